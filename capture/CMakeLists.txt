@@ -1,0 +1,2 @@
+add_subdirectory(recorder)
+add_subdirectory(layer)

@@ -1,0 +1,38 @@
+find_package(FlatBuffers REQUIRED)
+find_program(FLATC flatc REQUIRED)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+set(out ${BARRIER_GENERATED}/format)
+set(schema ${CMAKE_CURRENT_SOURCE_DIR}/trace.fbs)
+set(generators ${CMAKE_CURRENT_SOURCE_DIR}/generate)
+file(MAKE_DIRECTORY ${out})
+
+add_custom_command(OUTPUT ${out}/vulkan_enums.fbs ${out}/format_rows.inc
+  COMMAND Python3::Interpreter ${generators}/vulkan_tables.py ${VULKAN_REGISTRY} ${out}
+  DEPENDS ${generators}/vulkan_tables.py ${VULKAN_REGISTRY} VERBATIM)
+add_custom_command(
+  OUTPUT ${out}/trace_enums.h ${out}/trace_enums.cpp ${out}/trace_types.h ${out}/trace_members.h
+  COMMAND Python3::Interpreter ${generators}/trace_types.py ${out} ${out}/vulkan_enums.fbs ${schema}
+  DEPENDS ${generators}/trace_types.py ${out}/vulkan_enums.fbs ${schema} VERBATIM)
+add_custom_command(OUTPUT ${out}/trace_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums --gen-all --no-warnings -I ${out} -o ${out} ${schema}
+  DEPENDS ${out}/vulkan_enums.fbs ${schema} VERBATIM)
+
+barrier_add_library(format
+  ${out}/format_rows.inc
+  ${out}/trace_enums.cpp
+  ${out}/trace_generated.h
+  atomic_file.cpp
+  chunk_codec.cpp
+  chunk_file.cpp
+  enums.cpp
+  execution_order.cpp
+  formats.cpp
+  objects.cpp
+  reflect.cpp
+  trace_builder.cpp
+  trace_reader.cpp
+)
+target_link_libraries(barrier_format
+  PUBLIC fmt::fmt
+  PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash)

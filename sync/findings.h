@@ -1,0 +1,91 @@
+// What the checker reports. All text in here comes from the trace and is untrusted.
+#pragma once
+
+#include "format/trace.h"
+
+namespace barrier {
+
+enum class HazardKind {
+    ReadAfterWrite,
+    WriteAfterRead,
+    WriteAfterWrite,
+    LayoutMismatch,
+    UndefinedContents,
+    InvalidBarrier,
+    QueueOwnership,
+    SemaphoreReuse,
+    Deadlock
+};
+
+/// "read-after-write" and so on.
+std::string_view kind_name(HazardKind kind);
+
+/// A place on the timeline: a command, or an act of the host.
+struct Place {
+    std::uint64_t serial = 0;  ///< of the submission; 0 for the host
+    std::uint32_t command = 0; ///< counts from 0 through all lists of the submission
+    bool operator==(const Place&) const = default;
+};
+
+/// One side of a finding, as it was the first time.
+struct Party {
+    std::string what;  ///< "dispatch", "layout transition", "host write"
+    std::string label; ///< the innermost debug label
+    std::string pipeline;
+    std::vector<StackFrame> stack;
+    Place place;
+    Stage stage{};
+    Access access{};
+};
+
+/// All occurrences of one cause.
+struct Hazard {
+    HazardKind kind{};
+    std::string resource;
+    std::string part; ///< "mip 2", "bytes 0-255"; empty for the whole resource
+    std::uint64_t count = 0;
+    std::uint64_t first_frame = 0;
+    Party earlier;
+    Party later;
+    std::string cause;
+    bool rests_on_binding = false; ///< a shader may touch less than what is bound to it
+    /// The dependency to add before `later`, where one would mend it.
+    Dependency missing;
+    std::string fix; ///< in the words of the trace's dialect
+};
+
+/// Something that the checker could not judge.
+struct Unanalyzed {
+    std::string reason;
+    std::string resource;
+    std::uint64_t count = 0;
+    Party where;
+};
+
+enum class WasteKind {
+    Needless,
+    Mergeable,
+    WideMasks,
+    ReadToRead,
+    RoundTrip,
+    SubresourceLoop,
+    MissedDiscard
+};
+
+std::string_view kind_name(WasteKind kind);
+
+struct Waste {
+    WasteKind kind{};
+    std::string resource;
+    std::uint64_t count = 0;
+    Party where;
+    std::string fix;
+};
+
+struct Findings {
+    std::vector<Hazard> hazards;
+    std::vector<Waste> waste;
+    std::vector<Unanalyzed> unanalyzed;
+};
+
+} // namespace barrier

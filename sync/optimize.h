@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+
+#include "format/trace_reader.h"
+
+namespace barrier {
+
+struct OptimizeOptions {
+    bool fix = false;     ///< add the barriers that are missing
+    bool reorder = false; ///< move independent commands so that they share barriers
+};
+
+struct BarrierCounts {
+    std::uint64_t barrier_calls = 0;
+    std::uint64_t dependencies = 0;
+    std::uint64_t transitions = 0;
+};
+
+struct Advice {
+    std::vector<StackFrame> stack;
+    std::string label;
+    std::string text;
+    std::uint64_t calls_saved = 0;
+};
+
+struct OptimizeResult {
+    BarrierCounts before;
+    BarrierCounts after;
+    std::uint64_t lower_bound = 0;
+    std::uint64_t pinned = 0;  ///< calls that were kept as they were written
+    std::uint64_t hazards = 0; ///< occurrences that are left in the result
+    std::vector<Advice> advice;
+};
+
+/// The result failed its own verification. This is a fault of the optimizer, not of the trace.
+class UnsoundResult : public std::logic_error {
+public:
+    using std::logic_error::logic_error;
+};
+
+/// Writes the trace with new barriers to `output`. `open` is called once for each pass over the
+/// input. After an exception the output must be thrown away.
+OptimizeResult optimize(const std::function<TraceReader()>& open, RecordSink& output,
+                        const OptimizeOptions& options = {});
+
+/// A sink for records that have no barriers; it passes them on with the minimal ones, layout
+/// transitions included. A submission comes out when it goes in, so every signal must be written
+/// before its waits. Ids in the input must stay below 2^31.
+std::unique_ptr<RecordSink> derive_barriers(RecordSink& output);
+
+} // namespace barrier

@@ -1,0 +1,59 @@
+// What each command touches.
+#pragma once
+
+#include <memory>
+
+#include "format/objects.h"
+
+namespace barrier {
+
+enum class Grade : std::uint8_t {
+    Exact,   ///< a copy or a clear touches just this
+    Bounded, ///< a shader touches something in its bound range
+    Possible ///< one candidate among several, as in a dynamically indexed array
+};
+
+/// What makes the access. Accesses to an attachment keep their order within a pass.
+enum class Role : std::uint8_t { Command, Load, Attachment, Resolve, Store };
+
+/// One access of a command, to a buffer range or to an image range.
+struct Use {
+    BufferId buffer{};
+    ImageId image{};
+    ByteRange bytes{};
+    ImageRange range{};
+    Stage stage{};   ///< one stage
+    Access access{}; ///< one read flag, one write flag, or one of each
+    Layout layout{};
+    Grade grade = Grade::Exact;
+    Role role = Role::Command;
+    bool reads = false;
+    bool writes = false;
+    bool overwrites = false; ///< nothing of the range's old contents is left
+    bool discards = false;   ///< a write that leaves the contents undefined
+    bool atomic = false;     ///< every access is atomic
+};
+
+class UseFinder {
+public:
+    /// The objects must outlive the finder.
+    explicit UseFinder(const Objects& objects);
+    ~UseFinder();
+
+    /// Valid until the next call. Give the commands of a submission in order: a draw's uses depend
+    /// on the pass that it is in. Barriers and labels have none.
+    std::span<const Use> uses(const Command& command);
+
+    /// Whether the last command may touch more than its uses say: it is unsupported, or a shader
+    /// of it goes through device addresses.
+    [[nodiscard]] bool last_was_opaque() const;
+
+    /// Drops what was memoized about dead objects.
+    void forget(const Retire& retire);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace barrier

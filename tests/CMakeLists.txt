@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# barrier_add_test(NAME SOURCE...) makes NAME_tests. Its sources compile as one unit, because
+# GoogleTest's headers cost more to compile and to lint than the tests do.
+function(barrier_add_test name)
+  barrier_add_executable(${name}_tests ${ARGN})
+  set_target_properties(${name}_tests PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE GTest::gmock_main)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(format)
+add_subdirectory(sync)
+add_subdirectory(recorder)
+add_subdirectory(layer)
+add_subdirectory(replay)
+add_subdirectory(cli)
+add_subdirectory(programs)
