@@ -1,0 +1,94 @@
+// What replay needs of a graphics API, in the trace's terms.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+
+#include "format/objects.h"
+
+namespace barrier {
+
+struct DeviceInfo {
+    std::string backend;
+    std::string name;
+    std::string kind; ///< discrete, integrated, virtual, software or other
+    std::string driver;
+    std::string api_version;
+    std::string barrier_model;
+    /// Why no trace can replay on it. Empty if it is usable.
+    std::string problem;
+};
+
+struct BackendOptions {
+    std::string device;
+    bool validate = false;
+    bool time = false;
+};
+
+/// All messages of the API's validation that share an id.
+struct ValidationMessage {
+    std::string id;
+    std::string text; ///< of the first
+    std::uint64_t count = 1;
+};
+
+/// The time that the device spent on a trace's own submissions, in milliseconds.
+struct GpuTimes {
+    double total = 0;
+    std::vector<double> frames;
+    std::map<std::string, double> labels;
+};
+
+/// Bytes on their way from the device. It must not outlive its backend.
+class Readback {
+public:
+    virtual ~Readback() = default;
+    [[nodiscard]] virtual bool ready() const = 0;
+    /// Waits for this copy alone. Buffer ranges come back to back, and texels tightly packed.
+    [[nodiscard]] virtual std::vector<std::uint8_t> take() = 0;
+};
+
+/// Takes the records of a trace in the order that TraceReader gives them. It finds the objects that
+/// they name by itself. Whatever the device can't do throws Unavailable.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    [[nodiscard]] virtual DeviceInfo device() const = 0;
+
+    /// Runs `commands` in place of the submission's lists, if there are any.
+    virtual void submit(const Submission& submission, std::span<const Command* const> commands) = 0;
+
+    virtual void apply(const HostWrite& write) = 0;
+    virtual void apply(const HostImageWrite& write) = 0;
+    virtual void apply(const HostWait& wait) = 0;
+    virtual void apply(const HostSignal& signal) = 0;
+    virtual void apply(const HostSetEvent& event) = 0;
+    virtual void apply(const HostResetQueries& queries) = 0;
+    virtual void apply(const Acquire& acquire) = 0;
+    virtual void apply(const Retire& retire) = 0;
+
+    /// Neither waits for more than the trace does: that would hide hazards.
+    [[nodiscard]] virtual std::unique_ptr<Readback> read(const Present& present) = 0;
+    [[nodiscard]] virtual std::unique_ptr<Readback> read(const Output& output) = 0;
+
+    /// Closes a frame of times().
+    virtual void end_frame() = 0;
+    /// Waits for all work. Afterwards the results below are whole.
+    virtual void finish() = 0;
+
+    [[nodiscard]] virtual GpuTimes times() const = 0;
+    [[nodiscard]] virtual std::vector<ValidationMessage> messages() const = 0;
+    /// One line for each wait within a submission that was left out because it would never end.
+    [[nodiscard]] virtual std::vector<std::string> stuck() const = 0;
+};
+
+/// The devices of all backends, best first. Throws Unavailable if there is none.
+std::vector<DeviceInfo> list_devices();
+
+/// `name` is "vulkan" or "d3d12". The objects must outlive the backend.
+std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options,
+                                      const TraceInfo& trace, const Objects& objects);
+
+} // namespace barrier
