@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+
+barrier_add_executable(barrier-tool
+  info.cpp
+  main.cpp
+  options.cpp
+)
+target_link_libraries(barrier-tool PRIVATE barrier::report CLI11::CLI11)
+# CLI11 runs once, and takes far longer to optimize than to run.
+set_source_files_properties(options.cpp PROPERTIES
+  COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

@@ -1,0 +1,11 @@
+find_package(FlatBuffers REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+barrier_add_library(report
+  json.cpp
+  summary.cpp
+  text.cpp
+)
+target_link_libraries(barrier_report
+  PUBLIC barrier::replay
+  PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json)

@@ -9,10 +9,11 @@ function(barrier_add_test name)
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_compile_options(${name}_tests PRIVATE -O0)
-  target_link_libraries(${name}_tests PRIVATE GTest::gmock_main)
+  target_link_libraries(${name}_tests PRIVATE barrier::test_support GTest::gmock_main)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(format)
 add_subdirectory(sync)
 add_subdirectory(recorder)

@@ -1,0 +1,34 @@
+#include <cstdio>
+#include <new>
+
+#include "cli/subcommands.h"
+#include "format/error.h"
+#include "report/text.h"
+
+namespace {
+
+int fail(int status, const char* message) {
+    std::fflush(stdout);
+    barrier::warn(message);
+    return status;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    using namespace barrier;
+    try {
+        const int status = run_command_line(subcommands, argc, argv);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+            return fail(exit_bad_input, "can't write to standard output");
+        }
+        return status;
+    } catch (const Unavailable& error) {
+        return fail(exit_unavailable, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(exit_unavailable, "out of memory");
+    } catch (const std::exception& error) {
+        // BadInput, and the standard library's errors about files.
+        return fail(exit_bad_input, error.what());
+    }
+}

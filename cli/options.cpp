@@ -1,0 +1,174 @@
+#include "cli/options.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <list>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "format/error.h"
+#include "format/trace.h"
+
+namespace barrier {
+namespace {
+
+// CLI11's own conversion wraps "-1" around and reads "010" as octal.
+template <class T> std::optional<T> parse_number(const std::string& text) {
+    T number{};
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, number);
+    return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+}
+
+CLI::Option* add_value(CLI::App& app, const std::string& names, const std::string& value,
+                       const std::string& help, std::function<void(const std::string&)> take) {
+    const auto callback = [names, take = std::move(take)](const CLI::results_t& results) {
+        if (results.front().empty()) {
+            throw CLI::ValidationError(names, "the value is empty");
+        }
+        take(results.front());
+        return true;
+    };
+    return app.add_option(names, CLI::callback_t(callback), help)->type_name(value);
+}
+
+} // namespace
+
+template <class T> T& Options::new_value() {
+    const auto value = std::make_shared<T>();
+    values_.push_back(value);
+    return *value;
+}
+
+void Options::describe(const std::string& summary, const std::string& example) {
+    app_.description(summary);
+    app_.footer("Example:\n  barrier-tool " + example);
+}
+
+const std::string& Options::argument(const std::string& value, const std::string& help) {
+    return required(value, "", help);
+}
+
+const std::vector<std::string>& Options::arguments(const std::string& value,
+                                                   const std::string& help) {
+    auto& words = new_value<std::vector<std::string>>();
+    app_.add_option(value, words, help)->type_name("");
+    rest_ = &words;
+    return words;
+}
+
+const bool& Options::flag(const std::string& names, const std::string& help) {
+    bool& given = new_value<bool>();
+    app_.add_flag_callback(
+        names, [&given] { given = true; }, help);
+    return given;
+}
+
+const std::string& Options::required(const std::string& names, const std::string& value,
+                                     const std::string& help) {
+    auto& text = new_value<std::string>();
+    add_value(app_, names, value, help, [&text](const std::string& word) {
+        text = word;
+    })->required();
+    return text;
+}
+
+const std::optional<std::string>& Options::text(const std::string& names, const std::string& value,
+                                                const std::string& help) {
+    auto& text = new_value<std::optional<std::string>>();
+    add_value(app_, names, value, help, [&text](const std::string& word) { text = word; });
+    return text;
+}
+
+const std::string& Options::choice(const std::string& names,
+                                   const std::vector<std::string>& choices,
+                                   const std::string& help) {
+    auto& chosen = new_value<std::string>();
+    chosen = choices.front();
+    const std::string listed = CLI::detail::join(choices, "|");
+    add_value(app_, names, listed, help, [=, &chosen](const std::string& word) {
+        if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
+            throw CLI::ValidationError(names, word + " is not one of " + listed);
+        }
+        chosen = word;
+    });
+    return chosen;
+}
+
+const std::optional<std::uint64_t>& Options::number(const std::string& names,
+                                                    const std::string& value,
+                                                    const std::string& help, std::uint64_t least) {
+    auto& number = new_value<std::optional<std::uint64_t>>();
+    add_value(app_, names, value, help, [=, &number](const std::string& word) {
+        number = parse_number<std::uint64_t>(word);
+        if (!number || *number < least) {
+            throw CLI::ValidationError(names, word + " is not a whole number of " +
+                                                  std::to_string(least) + " or more");
+        }
+    });
+    return number;
+}
+
+const std::optional<double>& Options::real(const std::string& names, const std::string& value,
+                                           const std::string& help) {
+    auto& number = new_value<std::optional<double>>();
+    add_value(app_, names, value, help, [=, &number](const std::string& word) {
+        number = parse_number<double>(word);
+        if (!number || !std::isfinite(*number) || *number < 0) {
+            throw CLI::ValidationError(names, word + " is not a number of 0 or more");
+        }
+    });
+    return number;
+}
+
+int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
+    CLI::App app(
+        "Records GPU command streams, replays them, and checks and rewrites their barriers.",
+        "barrier-tool");
+    app.set_version_flag("--version", "barrier-tool " BARRIER_VERSION " (trace format " +
+                                          std::to_string(format_version) + ")");
+    app.require_subcommand(0, 1);
+    std::list<Options> options;
+    std::vector<Action> actions;
+    std::vector<std::string>* rest = nullptr;
+    for (const Subcommand& subcommand : known) {
+        CLI::App& parser = *app.add_subcommand(subcommand.name);
+        actions.push_back(subcommand.declare(options.emplace_back(parser)));
+        if (argc > 1 && std::string_view(argv[1]) == subcommand.name) {
+            rest = options.back().rest();
+        }
+    }
+    // Another program's words bypass CLI11, which would split "[a,b]" into a list.
+    char** const end = argv + argc;
+    char** const dashes = rest == nullptr ? end : std::find(argv, end, std::string_view("--"));
+    app.footer(
+        "Exit status: 0 all is well, 1 a finding, 2 bad usage or input, 3 can't run here.\n\n"
+        "Example:\n  barrier-tool capture -o cube.fbs --frames 10 -- vkcube\n"
+        "  barrier-tool check cube.fbs");
+    try {
+        app.parse(static_cast<int>(dashes - argv), argv);
+        if (rest != nullptr) {
+            rest->insert(rest->end(), dashes == end ? end : dashes + 1, end);
+            if (rest->empty()) {
+                throw CLI::RequiredError("a program to run");
+            }
+        }
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        const std::vector<CLI::App*> named = app.get_subcommands();
+        const std::string name = named.empty() ? "" : named.front()->get_name() + " ";
+        throw BadInput(std::string(error.what()) + "; see barrier-tool " + name + "--help");
+    }
+    for (std::size_t index = 0; index < known.size(); ++index) {
+        if (app.got_subcommand(known[index].name)) {
+            return actions[index]();
+        }
+    }
+    throw BadInput("no subcommand was given; see barrier-tool --help");
+}
+
+} // namespace barrier

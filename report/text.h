@@ -1,0 +1,26 @@
+// Text for a terminal. Whatever comes from a trace or a file name goes through printable().
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace barrier {
+
+/// One line that can't steer a terminal: control characters, marks that reorder text and bytes
+/// that are not UTF-8 become escapes like \x1b. Other text is unchanged.
+std::string printable(std::string_view text);
+
+/// printable(), in double quotes.
+std::string in_quotes(std::string_view text);
+
+/// "1 frame", "2 frames".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// Writes a result to standard output, as it is.
+void print(std::string_view text);
+
+/// Writes one line, made printable, to standard error.
+void warn(std::string_view message);
+
+} // namespace barrier
