@@ -28,6 +28,7 @@ barrier_add_library(format
   enums.cpp
   execution_order.cpp
   formats.cpp
+  known_values.cpp
   objects.cpp
   reflect.cpp
   trace_builder.cpp

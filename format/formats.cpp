@@ -86,7 +86,9 @@ Extent3 mip_extent(const Image& image, std::uint32_t mip, Aspect aspect) {
         extent.width /= plane->width_divisor;
         extent.height /= plane->height_divisor;
     }
-    const auto shrink = [&](std::uint32_t size) { return std::max(size >> std::min(mip, 31U), 1U); };
+    const auto shrink = [&](std::uint32_t size) {
+        return std::max(size >> std::min(mip, 31U), 1U);
+    };
     return {shrink(extent.width), shrink(extent.height), shrink(extent.depth)};
 }
 

@@ -17,7 +17,8 @@ ObjectId defined_id(const Record& record) {
 
 std::vector<ObjectId> references(const Record& record) {
     std::vector<ObjectId> ids;
-    // A long list names the same few objects again and again; this keeps most repeats from the sort.
+    // A long list names the same few objects again and again; this keeps most repeats from the
+    // sort.
     ObjectId recent[64] = {};
     const ObjectId own = defined_id(record);
     for_each_enum(record, [&]<class E>(std::string_view /*field*/, const E& value) {

@@ -69,6 +69,7 @@ private:
 
     RecordSink& sink_;
     std::uint32_t last_id_ = 0;
+    std::string scratch_;
     SharedList shared_; ///< least recently used first
     std::size_t shared_bytes_ = 0;
     std::unordered_map<Digest, SharedList::iterator, DigestHash> by_digest_;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "format/objects.h"
+
+namespace barrier {
+
+/// Puts timeline records into an order in which every wait comes after its signal.
+class ExecutionOrder {
+public:
+    explicit ExecutionOrder(const Objects& objects) : objects_(objects) {}
+
+    /// True if the record can run now, which this then assumes. Otherwise it is moved from and held.
+    bool admit(Record& record);
+
+    /// A held record that can run by now.
+    std::optional<Record> release();
+
+    /// Whether a held record names this object.
+    [[nodiscard]] bool holds(ObjectId id) const { return held_names_.contains(id); }
+
+    [[nodiscard]] std::vector<Record> held() const;
+
+    void forget(ObjectId id);
+
+private:
+    [[nodiscard]] bool is_signalled(SemaphoreId semaphore, std::uint64_t value) const;
+    [[nodiscard]] bool can_run(const Record& record) const;
+    void run(const Record& record);
+    void signal(SemaphoreId semaphore, std::uint64_t value);
+    void consume(SemaphoreId semaphore);
+
+    const Objects& objects_;
+    /// The records that wait, by queue; the host's are under None.
+    std::map<QueueId, std::deque<Record>> lines_;
+    std::unordered_map<ObjectId, std::size_t> held_names_;
+    std::unordered_map<SemaphoreId, std::uint64_t> values_;
+};
+
+} // namespace barrier

@@ -1,0 +1,138 @@
+#include "format/trace_builder.h"
+
+#include <xxhash.h>
+
+#include "format/error.h"
+#include "format/reflect.h"
+
+namespace barrier {
+namespace {
+
+constexpr std::size_t window_values = 16384;
+constexpr std::size_t window_bytes = 32U << 20U;
+
+/// Appends bytes that tell `value` from every other value of its type.
+template <class T> void flatten(const T& value, std::string& bytes) {
+    if constexpr (Table<T>) {
+        for_each_field(value, [&](std::string_view, const auto& field) { flatten(field, bytes); });
+    } else if constexpr (is_variant<T>) {
+        bytes.push_back(static_cast<char>(value.index()));
+        std::visit([&](const auto& member) { flatten(member, bytes); }, value);
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else {
+        flatten(static_cast<std::uint32_t>(value.size()), bytes);
+        if constexpr (Table<typename T::value_type> ||
+                      std::is_same_v<T, std::vector<std::string>>) {
+            for (const auto& element : value) {
+                flatten(element, bytes);
+            }
+        } else if (!value.empty()) {
+            bytes.append(reinterpret_cast<const char*>(value.data()),
+                         value.size() * sizeof(value[0]));
+        }
+    }
+}
+
+} // namespace
+
+TraceBuilder::TraceBuilder(RecordSink& sink, const TraceInfo& info) : sink_(sink) {
+    sink_.write(info);
+}
+
+std::uint32_t TraceBuilder::new_id() {
+    // The upper half is left to the optimizer's own command lists.
+    if (last_id_ == 0x7fffffff) {
+        throw BadInput("the trace has run out of object ids");
+    }
+    return ++last_id_;
+}
+
+ObjectId TraceBuilder::share_record(Record record) {
+    std::span<const std::uint8_t> bytes;
+    if (const auto* blob = std::get_if<Blob>(&record)) {
+        bytes = blob->bytes;
+    } else {
+        scratch_.clear();
+        flatten(record, scratch_);
+        bytes = {reinterpret_cast<const std::uint8_t*>(scratch_.data()), scratch_.size()};
+    }
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), record.index());
+    const Digest digest{hash.low64, hash.high64};
+    if (const auto found = by_digest_.find(digest); found != by_digest_.end()) {
+        shared_.splice(shared_.end(), shared_, found->second);
+        return found->second->id;
+    }
+
+    const auto id = static_cast<ObjectId>(new_id());
+    std::visit(
+        [&]<class T>(T& value) {
+            if constexpr (Object<T>) {
+                value.id = static_cast<decltype(T::id)>(id);
+            }
+        },
+        record);
+    sink_.write(record);
+    const auto entry =
+        shared_.insert(shared_.end(), {id, digest, bytes.size(), references(record)});
+    shared_bytes_ += entry->bytes;
+    by_digest_.emplace(digest, entry);
+    by_id_.emplace(id, entry);
+    for (const ObjectId used : entry->references) {
+        shared_users_[used].insert(id);
+    }
+    return id;
+}
+
+void TraceBuilder::retire_object(ObjectId id) {
+    Retire retire;
+    collect_with_users(id, retire.objects);
+    sink_.write(std::move(retire));
+}
+
+void TraceBuilder::collect_with_users(ObjectId id, std::vector<ObjectId>& retired) {
+    // Each user takes itself off this list as it is forgotten.
+    for (auto users = shared_users_.find(id); users != shared_users_.end();
+         users = shared_users_.find(id)) {
+        collect_with_users(*users->second.begin(), retired);
+    }
+    forget(id);
+    retired.push_back(id);
+}
+
+void TraceBuilder::forget(ObjectId id) {
+    const auto found = by_id_.find(id);
+    if (found == by_id_.end()) {
+        return;
+    }
+    const SharedList::iterator entry = found->second;
+    for (const ObjectId used : entry->references) {
+        const auto users = shared_users_.find(used);
+        users->second.erase(id);
+        if (users->second.empty()) {
+            shared_users_.erase(users);
+        }
+    }
+    shared_bytes_ -= entry->bytes;
+    by_digest_.erase(entry->digest);
+    by_id_.erase(found);
+    shared_.erase(entry);
+}
+
+void TraceBuilder::evict() {
+    Retire retire;
+    while (shared_.size() > window_values || shared_bytes_ > window_bytes) {
+        retire.objects.push_back(shared_.front().id);
+        forget(shared_.front().id);
+    }
+    if (!retire.objects.empty()) {
+        sink_.write(std::move(retire));
+    }
+}
+
+void TraceBuilder::finish() {
+    sink_.write(End{});
+    sink_.flush();
+}
+
+} // namespace barrier
