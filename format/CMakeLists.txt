@@ -1,4 +1,5 @@
 find_package(FlatBuffers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
 find_program(FLATC flatc REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
@@ -33,7 +34,14 @@ barrier_add_library(format
   reflect.cpp
   trace_builder.cpp
   trace_reader.cpp
+  validate.cpp
+  validate_commands.cpp
+  validate_objects.cpp
+  validate_passes.cpp
+  validate_shaders.cpp
+  validate_support.cpp
+  validate_transfers.cpp
 )
 target_link_libraries(barrier_format
   PUBLIC fmt::fmt
-  PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash)
+  PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash SPIRV-Tools-static)

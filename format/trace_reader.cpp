@@ -12,6 +12,7 @@
 #include "format/execution_order.h"
 #include "format/known_values.h"
 #include "format/reflect.h"
+#include "format/validate.h"
 
 namespace barrier {
 namespace {
@@ -92,7 +93,7 @@ struct TraceReader::State {
             throw BadInput(
                 fmt::format("record {} ({}): {}", records, type_name(record), error.what()));
         }
-        // validate(record, objects);
+        validate(record, objects);
     }
 
     /// Null if the record is not for the consumer, or not yet.

@@ -1,0 +1,30 @@
+// What a trace may hold; docs/limits.md lists the same. Each is at or above what devices allow.
+#pragma once
+
+#include <cstdint>
+
+namespace barrier::limits {
+
+inline constexpr std::uint64_t resource_bytes = std::uint64_t{1} << 40;
+inline constexpr std::uint32_t image_side = 65536;
+inline constexpr std::uint32_t image_layers = 16384;
+inline constexpr std::uint32_t samples = 64;
+inline constexpr std::uint32_t queries = 1 << 24;
+
+inline constexpr std::uint64_t shader_bytes = 16 << 20;
+inline constexpr std::uint32_t bind_groups = 64;
+inline constexpr std::uint32_t binding_number = 1 << 20;
+inline constexpr std::uint32_t descriptors = 1 << 24;
+inline constexpr std::uint32_t constant_bytes = 4096;
+
+inline constexpr std::uint32_t vertex_inputs = 64;
+inline constexpr std::uint32_t viewports = 16;
+inline constexpr std::uint32_t color_attachments = 8;
+inline constexpr std::uint32_t input_attachments = 1024;
+inline constexpr std::uint32_t patch_points = 64;
+
+/// The rows of a copy that leaves gaps between them; analysis tracks each by itself.
+inline constexpr std::uint64_t copy_rows = 1 << 24;
+inline constexpr std::uint64_t submission_commands = 1 << 26;
+
+} // namespace barrier::limits

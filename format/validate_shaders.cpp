@@ -1,0 +1,108 @@
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <spirv-tools/libspirv.hpp>
+#include <spirv/unified1/spirv.h>
+
+#include "format/validate_support.h"
+
+namespace barrier::validation {
+namespace {
+
+constexpr std::size_t header_words = 5;
+
+struct StageRow {
+    ShaderStage stage;
+    SpvExecutionModel model;
+};
+
+constexpr StageRow stage_rows[] = {
+    {ShaderStage::Vertex, SpvExecutionModelVertex},
+    {ShaderStage::TessellationControl, SpvExecutionModelTessellationControl},
+    {ShaderStage::TessellationEvaluation, SpvExecutionModelTessellationEvaluation},
+    {ShaderStage::Geometry, SpvExecutionModelGeometry},
+    {ShaderStage::Fragment, SpvExecutionModelFragment},
+    {ShaderStage::Compute, SpvExecutionModelGLCompute},
+    {ShaderStage::Task, SpvExecutionModelTaskEXT},
+    {ShaderStage::Mesh, SpvExecutionModelMeshEXT},
+};
+
+/// The shader has been validated, so its instructions are whole and its strings end.
+bool has_entry_point(const Shader& shader, SpvExecutionModel model, const std::string& name) {
+    const std::vector<std::uint32_t>& words = shader.spirv;
+    for (std::size_t at = header_words; at < words.size(); at += words[at] >> SpvWordCountShift) {
+        const std::uint32_t opcode = words[at] & SpvOpCodeMask;
+        if (opcode == SpvOpFunction) {
+            break;
+        }
+        if (opcode == SpvOpEntryPoint && words[at + 1] == model &&
+            name == reinterpret_cast<const char*>(&words[at + 3])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void validate_stage(const PipelineShader& stage, const Objects& objects) {
+    const auto* row = std::find_if(std::begin(stage_rows), std::end(stage_rows),
+                                   [&](const StageRow& each) { return each.stage == stage.stage; });
+    if (row == std::end(stage_rows)) {
+        reject("a shader can't run in stage {}", to_string(stage.stage));
+    }
+    const Shader& shader = need(objects, stage.shader, "a stage's shader");
+    if (!has_entry_point(shader, row->model, stage.entry)) {
+        reject("{} has no {} entry point \"{}\"", named("shader", raw(shader.id), shader.name),
+               to_string(stage.stage), stage.entry.c_str());
+    }
+    for (const Specialization& constant : stage.specializations) {
+        require_at_most(constant.size, sizeof(constant.bits), "a specialization constant's size");
+    }
+    require(stage.subgroup_size <= 128 && std::popcount(stage.subgroup_size) <= 1,
+            "a subgroup size is a power of two up to 128");
+}
+
+} // namespace
+
+void validate_object(const Shader& shader, const Objects& /*objects*/) {
+    require_at_most(shader.spirv.size() * sizeof(std::uint32_t), limits::shader_bytes, "its size");
+    require(shader.spirv.size() > header_words && shader.spirv.front() == SpvMagicNumber,
+            "its code is not SPIR-V");
+    // Shipped programs break Vulkan's own rules for SPIR-V in ways that drivers accept, so only
+    // the language's rules apply.
+    spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+    std::string problem;
+    tools.SetMessageConsumer(
+        [&](spv_message_level_t level, const char*, const spv_position_t&, const char* message) {
+            if (level <= SPV_MSG_ERROR && problem.empty()) {
+                problem.assign(message, std::strcspn(message, "\n"));
+            }
+        });
+    spvtools::ValidatorOptions options;
+    options.SetSkipBlockLayout(true);
+    options.SetRelaxStructStore(true);
+    options.SetAllowLocalSizeId(true);
+    options.SetFriendlyNames(false);
+    if (!tools.Validate(shader.spirv.data(), shader.spirv.size(), options)) {
+        reject("its SPIR-V is invalid: {}", problem);
+    }
+}
+
+void validate_object(const Pipeline& pipeline, const Objects& objects) {
+    need(objects, pipeline.layout, "its layout");
+    ShaderStage stages = ShaderStage::None;
+    for (const PipelineShader& stage : pipeline.shaders) {
+        require(!any(stages & stage.stage), "it has two shaders for one stage");
+        validate_stage(stage, objects);
+        stages |= stage.stage;
+    }
+    require(any(stages & ShaderStage::Compute)
+                ? stages == ShaderStage::Compute
+                : any(stages & (ShaderStage::Vertex | ShaderStage::Mesh)),
+            "it needs either a compute shader alone, or a vertex shader");
+    require(any(stages & ShaderStage::TessellationControl) ==
+                any(stages & ShaderStage::TessellationEvaluation),
+            "it has one tessellation shader without the other");
+}
+
+} // namespace barrier::validation
