@@ -42,7 +42,7 @@ TraceBuilder::TraceBuilder(RecordSink& sink, const TraceInfo& info) : sink_(sink
 
 std::uint32_t TraceBuilder::new_id() {
     // The upper half is left to the optimizer's own command lists.
-    if (last_id_ == 0x7fffffff) {
+    if (last_id_ == 0x7fffffff || last_id_ == 0xffffffff) {
         throw BadInput("the trace has run out of object ids");
     }
     return ++last_id_;

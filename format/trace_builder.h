@@ -33,7 +33,10 @@ public:
         return by_id_.contains(object_id(id));
     }
 
-    /// Writes a record that defines nothing.
+    /// Leaves the ids up to `last` to definitions that are passed on through write().
+    void reserve_ids(std::uint32_t last) { last_id_ = last; }
+
+    /// Writes a record as it is.
     void write(const Record& record) { sink_.write(record); }
 
     /// Retires an object, and with it the shared values that name it, directly or not.

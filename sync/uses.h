@@ -16,12 +16,30 @@ enum class Grade : std::uint8_t {
 /// What makes the access. Accesses to an attachment keep their order within a pass.
 enum class Role : std::uint8_t { Command, Load, Attachment, Resolve, Store };
 
+/// Texels from `from` up to `to`. The default is all of a subresource, whatever its size.
+struct Box {
+    static constexpr std::int32_t far = 0x7fffffff;
+    Offset3 from{};
+    Offset3 to{far, far, far};
+
+    [[nodiscard]] bool overlaps(const Box& other) const {
+        return from.x < other.to.x && other.from.x < to.x && from.y < other.to.y &&
+               other.from.y < to.y && from.z < other.to.z && other.from.z < to.z;
+    }
+    [[nodiscard]] bool contains(const Box& other) const {
+        return from.x <= other.from.x && other.to.x <= to.x && from.y <= other.from.y &&
+               other.to.y <= to.y && from.z <= other.from.z && other.to.z <= to.z;
+    }
+    bool operator==(const Box&) const = default;
+};
+
 /// One access of a command, to a buffer range or to an image range.
 struct Use {
     BufferId buffer{};
     ImageId image{};
     ByteRange bytes{};
     ImageRange range{};
+    Box box{};
     Stage stage{};   ///< one stage
     Access access{}; ///< one read flag, one write flag, or one of each
     Layout layout{};
@@ -33,6 +51,9 @@ struct Use {
     bool discards = false;   ///< a write that leaves the contents undefined
     bool atomic = false;     ///< every access is atomic
 };
+
+/// The use of a region of an image, without a stage or an access.
+Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, Extent3 extent);
 
 class UseFinder {
 public:
