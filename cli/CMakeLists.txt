@@ -1,6 +1,8 @@
 find_package(CLI11 REQUIRED)
 
 barrier_add_executable(barrier-tool
+  convert.cpp
+  dump.cpp
   info.cpp
   main.cpp
   options.cpp

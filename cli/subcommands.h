@@ -5,11 +5,15 @@
 
 namespace barrier {
 
+Action convert_command(Options& options);
+Action dump_command(Options& options);
 Action info_command(Options& options);
 
 /// In the order that --help lists them.
 inline constexpr Subcommand subcommands[] = {
     {"info", info_command},
+    {"dump", dump_command},
+    {"convert", convert_command},
 };
 
 } // namespace barrier

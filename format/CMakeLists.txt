@@ -18,20 +18,30 @@ add_custom_command(
 add_custom_command(OUTPUT ${out}/trace_generated.h
   COMMAND ${FLATC} --cpp --scoped-enums --gen-all --no-warnings -I ${out} -o ${out} ${schema}
   DEPENDS ${out}/vulkan_enums.fbs ${schema} VERBATIM)
+add_custom_command(OUTPUT ${out}/schema_text.inc
+  COMMAND Python3::Interpreter ${generators}/schema_text.py
+    ${out}/schema_text.inc ${out}/vulkan_enums.fbs ${schema}
+  DEPENDS ${generators}/schema_text.py ${out}/vulkan_enums.fbs ${schema} VERBATIM)
 
 barrier_add_library(format
   ${out}/format_rows.inc
+  ${out}/schema_text.inc
   ${out}/trace_enums.cpp
   ${out}/trace_generated.h
   atomic_file.cpp
   chunk_codec.cpp
   chunk_file.cpp
+  convert.cpp
   enums.cpp
   execution_order.cpp
+  field_walk.cpp
   formats.cpp
   known_values.cpp
   objects.cpp
   reflect.cpp
+  text_form_reader.cpp
+  text_form_scanner.cpp
+  text_form_writer.cpp
   trace_builder.cpp
   trace_reader.cpp
   validate.cpp
@@ -45,3 +55,5 @@ barrier_add_library(format
 target_link_libraries(barrier_format
   PUBLIC fmt::fmt
   PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash SPIRV-Tools-static)
+# It is instantiated for every type of the schema, and optimizing it gains little.
+set_source_files_properties(field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)

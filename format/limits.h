@@ -27,4 +27,9 @@ inline constexpr std::uint32_t patch_points = 64;
 inline constexpr std::uint64_t copy_rows = 1 << 24;
 inline constexpr std::uint64_t submission_commands = 1 << 26;
 
+inline constexpr std::uint64_t record_text_bytes = 1 << 30;
+/// The same without a blob's bytes.
+inline constexpr std::uint64_t parsed_text_bytes = 256 << 20;
+inline constexpr std::uint32_t text_nesting = 32;
+
 } // namespace barrier::limits

@@ -12,6 +12,7 @@
 #include "format/execution_order.h"
 #include "format/known_values.h"
 #include "format/reflect.h"
+#include "format/text_form.h"
 #include "format/validate.h"
 
 namespace barrier {
@@ -43,6 +44,9 @@ std::unique_ptr<RecordSource> open_records(const std::filesystem::path& path) {
     }
     if (starts_like_chunk_file(start)) {
         return open_chunk_file(path);
+    }
+    if (starts_like_text_form(start)) {
+        return open_text_form(path);
     }
     throw BadInput("not a trace");
 }
@@ -90,10 +94,14 @@ struct TraceReader::State {
                 }
             }
         } catch (const BadInput& error) {
-            throw BadInput(
-                fmt::format("record {} ({}): {}", records, type_name(record), error.what()));
+            throw BadInput(fmt::format("{}record {} ({}): {}", line_prefix(*source), records,
+                                       type_name(record), error.what()));
         }
-        validate(record, objects);
+        try {
+            validate(record, objects);
+        } catch (const BadInput& error) {
+            throw BadInput(line_prefix(*source) + error.what());
+        }
     }
 
     /// Null if the record is not for the consumer, or not yet.

@@ -2,7 +2,9 @@ find_package(FlatBuffers REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 barrier_add_library(report
+  field_text.cpp
   json.cpp
+  listing.cpp
   summary.cpp
   text.cpp
 )

@@ -1,0 +1,28 @@
+// The text form: one Chunk as FlatBuffers' JSON. See docs/text-form.md.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "format/record_stream.h"
+
+namespace barrier {
+
+bool starts_like_text_form(std::string_view first_bytes);
+
+/// Reads one record at a time. A mistake throws BadInput that starts with its line.
+std::unique_ptr<RecordSource> open_text_form(const std::filesystem::path& path);
+
+/// "line 12: " for the record that a text source gave last; empty for other sources.
+std::string line_prefix(const RecordSource& source);
+
+class TextFormSink : public RecordSink {
+public:
+    /// Closes the JSON. It need not follow an End: a trace that was cut off stays so.
+    virtual void finish() = 0;
+};
+
+/// Creates or replaces the file. A failure to write throws BadInput.
+std::unique_ptr<TextFormSink> create_text_form(const std::filesystem::path& path);
+
+} // namespace barrier
