@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "format/atomic_file.h"
+#include "format/chunk_file.h"
 #include "format/error.h"
 #include "replay/picture_files.h"
 
@@ -80,14 +81,20 @@ OutputContent read_output(const std::filesystem::path& file) {
     }
 }
 
-bool is_output_file(const std::filesystem::path& file) {
+bool has_output_extension(const std::filesystem::path& file) {
     const std::filesystem::path extension = file.extension();
-    if (extension == ".png" || extension == ".exr" || extension == ".bin") {
-        return true;
+    return extension == ".png" || extension == ".exr" || extension == ".bin";
+}
+
+bool is_output_file(const std::filesystem::path& file) {
+    // Opening a pipe could block for good.
+    if (!std::filesystem::is_regular_file(file)) {
+        return false;
     }
-    std::string start(png_signature.size(), '\0');
+    std::string start(8, '\0');
     std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
-    return start == png_signature || start == exr_signature;
+    return start.starts_with(png_signature) || start.starts_with(exr_signature) ||
+           (has_output_extension(file) && !starts_like_chunk_file(start));
 }
 
 } // namespace barrier

@@ -20,7 +20,10 @@ OutputContent content_of(OutputData output);
 /// Reads a .bin file as bytes, and any other as a PNG or EXR image.
 OutputContent read_output(const std::filesystem::path& file);
 
-/// Whether the file starts like a PNG or EXR image, or is named like an output.
+bool has_output_extension(const std::filesystem::path& file);
+
+/// Whether the file starts like a PNG or EXR image, or is named like an output and is no
+/// binary trace.
 bool is_output_file(const std::filesystem::path& file);
 
 } // namespace barrier
