@@ -1,0 +1,37 @@
+find_file(VOLK_SOURCE volk.c REQUIRED)
+find_file(SPIRV_HEADER spirv.h PATH_SUFFIXES spirv_cross REQUIRED)
+
+set(out ${BARRIER_GENERATED}/backends)
+set(generator ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/feature_tables.py)
+file(MAKE_DIRECTORY ${out})
+add_custom_command(OUTPUT ${out}/feature_rows.inc ${out}/capability_rows.inc ${out}/result_rows.inc
+  COMMAND Python3::Interpreter ${generator} ${VULKAN_REGISTRY} ${SPIRV_HEADER} ${out}
+  DEPENDS ${generator} ${VULKAN_REGISTRY} ${SPIRV_HEADER} VERBATIM)
+
+add_library(barrier_volk STATIC ${VOLK_SOURCE})
+target_link_libraries(barrier_volk PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS})
+
+barrier_add_library(backends
+  ${out}/feature_rows.inc
+  backend.cpp
+  vulkan/barriers.cpp
+  vulkan/descriptors.cpp
+  vulkan/device.cpp
+  vulkan/device_state.cpp
+  vulkan/encoder.cpp
+  vulkan/encoder_sync.cpp
+  vulkan/encoder_transfer.cpp
+  vulkan/features.cpp
+  vulkan/graphics_state.cpp
+  vulkan/instance.cpp
+  vulkan/memory.cpp
+  vulkan/passes.cpp
+  vulkan/pipelines.cpp
+  vulkan/queues.cpp
+  vulkan/resources.cpp
+  vulkan/semaphores.cpp
+  vulkan/timer.cpp
+  vulkan/transfers.cpp
+  vulkan/vulkan_backend.cpp
+)
+target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier_volk)

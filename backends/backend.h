@@ -24,6 +24,9 @@ struct BackendOptions {
     std::string device;
     bool validate = false;
     bool time = false;
+    bool time_labels = false;
+    /// Treat the device as a discrete one, whose own memory the host can't map.
+    bool staging = false;
 };
 
 /// All messages of the API's validation that share an id.
@@ -72,9 +75,13 @@ public:
     /// Neither waits for more than the trace does: that would hide hazards.
     [[nodiscard]] virtual std::unique_ptr<Readback> read(const Present& present) = 0;
     [[nodiscard]] virtual std::unique_ptr<Readback> read(const Output& output) = 0;
+    /// Presents without reading the frame.
+    virtual void apply(const Present& present) = 0;
 
-    /// Closes a frame of times().
-    virtual void end_frame() = 0;
+    /// Starts the same trace anew, from another reader. A backend that times keeps its pipelines.
+    virtual void restart(const Objects& objects) = 0;
+    /// Closes a frame of times(). The first present joins the frames that host waits have closed.
+    virtual void end_frame(bool by_present) = 0;
     /// Waits for all work. Afterwards the results below are whole.
     virtual void finish() = 0;
 

@@ -2,10 +2,12 @@ find_package(CLI11 REQUIRED)
 
 barrier_add_executable(barrier-tool
   convert.cpp
+  devices.cpp
   dump.cpp
   info.cpp
   main.cpp
   options.cpp
+  replay.cpp
 )
 target_link_libraries(barrier-tool PRIVATE barrier::report CLI11::CLI11)
 # CLI11 runs once, and takes far longer to optimize than to run.

@@ -6,14 +6,15 @@
 namespace barrier {
 
 Action convert_command(Options& options);
+Action devices_command(Options& options);
 Action dump_command(Options& options);
 Action info_command(Options& options);
+Action replay_command(Options& options);
 
 /// In the order that --help lists them.
 inline constexpr Subcommand subcommands[] = {
-    {"info", info_command},
-    {"dump", dump_command},
-    {"convert", convert_command},
+    {"info", info_command},     {"dump", dump_command},       {"convert", convert_command},
+    {"replay", replay_command}, {"devices", devices_command},
 };
 
 } // namespace barrier

@@ -4,9 +4,12 @@ pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 barrier_add_library(replay
   diff_outputs.cpp
   output_files.cpp
+  output_names.cpp
   picture.cpp
   picture_exr.cpp
   picture_png.cpp
+  repeats.cpp
+  replay.cpp
 )
-target_link_libraries(barrier_replay PUBLIC barrier::format)
-target_link_libraries(barrier_replay PRIVATE PkgConfig::spng tinyexr::tinyexr)
+target_link_libraries(barrier_replay PUBLIC barrier::backends)
+target_link_libraries(barrier_replay PRIVATE barrier::sync PkgConfig::spng PkgConfig::xxhash tinyexr::tinyexr)

@@ -18,8 +18,12 @@ struct ReplayOptions {
     std::optional<std::uint64_t> shuffle;
     /// Put a full barrier after every command outside a pass.
     bool serialize = false;
-    /// Fill ReplayResult::times.
+    /// Fill ReplayResult::times. Without a handler, no output is read then.
     bool time = false;
+    /// Time each label too, which may slow the work between the labels.
+    bool time_labels = false;
+    /// Reach the device's memory by copies, as on a discrete GPU, even where it can be mapped.
+    bool staging = false;
 };
 
 struct ReplayedOutput {
@@ -48,5 +52,19 @@ struct ReplayResult {
 /// order. Throws BadInput for a bad trace, and Unavailable if this machine can't run it.
 ReplayResult replay(TraceReader& trace, const ReplayOptions& options,
                     const OutputHandler& on_output);
+
+/// Replays one trace any number of times, each time from the start and with fresh resources. It
+/// keeps the device, and with `time` the compiled pipelines.
+class Replayer {
+public:
+    explicit Replayer(ReplayOptions options) : options_(std::move(options)) {}
+
+    /// Each reader must be a new one of the same trace. Messages add up over the runs.
+    ReplayResult run(TraceReader& trace, const OutputHandler& on_output = {});
+
+private:
+    ReplayOptions options_;
+    std::unique_ptr<Backend> backend_;
+};
 
 } // namespace barrier

@@ -5,6 +5,7 @@ barrier_add_library(report
   field_text.cpp
   json.cpp
   listing.cpp
+  replay_report.cpp
   summary.cpp
   text.cpp
 )

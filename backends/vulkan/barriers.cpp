@@ -1,0 +1,173 @@
+#include "backends/vulkan/barriers.h"
+
+namespace barrier::vulkan {
+namespace {
+
+constexpr Stage transfer_stages =
+    Stage::AllTransfer | Stage::Copy | Stage::Blit | Stage::Resolve | Stage::Clear;
+constexpr Stage input_stages = Stage::VertexInput | Stage::IndexInput | Stage::VertexAttributeInput;
+constexpr Stage tessellation_stages =
+    Stage::TessellationControlShader | Stage::TessellationEvaluationShader;
+constexpr Stage pre_raster_stages = Stage::PreRasterizationShaders | Stage::VertexShader |
+                                    tessellation_stages | Stage::GeometryShader;
+constexpr Stage test_stages = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
+constexpr Stage shader_stages = pre_raster_stages | Stage::FragmentShader | Stage::ComputeShader;
+constexpr Stage graphics_stages = Stage::AllGraphics | Stage::DrawIndirect | input_stages |
+                                  pre_raster_stages | Stage::FragmentShader | test_stages |
+                                  Stage::ColorAttachmentOutput;
+
+struct AccessRow {
+    Access accesses;
+    Stage stages;
+};
+/// An access with no row belongs to an extension that replay doesn't enable.
+constexpr AccessRow access_rows[] = {
+    {Access::IndirectCommandRead, Stage::DrawIndirect},
+    {Access::IndexRead, Stage::VertexInput | Stage::IndexInput},
+    {Access::VertexAttributeRead, Stage::VertexInput | Stage::VertexAttributeInput},
+    {Access::UniformRead | Access::ShaderRead | Access::ShaderWrite | Access::ShaderSampledRead |
+         Access::ShaderStorageRead | Access::ShaderStorageWrite,
+     shader_stages},
+    {Access::InputAttachmentRead, Stage::FragmentShader},
+    {Access::ColorAttachmentRead | Access::ColorAttachmentWrite, Stage::ColorAttachmentOutput},
+    {Access::DepthStencilAttachmentRead | Access::DepthStencilAttachmentWrite, test_stages},
+    {Access::TransferRead, transfer_stages & ~Stage::Clear},
+    {Access::TransferWrite, transfer_stages},
+    {Access::HostRead | Access::HostWrite, Stage::Host},
+    {Access::MemoryRead | Access::MemoryWrite, ~(Stage::TopOfPipe | Stage::BottomOfPipe)},
+};
+
+VkAccessFlags legacy_access(VkAccessFlags2 access) {
+    const auto ours = static_cast<Access>(access);
+    const bool reads = any(ours & (Access::ShaderSampledRead | Access::ShaderStorageRead));
+    const bool writes = any(ours & Access::ShaderStorageWrite);
+    return static_cast<VkAccessFlags>(access | (reads ? VK_ACCESS_2_SHADER_READ_BIT : 0) |
+                                      (writes ? VK_ACCESS_2_SHADER_WRITE_BIT : 0));
+}
+
+} // namespace
+
+VkPipelineStageFlags legacy_stages(VkPipelineStageFlags2 stages, VkPipelineStageFlags2 supported) {
+    auto ours = static_cast<Stage>(stages);
+    ours |= any(ours & transfer_stages) ? Stage::AllTransfer : Stage::None;
+    ours |= any(ours & input_stages) ? Stage::VertexInput : Stage::None;
+    ours |= any(ours & Stage::PreRasterizationShaders) ? pre_raster_stages : Stage::None;
+    return static_cast<VkPipelineStageFlags>(raw(ours) & supported);
+}
+
+ScopeFilter::ScopeFilter(const Device& device, QueueKind queue)
+    : supported_(Stage::TopOfPipe | Stage::BottomOfPipe | Stage::AllCommands | Stage::Host |
+                 transfer_stages) {
+    if (queue != QueueKind::Transfer) {
+        supported_ |= Stage::ComputeShader | Stage::DrawIndirect;
+    }
+    if (queue == QueueKind::Graphics) {
+        supported_ |= graphics_stages;
+    }
+    if (!device.features.has("geometryShader")) {
+        supported_ &= ~Stage::GeometryShader;
+    }
+    if (!device.features.has("tessellationShader")) {
+        supported_ &= ~tessellation_stages;
+    }
+}
+
+Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_empty) const {
+    const Stage kept = stages & supported_;
+    Stage reached = kept;
+    reached |= any(kept & Stage::AllCommands) ? supported_ & ~Stage::Host : Stage::None;
+    reached |= any(kept & Stage::AllGraphics) ? graphics_stages : Stage::None;
+    Access possible = Access::None;
+    for (const AccessRow& row : access_rows) {
+        if (any(row.stages & reached) || (as_written && kept == stages)) {
+            possible |= row.accesses;
+        }
+    }
+    return {raw(any(kept) ? kept : if_empty), raw(access & possible)};
+}
+
+// These ends of the pipe mean the same as NONE, but older validation layers chain only them with
+// ALL_COMMANDS.
+Scope ScopeFilter::source(Stage stages, Access access, bool as_written) const {
+    return fit(stages, access, as_written, Stage::TopOfPipe);
+}
+
+Scope ScopeFilter::destination(Stage stages, Access access, bool as_written) const {
+    return fit(stages, access, as_written, Stage::BottomOfPipe);
+}
+
+BarrierCall& BarrierCall::memory(Scope src, Scope dst) {
+    memory_.push_back({VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, nullptr, src.stages, src.access,
+                       dst.stages, dst.access});
+    return *this;
+}
+
+BarrierCall& BarrierCall::buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes) {
+    buffers_.push_back({VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2, nullptr, src.stages, src.access,
+                        dst.stages, dst.access, VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED,
+                        buffer, bytes.offset, bytes.size});
+    return *this;
+}
+
+BarrierCall& BarrierCall::image(Scope src, Scope dst, VkImage image, ImageRange range,
+                                VkImageLayout from, VkImageLayout to) {
+    // The planes of an image share one allocation here, and so one layout.
+    if (!any(range.aspects & (Aspect::Depth | Aspect::Stencil))) {
+        range.aspects = Aspect::Color;
+    }
+    images_.push_back({VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2, nullptr, src.stages, src.access,
+                       dst.stages, dst.access, from, to, VK_QUEUE_FAMILY_IGNORED,
+                       VK_QUEUE_FAMILY_IGNORED, image, to_vk(range)});
+    return *this;
+}
+
+VkDependencyInfo BarrierCall::info() const {
+    return {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+            .dependencyFlags = flags,
+            .memoryBarrierCount = count_of(memory_),
+            .pMemoryBarriers = memory_.data(),
+            .bufferMemoryBarrierCount = count_of(buffers_),
+            .pBufferMemoryBarriers = buffers_.data(),
+            .imageMemoryBarrierCount = count_of(images_),
+            .pImageMemoryBarriers = images_.data()};
+}
+
+void BarrierCall::record(VkCommandBuffer commands) const {
+    if (!memory_.empty() || !buffers_.empty() || !images_.empty()) {
+        const VkDependencyInfo dependencies = info();
+        vkCmdPipelineBarrier2(commands, &dependencies);
+    }
+}
+
+void BarrierCall::record_wait(VkCommandBuffer commands, std::span<const VkEvent> events,
+                              VkPipelineStageFlags set_stages,
+                              VkPipelineStageFlags2 supported) const {
+    VkPipelineStageFlags2 dst_stages = VK_PIPELINE_STAGE_2_BOTTOM_OF_PIPE_BIT;
+    std::vector<VkMemoryBarrier> memory;
+    std::vector<VkBufferMemoryBarrier> buffers;
+    std::vector<VkImageMemoryBarrier> images;
+    for (const VkMemoryBarrier2& each : memory_) {
+        dst_stages |= each.dstStageMask;
+        memory.push_back({VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                          legacy_access(each.srcAccessMask), legacy_access(each.dstAccessMask)});
+    }
+    for (const VkBufferMemoryBarrier2& each : buffers_) {
+        dst_stages |= each.dstStageMask;
+        buffers.push_back({VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER, nullptr,
+                           legacy_access(each.srcAccessMask), legacy_access(each.dstAccessMask),
+                           VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED, each.buffer,
+                           each.offset, each.size});
+    }
+    for (const VkImageMemoryBarrier2& each : images_) {
+        dst_stages |= each.dstStageMask;
+        images.push_back({VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER, nullptr,
+                          legacy_access(each.srcAccessMask), legacy_access(each.dstAccessMask),
+                          each.oldLayout, each.newLayout, VK_QUEUE_FAMILY_IGNORED,
+                          VK_QUEUE_FAMILY_IGNORED, each.image, each.subresourceRange});
+    }
+    vkCmdWaitEvents(commands, count_of(events), events.data(), set_stages,
+                    legacy_stages(dst_stages, supported), count_of(memory), memory.data(),
+                    count_of(buffers), buffers.data(), count_of(images), images.data());
+}
+
+} // namespace barrier::vulkan

@@ -1,0 +1,185 @@
+#include "backends/vulkan/descriptors.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace barrier::vulkan {
+namespace {
+
+constexpr std::uint32_t most_sets_in_a_pool = 256;
+
+bool is_dynamic(DescriptorType type) {
+    return type == DescriptorType::UniformBufferDynamic ||
+           type == DescriptorType::StorageBufferDynamic;
+}
+
+bool is_variable(const BindingLayout& binding) {
+    return any(binding.flags & DescriptorBinding::VariableDescriptorCount);
+}
+
+/// How many elements a group's set has in a binding.
+std::uint32_t elements(const BindGroup& group, const BindingLayout& binding) {
+    if (!is_variable(binding) || binding.type == DescriptorType::InlineUniformBlock) {
+        return binding.count;
+    }
+    const bool used =
+        !group.descriptors.empty() && group.descriptors.back().binding == binding.binding;
+    return used ? group.descriptors.back().element + 1 : 0;
+}
+
+} // namespace
+
+std::uint64_t Descriptors::alignment_of(DescriptorType type) const {
+    switch (type) {
+    case DescriptorType::UniformBuffer:
+    case DescriptorType::UniformBufferDynamic:
+        return device_.limits.minUniformBufferOffsetAlignment;
+    case DescriptorType::StorageBuffer:
+    case DescriptorType::StorageBufferDynamic:
+        return device_.limits.minStorageBufferOffsetAlignment;
+    default: return 1;
+    }
+}
+
+void Descriptors::require_aligned(std::uint64_t offset, std::uint64_t alignment) const {
+    if (offset % alignment != 0 && !device_.recorded_here) {
+        device_.lacks(
+            fmt::format("a buffer binding at offset {} (no multiple of {})", offset, alignment));
+    }
+}
+
+void Descriptors::allocate(const BindGroup& description, DeviceGroup& group) {
+    const std::vector<BindingLayout>& bindings = objects_.get(description.layout).bindings;
+    VkDescriptorSetLayout layout = pipelines_.set_layout(description.layout);
+    const bool variable = !bindings.empty() && is_variable(bindings.back());
+    Supply& supply = supplies_[description.layout];
+    if (supply.left == 0) {
+        std::uint64_t total = 0;
+        for (const BindingLayout& binding : bindings) {
+            total += binding.count;
+        }
+        const bool alone = variable || total > 4096;
+        supply.capacity = alone ? 1 : std::clamp(supply.capacity * 2, 4U, most_sets_in_a_pool);
+        supply.left = supply.capacity;
+        // A pool may not be empty.
+        std::vector<VkDescriptorPoolSize> sizes{{VK_DESCRIPTOR_TYPE_SAMPLER, 1}};
+        VkDescriptorPoolInlineUniformBlockCreateInfo blocks{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO};
+        for (const BindingLayout& binding : bindings) {
+            if (const std::uint32_t count = elements(description, binding)) {
+                sizes.push_back(
+                    {static_cast<VkDescriptorType>(binding.type), count * supply.capacity});
+            }
+            if (binding.type == DescriptorType::InlineUniformBlock) {
+                blocks.maxInlineUniformBlockBindings += supply.capacity;
+            }
+        }
+        const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+                                              &blocks,
+                                              0,
+                                              supply.capacity,
+                                              count_of(sizes),
+                                              sizes.data()};
+        supply.pool = std::make_shared<Owned<VkDescriptorPool>>(device_.create(
+            vkCreateDescriptorPool, info, vkDestroyDescriptorPool, "create a descriptor pool"));
+    }
+    --supply.left;
+    group.pool = supply.pool;
+    const std::uint32_t last_count = variable ? elements(description, bindings.back()) : 0;
+    const VkDescriptorSetVariableDescriptorCountAllocateInfo counts{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, nullptr, 1,
+        &last_count};
+    const VkDescriptorSetAllocateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+                                           variable ? &counts : nullptr, *group.pool, 1, &layout};
+    check(vkAllocateDescriptorSets(device_, &info, &group.set), "allocate a descriptor set");
+}
+
+void Descriptors::write(DeviceGroup& group, DescriptorType type, const Descriptor& descriptor) {
+    VkWriteDescriptorSet update{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                .dstSet = group.set,
+                                .dstBinding = descriptor.binding,
+                                .dstArrayElement = descriptor.element,
+                                .descriptorCount = 1,
+                                .descriptorType = static_cast<VkDescriptorType>(type)};
+    VkDescriptorImageInfo image{.imageLayout = layout_in_use(descriptor.layout)};
+    VkDescriptorBufferInfo buffer{.range = VK_WHOLE_SIZE};
+    VkBufferView texels = VK_NULL_HANDLE;
+    VkWriteDescriptorSetInlineUniformBlock block{
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr,
+        count_of(descriptor.bytes), descriptor.bytes.data()};
+    const bool has_buffer = descriptor.buffer != BufferId::None && descriptor.size != 0;
+    const bool has_view = descriptor.view != ImageViewId::None;
+    if (type == DescriptorType::InlineUniformBlock) {
+        update.descriptorCount = block.dataSize;
+        chain(update, block);
+    } else if (type != DescriptorType::Sampler && !has_buffer && !has_view &&
+               (type == DescriptorType::InputAttachment ||
+                !device_.features.has("nullDescriptor"))) {
+        return;
+    }
+    if (type == DescriptorType::Sampler || type == DescriptorType::CombinedImageSampler) {
+        image.sampler = resources_.sampler(descriptor.sampler);
+    }
+    if (has_view) {
+        image.imageView = resources_.view(descriptor.view);
+    }
+    if (has_buffer) {
+        require_aligned(descriptor.offset, alignment_of(type));
+        buffer = {resources_.buffer(descriptor.buffer).handle, descriptor.offset, descriptor.size};
+    }
+    if (has_buffer && (type == DescriptorType::UniformTexelBuffer ||
+                       type == DescriptorType::StorageTexelBuffer)) {
+        const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                          .buffer = buffer.buffer,
+                                          .format = to_vk(descriptor.texel_format),
+                                          .offset = buffer.offset,
+                                          .range = buffer.range};
+        texels = group.texel_views.emplace_back(
+            device_.create(vkCreateBufferView, info, vkDestroyBufferView, "create a buffer view"));
+    }
+    // Vulkan reads whichever of these the type calls for.
+    update.pImageInfo = &image;
+    update.pBufferInfo = &buffer;
+    update.pTexelBufferView = &texels;
+    if (update.descriptorCount != 0) {
+        vkUpdateDescriptorSets(device_, 1, &update, 0, nullptr);
+    }
+}
+
+const DeviceGroup& Descriptors::group(BindGroupId id) {
+    if (const auto found = groups_.find(id); found != groups_.end()) {
+        return found->second;
+    }
+    const BindGroup& description = objects_.get(id);
+    DeviceGroup group;
+    allocate(description, group);
+    auto next = description.descriptors.begin();
+    const auto end = description.descriptors.end();
+    for (const BindingLayout& binding : objects_.get(description.layout).bindings) {
+        // What the trace leaves out is null, so that a shader which reads it all the same gets
+        // zeros.
+        const bool fill = !any(binding.flags & DescriptorBinding::PartiallyBound) &&
+                          binding.type != DescriptorType::InlineUniformBlock;
+        const std::uint32_t count = elements(description, binding);
+        for (std::uint32_t element = 0; element < count; ++element) {
+            if (next != end && next->binding == binding.binding && next->element == element) {
+                write(group, binding.type, *next++);
+            } else if (fill) {
+                write(group, binding.type, {.binding = binding.binding, .element = element});
+            }
+        }
+        if (is_dynamic(binding.type)) {
+            group.dynamic_alignments.insert(group.dynamic_alignments.end(), count,
+                                            alignment_of(binding.type));
+        }
+    }
+    return groups_[id] = std::move(group);
+}
+
+void Descriptors::retire(ObjectId id, Keepsakes& keepsakes) {
+    retire_from(groups_, id, keepsakes);
+    retire_from(supplies_, id, keepsakes);
+}
+
+} // namespace barrier::vulkan

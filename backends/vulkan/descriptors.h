@@ -1,0 +1,49 @@
+// A descriptor set for each bind group, written once.
+#pragma once
+
+#include "backends/vulkan/pipelines.h"
+
+namespace barrier::vulkan {
+
+struct DeviceGroup {
+    std::shared_ptr<Owned<VkDescriptorPool>> pool;
+    VkDescriptorSet set = VK_NULL_HANDLE;
+    std::vector<Owned<VkBufferView>> texel_views;
+    /// For each dynamic offset that the set takes, what it must be a multiple of.
+    std::vector<std::uint64_t> dynamic_alignments;
+};
+
+class Descriptors {
+public:
+    Descriptors(const Device& device, Pipelines& pipelines, Resources& resources,
+                const Objects& objects)
+        : device_(device), pipelines_(pipelines), resources_(resources), objects_(objects) {}
+
+    const DeviceGroup& group(BindGroupId id);
+
+    /// Throws Unavailable if the device can't bind a buffer at this offset.
+    void require_aligned(std::uint64_t offset, std::uint64_t alignment) const;
+
+    void retire(ObjectId id, Keepsakes& keepsakes);
+
+private:
+    /// Sets of one layout come from pools that fit them exactly. A pool dies with its last set.
+    struct Supply {
+        std::shared_ptr<Owned<VkDescriptorPool>> pool;
+        std::uint32_t capacity = 0;
+        std::uint32_t left = 0;
+    };
+
+    void allocate(const BindGroup& description, DeviceGroup& group);
+    void write(DeviceGroup& group, DescriptorType type, const Descriptor& descriptor);
+    [[nodiscard]] std::uint64_t alignment_of(DescriptorType type) const;
+
+    const Device& device_;
+    Pipelines& pipelines_;
+    Resources& resources_;
+    const Objects& objects_;
+    std::unordered_map<BindGroupLayoutId, Supply> supplies_;
+    std::unordered_map<BindGroupId, DeviceGroup> groups_;
+};
+
+} // namespace barrier::vulkan

@@ -1,0 +1,99 @@
+#include "backends/vulkan/device.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "format/error.h"
+
+namespace barrier::vulkan {
+namespace {
+
+constexpr VkQueueFlags graphics_and_compute = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+
+struct FamilyRow {
+    QueueKind kind;
+    VkQueueFlags needed;
+    VkQueueFlags excluded;
+    std::uint32_t most_queues;
+};
+constexpr FamilyRow family_rows[] = {
+    {QueueKind::Graphics, graphics_and_compute, 0, 3},
+    {QueueKind::Compute, VK_QUEUE_COMPUTE_BIT, VK_QUEUE_GRAPHICS_BIT, 2},
+    {QueueKind::Transfer, VK_QUEUE_TRANSFER_BIT, graphics_and_compute, 1},
+};
+
+bool suits(const VkQueueFamilyProperties& family, const FamilyRow& row) {
+    // A trace may copy any rectangle of an image, whatever the recording device allowed.
+    const VkExtent3D grain = family.minImageTransferGranularity;
+    return (family.queueFlags & (row.needed | row.excluded)) == row.needed && grain.width == 1 &&
+           grain.height == 1 && grain.depth == 1;
+}
+
+} // namespace
+
+Device::Device(const BackendOptions& options, const TraceInfo& trace)
+    : instance(options.validate), physical(instance.choose(options.device)),
+      features(physical.handle, trace), recorded_here(trace.device == physical.info.name) {
+    VkPhysicalDeviceProperties properties;
+    vkGetPhysicalDeviceProperties(physical.handle, &properties);
+    limits = properties.limits;
+    vkGetPhysicalDeviceMemoryProperties(physical.handle, &memory);
+
+    const auto offered = enumerate<VkQueueFamilyProperties>(
+        vkGetPhysicalDeviceQueueFamilyProperties, physical.handle);
+    constexpr float priorities[] = {1, 1, 1};
+    std::vector<VkDeviceQueueCreateInfo> requests;
+    for (const FamilyRow& row : family_rows) {
+        const auto found = std::find_if(offered.begin(), offered.end(),
+                                        [&](const auto& family) { return suits(family, row); });
+        if (found != offered.end()) {
+            const auto family = static_cast<std::uint32_t>(found - offered.begin());
+            const std::uint32_t count = std::min(found->queueCount, row.most_queues);
+            requests.push_back({VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, family,
+                                count, priorities});
+            families_.push_back(family);
+            queues.insert(queues.end(), count,
+                          {VK_NULL_HANDLE, family, row.kind, found->timestampValidBits});
+        }
+    }
+    if (queues.empty() || queues.front().kind != QueueKind::Graphics) {
+        lacks("a queue for both graphics and compute");
+    }
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  .pNext = features.structs(),
+                                  .queueCreateInfoCount = count_of(requests),
+                                  .pQueueCreateInfos = requests.data(),
+                                  .enabledExtensionCount = count_of(features.extensions()),
+                                  .ppEnabledExtensionNames = features.extensions().data()};
+    check(vkCreateDevice(physical.handle, &info, nullptr, &handle_), "open the device");
+    auto queue = queues.begin();
+    for (const VkDeviceQueueCreateInfo& request : requests) {
+        for (std::uint32_t index = 0; index < request.queueCount; ++index) {
+            vkGetDeviceQueue(handle_, request.queueFamilyIndex, index, &queue++->handle);
+        }
+    }
+}
+
+Device::~Device() {
+    if (!abandoned_) {
+        vkDestroyDevice(handle_, nullptr);
+    }
+}
+
+void Device::lacks(std::string_view what) const {
+    throw Unavailable(fmt::format("the trace needs {}, which {} lacks", what, physical.info.name));
+}
+
+void Device::require(std::string_view feature, bool needed) const {
+    if (needed && !features.has(feature)) {
+        lacks(feature);
+    }
+}
+
+void Device::abandon() {
+    abandoned_ = true;
+    instance.abandon();
+}
+
+} // namespace barrier::vulkan

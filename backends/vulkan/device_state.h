@@ -1,0 +1,59 @@
+// What one replay of a trace has on the device.
+#pragma once
+
+#include "backends/vulkan/descriptors.h"
+#include "backends/vulkan/timer.h"
+
+namespace barrier::vulkan {
+
+/// As it will be after all work submitted so far.
+struct DeviceEvent {
+    Owned<VkEvent> handle;
+    std::string name;
+    bool set = false;
+    /// How it was set: in stages, or with a barrier that the wait must repeat.
+    VkPipelineStageFlags stages = 0;
+    std::optional<Barrier> barrier;
+    /// The first batch that blocks until the host sets the event.
+    std::optional<Ticket> awaited_by;
+    /// The last batch that waits for the event.
+    Ticket last_wait;
+};
+
+struct DeviceQueries {
+    Owned<VkQueryPool> handle;
+    /// Whether each query will get a result from the work submitted so far.
+    std::vector<bool> issued;
+    Ticket last_use;
+};
+
+struct DeviceState {
+    DeviceState(Device& on, Pipelines& compiled, const Objects& of, Contract rules,
+                const BackendOptions& options)
+        : device(on), pipelines(compiled), objects(of), contract(rules),
+          memory(on, options.staging), queues(on), transfers(on, memory, queues),
+          resources(on, memory, transfers, of), descriptors(on, compiled, resources, of) {
+        if (options.time) {
+            timer.emplace(on, options.time_labels);
+        }
+    }
+
+    const Device& device;
+    Pipelines& pipelines;
+    const Objects& objects;
+    const Contract contract;
+    Memory memory;
+    Queues queues;
+    Transfers transfers;
+    Resources resources;
+    Descriptors descriptors;
+    std::optional<Timer> timer;
+    std::unordered_map<EventId, DeviceEvent> events;
+    std::unordered_map<QueryPoolId, DeviceQueries> query_pools;
+
+    /// These make the object at its first use.
+    DeviceEvent& event(EventId id);
+    DeviceQueries& queries(QueryPoolId id);
+};
+
+} // namespace barrier::vulkan

@@ -1,0 +1,50 @@
+// All that is compiled rather than allocated: layouts, render passes and pipelines.
+#pragma once
+
+#include "backends/vulkan/passes.h"
+
+namespace barrier::vulkan {
+
+struct DevicePipelineLayout {
+    Owned<VkPipelineLayout> handle;
+    /// Cut where a range begins or ends, so that each piece has all the stages that share it.
+    std::vector<VkPushConstantRange> constants;
+};
+
+struct DevicePass {
+    Owned<VkRenderPass> handle;
+    const PassShape* shape = nullptr;
+    /// Stands for all passes that can share pipelines with this one.
+    const DevicePass* compatible = nullptr;
+};
+
+class Pipelines {
+public:
+    explicit Pipelines(const Device& device) : device_(device) {}
+
+    /// Where ids are looked up. It may change to another reader of the same trace.
+    void use(const Objects& objects) { objects_ = &objects; }
+
+    /// None gives a layout with no bindings.
+    VkDescriptorSetLayout set_layout(BindGroupLayoutId id);
+    const DevicePipelineLayout& layout(PipelineLayoutId id);
+    const DevicePass& pass(const PassShape& shape);
+    /// `offset_groups`: for dispatches that don't start at group 0.
+    VkPipeline compute(PipelineId id, bool offset_groups);
+    VkPipeline graphics(PipelineId id, RenderStateId state, const DevicePass& pass);
+
+    void retire(ObjectId id, Keepsakes& keepsakes);
+
+private:
+    using Variant = std::tuple<RenderStateId, const DevicePass*, VkPipelineCreateFlags>;
+    using Variants = std::map<Variant, Owned<VkPipeline>>;
+
+    const Device& device_;
+    const Objects* objects_ = nullptr;
+    std::unordered_map<BindGroupLayoutId, Owned<VkDescriptorSetLayout>> set_layouts_;
+    std::unordered_map<PipelineLayoutId, DevicePipelineLayout> layouts_;
+    std::map<PassShape, DevicePass> passes_;
+    std::unordered_map<PipelineId, Variants> pipelines_;
+};
+
+} // namespace barrier::vulkan

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "backends/backend.h"
+
+namespace barrier::vulkan {
+
+std::vector<DeviceInfo> list_devices();
+
+std::unique_ptr<Backend> open_backend(const BackendOptions& options, const TraceInfo& trace,
+                                      const Objects& objects);
+
+} // namespace barrier::vulkan

@@ -1,0 +1,49 @@
+#include "cli/subcommands.h"
+#include "replay/output_files.h"
+#include "report/replay_report.h"
+#include "report/text.h"
+
+namespace barrier {
+
+Action replay_command(Options& options) {
+    options.describe("Run a trace on a device, with no window", "replay cube.fbs -o frames");
+    const auto& trace = options.argument("TRACE", "The trace, binary or text");
+    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The graphics API");
+    const auto& device = options.text("--device", "NAME", "Part of a name that `devices` lists");
+    const auto& folder = options.text("-o,--output", "DIR", "Write the outputs into this folder");
+    const auto& validate = options.flag(
+        "--validate", "Run under synchronization validation; any message is a finding");
+    const auto& shuffle =
+        options.number("--shuffle", "SEED", "Use another order that the barriers allow");
+    const auto& serialize =
+        options.flag("--serialize", "Put a full barrier after every command outside a pass");
+    const auto& repeat = options.number(
+        "--repeat", "N", "Replay N times, and name the first output that is not stable", 1);
+    const auto& time = options.flag("--time", "Measure GPU time, by frame and by label");
+    const auto& json = options.json();
+    return [&] {
+        const ReplayOptions how{.backend = backend,
+                                .device = device.value_or(""),
+                                .validate = validate,
+                                .shuffle = shuffle,
+                                .serialize = serialize};
+        const TraceOpener open = [&] { return TraceReader(trace); };
+        ReplayReport report{.runs = repeat.value_or(1)};
+        OutputHandler write;
+        if (folder) {
+            write = [&](const OutputData& output) {
+                report.files.push_back(write_output(*folder, output).string());
+            };
+        }
+        TraceReader reader = open();
+        report.result = replay(reader, how, write);
+        report.instability = find_instability(open, how, report.result, report.runs);
+        if (time) {
+            report.timing = time_replays(open, how, repeat);
+        }
+        print(json ? replay_json(report).text() : replay_text(report));
+        return report.has_finding() ? exit_finding : exit_ok;
+    };
+}
+
+} // namespace barrier
