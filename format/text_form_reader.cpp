@@ -53,6 +53,17 @@ std::optional<std::vector<std::uint8_t>> cut_out_bytes(std::string& text) {
     return bytes;
 }
 
+/// Two of the parser's messages speak of its own workings.
+std::string in_plain_words(const std::string& cause) {
+    if (cause.starts_with("enum values need to be qualified")) {
+        return "a number is needed here";
+    }
+    if (cause.starts_with("Cannot assign token starting with 'float constant'")) {
+        return "this field takes no number with a point or an exponent";
+    }
+    return cause;
+}
+
 class TextReader final : public RecordSource {
 public:
     explicit TextReader(const std::filesystem::path& path) : scanner_(path) {
@@ -121,7 +132,7 @@ private:
             const std::size_t cause = message.find(mark);
             const std::size_t start = message.rfind('\n', cause) + 1;
             throw_at_line(first_line + std::strtoull(&message[start], nullptr, 10) - 1,
-                          message.substr(cause + mark.size(), 300));
+                          in_plain_words(message.substr(cause + mark.size(), 300)));
         }
         try {
             return decode_chunk({parser_.builder_.GetBufferPointer(), parser_.builder_.GetSize()});
@@ -142,6 +153,10 @@ private:
 bool starts_like_text_form(std::string_view first_bytes) {
     if (first_bytes.starts_with("\xff\xfe") || first_bytes.starts_with("\xfe\xff")) {
         throw BadInput("the text is UTF-16 or UTF-32; save it as UTF-8");
+    }
+    // Traces and schemas share the extension .fbs.
+    if (first_bytes.find("\nnamespace ") != std::string_view::npos) {
+        throw BadInput("not a trace: it is a FlatBuffers schema");
     }
     const std::size_t first = first_bytes.find_first_not_of("\xef\xbb\xbf \t\r\n");
     return first == std::string_view::npos || first_bytes[first] == '{' ||

@@ -4,6 +4,7 @@
 
 namespace barrier {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees a throw in a constructor that never runs it.
 struct Json::Value {
     nlohmann::ordered_json json = nullptr;
 };
