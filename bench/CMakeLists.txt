@@ -1,0 +1,4 @@
+find_package(benchmark REQUIRED)
+
+barrier_add_executable(diff_bench diff_bench.cpp)
+target_link_libraries(diff_bench PRIVATE barrier::replay benchmark::benchmark_main)

@@ -3,6 +3,7 @@ find_package(CLI11 REQUIRED)
 barrier_add_executable(barrier-tool
   convert.cpp
   devices.cpp
+  diff.cpp
   dump.cpp
   info.cpp
   main.cpp

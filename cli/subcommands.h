@@ -7,14 +7,21 @@ namespace barrier {
 
 Action convert_command(Options& options);
 Action devices_command(Options& options);
+Action diff_command(Options& options);
 Action dump_command(Options& options);
 Action info_command(Options& options);
 Action replay_command(Options& options);
 
 /// In the order that --help lists them.
+// clang-format off
 inline constexpr Subcommand subcommands[] = {
-    {"info", info_command},     {"dump", dump_command},       {"convert", convert_command},
-    {"replay", replay_command}, {"devices", devices_command},
+    {"info", info_command},
+    {"dump", dump_command},
+    {"convert", convert_command},
+    {"replay", replay_command},
+    {"diff", diff_command},
+    {"devices", devices_command},
 };
+// clang-format on
 
 } // namespace barrier

@@ -2,6 +2,7 @@ find_package(tinyexr REQUIRED)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
 barrier_add_library(replay
+  diff.cpp
   diff_outputs.cpp
   output_files.cpp
   output_names.cpp

@@ -102,11 +102,7 @@ void start_heat_map(OutputData& heat_map, const Picture& picture) {
 
 OutputDiff compare_pictures(const Picture& a, const Picture& b, Tolerance tolerance,
                             OutputData* heat_map) {
-    OutputDiff diff{
-        .is_picture = true, .total = std::uint64_t{a.width} * a.height, .psnr = infinity};
-    if (a == b) {
-        return diff;
-    }
+    OutputDiff diff{.is_picture = true, .total = std::uint64_t{a.width} * a.height};
     const double peak = sample_rows[raw(a.type)].peak;
     const std::size_t channels = std::max(a.channels, b.channels);
     const std::size_t row_bytes = a.bytes.size() / a.height;
@@ -177,6 +173,25 @@ OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tol
         return compare_pictures(*picture, std::get<Picture>(b), tolerance, heat_map);
     }
     return compare_bytes(std::get<Bytes>(a), std::get<Bytes>(b));
+}
+
+std::string describe(const OutputDiff& diff, std::string_view a, std::string_view b) {
+    if (diff.verdict == Verdict::OnlyInA || diff.verdict == Verdict::OnlyInB) {
+        return fmt::format("missing from {}", diff.verdict == Verdict::OnlyInA ? b : a);
+    }
+    if (diff.verdict == Verdict::Mismatched) {
+        return fmt::format("{} in {}, but {} in {}", diff.shape_a, a, diff.shape_b, b);
+    }
+    if (!diff.is_picture) {
+        return fmt::format("{} of {} bytes differ, the first at offset {}", diff.differing,
+                           diff.total, diff.first_x);
+    }
+    std::string text = diff.passes()
+                           ? "within the tolerance"
+                           : fmt::format("{} of {} pixels differ, the first at {},{}",
+                                         diff.differing, diff.total, diff.first_x, diff.first_y);
+    text += fmt::format("; largest error {:g}, PSNR {:.1f} dB", diff.largest_error, diff.psnr);
+    return diff.heat_map.empty() ? text : text + "; see " + diff.heat_map.string();
 }
 
 } // namespace barrier

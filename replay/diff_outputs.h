@@ -46,4 +46,7 @@ struct OutputDiff {
 OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tolerance,
                    OutputData* heat_map = nullptr);
 
+/// What differs, in a line. `a` and `b` name the sides.
+std::string describe(const OutputDiff& diff, std::string_view a, std::string_view b);
+
 } // namespace barrier

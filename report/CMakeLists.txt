@@ -2,6 +2,7 @@ find_package(FlatBuffers REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 barrier_add_library(report
+  diff_report.cpp
   field_text.cpp
   json.cpp
   listing.cpp

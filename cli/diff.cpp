@@ -1,0 +1,34 @@
+#include "cli/subcommands.h"
+#include "cli/tolerance_options.h"
+#include "report/diff_report.h"
+#include "report/text.h"
+
+namespace barrier {
+
+Action diff_command(Options& options) {
+    options.describe("Compare the outputs of two traces, folders of outputs or images",
+                     "diff cube.fbs optimized.fbs -o heat-maps");
+    const auto& a = options.argument("A", "A trace, a folder from replay -o, or a file from it");
+    const auto& b = options.argument("B", "Another");
+    const auto& folder = options.text("-o,--output", "DIR", "Write heat maps of the differences");
+    const ToleranceOptions tolerance(options);
+    const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
+    const auto& json = options.json();
+    return [&, tolerance] {
+        const DiffResult result = diff(a, b,
+                                       {.tolerance = tolerance.value(),
+                                        .heat_maps = folder.value_or(""),
+                                        .replay = {.device = device.value_or("")}});
+        if (result.outputs.empty() && std::filesystem::is_directory(a) &&
+            std::filesystem::is_directory(b)) {
+            throw BadInput(a + " holds no .png, .exr or .bin file, nor does " + b);
+        }
+        for (const std::string& warning : result.warnings) {
+            warn(warning);
+        }
+        print(json ? diff_json(result).text() : diff_text(result, a, b));
+        return result.equal() ? exit_ok : exit_finding;
+    };
+}
+
+} // namespace barrier

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "replay/diff.h"
+#include "report/json.h"
+
+namespace barrier {
+
+/// A line for each output that is not equal, and one that sums up. `a` and `b` name the sides.
+std::string diff_text(const DiffResult& result, std::string_view a, std::string_view b);
+
+Json diff_json(const DiffResult& result);
+
+} // namespace barrier
