@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 barrier_add_executable(barrier-tool
+  check.cpp
   convert.cpp
   devices.cpp
   diff.cpp

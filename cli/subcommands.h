@@ -5,6 +5,7 @@
 
 namespace barrier {
 
+Action check_command(Options& options);
 Action convert_command(Options& options);
 Action devices_command(Options& options);
 Action diff_command(Options& options);
@@ -18,6 +19,7 @@ inline constexpr Subcommand subcommands[] = {
     {"info", info_command},
     {"dump", dump_command},
     {"convert", convert_command},
+    {"check", check_command},
     {"replay", replay_command},
     {"diff", diff_command},
     {"devices", devices_command},

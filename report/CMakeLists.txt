@@ -4,6 +4,7 @@ find_package(nlohmann_json REQUIRED)
 barrier_add_library(report
   diff_report.cpp
   field_text.cpp
+  findings_report.cpp
   json.cpp
   listing.cpp
   replay_report.cpp

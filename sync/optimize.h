@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 
 #include "format/trace_reader.h"
+#include "sync/findings.h"
 
 namespace barrier {
 
@@ -18,9 +20,9 @@ struct BarrierCounts {
 };
 
 struct Advice {
-    std::vector<StackFrame> stack;
-    std::string label;
+    Party where;
     std::string text;
+    std::vector<std::string> code; ///< what to write there, in the trace's dialect
     std::uint64_t calls_saved = 0;
 };
 

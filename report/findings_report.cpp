@@ -1,0 +1,181 @@
+#include "report/findings_report.h"
+
+#include <fmt/core.h>
+
+#include "report/text.h"
+#include "sync/actors.h"
+
+namespace barrier {
+namespace {
+
+/// Where a finding's first line starts: the call site, or else the place in the trace.
+std::string location(const Party& party) {
+    if (!party.stack.empty()) {
+        return printable(site_text(party.stack));
+    }
+    return party.place.serial == 0
+               ? "host"
+               : fmt::format("submission {}, command {}", party.place.serial, party.place.command);
+}
+
+std::string who(const Party& party) {
+    const std::string& name = party.label.empty() ? party.pipeline : party.label;
+    return name.empty() ? party.what : party.what + ' ' + in_quotes(name);
+}
+
+std::string party_line(std::string_view role, const Party& party) {
+    if (party.what.empty()) {
+        return {};
+    }
+    const std::string masks =
+        any(party.stage) ? fmt::format("  {}, {}", to_string(party.stage), to_string(party.access))
+                         : "";
+    return fmt::format("  {:<11} {}  {}{}\n", role, who(party), location(party), masks);
+}
+
+std::string subject(const std::string& resource, const std::string& part = {}) {
+    return resource.empty() ? "" : " on " + in_quotes(resource) + (part.empty() ? "" : ' ' + part);
+}
+
+std::string hazard_text(const Hazard& hazard) {
+    std::string_view earlier = "after";
+    std::string_view later = "at";
+    if (hazard.kind <= HazardKind::WriteAfterWrite) {
+        earlier = hazard.kind == HazardKind::WriteAfterRead ? "read by" : "written by";
+        later = hazard.kind == HazardKind::ReadAfterWrite ? "read by" : "written by";
+    }
+    return fmt::format(
+        "{}: {}{} ({}, first in frame {})\n{}{}  {}\n{}  fix: {}\n\n", location(hazard.later),
+        kind_name(hazard.kind), subject(hazard.resource, hazard.part),
+        counted(hazard.count, "time"), hazard.first_frame, party_line(earlier, hazard.earlier),
+        party_line(later, hazard.later), printable(hazard.cause),
+        hazard.rests_on_binding ? "  this rests on the bound range; less of it may be touched\n"
+                                : "",
+        printable(hazard.fix));
+}
+
+Json stack_json(const std::vector<StackFrame>& stack) {
+    return Json::array(stack, [](const StackFrame& frame) {
+        return frame.file.empty()
+                   ? Json::object({{"module", frame.module}, {"offset", frame.offset}})
+                   : Json::object({{"function", frame.function},
+                                   {"file", frame.file},
+                                   {"line", frame.line}});
+    });
+}
+
+Json party_json(const Party& party) {
+    if (party.what.empty()) {
+        return {};
+    }
+    return Json::object({{"what", party.what},
+                         {"label", party.label},
+                         {"pipeline", party.pipeline},
+                         {"site", site_text(party.stack)},
+                         {"stack", stack_json(party.stack)},
+                         {"submission", party.place.serial},
+                         {"command", party.place.command},
+                         {"stage", to_string(party.stage)},
+                         {"access", to_string(party.access)}});
+}
+
+Json hazard_json(const Hazard& hazard) {
+    return Json::object({{"kind", kind_name(hazard.kind)},
+                         {"resource", hazard.resource},
+                         {"part", hazard.part},
+                         {"count", hazard.count},
+                         {"first_frame", hazard.first_frame},
+                         {"earlier", party_json(hazard.earlier)},
+                         {"later", party_json(hazard.later)},
+                         {"cause", hazard.cause},
+                         {"rests_on_binding", hazard.rests_on_binding},
+                         {"fix", hazard.fix}});
+}
+
+Json counts_json(const BarrierCounts& counts) {
+    return Json::object({{"barrier_calls", counts.barrier_calls},
+                         {"dependencies", counts.dependencies},
+                         {"transitions", counts.transitions}});
+}
+
+} // namespace
+
+std::string findings_text(const Findings& findings) {
+    std::string text;
+    for (const Hazard& hazard : findings.hazards) {
+        text += hazard_text(hazard);
+    }
+    for (const Waste& waste : findings.waste) {
+        text += fmt::format("{}: waste: {} {}{} ({})\n  fix: {}\n\n", location(waste.where),
+                            kind_name(waste.kind), who(waste.where), subject(waste.resource),
+                            counted(waste.count, "time"), printable(waste.fix));
+    }
+    for (const Unanalyzed& entry : findings.unanalyzed) {
+        text += fmt::format("{}: not analyzed: {}{} ({})\n  {}\n\n", location(entry.where),
+                            who(entry.where), subject(entry.resource), counted(entry.count, "time"),
+                            printable(entry.reason));
+    }
+    return text + fmt::format("{}, {} of waste, {} not analyzed\n",
+                              counted(findings.hazards.size(), "hazard"),
+                              counted(findings.waste.size(), "cause"), findings.unanalyzed.size());
+}
+
+Json findings_json(const Findings& findings) {
+    const auto waste_json = [](const Waste& waste) {
+        return Json::object({{"kind", kind_name(waste.kind)},
+                             {"resource", waste.resource},
+                             {"count", waste.count},
+                             {"where", party_json(waste.where)},
+                             {"fix", waste.fix}});
+    };
+    const auto unanalyzed_json = [](const Unanalyzed& entry) {
+        return Json::object({{"reason", entry.reason},
+                             {"resource", entry.resource},
+                             {"count", entry.count},
+                             {"where", party_json(entry.where)}});
+    };
+    return Json::object({{"hazards", Json::array(findings.hazards, hazard_json)},
+                         {"waste", Json::array(findings.waste, waste_json)},
+                         {"unanalyzed", Json::array(findings.unanalyzed, unanalyzed_json)}});
+}
+
+std::string optimize_text(const OptimizeResult& result) {
+    std::string text =
+        fmt::format("barrier calls  {} -> {} (lower bound {}; {} kept as written)\n"
+                    "dependencies   {} -> {}\ntransitions    {} -> {}\n",
+                    result.before.barrier_calls, result.after.barrier_calls, result.lower_bound,
+                    result.pinned, result.before.dependencies, result.after.dependencies,
+                    result.before.transitions, result.after.transitions);
+    if (result.hazards != 0) {
+        text += fmt::format("{} left; `check` explains, and --fix mends what a barrier can\n",
+                            counted(result.hazards, "hazard"));
+    }
+    if (!result.advice.empty()) {
+        text += "\nThese changes belong together, and rest on the recorded frames only.\n";
+    }
+    for (const Advice& advice : result.advice) {
+        text += fmt::format("\n{}: {}: {}\n", location(advice.where), who(advice.where),
+                            printable(advice.text));
+        for (const std::string& line : advice.code) {
+            text += "    " + printable(line) + '\n';
+        }
+    }
+    return text;
+}
+
+Json optimize_json(const OptimizeResult& result) {
+    const auto advice_json = [](const Advice& advice) {
+        return Json::object({{"where", party_json(advice.where)},
+                             {"text", advice.text},
+                             {"code", Json::array(advice.code)},
+                             {"calls_saved", advice.calls_saved}});
+    };
+    return Json::object({{"before", counts_json(result.before)},
+                         {"after", counts_json(result.after)},
+                         {"lower_bound", result.lower_bound},
+                         {"pinned", result.pinned},
+                         {"hazards", result.hazards},
+                         {"advice", Json::array(result.advice, advice_json)}});
+}
+
+} // namespace barrier

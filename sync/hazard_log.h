@@ -1,0 +1,57 @@
+// Groups what the tracker finds by cause, and puts it into words.
+#pragma once
+
+#include "sync/actors.h"
+#include "sync/tracker.h"
+
+namespace barrier {
+
+class HazardLog {
+public:
+    HazardLog(const Objects& objects, Contract contract, const Actors& actors);
+
+    void on_conflict(const Conflict& conflict, const Tracker& tracker);
+    void on_fault(const Fault& fault);
+    /// Call after the tracker has taken the command.
+    void on_command(const Command& command, bool opaque, const Origin& origin, QueueId queue);
+    void on_record(const Record& record, const Origin& origin);
+    void on_stuck(const Record& record, const Origin& origin);
+
+    /// The dialect of the last barrier call.
+    [[nodiscard]] Dialect dialect() const { return dialect_; }
+
+    void move_into(Findings& findings);
+
+private:
+    struct Seen {
+        Dependency dependency;
+        Origin origin;
+    };
+    struct Tally {
+        std::size_t index = 0;
+        std::uint32_t last = 0; ///< the command that was counted last
+    };
+
+    /// Counts an occurrence. Returns the hazard to fill in if it is the first of its cause.
+    Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later);
+    void unanalyzed(const std::string& reason, ObjectId object, const Origin& origin);
+    void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
+    void set_range(Hazard& hazard, const Resource& resource, Span span) const;
+    [[nodiscard]] std::string given_name(ObjectId object) const;
+    [[nodiscard]] std::string explain(const Conflict& conflict, const Dependency& missing) const;
+    [[nodiscard]] std::string fix_for(const Conflict& conflict, const Dependency& missing) const;
+
+    const Objects& objects_;
+    const Actors& actors_;
+    Dialect dialect_;
+    std::uint64_t frame_ = 1;
+    bool in_pass_ = false;
+    /// The last barrier call on each resource; under None, the last of all.
+    std::unordered_map<ObjectId, Seen> last_barriers_;
+    std::map<std::tuple<HazardKind, std::string, std::uint32_t, std::uint32_t>, Tally> causes_;
+    std::map<std::tuple<std::string, std::string, std::uint32_t>, Tally> reasons_;
+    std::vector<Hazard> hazards_;
+    std::vector<Unanalyzed> unanalyzed_;
+};
+
+} // namespace barrier
