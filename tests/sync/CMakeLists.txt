@@ -1,9 +1,25 @@
 find_package(SPIRV-Tools REQUIRED)
 
+# The benchmarks use it too. The property tests spend their time here, so it is optimized.
+barrier_add_library(scenarios
+  support/generator.cpp
+  support/model_stages.cpp
+  support/model_timeline.cpp
+  support/reference_model.cpp
+  support/scenario.cpp
+  support/scenario_commands.cpp
+  support/scenario_shaders.cpp
+)
+set_target_properties(barrier_scenarios PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(barrier_scenarios PRIVATE -O1)
+target_link_libraries(barrier_scenarios PUBLIC barrier::sync SPIRV-Tools-static)
+
 barrier_add_test(sync
+  reference_model_test.cpp
   shader_uses_test.cpp
+  shuffle_test.cpp
 )
 barrier_add_shaders(sync_tests
   shaders/addresses.comp shaders/early.frag shaders/indexed.comp shaders/inputs.vert
   shaders/kinds.comp)
-target_link_libraries(sync_tests PRIVATE barrier::sync SPIRV-Tools-static)
+target_link_libraries(sync_tests PRIVATE barrier::report barrier::scenarios)

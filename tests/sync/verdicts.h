@@ -1,0 +1,64 @@
+// The checker's and the optimizer's results, in forms that a test can state in one line.
+#pragma once
+
+#include <set>
+
+#include <gmock/gmock.h>
+
+#include "report/listing.h"
+#include "sync/check.h"
+#include "tests/sync/support/scenario.h"
+
+namespace barrier {
+
+inline void PrintTo(const Place& place, std::ostream* out) {
+    *out << "submission " << place.serial << ", command " << place.command;
+}
+
+inline void PrintTo(const Scope& scope, std::ostream* out) {
+    *out << to_string(scope.stages) << " / " << to_string(scope.access);
+}
+
+inline std::string listing(const std::vector<Record>& records) {
+    TraceReader trace(records);
+    std::string text;
+    list_trace(trace, false, [&](const std::string& line) { text += line + "\n"; });
+    return text;
+}
+
+inline Findings findings(const std::vector<Record>& records) {
+    TraceReader trace(records);
+    return check(trace);
+}
+
+inline Findings findings(Scenario& frame) { return findings(frame.records()); }
+
+inline const std::string clean;
+
+/// Each kind of hazard on each resource once, sorted: "read-after-write a, write-after-read b".
+inline std::string hazards(const std::vector<Record>& records) {
+    std::set<std::string> entries;
+    for (const Hazard& hazard : findings(records).hazards) {
+        entries.insert(std::string(kind_name(hazard.kind)) + " " + hazard.resource);
+    }
+    std::string text;
+    for (const std::string& entry : entries) {
+        text += (text.empty() ? "" : ", ") + entry;
+    }
+    return text;
+}
+
+inline std::string hazards(Scenario& frame) { return hazards(frame.records()); }
+
+inline Hazard only_hazard(Scenario& frame) {
+    const std::vector<Hazard> found = findings(frame).hazards;
+    EXPECT_EQ(found.size(), 1U) << hazards(frame);
+    return found.empty() ? Hazard{} : found.front();
+}
+
+inline Scope source_of(const Dependency& masks) { return {masks.src_stages, masks.src_access}; }
+inline Scope destination_of(const Dependency& masks) {
+    return {masks.dst_stages, masks.dst_access};
+}
+
+} // namespace barrier
