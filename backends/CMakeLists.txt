@@ -34,4 +34,4 @@ barrier_add_library(backends
   vulkan/transfers.cpp
   vulkan/vulkan_backend.cpp
 )
-target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier_volk)
+target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier::sync barrier_volk)

@@ -57,7 +57,8 @@ VkPipelineStageFlags legacy_stages(VkPipelineStageFlags2 stages, VkPipelineStage
 
 ScopeFilter::ScopeFilter(const Device& device, QueueKind queue)
     : supported_(Stage::TopOfPipe | Stage::BottomOfPipe | Stage::AllCommands | Stage::Host |
-                 transfer_stages) {
+                 transfer_stages),
+      old_layer_(device.instance.has_old_layer()) {
     if (queue != QueueKind::Transfer) {
         supported_ |= Stage::ComputeShader | Stage::DrawIndirect;
     }
@@ -83,7 +84,19 @@ Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_em
             possible |= row.accesses;
         }
     }
-    return {raw(any(kept) ? kept : if_empty), raw(access & possible)};
+    // Old layers take fills and buffer updates for copies.
+    const Stage widened = old_layer_ && any(kept & Stage::Clear) ? kept | Stage::Copy : kept;
+    return {raw(any(kept) ? widened : if_empty), raw(access & possible)};
+}
+
+// Old layers accept a transition after a write that is already available only if its source names
+// an access to which that write is visible. The host's is one that orders no work of the device.
+Scope ScopeFilter::before_transition(Scope source) const {
+    if (!old_layer_) {
+        return source;
+    }
+    return {source.stages | VK_PIPELINE_STAGE_2_HOST_BIT,
+            source.access | VK_ACCESS_2_HOST_WRITE_BIT};
 }
 
 // These ends of the pipe mean the same as NONE, but older validation layers chain only them with

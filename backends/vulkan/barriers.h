@@ -14,7 +14,8 @@ struct Scope {
 inline constexpr Scope no_work{VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT};
 inline constexpr Scope all_writes{VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
                                   VK_ACCESS_2_MEMORY_WRITE_BIT};
-inline constexpr Scope all_accesses{VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+inline constexpr Scope all_accesses{VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT |
+                                        VK_PIPELINE_STAGE_2_HOST_BIT,
                                     VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
 inline constexpr Scope host_reads{VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT};
 
@@ -53,12 +54,16 @@ public:
     [[nodiscard]] Scope destination(Stage stages, Access access = {},
                                     bool as_written = false) const;
 
+    /// The source of a barrier that changes a layout.
+    [[nodiscard]] Scope before_transition(Scope source) const;
+
     [[nodiscard]] VkPipelineStageFlags2 supported() const { return raw(supported_); }
 
 private:
     [[nodiscard]] Scope fit(Stage stages, Access access, bool as_written, Stage if_empty) const;
 
     Stage supported_;
+    bool old_layer_;
 };
 
 /// The nearest mask from before synchronization2.

@@ -143,15 +143,23 @@ void Encoder::bind_groups(VkPipelineBindPoint point, VkPipelineLayout layout,
     }
 }
 
-void Encoder::bind(VkPipelineBindPoint point, VkPipeline pipeline, const Bindings& bindings) {
+void Encoder::bind(VkPipelineBindPoint point, const DevicePipeline& pipeline,
+                   const Bindings& bindings) {
+    for (std::uint64_t sets = pipeline.used_sets; sets != 0; sets &= sets - 1) {
+        const auto set = static_cast<std::size_t>(std::countr_zero(sets));
+        if (set >= bindings.groups.size() || bindings.groups[set] == BindGroupId::None) {
+            throw BadInput(fmt::format("pipeline \"{}\" uses set {}, where no group is bound",
+                                       state_.objects.name(bindings.pipeline), set));
+        }
+    }
     BindPoint& bound = point == VK_PIPELINE_BIND_POINT_GRAPHICS ? graphics_ : compute_;
     const DevicePipelineLayout* layout = bound.layout;
-    if (pipeline != bound.pipeline) {
-        vkCmdBindPipeline(commands_, point, pipeline);
+    if (&pipeline != bound.pipeline) {
+        vkCmdBindPipeline(commands_, point, pipeline.handle);
         layout = &state_.pipelines.layout(state_.objects.get(bindings.pipeline).layout);
     }
     bind_groups(point, layout->handle, bindings, layout == bound.layout ? bound.bindings : nullptr);
-    bound = {pipeline, layout, &bindings};
+    bound = {&pipeline, layout, &bindings};
     if (layout->constants.empty() ||
         (layout == pushed_.layout && bindings.constants == pushed_.bindings->constants)) {
         return;

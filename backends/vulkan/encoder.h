@@ -33,8 +33,10 @@ public:
     Recording encode(std::span<const Command* const> commands);
 
 private:
+    enum class Purpose { Barrier, SetEvent, WaitEvent };
+
     struct BindPoint {
-        VkPipeline pipeline = VK_NULL_HANDLE;
+        const DevicePipeline* pipeline = nullptr;
         const DevicePipelineLayout* layout = nullptr;
         const Bindings* bindings = nullptr;
     };
@@ -48,7 +50,7 @@ private:
     void add(const EndLabel& label);
     void add(const InsertLabel& /*label*/) {}
     void add(const Unsupported& /*call*/) {}
-    void bind(VkPipelineBindPoint point, VkPipeline pipeline, const Bindings& bindings);
+    void bind(VkPipelineBindPoint point, const DevicePipeline& pipeline, const Bindings& bindings);
     void bind_groups(VkPipelineBindPoint point, VkPipelineLayout layout, const Bindings& bindings,
                      const Bindings* before);
     void bind(const Geometry& geometry);
@@ -63,8 +65,7 @@ private:
     void add(const EndQuery& end);
     void add(const WriteTimestamp& write);
     void add(const CopyQueryResults& copy);
-    /// `takes_effect` is false where the barrier is only announced.
-    BarrierCall translate(const Barrier& barrier, bool takes_effect = true);
+    BarrierCall translate(const Barrier& barrier, Purpose purpose);
     [[nodiscard]] Dependency without_split_or_owners(Dependency dependency) const;
     [[nodiscard]] std::vector<PassShape::SelfDependency> in_pass(const Barrier& barrier,
                                                                  std::uint32_t view_mask) const;

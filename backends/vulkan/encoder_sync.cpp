@@ -45,7 +45,8 @@ Dependency Encoder::without_split_or_owners(Dependency dependency) const {
     return dependency;
 }
 
-BarrierCall Encoder::translate(const Barrier& barrier, bool takes_effect) {
+BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
+    const bool for_event = purpose != Purpose::Barrier;
     const bool as_written =
         barrier.origin == BarrierOrigin::Call &&
         (barrier.dialect == Dialect::Vulkan1 || barrier.dialect == Dialect::Vulkan2);
@@ -72,8 +73,9 @@ BarrierCall Encoder::translate(const Barrier& barrier, bool takes_effect) {
                 call.image(src, dst, target.handle, range);
                 continue;
             }
-            call.image(src, dst, target.handle, range, from, to);
-            if (takes_effect) {
+            call.image(for_event ? src : scopes_.before_transition(src), dst, target.handle, range,
+                       from, to);
+            if (purpose != Purpose::SetEvent) {
                 target.set_layout(range, to);
                 recording_.layout_changes.push_back({&target, range, to});
             }
@@ -108,7 +110,7 @@ std::vector<PassShape::SelfDependency> Encoder::in_pass(const Barrier& barrier,
 
 void Encoder::add(const Barrier& barrier) {
     if (pass_ == nullptr) {
-        translate(barrier).record(commands_);
+        translate(barrier, Purpose::Barrier).record(commands_);
         return;
     }
     for (const PassShape::SelfDependency& each : in_pass(barrier, pass_->shape->view_mask)) {
@@ -126,7 +128,7 @@ void Encoder::add(const SetEvent& set) {
         legacy_stages(scopes_.source(set.stages & ~Stage::Host).stages, scopes_.supported());
     const bool with_barrier = !set.barrier.dependencies.empty();
     if (with_barrier) {
-        const BarrierCall call = translate(set.barrier, false);
+        const BarrierCall call = translate(set.barrier, Purpose::SetEvent);
         const VkDependencyInfo info = call.info();
         vkCmdSetEvent2(commands_, event.handle, &info);
     } else {
@@ -164,7 +166,7 @@ void Encoder::add(const WaitEvent& wait) {
         handles.push_back(event.handle);
         stages |= event.set ? event.stages : VkPipelineStageFlags{VK_PIPELINE_STAGE_HOST_BIT};
     }
-    const BarrierCall call = translate(wait.barrier);
+    const BarrierCall call = translate(wait.barrier, Purpose::WaitEvent);
     if (announced == nullptr && !handles.empty()) {
         call.record_wait(commands_, handles, stages, scopes_.supported());
     } else if (handles.size() == 1 && announced->dependencies == wait.barrier.dependencies) {

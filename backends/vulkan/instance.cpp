@@ -40,8 +40,8 @@ constexpr KindRow kind_rows[] = {
 /// to give them that every version of the layer understands.
 class LayerSettings {
 public:
-    explicit LayerSettings(std::uint32_t layer_version) {
-        if (layer_version < VK_MAKE_API_VERSION(0, 1, 3, 280)) {
+    explicit LayerSettings(bool old_layer) {
+        if (old_layer) {
             set("VK_LAYER_ENABLES",
                 "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:"
                 "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT");
@@ -143,7 +143,8 @@ Instance::Instance(bool validate) {
                               .pApplicationInfo = &application};
     std::optional<LayerSettings> settings;
     if (validate) {
-        settings.emplace(validation_layer_version());
+        has_old_layer_ = validation_layer_version() < VK_MAKE_API_VERSION(0, 1, 3, 280);
+        settings.emplace(has_old_layer_);
         info.enabledLayerCount = 1;
         info.ppEnabledLayerNames = &validation_layer;
         info.enabledExtensionCount = 1;

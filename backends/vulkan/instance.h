@@ -38,6 +38,8 @@ public:
     /// The best usable device whose name contains `name`.
     [[nodiscard]] PhysicalDevice choose(const std::string& name) const;
 
+    /// Whether validation is on, by a layer from before 1.3.280.
+    [[nodiscard]] bool has_old_layer() const { return has_old_layer_; }
     [[nodiscard]] std::vector<ValidationMessage> messages() const;
     /// Makes validation messages use the trace's name for an object.
     void label(VkDevice device, VkObjectType type, void* handle, const std::string& name) const;
@@ -56,6 +58,7 @@ private:
     // volk's own pointers to these go null when another instance, without the layer, is loaded.
     PFN_vkDestroyDebugUtilsMessengerEXT destroy_messenger_ = nullptr;
     PFN_vkSetDebugUtilsObjectNameEXT set_name_ = nullptr;
+    bool has_old_layer_ = false;
     mutable std::mutex mutex_;
     std::vector<ValidationMessage> messages_;
 };

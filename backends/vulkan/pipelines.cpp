@@ -1,11 +1,13 @@
 #include "backends/vulkan/pipelines.h"
 
+#include <algorithm>
 #include <deque>
 
 #include <fmt/core.h>
 
 #include "backends/vulkan/graphics_state.h"
 #include "format/error.h"
+#include "sync/shader_uses.h"
 
 namespace barrier::vulkan {
 namespace {
@@ -38,6 +40,21 @@ std::vector<VkPushConstantRange> cut_at_edges(const std::vector<VkPushConstantRa
     return pieces;
 }
 
+/// A driver may crash on a shader that uses a binding which its layout lacks.
+void require_declared(const BindingUse& use, const Pipeline& pipeline, const Objects& objects) {
+    const std::vector<BindGroupLayoutId>& groups = objects.get(pipeline.layout).groups;
+    const BindGroupLayout* group =
+        use.set < groups.size() ? objects.find(groups[use.set]) : nullptr;
+    if (group == nullptr || std::none_of(group->bindings.begin(), group->bindings.end(),
+                                         [&](const BindingLayout& slot) {
+                                             return slot.binding == use.binding && slot.count != 0;
+                                         })) {
+        throw BadInput(
+            fmt::format("pipeline \"{}\" uses set {}, binding {}, which its layout lacks",
+                        objects.name(pipeline.id), use.set, use.binding));
+    }
+}
+
 /// A pipeline's shaders in Vulkan's structs, which point at each other.
 class Stages {
 public:
@@ -45,6 +62,10 @@ public:
         for (const PipelineShader& stage : pipeline.shaders) {
             const Shader& shader = objects.get(stage.shader);
             refuse_if_unsupported(device, stage, shader, objects.name(pipeline.id));
+            for (const BindingUse& use : shader_uses(shader, stage).bindings) {
+                require_declared(use, pipeline, objects);
+                used_sets |= std::uint64_t{1} << use.set;
+            }
             const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                 nullptr, 0, shader.spirv.size() * 4,
                                                 shader.spirv.data()};
@@ -72,6 +93,7 @@ public:
     }
 
     std::vector<VkPipelineShaderStageCreateInfo> infos;
+    std::uint64_t used_sets = 0;
 
 private:
     struct Parts {
@@ -200,10 +222,10 @@ const DevicePass& Pipelines::pass(const PassShape& shape) {
     return result;
 }
 
-VkPipeline Pipelines::compute(PipelineId id, bool offset_groups) {
+const DevicePipeline& Pipelines::compute(PipelineId id, bool offset_groups) {
     const VkPipelineCreateFlags flags = offset_groups ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0;
-    Owned<VkPipeline>& pipeline = pipelines_[id][{RenderStateId::None, nullptr, flags}];
-    if (pipeline != VK_NULL_HANDLE) {
+    DevicePipeline& pipeline = pipelines_[id][{RenderStateId::None, nullptr, flags}];
+    if (pipeline.handle != VK_NULL_HANDLE) {
         return pipeline;
     }
     const Pipeline& ours = objects_->get(id);
@@ -215,12 +237,13 @@ VkPipeline Pipelines::compute(PipelineId id, bool offset_groups) {
     VkPipeline handle = VK_NULL_HANDLE;
     check(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
           "compile pipeline \"" + objects_->name(id) + "\"");
-    return pipeline = {device_, handle, vkDestroyPipeline};
+    return pipeline = {{device_, handle, vkDestroyPipeline}, stages.used_sets};
 }
 
-VkPipeline Pipelines::graphics(PipelineId id, RenderStateId state, const DevicePass& pass) {
-    Owned<VkPipeline>& pipeline = pipelines_[id][{state, pass.compatible, 0}];
-    if (pipeline != VK_NULL_HANDLE) {
+const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
+                                          const DevicePass& pass) {
+    DevicePipeline& pipeline = pipelines_[id][{state, pass.compatible, 0}];
+    if (pipeline.handle != VK_NULL_HANDLE) {
         return pipeline;
     }
     const Pipeline& ours = objects_->get(id);
@@ -235,7 +258,7 @@ VkPipeline Pipelines::graphics(PipelineId id, RenderStateId state, const DeviceP
     VkPipeline handle = VK_NULL_HANDLE;
     check(vkCreateGraphicsPipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
           "compile pipeline \"" + objects_->name(id) + "\"");
-    return pipeline = {device_, handle, vkDestroyPipeline};
+    return pipeline = {{device_, handle, vkDestroyPipeline}, stages.used_sets};
 }
 
 void Pipelines::retire(ObjectId id, Keepsakes& keepsakes) {

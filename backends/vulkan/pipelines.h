@@ -11,6 +11,12 @@ struct DevicePipelineLayout {
     std::vector<VkPushConstantRange> constants;
 };
 
+struct DevicePipeline {
+    Owned<VkPipeline> handle;
+    /// A bit for each set that its shaders use.
+    std::uint64_t used_sets = 0;
+};
+
 struct DevicePass {
     Owned<VkRenderPass> handle;
     const PassShape* shape = nullptr;
@@ -30,14 +36,14 @@ public:
     const DevicePipelineLayout& layout(PipelineLayoutId id);
     const DevicePass& pass(const PassShape& shape);
     /// `offset_groups`: for dispatches that don't start at group 0.
-    VkPipeline compute(PipelineId id, bool offset_groups);
-    VkPipeline graphics(PipelineId id, RenderStateId state, const DevicePass& pass);
+    const DevicePipeline& compute(PipelineId id, bool offset_groups);
+    const DevicePipeline& graphics(PipelineId id, RenderStateId state, const DevicePass& pass);
 
     void retire(ObjectId id, Keepsakes& keepsakes);
 
 private:
     using Variant = std::tuple<RenderStateId, const DevicePass*, VkPipelineCreateFlags>;
-    using Variants = std::map<Variant, Owned<VkPipeline>>;
+    using Variants = std::map<Variant, DevicePipeline>;
 
     const Device& device_;
     const Objects* objects_ = nullptr;
