@@ -10,6 +10,7 @@ barrier_add_executable(barrier-tool
   main.cpp
   options.cpp
   replay.cpp
+  trim.cpp
 )
 target_link_libraries(barrier-tool PRIVATE barrier::report CLI11::CLI11)
 # CLI11 runs once, and takes far longer to optimize than to run.

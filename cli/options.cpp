@@ -124,6 +124,17 @@ const std::optional<double>& Options::real(const std::string& names, const std::
     return number;
 }
 
+std::optional<std::pair<std::uint64_t, std::uint64_t>> rising_pair(const std::string& text,
+                                                                   char separator) {
+    const std::size_t at = text.find(separator);
+    const auto first = parse_number<std::uint64_t>(text.substr(0, at));
+    const auto second = parse_number<std::uint64_t>(text.substr(at + 1));
+    if (at == std::string::npos || !first || !second || *first == 0 || *first > *second) {
+        return std::nullopt;
+    }
+    return std::pair(*first, *second);
+}
+
 int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
     CLI::App app(
         "Records GPU command streams, replays them, and checks and rewrites their barriers.",
@@ -160,6 +171,9 @@ int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
         return app.exit(request);
     } catch (const CLI::ParseError& error) {
         const std::vector<CLI::App*> named = app.get_subcommands();
+        if (named.empty() && argc > 1 && argv[1][0] != '-') {
+            throw BadInput(std::string(argv[1]) + " is not a subcommand; see barrier-tool --help");
+        }
         const std::string name = named.empty() ? "" : named.front()->get_name() + " ";
         throw BadInput(std::string(error.what()) + "; see barrier-tool " + name + "--help");
     }

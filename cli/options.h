@@ -61,6 +61,10 @@ private:
     std::vector<std::string>* rest_ = nullptr;
 };
 
+/// Reads "2/4" or "8-10": two numbers from 1, of which the second is no smaller.
+std::optional<std::pair<std::uint64_t, std::uint64_t>> rising_pair(const std::string& text,
+                                                                   char separator);
+
 /// Does a subcommand's work and returns the exit status. It may throw BadInput or Unavailable.
 using Action = std::function<int()>;
 

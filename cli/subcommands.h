@@ -12,6 +12,7 @@ Action diff_command(Options& options);
 Action dump_command(Options& options);
 Action info_command(Options& options);
 Action replay_command(Options& options);
+Action trim_command(Options& options);
 
 /// In the order that --help lists them.
 // clang-format off
@@ -19,6 +20,7 @@ inline constexpr Subcommand subcommands[] = {
     {"info", info_command},
     {"dump", dump_command},
     {"convert", convert_command},
+    {"trim", trim_command},
     {"check", check_command},
     {"replay", replay_command},
     {"diff", diff_command},

@@ -4,6 +4,7 @@ pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 barrier_add_library(replay
   diff.cpp
   diff_outputs.cpp
+  frames.cpp
   output_files.cpp
   output_names.cpp
   picture.cpp
@@ -11,6 +12,8 @@ barrier_add_library(replay
   picture_png.cpp
   repeats.cpp
   replay.cpp
+  trim.cpp
+  trim_state.cpp
 )
 target_link_libraries(barrier_replay PUBLIC barrier::backends)
 target_link_libraries(barrier_replay PRIVATE barrier::sync PkgConfig::spng PkgConfig::xxhash tinyexr::tinyexr)

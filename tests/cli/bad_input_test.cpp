@@ -7,11 +7,9 @@ class BadFile : public WithTrace {
 protected:
     void expect_every_command_refuses(const std::string& file, const std::string& cause) {
         const std::string output = folder / "written.fbs";
-        const std::vector<std::vector<std::string>> commands = {{"info", file, "--json"},
-                                                                {"dump", file},
-                                                                {"convert", file, "-o", output},
-                                                                {"replay", file},
-                                                                {"diff", file, trace}};
+        const std::vector<std::vector<std::string>> commands = {
+            {"info", file, "--json"}, {"dump", file},   {"convert", file, "-o", output},
+            {"check", file},          {"replay", file}, {"diff", file, trace}};
         for (const std::vector<std::string>& command : commands) {
             SCOPED_TRACE(command.front());
             const RunResult result = run_tool(command);
@@ -68,7 +66,7 @@ TEST_F(NoDevice, ReplayAndDiffExitWith3AndSayWhatToInstall) {
 
 TEST(BadUsage, GetsOneLineAndExit2) {
     expect_one_error_line(run_tool({}), 2, "--help");
-    expect_one_error_line(run_tool({"explode"}), 2, "explode");
+    expect_one_error_line(run_tool({"explode"}), 2, "explode is not a subcommand");
     expect_one_error_line(run_tool({"info"}), 2, "TRACE is required");
     expect_one_error_line(run_tool({"info", "a", "--jsno"}), 2, "--jsno");
     expect_one_error_line(run_tool({"convert", "a", "-o", ""}), 2, "empty");
