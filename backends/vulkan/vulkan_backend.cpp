@@ -128,6 +128,7 @@ public:
     }
 
     void apply(const HostSetEvent& change) override {
+        run_->transfers.flush();
         DeviceEvent& event = run_->event(change.event);
         if (change.set) {
             set_on_host(event);
@@ -259,7 +260,10 @@ private:
             run_->semaphores.wait_before(batch, *run_->semaphores.find(semaphore, 0), copy_stage);
         }
         run_->presented[present.image] = run_->semaphores.signal_after(batch, copy_stage);
-        const Scope after = contract_ == Contract::Isolated ? all_writes : Scope{copy_stage};
+        // Window systems forgive a present that lacks its semaphore, so the frame must come out
+        // right. Only validation is to see that hazard.
+        const bool as_written = options_.validate && contract_ == Contract::Vulkan;
+        const Scope after = as_written ? Scope{copy_stage} : all_writes;
         auto frame = read_frame ? run_->transfers.read_in(batch, image, after) : nullptr;
         run_->queues.submit(std::move(batch));
         return frame;
@@ -290,6 +294,9 @@ private:
     }
 
     void release_events(Ticket wanted) {
+        if (wanted.queue != 0 && wanted.queue == run_->queues.service_queue()) {
+            return;
+        }
         for (auto& [id, event] : run_->events) {
             const std::optional<Ticket>& blocked = event.awaited_by;
             if (blocked && (blocked->queue != wanted.queue || blocked->number <= wanted.number)) {
