@@ -8,6 +8,7 @@ barrier_add_executable(barrier-tool
   dump.cpp
   info.cpp
   main.cpp
+  optimize.cpp
   options.cpp
   replay.cpp
   trim.cpp

@@ -11,6 +11,7 @@ Action devices_command(Options& options);
 Action diff_command(Options& options);
 Action dump_command(Options& options);
 Action info_command(Options& options);
+Action optimize_command(Options& options);
 Action replay_command(Options& options);
 Action trim_command(Options& options);
 
@@ -22,6 +23,7 @@ inline constexpr Subcommand subcommands[] = {
     {"convert", convert_command},
     {"trim", trim_command},
     {"check", check_command},
+    {"optimize", optimize_command},
     {"replay", replay_command},
     {"diff", diff_command},
     {"devices", devices_command},

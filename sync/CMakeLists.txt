@@ -6,23 +6,34 @@ barrier_add_library(sync
   barrier_faults.cpp
   check.cpp
   clock.cpp
+  derive.cpp
   findings.cpp
+  gaps.cpp
   hazard_log.cpp
+  lookahead.cpp
   memory_state.cpp
   missing_dependency.cpp
+  optimize.cpp
   pass_uses.cpp
+  pending_layouts.cpp
   pipeline_uses.cpp
+  placement.cpp
+  plan_writer.cpp
+  planner.cpp
+  planner_layouts.cpp
   scopes.cpp
   shader_uses.cpp
   shuffle.cpp
   shuffle_units.cpp
   spirv_module.cpp
   subresources.cpp
+  survey.cpp
   timeline.cpp
   tracker.cpp
   tracker_accesses.cpp
   tracker_barriers.cpp
   tracker_host.cpp
   uses.cpp
+  verifier.cpp
 )
 target_link_libraries(barrier_sync PUBLIC barrier::format PRIVATE SPIRV-Tools-static)

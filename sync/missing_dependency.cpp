@@ -27,6 +27,11 @@ bool is_certain(const Conflict& conflict) {
     return !conflict.verdict.ordered && !(geometry && earlier.grade == Grade::Bounded);
 }
 
+bool serves_host_read(const Dependency& dependency) {
+    return any(dependency.dst_stages & Stage::Host) &&
+           any(dependency.dst_access & (Access::HostRead | Access::MemoryRead));
+}
+
 void add_destination(Dependency& dependency, const Use& use) {
     dependency.dst_stages |= with_both_tests(use.stage);
     dependency.dst_access |= use.access;

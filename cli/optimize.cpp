@@ -1,0 +1,28 @@
+#include "sync/optimize.h"
+#include "cli/subcommands.h"
+#include "format/atomic_file.h"
+#include "format/chunk_file.h"
+#include "report/findings_report.h"
+#include "report/text.h"
+
+namespace barrier {
+
+Action optimize_command(Options& options) {
+    options.describe("Rewrite a trace's barriers in minimal form",
+                     "optimize cube.fbs -o tuned.fbs");
+    const auto& trace = options.argument("TRACE", "The trace, binary or text");
+    const auto& output = options.required("-o,--output", "TRACE", "The trace to write");
+    const auto& fix = options.flag("--fix", "Add the barriers that are missing");
+    const auto& json = options.json();
+    return [&] {
+        AtomicFile file(output);
+        const OptimizeResult result =
+            optimize([&] { return TraceReader(trace); },
+                     *create_chunk_file(file.temporary(), Compression::Small), {.fix = fix});
+        file.commit();
+        print(json ? optimize_json(result).text() : optimize_text(result));
+        return exit_ok;
+    };
+}
+
+} // namespace barrier

@@ -1,0 +1,104 @@
+// What the optimizer works out for one submission.
+#pragma once
+
+#include <map>
+
+#include "sync/gaps.h"
+#include "sync/interval_map.h"
+#include "sync/past_access.h"
+
+namespace barrier {
+
+inline constexpr std::uint32_t no_command = 0xffffffff;
+
+/// A dependency that must stand in one of the gaps from `first` to `last`.
+struct Need {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::uint32_t source = no_command; ///< the input's barrier that did the job
+    Stage src_stages{};
+    Access src_access{};
+    Stage dst_stages{};
+    Access dst_access{};
+    ObjectId resource{};
+
+    // For a layout transition of `resource`:
+    bool is_transition = false;
+    bool after_alias = false; ///< it follows a write through another resource
+    bool only_reads = true;   ///< nothing writes just before it or just after it
+    bool newly_discards = false;
+    Span subresources;
+    Layout old_layout{};
+    Layout new_layout{};
+
+    void widen(const Dependency& masks) {
+        src_stages |= masks.src_stages;
+        src_access |= masks.src_access;
+        dst_stages |= masks.dst_stages;
+        dst_access |= masks.dst_access;
+    }
+};
+
+/// One new barrier call.
+struct Position {
+    std::uint32_t gap = 0;
+    Barrier barrier;
+    std::vector<std::uint32_t> needs;
+};
+
+/// One command of the input.
+struct Step {
+    Origin origin;
+    std::uint32_t first_use = 0;
+    std::uint32_t use_count = 0;
+    bool opaque = false;
+    bool replaced = false; ///< a barrier call that is not pinned
+};
+
+struct Plan {
+    std::vector<const Command*> commands;
+    std::vector<Step> steps;
+    std::vector<Use> uses;
+    Gaps gaps;
+    std::vector<Need> needs;
+    /// Barriers whose transition was undone before anything used it.
+    std::vector<std::pair<std::uint32_t, ImageId>> round_trips;
+    /// In the order of their gaps. As many needs as this have no gap in common.
+    std::vector<Position> positions;
+
+    /// Keeps the memory for the next submission.
+    void clear() {
+        commands.clear();
+        steps.clear();
+        uses.clear();
+        needs.clear();
+        round_trips.clear();
+        positions.clear();
+    }
+
+    [[nodiscard]] std::span<const Use> uses_of(std::uint32_t command) const {
+        return std::span(uses).subspan(steps[command].first_use, steps[command].use_count);
+    }
+};
+
+/// Walks the result in order: each new barrier, and the index of each command that stays.
+template <class New, class Kept>
+void for_each_in_result(const Plan& plan, New&& on_position, Kept&& on_kept) {
+    auto position = plan.positions.begin();
+    for (std::uint32_t gap = 0; gap <= plan.steps.size(); ++gap) {
+        if (position != plan.positions.end() && position->gap == gap) {
+            on_position(*position++);
+        }
+        if (gap < plan.steps.size() && !plan.steps[gap].replaced) {
+            on_kept(gap);
+        }
+    }
+}
+
+/// The barrier call that a command is, or null.
+inline const Barrier* barrier_call(const Command& command) {
+    const auto* barrier = std::get_if<Barrier>(&command.op);
+    return barrier != nullptr && barrier->origin == BarrierOrigin::Call ? barrier : nullptr;
+}
+
+} // namespace barrier
