@@ -228,6 +228,11 @@ VkBool32 Instance::on_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*
                               const VkDebugUtilsMessengerCallbackDataEXT* data, void* instance) {
     auto& self = *static_cast<Instance*>(instance);
     const std::string id = data->pMessageIdName != nullptr ? data->pMessageIdName : "";
+    // Writing to a location with no attachment is legal. Old layers warn of it in render pass
+    // objects only, so the warning would be the replay's and not the program's.
+    if (id.ends_with("OutputNotConsumed")) {
+        return VK_FALSE;
+    }
     const std::lock_guard lock(self.mutex_);
     const auto seen = std::find_if(self.messages_.begin(), self.messages_.end(),
                                    [&](const ValidationMessage& other) { return other.id == id; });
