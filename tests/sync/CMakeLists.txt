@@ -15,6 +15,11 @@ target_compile_options(barrier_scenarios PRIVATE -O1)
 target_link_libraries(barrier_scenarios PUBLIC barrier::sync SPIRV-Tools-static)
 
 barrier_add_test(sync
+  check_barrier_test.cpp
+  check_memory_test.cpp
+  check_pass_test.cpp
+  check_property_test.cpp
+  check_queue_test.cpp
   reference_model_test.cpp
   shader_uses_test.cpp
   shuffle_test.cpp

@@ -18,8 +18,8 @@ struct Link {
     Moment first;  ///< the first scope is what comes before this on its queue
     Moment second; ///< the second scope is what comes after this on its queue
     Dependency masks;
-    /// In place of an access scope: every write that is ordered before it becomes available, or
-    /// every available write becomes visible to all that is ordered after it.
+    /// In place of an access scope: every write in the first scope becomes available, or every
+    /// available write becomes visible to all in the second.
     bool flushes_all = false;
     bool reveals_all = false;
     /// Links that chain into this one whatever their stages, as a signal does into its wait.

@@ -87,17 +87,17 @@ public:
         if (later.by != By::Command) {
             return precedes(available, later);
         }
-        Links revealing(links_.size());
         for (std::size_t i = 0; i < links_.size(); ++i) {
             const Dependency& masks = links_[i].masks;
-            if (available[i] && is_before(links_[i].second, later.moment) && holds(masks, cell) &&
-                names({masks.dst_stages, masks.dst_access}, later.use.stage,
-                      flag_of(later, writing))) {
+            const bool named =
+                holds(masks, cell) && names({masks.dst_stages, masks.dst_access}, later.use.stage,
+                                            flag_of(later, writing));
+            const bool revealed = links_[i].reveals_all && any(second_stages_[i] & later.use.stage);
+            if (available[i] && is_before(links_[i].second, later.moment) && (named || revealed)) {
                 return true;
             }
-            revealing[i] = available[i] && links_[i].reveals_all;
         }
-        return precedes(follow_chains(revealing), later);
+        return false;
     }
 
 private:
@@ -134,13 +134,16 @@ private:
 
     /// The links at which the write is available. A transition's is available at once.
     [[nodiscard]] Links links_with_available(const Touch& write, const Cell& cell) const {
-        Links reached = links_after(write);
-        for (std::size_t i = 0; i < links_.size() && write.by != By::Transition; ++i) {
+        if (write.by == By::Transition) {
+            return links_after(write);
+        }
+        Links reached(links_.size());
+        for (std::size_t i = 0; i < links_.size(); ++i) {
             const Dependency& masks = links_[i].masks;
-            const bool named =
-                is_before(write.moment, links_[i].first) && holds(masks, cell) &&
-                names({masks.src_stages, masks.src_access}, write.use.stage, flag_of(write, true));
-            reached[i] = named || (reached[i] && links_[i].flushes_all);
+            const bool named = holds(masks, cell) && names({masks.src_stages, masks.src_access},
+                                                           write.use.stage, flag_of(write, true));
+            const bool flushed = links_[i].flushes_all && any(first_stages_[i] & write.use.stage);
+            reached[i] = is_before(write.moment, links_[i].first) && (named || flushed);
         }
         return follow_chains(reached);
     }
