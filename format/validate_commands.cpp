@@ -121,6 +121,7 @@ void validate_indirect(const Indirect& indirect, std::uint64_t words, const Obje
 // Which vertices and indices a draw reaches is the device's matter, as with a shader's accesses.
 void validate_op(const Draw& draw, const Objects& objects) {
     validate_bindings(draw.bindings, false, objects);
+    need(objects, draw.state, "the render state");
     validate_indirect(draw.indirect, draw.indexed ? 5 : 4, objects);
     if (draw.indexed) {
         need(objects, need(objects, draw.geometry, "the geometry").indices.buffer,

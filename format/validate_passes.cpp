@@ -71,7 +71,7 @@ public:
 
     void add(const Draw& draw) {
         require(pass_ != nullptr, "the draw is outside a pass");
-        if (draw.state == checked_state_ || draw.state == RenderStateId::None) {
+        if (draw.state == checked_state_) {
             return;
         }
         const RenderState& state = objects_.get(draw.state);

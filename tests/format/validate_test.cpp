@@ -184,13 +184,15 @@ TEST(Validate, BindingsMustSuitThePipeline) {
     EXPECT_THAT(dispatch_with({sample::graphics}), HasSubstr("not a compute pipeline"));
 }
 
-TEST(Validate, IndirectArgumentsAndIndicesMustExist) {
+TEST(Validate, ADrawsArgumentsIndicesAndStateMustExist) {
     Draw draw = sample::draw();
     draw.indirect = {.buffer = lights, .count = UINT32_MAX, .stride = UINT32_MAX};
     EXPECT_THAT(problem_running({draw}), HasSubstr("the arguments are in"));
     draw = sample::draw();
     draw.indexed = true;
     EXPECT_THAT(problem_running({draw}), HasSubstr("the geometry is missing"));
+    draw.state = RenderStateId::None;
+    EXPECT_THAT(problem_running({draw}), HasSubstr("the render state is missing"));
 }
 
 TEST(Validate, QueriesMustLieInTheirPoolAndPairUp) {
