@@ -1,0 +1,20 @@
+pkg_check_modules(spirv_cross REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
+
+barrier_add_library(recorder
+  command_buffer.cpp
+  descriptions.cpp
+  evergine.cpp
+  litefx.cpp
+  recorder.cpp
+  internal/device.cpp
+  internal/encoder.cpp
+  internal/encoder_passes.cpp
+  internal/lowering.cpp
+  internal/resource.cpp
+  internal/resource_set.cpp
+  internal/shader_interface.cpp
+  internal/usage.cpp
+)
+target_link_libraries(barrier_recorder
+  PUBLIC barrier::format
+  PRIVATE barrier::sync PkgConfig::spirv_cross Threads::Threads)

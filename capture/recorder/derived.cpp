@@ -1,0 +1,43 @@
+// The Recorder that takes no barriers. Commands name the layouts that suit them, and the
+// optimizer adds the rest.
+#include "capture/recorder/internal/lowering.h"
+#include "sync/optimize.h"
+
+namespace barrier {
+namespace {
+
+using namespace recording;
+
+class DerivedRules final : public Rules {
+public:
+    [[nodiscard]] Contract contract() const override { return Contract::Vulkan; }
+    [[nodiscard]] Dialect dialect() const override { return Dialect::Derived; }
+
+    std::unique_ptr<RecordSink> filter(RecordSink& output) override {
+        return derive_barriers(output);
+    }
+
+    void barrier(Lowering& lowering, const Barrier& barrier) override { lowering.emit(barrier); }
+
+    Layout use(Lowering& /*lowering*/, const Need& need) override {
+        if (!need.resource->is_image()) {
+            return Layout::Undefined;
+        }
+        // Sampled depth may be under test at the same time.
+        const bool sampled_depth =
+            any(need.usage & Usage::ShaderRead) && !any(need.range.aspects & Aspect::Color) &&
+            any(need.resource->image.usage & ImageUsage::DepthStencilAttachment);
+        return layout_for(sampled_depth ? Usage::DepthRead : need.usage);
+    }
+
+    [[nodiscard]] std::optional<Layout> layout_before_mips(const Part& /*part*/) const override {
+        return std::nullopt;
+    }
+};
+
+} // namespace
+
+Recorder::Recorder(const Destination& destination)
+    : Recorder(destination, std::make_unique<DerivedRules>()) {}
+
+} // namespace barrier

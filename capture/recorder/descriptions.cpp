@@ -1,0 +1,74 @@
+#include "capture/recorder/descriptions.h"
+
+namespace barrier {
+
+ImageSlice ImageSlice::mip(std::uint32_t first, std::uint32_t count) const {
+    ImageSlice slice = *this;
+    slice.range.first_mip = first;
+    slice.range.mips = count;
+    return slice;
+}
+
+ImageSlice ImageSlice::layer(std::uint32_t first, std::uint32_t count) const {
+    ImageSlice slice = *this;
+    slice.range.first_layer = first;
+    slice.range.layers = count;
+    return slice;
+}
+
+ImageSlice ImageSlice::aspect(Aspect aspects) const {
+    ImageSlice slice = *this;
+    slice.range.aspects = aspects;
+    return slice;
+}
+
+Binding Binding::at(std::uint32_t binding_index, std::uint32_t array_element) const {
+    Binding placed = *this;
+    placed.binding = binding_index;
+    placed.element = array_element;
+    return placed;
+}
+
+Binding uniform(BufferSlice buffer) {
+    return {.type = DescriptorType::UniformBuffer, .buffer = buffer};
+}
+
+Binding structured(BufferSlice buffer, Format texel_format) {
+    return {.type = texel_format == Format::Undefined ? DescriptorType::StorageBuffer
+                                                      : DescriptorType::UniformTexelBuffer,
+            .buffer = buffer,
+            .texel_format = texel_format};
+}
+
+Binding storage(BufferSlice buffer, Format texel_format) {
+    return {.type = texel_format == Format::Undefined ? DescriptorType::StorageBuffer
+                                                      : DescriptorType::StorageTexelBuffer,
+            .buffer = buffer,
+            .texel_format = texel_format,
+            .writable = true};
+}
+
+Binding storage(ImageSlice image) {
+    return {.type = DescriptorType::StorageImage, .image = image, .writable = true};
+}
+
+Binding sampled(ImageSlice image, SamplerId sampler) {
+    return {.type = sampler == SamplerId::None ? DescriptorType::SampledImage
+                                               : DescriptorType::CombinedImageSampler,
+            .image = image,
+            .sampler = sampler};
+}
+
+Binding sampler_only(SamplerId sampler) {
+    return {.type = DescriptorType::Sampler, .sampler = sampler};
+}
+
+DepthTarget read_only(ImageSlice image) {
+    return {.image = image,
+            .load = LoadOp::Load,
+            .store = StoreOp::None,
+            .stencil_load = LoadOp::Load,
+            .stencil_store = StoreOp::None};
+}
+
+} // namespace barrier

@@ -1,0 +1,286 @@
+#include "capture/recorder/internal/device.h"
+
+#include <algorithm>
+
+#include "capture/recorder/internal/lowering.h"
+#include "format/chunk_file.h"
+#include "format/formats.h"
+
+namespace barrier::recording {
+namespace {
+
+std::uint64_t packed_size_of(const Image& image) {
+    std::uint64_t size = 0;
+    for (std::uint32_t mip = 0; mip < image.mips; ++mip) {
+        for_each_flag(aspects_of(image.format), [&](Aspect aspect) {
+            size += packed_size(image.format, aspect, mip_extent(image, mip, aspect), image.layers);
+        });
+    }
+    return size * image.samples;
+}
+
+} // namespace
+
+Device::Device(const Destination& destination, std::unique_ptr<Rules> rules)
+    : rules_(std::move(rules)),
+      file_(destination.sink != nullptr ? nullptr : create_chunk_file(destination.path)),
+      deriver_(rules_->filter(file_ ? *file_ : *destination.sink)),
+      builder_(deriver_ ? *deriver_ : (file_ ? *file_ : *destination.sink),
+               {.contract = rules_->contract(), .producer = "barrier-tool recorder"}) {}
+
+Device::~Device() = default;
+
+void Device::stale(const char* kind, std::uint32_t id) {
+    if (id == 0) {
+        misuse("no {} is given", kind);
+    }
+    misuse("{} {} has been destroyed, or is not of this Recorder", kind, id);
+}
+
+CallSiteId Device::id_of(const Site& site) {
+    const auto [entry, is_new] = sites_.try_emplace(site);
+    if (is_new) {
+        entry->second =
+            builder_.define(CallSite{.frames = {{site.function, site.file, site.line}}});
+    }
+    return entry->second;
+}
+
+ImageViewId Device::view(Resource& image, ImageViewType type, const ImageRange& range) {
+    for (const ImageView& known : image.views) {
+        if (known.type == type && known.range == range) {
+            return known.id;
+        }
+    }
+    ImageView added{
+        .image = image.image.id, .type = type, .format = image.image.format, .range = range};
+    added.id = define(added);
+    return image.views.emplace_back(added).id;
+}
+
+const std::shared_ptr<Resource>& Device::add(ObjectId id, std::shared_ptr<Resource> resource) {
+    if (resource->heap() != HeapId::None) {
+        placed_[resource->heap()].push_back(resource.get());
+    }
+    return resources_[id] = std::move(resource);
+}
+
+const std::shared_ptr<Resource>& Device::create(Buffer buffer) {
+    if (buffer.size == 0) {
+        misuse("the buffer's size is 0");
+    }
+    if (buffer.heap != HeapId::None) {
+        require(buffer.heap, "heap");
+    }
+    buffer.concurrent = true;
+    const BufferId id = buffer.id = define(buffer);
+    return add(object_id(id), std::make_shared<Resource>(std::move(buffer)));
+}
+
+const std::shared_ptr<Resource>& Device::create(Image image) {
+    image.concurrent = true;
+    // `.extent = {width, height}` means a flat image.
+    image.extent.depth = std::max(image.extent.depth, 1U);
+    if (image.heap != HeapId::None) {
+        require(image.heap, "heap");
+        if (image.heap_size == 0) {
+            Image unplaced = image;
+            unplaced.heap = HeapId::None;
+            validate(Record(unplaced), objects_);
+            image.heap_size = packed_size_of(image);
+        }
+    }
+    const ImageId id = image.id = define(image);
+    return add(object_id(id), std::make_shared<Resource>(std::move(image)));
+}
+
+const SetLayout* Device::set_layout(const std::map<std::uint32_t, Slot>& slots) {
+    for (const SetLayout& known : set_layouts_) {
+        if (known.slots == slots) {
+            return &known;
+        }
+    }
+    BindGroupLayout layout;
+    for (const auto& [binding, slot] : slots) {
+        layout.bindings.push_back(slot.layout);
+    }
+    return &set_layouts_.emplace_back(SetLayout{define(std::move(layout)), slots});
+}
+
+PipelineId Device::create(const PipelineDescription& description) {
+    const std::pair<ShaderStage, const ShaderCode*> stages[] = {
+        {ShaderStage::Compute, &description.compute},
+        {ShaderStage::Vertex, &description.vertex},
+        {ShaderStage::TessellationControl, &description.tessellation_control},
+        {ShaderStage::TessellationEvaluation, &description.tessellation_evaluation},
+        {ShaderStage::Geometry, &description.geometry},
+        {ShaderStage::Fragment, &description.fragment}};
+    auto data = std::make_shared<PipelineData>();
+    data->name = description.name;
+    data->compute = !description.compute.spirv.empty();
+    if (data->compute == !description.vertex.spirv.empty()) {
+        misuse("a pipeline has either a compute shader or a vertex shader");
+    }
+
+    Pipeline pipeline{.name = description.name};
+    ShaderInterface interface;
+    for (const auto& [stage, code] : stages) {
+        if (!code->spirv.empty()) {
+            // Defining it validates the SPIR-V, which reflection then trusts.
+            const ShaderId shader =
+                define(Shader{.spirv = {code->spirv.begin(), code->spirv.end()}});
+            interface.add(*code, stage);
+            pipeline.shaders.push_back({stage, shader, code->entry, code->specializations});
+            data->owned.push_back(object_id(shader));
+        }
+    }
+
+    PipelineLayout layout;
+    for (const auto& slots : interface.sets) {
+        const SetLayout* set = set_layout(slots);
+        layout.groups.push_back(set->id);
+        data->sets.push_back(slots.empty() ? nullptr : set);
+    }
+    data->constant_bytes = interface.constants.size;
+    if (data->constant_bytes > max_constant_bytes) {
+        misuse("the shaders take {} bytes of push constants, and there are {}",
+               data->constant_bytes, max_constant_bytes);
+    }
+    if (data->constant_bytes != 0) {
+        layout.constants.push_back(interface.constants);
+    }
+    pipeline.layout = define(std::move(layout));
+    data->owned.push_back(object_id(pipeline.layout));
+    if (!data->compute) {
+        data->state = description.state;
+        data->state.id = define(description.state);
+        data->owned.push_back(object_id(data->state.id));
+    }
+    const PipelineId id = data->id = define(std::move(pipeline));
+    pipelines_[id] = std::move(data);
+    return id;
+}
+
+void Device::write(const Resource& buffer, std::uint64_t offset, Bytes bytes, const Site& site) {
+    const ByteRange range = buffer.bytes({buffer.buffer.id, offset, bytes.size()});
+    if (range.size != 0) {
+        const BlobId data = builder_.share(Blob{.bytes = {bytes.begin(), bytes.end()}});
+        builder_.write(HostWrite{buffer.buffer.id, {range}, data, id_of(site)});
+    }
+}
+
+const std::shared_ptr<Resource>& Device::get(BufferId id) const {
+    const auto found = resources_.find(object_id(id));
+    if (found == resources_.end() || found->second->is_image()) {
+        stale("buffer", raw(id));
+    }
+    return found->second;
+}
+
+const std::shared_ptr<Resource>& Device::get(ImageId id) const {
+    const auto found = resources_.find(object_id(id));
+    if (found == resources_.end() || !found->second->is_image()) {
+        stale("image", raw(id));
+    }
+    return found->second;
+}
+
+const std::shared_ptr<PipelineData>& Device::get(PipelineId id) const {
+    const auto found = pipelines_.find(id);
+    if (found == pipelines_.end()) {
+        stale("pipeline", raw(id));
+    }
+    return found->second;
+}
+
+Resource* Device::resource_of(const Dependency& dependency) const {
+    if (dependency.image != ImageId::None) {
+        return get(dependency.image).get();
+    }
+    return dependency.buffer == BufferId::None ? nullptr : get(dependency.buffer).get();
+}
+
+void Device::tie(Resource& resource, const void* native) {
+    const auto [entry, is_new] = tied_.try_emplace(native, &resource);
+    if (entry->second != &resource) {
+        misuse("the pointer is tied to {} already", entry->second->name());
+    }
+    if (is_new) {
+        tied_.erase(resource.native);
+        resource.native = native;
+    }
+}
+
+Resource& Device::tied(const void* native) const {
+    const auto found = tied_.find(native);
+    if (found == tied_.end()) {
+        misuse("the barrier's resource is not tied to a live buffer or image");
+    }
+    return *found->second;
+}
+
+void Device::retire(ObjectId id) {
+    builder_.retire(id);
+    objects_.erase(objects_.retire({&id, 1}));
+    ++epoch_;
+}
+
+// By value, since the map's own pointer goes away.
+void Device::destroy(std::shared_ptr<Resource> resource) {
+    for (const ImageView& known : resource->views) {
+        retire(object_id(known.id));
+    }
+    const ObjectId id =
+        resource->is_image() ? object_id(resource->image.id) : object_id(resource->buffer.id);
+    retire(id);
+    resource->alive = false;
+    tied_.erase(resource->native);
+    std::erase(placed_[resource->heap()], resource.get());
+    resources_.erase(id);
+}
+
+void Device::destroy(PipelineId id) {
+    PipelineData& pipeline = *get(id);
+    retire(object_id(id));
+    for (const ObjectId owned : pipeline.owned) {
+        retire(owned);
+    }
+    pipeline.alive = false;
+    pipelines_.erase(id);
+}
+
+Device::QueueState& Device::queue(QueueKind kind, std::uint32_t index) {
+    for (QueueState& known : queues_) {
+        if (known.kind == kind && known.index == index) {
+            return known;
+        }
+    }
+    constexpr const char* kind_names[] = {"graphics", "compute", "transfer"};
+    const std::string name =
+        kind_names[raw(kind)] + (index == 0 ? "" : " " + std::to_string(index));
+    const QueueId id = define(Queue{.name = name, .kind = kind, .family = raw(kind) + 1U});
+    const SemaphoreId semaphore = define(Semaphore{.name = name + " fence", .timeline = true});
+    return queues_.emplace_back(QueueState{id, kind, index, semaphore});
+}
+
+Device::QueueState& Device::queue(QueueId id) {
+    for (QueueState& known : queues_) {
+        if (known.id == id) {
+            return known;
+        }
+    }
+    stale("queue", raw(id));
+}
+
+void Device::end_submission() {
+    builder_.evict();
+    ++epoch_;
+    builder_.flush();
+}
+
+void Device::finish() {
+    finished_ = true;
+    builder_.finish();
+}
+
+} // namespace barrier::recording

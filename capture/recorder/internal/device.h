@@ -1,0 +1,165 @@
+// What a Recorder and its command buffers share: the trace, and the objects that are alive in it.
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "capture/recorder/internal/misuse.h"
+#include "capture/recorder/internal/resource.h"
+#include "capture/recorder/internal/shader_interface.h"
+#include "capture/recorder/recorder.h"
+#include "format/objects.h"
+#include "format/trace_builder.h"
+#include "format/validate.h"
+
+namespace barrier::recording {
+
+class Rules;
+
+inline constexpr std::size_t max_constant_bytes = 256;
+
+/// The bindings that a pipeline uses in one set. Equal ones are one object.
+struct SetLayout {
+    BindGroupLayoutId id;
+    std::map<std::uint32_t, Slot> slots;
+};
+
+struct PipelineData {
+    PipelineId id{};
+    std::string name;
+    bool compute = false;
+    /// Null for a set that it doesn't use.
+    std::vector<const SetLayout*> sets;
+    std::uint32_t constant_bytes = 0;
+    RenderState state;
+    /// The objects that die with it.
+    std::vector<ObjectId> owned;
+    std::atomic<bool> alive = true;
+};
+
+/// A value that is written when a submission needs it, and again if the trace has dropped it since.
+template <class T> struct Shared {
+    T value;
+    decltype(T::id) id{};
+    std::uint64_t epoch = 0;
+};
+
+/// Everything but lock() and run() needs the lock.
+class Device {
+public:
+    Device(const Destination& destination, std::unique_ptr<Rules> rules);
+    ~Device();
+
+    [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+
+    /// Runs the body of a public call under the lock.
+    template <class F> decltype(auto) run(const Site& site, F&& body) {
+        const auto held = lock();
+        if (finished_) {
+            misuse_at(site, "the trace is finished");
+        }
+        return at(site, body);
+    }
+
+    [[nodiscard]] Rules& rules() const { return *rules_; }
+    [[nodiscard]] TraceBuilder& builder() { return builder_; }
+    [[nodiscard]] const Objects& objects() const { return objects_; }
+
+    /// Validates an object, and writes it under a new id.
+    template <Object T> auto define(T object) {
+        object.id = {};
+        validate(Record(object), objects_);
+        const auto id = object.id = builder_.define(object);
+        objects_.add(std::move(object), {});
+        return id;
+    }
+
+    template <class T> auto id_of(Shared<T>& shared) {
+        if (shared.epoch != epoch_) {
+            if (!builder_.is_shared(shared.id)) {
+                shared.id = builder_.share(shared.value);
+            }
+            shared.epoch = epoch_;
+        }
+        return shared.id;
+    }
+
+    CallSiteId id_of(const Site& site);
+    ImageViewId view(Resource& image, ImageViewType type, const ImageRange& range);
+
+    const std::shared_ptr<Resource>& create(Buffer buffer);
+    const std::shared_ptr<Resource>& create(Image image);
+    PipelineId create(const PipelineDescription& description);
+    void write(const Resource& buffer, std::uint64_t offset, Bytes bytes, const Site& site);
+
+    // Each throws BadInput if there is no such object.
+    [[nodiscard]] const std::shared_ptr<Resource>& get(BufferId id) const;
+    [[nodiscard]] const std::shared_ptr<Resource>& get(ImageId id) const;
+    [[nodiscard]] const std::shared_ptr<PipelineData>& get(PipelineId id) const;
+    template <Id I> void require(I id, const char* kind) const {
+        if (objects_.find(id) == nullptr) {
+            stale(kind, raw(id));
+        }
+    }
+
+    /// The resource that a dependency is on; null for a global one.
+    [[nodiscard]] Resource* resource_of(const Dependency& dependency) const;
+    [[nodiscard]] const std::vector<Resource*>& placed_in(HeapId heap) { return placed_[heap]; }
+
+    /// Direct3D 12's pointers.
+    void tie(Resource& resource, const void* native);
+    [[nodiscard]] Resource& tied(const void* native) const;
+
+    void destroy(std::shared_ptr<Resource> resource);
+    void destroy(PipelineId id);
+    void retire(ObjectId id);
+
+    struct QueueState {
+        QueueId id;
+        QueueKind kind;
+        std::uint32_t index;
+        /// Each submission signals it with its serial.
+        SemaphoreId semaphore;
+        std::uint64_t last_serial = 0;
+    };
+    QueueState& queue(QueueKind kind, std::uint32_t index);
+    QueueState& queue(QueueId id);
+    [[nodiscard]] const std::list<QueueState>& queues() const { return queues_; }
+    std::uint64_t next_serial() { return ++last_serial_; }
+
+    /// Puts the submission that was just written into the file.
+    void end_submission();
+    void finish();
+    [[nodiscard]] bool finished() const { return finished_; }
+
+private:
+    struct SiteHash {
+        std::size_t operator()(const Site& site) const {
+            return std::hash<const void*>()(site.file) + site.line;
+        }
+    };
+
+    [[noreturn]] static void stale(const char* kind, std::uint32_t id);
+    const std::shared_ptr<Resource>& add(ObjectId id, std::shared_ptr<Resource> resource);
+    const SetLayout* set_layout(const std::map<std::uint32_t, Slot>& slots);
+
+    std::mutex mutex_;
+    std::unique_ptr<Rules> rules_;
+    std::unique_ptr<RecordSink> file_;
+    std::unique_ptr<RecordSink> deriver_;
+    TraceBuilder builder_;
+    Objects objects_;
+    std::unordered_map<ObjectId, std::shared_ptr<Resource>> resources_;
+    std::unordered_map<PipelineId, std::shared_ptr<PipelineData>> pipelines_;
+    std::unordered_map<HeapId, std::vector<Resource*>> placed_;
+    std::unordered_map<const void*, Resource*> tied_;
+    std::unordered_map<Site, CallSiteId, SiteHash> sites_;
+    std::list<SetLayout> set_layouts_;
+    std::list<QueueState> queues_;
+    std::uint64_t last_serial_ = 0;
+    /// Rises whenever the builder may have dropped a shared value.
+    std::uint64_t epoch_ = 1;
+    bool finished_ = false;
+};
+
+} // namespace barrier::recording

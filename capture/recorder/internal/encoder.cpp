@@ -1,0 +1,316 @@
+#include "capture/recorder/internal/encoder.h"
+
+#include <algorithm>
+
+#include "format/formats.h"
+
+namespace barrier::recording {
+namespace {
+
+constexpr std::uint32_t max_bindings = 32;
+
+[[noreturn]] void destroyed(const std::string& name, const Site& site) {
+    misuse("{}, which {}:{} uses, has been destroyed", name, site.file, site.line);
+}
+
+} // namespace
+
+Encoder::Encoder(std::shared_ptr<Device> device, std::string_view name,
+                 const Device::QueueState& queue)
+    : device_(std::move(device)), recording_{std::string(name), queue.id, queue.kind},
+      constants_(max_constant_bytes) {
+    dynamic_.stencil_front = dynamic_.stencil_back = {0xff, 0xff, 0};
+}
+
+Encoder::~Encoder() {
+    if (staging_.empty()) {
+        return;
+    }
+    const auto held = device_->lock();
+    try {
+        for (std::size_t index = 0; index < staging_.size() && !device_->finished(); ++index) {
+            device_->destroy(staging_[index]);
+        }
+    } catch (const BadInput&) {
+        // The file can't be written, which the next submission or finish() reports.
+    }
+}
+
+void Encoder::require_outside_pass(const char* what) const {
+    if (pass_) {
+        misuse("{} is inside the pass that began at {}:{}", what, pass_->site.file,
+               pass_->site.line);
+    }
+}
+
+void Encoder::require_graphics_queue(const char* what) const {
+    if (recording_.queue_kind != QueueKind::Graphics) {
+        misuse("{} needs a graphics queue", what);
+    }
+}
+
+void Encoder::require_submittable() const {
+    if (pass_) {
+        misuse("the pass that began at {}:{} has not ended", pass_->site.file, pass_->site.line);
+    }
+    if (!labels_.empty()) {
+        misuse("the label that began at {}:{} has not ended", labels_.back().file,
+               labels_.back().line);
+    }
+    for (const auto& [resource, site] : recording_.resources) {
+        if (!resource->alive) {
+            destroyed(resource->name(), site);
+        }
+    }
+    for (const auto& [id, held] : recording_.pipelines) {
+        if (!held.first->alive) {
+            destroyed(fmt::format("pipeline \"{}\"", held.first->name), held.second);
+        }
+    }
+    for (const auto& [group, held] : recording_.sets) {
+        for (const auto& [need, descriptor] : group->needs) {
+            if (!need.resource->alive) {
+                destroyed(need.resource->name(), held.second);
+            }
+        }
+    }
+}
+
+void Encoder::use(PipelineId id, const Site& site) {
+    auto known = recording_.pipelines.find(id);
+    if (known == recording_.pipelines.end() || !known->second.first->alive) {
+        const auto held = device_->lock();
+        known = recording_.pipelines.try_emplace(id, device_->get(id), site).first;
+    }
+    const PipelineData* pipeline = known->second.first.get();
+    groups_changed_ = groups_changed_ || pipeline_ == nullptr || pipeline_->sets != pipeline->sets;
+    pipeline_ = pipeline;
+}
+
+void Encoder::bind(std::uint32_t index, const ResourceSet& set) {
+    const std::shared_ptr<SetData>& data = SetData::of(set);
+    if (data->device != device_.get()) {
+        misuse("the resource set is not of this Recorder");
+    }
+    if (index >= max_bindings) {
+        misuse("set {} is past the last, {}", index, max_bindings - 1);
+    }
+    sets_.resize(std::max<std::size_t>(sets_.size(), index + 1));
+    if (sets_[index] != data) {
+        sets_[index] = data;
+        groups_changed_ = true;
+    }
+}
+
+void Encoder::push_constants(Bytes bytes, std::uint32_t offset) {
+    if (offset + bytes.size() > max_constant_bytes) {
+        misuse("the push constants end at byte {}, and there are {}", offset + bytes.size(),
+               max_constant_bytes);
+    }
+    std::copy(bytes.begin(), bytes.end(), constants_.begin() + offset);
+}
+
+void Encoder::bind_vertices(std::uint32_t binding, const BufferSlice& slice, const Site& site) {
+    if (binding >= max_bindings) {
+        misuse("vertex binding {} is past the last, {}", binding, max_bindings - 1);
+    }
+    Resource& buffer = hold(slice.buffer, site);
+    buffer.require(BufferUsage::VertexBuffer);
+    const ByteRange bytes = buffer.bytes(slice);
+    mesh_.vertices.resize(std::max<std::size_t>(mesh_.vertices.size(), binding + 1));
+    mesh_.vertices[binding] = &buffer;
+    mesh_.shared.value.vertices.resize(mesh_.vertices.size());
+    mesh_.shared.value.vertices[binding] = {slice.buffer, bytes.offset, bytes.size};
+    mesh_changed_ = true;
+}
+
+void Encoder::bind_indices(const BufferSlice& slice, IndexType type, const Site& site) {
+    if (type != IndexType::Uint16 && type != IndexType::Uint32) {
+        misuse("indices are Uint16 or Uint32");
+    }
+    Resource& buffer = hold(slice.buffer, site);
+    buffer.require(BufferUsage::IndexBuffer);
+    const ByteRange bytes = buffer.bytes(slice);
+    mesh_.indices = &buffer;
+    mesh_.shared.value.indices = {slice.buffer, bytes.offset, bytes.size};
+    mesh_.shared.value.index_type = type;
+    mesh_changed_ = true;
+}
+
+DynamicState& Encoder::dynamic() {
+    dynamic_changed_ = true;
+    return dynamic_;
+}
+
+const Indirect* Encoder::add_indirect(Indirect arguments, std::uint32_t words, const Site& site) {
+    const auto require_bytes = [&](BufferId id, std::uint64_t offset, std::uint64_t size) {
+        const Resource& buffer = hold(id, site);
+        buffer.require(BufferUsage::IndirectBuffer);
+        if (buffer.bytes({id, offset, size}).offset % 4 != 0) {
+            misuse("an indirect offset must be a multiple of 4");
+        }
+    };
+    arguments.stride = arguments.stride == 0 ? words * 4 : arguments.stride;
+    const std::uint64_t count = arguments.count;
+    require_bytes(arguments.buffer, arguments.offset,
+                  count == 0 ? 0 : (count - 1) * arguments.stride + words * 4);
+    if (arguments.count_buffer != BufferId::None) {
+        require_bytes(arguments.count_buffer, arguments.count_offset, 4);
+    }
+    return &recording_.indirects.emplace_back(arguments);
+}
+
+Mesh* Encoder::current_mesh() {
+    if (std::exchange(mesh_changed_, false)) {
+        recording_.meshes.push_back(mesh_);
+    }
+    return &recording_.meshes.back();
+}
+
+void Encoder::draw(Work work, const Site& site) {
+    if (!pass_) {
+        misuse("the draw is outside a pass");
+    }
+    if (pipeline_ == nullptr || pipeline_->compute) {
+        misuse("the draw has no graphics pipeline in use");
+    }
+    const RenderState& state = pipeline_->state;
+    if (state.samples != pass_->samples) {
+        misuse("pipeline \"{}\" is for {} samples, and the pass has {}", pipeline_->name,
+               state.samples, pass_->samples);
+    }
+    for (const VertexBinding& input : state.vertex_bindings) {
+        if (input.binding >= mesh_.vertices.size() || mesh_.vertices[input.binding] == nullptr) {
+            misuse("pipeline \"{}\" reads vertex binding {}, where no buffer is bound",
+                   pipeline_->name, input.binding);
+        }
+    }
+    if (work.indexed) {
+        if (mesh_.indices == nullptr) {
+            misuse("the draw is indexed, and no index buffer is bound");
+        }
+        const Geometry& geometry = mesh_.shared.value;
+        const std::uint64_t bound =
+            geometry.indices.size / (geometry.index_type == IndexType::Uint16 ? 2 : 4);
+        if (std::uint64_t{work.first} + work.size.width > bound) {
+            misuse("the draw takes {} indices from {}, and {} are bound", work.size.width,
+                   work.first, bound);
+        }
+    }
+    if (work.indexed || !state.vertex_bindings.empty()) {
+        work.mesh = current_mesh();
+    }
+    if (std::exchange(dynamic_changed_, false)) {
+        recording_.dynamic_states.push_back({dynamic_});
+    }
+    work.dynamic = &recording_.dynamic_states.back();
+    add_work(work, site);
+}
+
+void Encoder::dispatch(Work work, const Site& site) {
+    require_outside_pass("the dispatch");
+    if (recording_.queue_kind == QueueKind::Transfer) {
+        misuse("a dispatch can't run on a transfer queue");
+    }
+    if (pipeline_ == nullptr || !pipeline_->compute) {
+        misuse("the dispatch has no compute pipeline in use");
+    }
+    add_work(work, site);
+}
+
+void Encoder::add_work(Work& work, const Site& site) {
+    if (groups_changed_) {
+        first_group_ = recording_.groups.size();
+        for (std::uint32_t index = 0; index < pipeline_->sets.size(); ++index) {
+            Group* group = nullptr;
+            if (const SetLayout* layout = pipeline_->sets[index]) {
+                if (index >= sets_.size() || !sets_[index]) {
+                    misuse("pipeline \"{}\" uses set {}, and none is bound", pipeline_->name,
+                           index);
+                }
+                group = &sets_[index]->group(*layout, index);
+                group->require_alive();
+                recording_.sets.try_emplace(group, sets_[index], site);
+            }
+            recording_.groups.push_back(group);
+        }
+        groups_changed_ = false;
+    }
+    work.pipeline = pipeline_;
+    work.first_group = first_group_;
+    work.first_constant = recording_.constants.size();
+    recording_.constants.insert(recording_.constants.end(), constants_.begin(),
+                                constants_.begin() + pipeline_->constant_bytes);
+    recording_.steps.push_back({site, work});
+}
+
+void Encoder::append(Call call, const Site& site) {
+    recording_.steps.push_back({site, &recording_.calls.emplace_back(std::move(call))});
+}
+
+void Encoder::require_transfer(const Call& call) const {
+    require_outside_pass("the transfer");
+    validate(Command{call.op}, device_->objects());
+    for (const Need& need : call.needs) {
+        const bool source = any(need.usage & (Usage::CopySrc | Usage::ResolveSrc));
+        if (need.resource->is_image()) {
+            need.resource->require(source ? ImageUsage::TransferSrc : ImageUsage::TransferDst);
+        } else {
+            need.resource->require(source ? BufferUsage::TransferSrc : BufferUsage::TransferDst);
+        }
+    }
+}
+
+void Encoder::add_transfer(Call call, const Site& site) {
+    require_transfer(call);
+    append(std::move(call), site);
+}
+
+void Encoder::add_barrier(Barrier barrier, const Site& site) {
+    for (const Dependency& dependency : barrier.dependencies) {
+        if (dependency.image != ImageId::None) {
+            hold(dependency.image, site);
+        } else if (dependency.buffer != BufferId::None) {
+            hold(dependency.buffer, site);
+        }
+    }
+    append({std::move(barrier)}, site);
+}
+
+void Encoder::generate_mips(ImageId id, const Site& site) {
+    require_outside_pass("mip generation");
+    require_graphics_queue("mip generation");
+    Resource& image = hold(id, site);
+    image.require(ImageUsage::TransferSrc | ImageUsage::TransferDst);
+    if (image.whole.aspects != Aspect::Color || format_info(image.image.format).compressed) {
+        misuse("mips can't be generated in format {}", to_string(image.image.format));
+    }
+    if (image.image.mips > 1) {
+        recording_.steps.push_back({site, GenerateMips{&image}});
+    }
+}
+
+BufferId Encoder::stage(Bytes bytes, const Site& site) {
+    const auto& buffer =
+        staging_.emplace_back(device_->create(Buffer{.name = "staging",
+                                                     .size = bytes.size(),
+                                                     .usage = BufferUsage::TransferSrc,
+                                                     .host_visible = true}));
+    device_->write(*buffer, 0, bytes, site);
+    return buffer->buffer.id;
+}
+
+void Encoder::begin_label(std::string_view name, const Site& site) {
+    append({BeginLabel{std::string(name)}}, site);
+    labels_.push_back(site);
+}
+
+void Encoder::end_label(const Site& site) {
+    if (labels_.size() == (pass_ ? pass_->labels : 0)) {
+        misuse("no label has begun{}", pass_ ? " inside this pass" : "");
+    }
+    append({EndLabel{}}, site);
+    labels_.pop_back();
+}
+
+} // namespace barrier::recording

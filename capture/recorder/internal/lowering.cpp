@@ -1,0 +1,365 @@
+#include "capture/recorder/internal/lowering.h"
+
+#include <algorithm>
+
+#include "format/formats.h"
+
+namespace barrier::recording {
+namespace {
+
+/// A long command buffer is written in pieces of about this many commands.
+constexpr std::size_t list_commands = 2048;
+
+Dependency transition(Scope source, Scope destination, Layout from, Layout to) {
+    Dependency dependency = between(source, destination);
+    dependency.old_layout = from;
+    dependency.new_layout = to;
+    return dependency;
+}
+
+Offset3 far_corner(const Image& image, std::uint32_t mip) {
+    const Extent3 size = mip_extent(image, mip);
+    return {static_cast<std::int32_t>(size.width), static_cast<std::int32_t>(size.height),
+            static_cast<std::int32_t>(size.depth)};
+}
+
+} // namespace
+
+void require_fences(Device& device, const std::vector<Fence>& fences) {
+    for (const Fence& fence : fences) {
+        if (fence.value != 0 && fence.value > device.queue(fence.queue).last_serial) {
+            misuse("fence value {} has not been submitted on its queue", fence.value);
+        }
+    }
+}
+
+Lowering::Lowering(Device& device, Device::QueueState& queue, const Site& site)
+    : device_(device), rules_(device.rules()),
+      queue_(queue), submission_{.queue = queue.id,
+                                 .serial = device.next_serial(),
+                                 .site = device.id_of(site)} {}
+
+void Lowering::touch(Resource& resource) {
+    if (resource.last_serial == submission_.serial) {
+        return;
+    }
+    touched_.push_back(&resource);
+    resource.last_serial = submission_.serial;
+    resource.used = {};
+    for (Part& part : resource.parts) {
+        part.unordered = {};
+    }
+    std::erase_if(resource.last_work, [&](const Fence& work) { return work.queue == queue_.id; });
+    resource.last_work.push_back({queue_.id, submission_.serial});
+    if (resource.image.presentable && !std::exchange(resource.acquired, true)) {
+        const SemaphoreId semaphore = device_.define(Semaphore{.name = "acquire"});
+        device_.builder().write(Acquire{resource.image.id, semaphore, submission_.site});
+        submission_.waits.push_back({semaphore});
+        acquires_.push_back(semaphore);
+    }
+}
+
+Resource* Lowering::touch(const Dependency& dependency) {
+    Resource* resource = device_.resource_of(dependency);
+    if (resource != nullptr) {
+        touch(*resource);
+    }
+    return resource;
+}
+
+void Lowering::emit(Barrier barrier) { push(std::move(barrier)); }
+
+void Lowering::follow(const Dependency& dependency) {
+    Resource* resource = touch(dependency);
+    if (resource == nullptr) {
+        return;
+    }
+    resource->for_each_part(dependency.range, [&](Part& part, const ImageRange&) {
+        part.unordered = {};
+        if (dependency.old_layout != dependency.new_layout) {
+            part.layout = dependency.new_layout;
+            part.permits = permitted_by(part.layout);
+        }
+    });
+}
+
+void Lowering::before(const Dependency& dependency) {
+    append_merged(before_, dependency);
+    follow(dependency);
+}
+
+void Lowering::after(const Dependency& dependency) { append_merged(after_, dependency); }
+
+Layout Lowering::settle(const Need& need) {
+    if (!need.resource->is_image()) {
+        return Layout::Undefined;
+    }
+    const Layout natural = layout_for(need.usage);
+    std::optional<Layout> common;
+    std::optional<Layout> forbidding;
+    bool mixed = false;
+    bool awaits_resolve = need.target == Target::Resolved;
+    need.resource->for_each_part(need.range, [&](const Part& part, const ImageRange&) {
+        mixed = mixed || (common && common != part.layout);
+        common = part.layout;
+        forbidding = has_all(part.permits, need.usage) ? forbidding : part.layout;
+        awaits_resolve = awaits_resolve && any(part.permits & Usage::ResolveDst);
+    });
+    if (forbidding && !awaits_resolve) {
+        return forbidding == natural ? Layout::General : natural;
+    }
+    if (mixed || forbidding) {
+        borrow(need, natural);
+        return natural;
+    }
+    return common.value_or(natural);
+}
+
+// A command names one layout for a whole view, and a pass resolves in the attachment layout. Where
+// the dialect allows otherwise, the parts take that layout for the command and then go back.
+void Lowering::borrow(const Need& need, Layout layout) {
+    const Scope during = scope_of(need.usage, queue());
+    need.resource->for_each_part(need.range, [&](Part& part, const ImageRange& range) {
+        if (part.layout == layout) {
+            return;
+        }
+        // The source has no access, so a write that the user's barriers missed is still a hazard.
+        const Scope outside = scope_of(part.permits, queue());
+        const Scope reads{during.stages | (need.target == Target::None ? outside.stages : Stage{}),
+                          during.access};
+        borrowed_.emplace_back(&part, part);
+        after(need.resource->covered_by(transition(reads, outside, layout, part.layout), range));
+        before(need.resource->covered_by(transition({outside.stages}, reads, part.layout, layout),
+                                         range));
+    });
+}
+
+Layout Lowering::use(const Need& need) {
+    touch(*need.resource);
+    return rules_.use(*this, need);
+}
+
+void Lowering::push(Operation op) { commands_.push_back({std::move(op), site_}); }
+
+void Lowering::close_command() {
+    if (!before_.empty()) {
+        const CallSiteId site = anchor_ < commands_.size() ? commands_[anchor_].site : site_;
+        commands_.insert(
+            commands_.begin() + static_cast<std::ptrdiff_t>(anchor_),
+            {Barrier{std::exchange(before_, {}), rules_.dialect(), BarrierOrigin::Engine}, site});
+    }
+    if (!after_.empty()) {
+        for (const Dependency& dependency : after_) {
+            follow(dependency);
+        }
+        emit({std::exchange(after_, {}), rules_.dialect(), BarrierOrigin::Engine});
+        for (; !borrowed_.empty(); borrowed_.pop_back()) {
+            *borrowed_.back().first = borrowed_.back().second;
+        }
+    }
+    anchor_ = commands_.size();
+}
+
+BindGroupId Lowering::group_id(Group& group) {
+    for (const auto& [need, index] : group.needs) {
+        const Layout layout = use(need);
+        if (std::exchange(group.shared.value.descriptors[index].layout, layout) != layout) {
+            group.shared.id = {};
+            group.shared.epoch = 0;
+        }
+    }
+    return device_.id_of(group.shared);
+}
+
+void Lowering::lower(const Work& work, const Recording& recording) {
+    const PipelineData& pipeline = *work.pipeline;
+    const std::uint8_t* constants = recording.constants.data() + work.first_constant;
+    Bindings bindings{.pipeline = pipeline.id,
+                      .groups = std::vector<BindGroupId>(pipeline.sets.size()),
+                      .constants = {constants, constants + pipeline.constant_bytes}};
+    for (std::size_t index = 0; index < pipeline.sets.size(); ++index) {
+        if (Group* group = recording.groups[work.first_group + index]) {
+            bindings.groups[index] = group_id(*group);
+        }
+    }
+    const Indirect indirect = work.indirect == nullptr ? Indirect{} : *work.indirect;
+    for (const BufferId buffer : {indirect.buffer, indirect.count_buffer}) {
+        if (buffer != BufferId::None) {
+            use({device_.get(buffer).get(), Usage::Indirect});
+        }
+    }
+    if (pipeline.compute) {
+        push(Dispatch{std::move(bindings), work.size, {}, indirect});
+        return;
+    }
+    for (const VertexBinding& input : pipeline.state.vertex_bindings) {
+        use({work.mesh->vertices[input.binding], Usage::Vertices});
+    }
+    if (work.indexed) {
+        use({work.mesh->indices, Usage::Indices});
+    }
+    push(Draw{std::move(bindings), pipeline.state.id, device_.id_of(*work.dynamic),
+              work.mesh == nullptr ? GeometryId::None : device_.id_of(work.mesh->shared),
+              work.indexed, work.size.width, work.first, work.size.height, work.first_instance,
+              work.vertex_offset, indirect});
+}
+
+void Lowering::lower(BeginPass& pass, const std::vector<Need>& needs) {
+    auto need = needs.begin();
+    for (Attachment& color : pass.colors) {
+        color.layout = use(*need++);
+        if (color.resolve_view != ImageViewId::None) {
+            color.resolve_layout = use(*need++);
+        }
+    }
+    for (Attachment* aspect : {&pass.depth, &pass.stencil}) {
+        if (aspect->view != ImageViewId::None) {
+            aspect->layout = use(*need++);
+        }
+    }
+    while (need != needs.end()) {
+        use(*need++);
+    }
+}
+
+void Lowering::lower(const Call& call) {
+    if (const auto* barrier = std::get_if<Barrier>(&call.op)) {
+        rules_.barrier(*this, *barrier);
+        return;
+    }
+    Operation op = call.op;
+    // A layout that the call has set already is one that the dialect demands.
+    const auto fill = [&](Layout& layout, const Need& need) {
+        const Layout found = use(need);
+        layout = layout == Layout::Undefined ? found : layout;
+    };
+    std::visit(
+        [&]<class T>(T& value) {
+            if constexpr (std::is_same_v<T, BeginPass>) {
+                lower(value, call.needs);
+                in_pass_ = true;
+            } else if constexpr (std::is_same_v<T, EndPass>) {
+                in_pass_ = false;
+            } else if constexpr (requires { value.src_layout; }) {
+                fill(value.src_layout, call.needs[0]);
+                fill(value.dst_layout, call.needs[1]);
+            } else if constexpr (requires { value.layout; }) {
+                fill(value.layout, call.needs[0]);
+                use(call.needs[1]);
+            } else {
+                for (const Need& need : call.needs) {
+                    use(need);
+                }
+            }
+        },
+        op);
+    push(std::move(op));
+}
+
+void Lowering::generate_mips(Resource& image) {
+    touch(image);
+    const Part first = image.parts.front();
+    const std::optional<Layout> rest = rules_.layout_before_mips(first);
+    const auto engine_barrier = [&](std::vector<Dependency> dependencies) {
+        if (rest) {
+            emit({std::move(dependencies), rules_.dialect(), BarrierOrigin::Engine});
+        }
+    };
+    constexpr Scope read{Stage::Blit, Access::TransferRead};
+    constexpr Scope write{Stage::Blit, Access::TransferWrite};
+
+    std::vector<Dependency> entry;
+    image.for_each_part(image.whole, [&](const Part& part, const ImageRange& range) {
+        const bool source = range.first_mip == 0;
+        const Layout from = rules_.layout_before_mips(part).value_or(Layout::Undefined);
+        const Layout to = source ? Layout::TransferSrc : Layout::TransferDst;
+        append_merged(entry, image.covered_by(
+                                 transition(all_writes, source ? read : write, from, to), range));
+    });
+    engine_barrier(std::move(entry));
+
+    const std::uint32_t layers = image.image.layers;
+    for (std::uint32_t mip = 1; mip < image.image.mips; ++mip) {
+        const ImageBlit region{
+            {Aspect::Color, mip - 1, 0, layers}, {}, far_corner(image.image, mip - 1),
+            {Aspect::Color, mip, 0, layers},     {}, far_corner(image.image, mip)};
+        push(BlitImage{image.image.id,
+                       Layout::TransferSrc,
+                       image.image.id,
+                       Layout::TransferDst,
+                       {region},
+                       Filter::Linear});
+        engine_barrier(
+            {image.covered_by(transition(write, read, Layout::TransferDst, Layout::TransferSrc),
+                              to_range(region.dst_layers))});
+    }
+
+    // An image that was never given a layout has none to go back to.
+    const Layout last =
+        rest == Layout::Undefined ? Layout::TransferSrc : rest.value_or(first.layout);
+    engine_barrier({image.covered_by(
+        transition({Stage::Blit}, everything, Layout::TransferSrc, last), image.whole)});
+    std::fill(image.parts.begin(), image.parts.end(),
+              last == first.layout ? first : Part{last, permitted_by(last)});
+}
+
+void Lowering::write_lists(const std::string& name) {
+    if (!commands_.empty()) {
+        const std::size_t count = commands_.size();
+        submission_.lists.push_back(
+            device_.builder().share(CommandList{.name = name, .commands = std::move(commands_)}));
+        commands_ = {};
+        commands_.reserve(count);
+    }
+    anchor_ = 0;
+}
+
+void Lowering::add(const Recording& recording) {
+    commands_.reserve(std::min(recording.steps.size(), list_commands));
+    for (const Step& step : recording.steps) {
+        site_ = device_.id_of(step.site);
+        std::visit(Overloaded{[&](const Work& work) { lower(work, recording); },
+                              [&](const Call* call) { lower(*call); },
+                              [&](GenerateMips mips) { generate_mips(*mips.image); }},
+                   step.what);
+        if (!in_pass_) {
+            close_command();
+            if (commands_.size() >= list_commands) {
+                write_lists(recording.name);
+            }
+        }
+    }
+    write_lists(recording.name);
+}
+
+SemaphoreId Lowering::prepare_present(Resource& image) {
+    site_ = submission_.site;
+    use({&image, Usage::Present, image.whole});
+    close_command();
+    image.acquired = false;
+    const SemaphoreId semaphore = device_.define(Semaphore{.name = "present"});
+    submission_.signals.push_back({semaphore});
+    return semaphore;
+}
+
+Fence Lowering::submit(const std::vector<Fence>& waits) {
+    site_ = submission_.site;
+    rules_.end_submission(*this);
+    close_command();
+    write_lists({});
+    for (const Fence& fence : waits) {
+        if (fence.value != 0) {
+            submission_.waits.push_back({device_.queue(fence.queue).semaphore, fence.value});
+        }
+    }
+    submission_.signals.push_back({queue_.semaphore, submission_.serial});
+    device_.builder().write(submission_);
+    queue_.last_serial = submission_.serial;
+    for (const SemaphoreId semaphore : acquires_) {
+        device_.retire(object_id(semaphore));
+    }
+    device_.end_submission();
+    return {queue_.id, submission_.serial};
+}
+
+} // namespace barrier::recording

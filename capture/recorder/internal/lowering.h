@@ -1,0 +1,100 @@
+// Turns recorded calls into the commands of one submission. The trace has one vocabulary and one
+// set of rules, so whatever a dialect does unasked becomes a barrier of origin Engine here.
+#pragma once
+
+#include "capture/recorder/internal/encoder.h"
+
+namespace barrier::recording {
+
+class Lowering;
+
+/// What is particular to one dialect.
+class Rules {
+public:
+    virtual ~Rules() = default;
+
+    [[nodiscard]] virtual Contract contract() const = 0;
+    [[nodiscard]] virtual Dialect dialect() const = 0;
+    /// A sink to put in front of the trace's own, or null.
+    virtual std::unique_ptr<RecordSink> filter(RecordSink& /*output*/) { return nullptr; }
+
+    /// Completes a barrier that was recorded, emits it, and follows its effect.
+    virtual void barrier(Lowering& lowering, const Barrier& barrier) = 0;
+    /// Follows a use, and returns the layout that the command names for it.
+    virtual Layout use(Lowering& lowering, const Need& need) = 0;
+    /// The layout that mip generation takes a part to be in. With none, it makes no barriers.
+    [[nodiscard]] virtual std::optional<Layout> layout_before_mips(const Part& part) const {
+        return part.layout;
+    }
+    virtual void end_submission(Lowering& /*lowering*/) {}
+};
+
+/// Needs the device's lock from construction to submit().
+class Lowering {
+public:
+    Lowering(Device& device, Device::QueueState& queue, const Site& site);
+
+    /// The recording must be submittable.
+    void add(const Recording& recording);
+    /// Shows the image, and returns the semaphore that submit() will signal for that.
+    SemaphoreId prepare_present(Resource& image);
+    Fence submit(const std::vector<Fence>& waits);
+
+    // ---- For the rules ----
+
+    [[nodiscard]] Device& device() const { return device_; }
+    [[nodiscard]] QueueKind queue() const { return queue_.kind; }
+    /// The resources that this submission has named so far.
+    [[nodiscard]] const std::vector<Resource*>& touched() const { return touched_; }
+
+    /// The resource that a dependency is on, now counted as named; null for a global one.
+    Resource* touch(const Dependency& dependency);
+    void emit(Barrier barrier);
+    /// Sets the layouts, and what they permit, as the dependency leaves them.
+    void follow(const Dependency& dependency);
+
+    /// Adds to the engine's barrier before or after the current command, or its whole pass. The
+    /// first takes effect at once and the second when that has ended.
+    void before(const Dependency& dependency);
+    void after(const Dependency& dependency);
+
+    /// The tracked layout if the parts permit the use. Otherwise a layout that suits the use and
+    /// that they are not in, so that the checker reports it.
+    Layout settle(const Need& need);
+
+private:
+    void touch(Resource& resource);
+    Layout use(const Need& need);
+    void borrow(const Need& need, Layout layout);
+    void lower(const Work& work, const Recording& recording);
+    void lower(const Call& call);
+    void lower(BeginPass& pass, const std::vector<Need>& needs);
+    void generate_mips(Resource& image);
+    BindGroupId group_id(Group& group);
+    void push(Operation op);
+    /// Puts the engine's barriers around the command or pass that has just ended.
+    void close_command();
+    void write_lists(const std::string& name);
+
+    Device& device_;
+    Rules& rules_;
+    Device::QueueState& queue_;
+    Submission submission_;
+    std::vector<Resource*> touched_;
+    std::vector<SemaphoreId> acquires_;
+
+    std::vector<Command> commands_;
+    CallSiteId site_{};
+    bool in_pass_ = false;
+    /// Where the current command or pass starts in `commands_`.
+    std::size_t anchor_ = 0;
+    std::vector<Dependency> before_;
+    std::vector<Dependency> after_;
+    /// Parts as they were before borrow().
+    std::vector<std::pair<Part*, Part>> borrowed_;
+};
+
+/// Throws BadInput unless each fence is empty or came from a submission.
+void require_fences(Device& device, const std::vector<Fence>& fences);
+
+} // namespace barrier::recording

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "capture/recorder/internal/device.h"
+
+namespace barrier::recording {
+
+/// The part of a set that one layout uses.
+struct Group {
+    /// Throws BadInput if one of its resources has been destroyed.
+    void require_alive() const;
+
+    const SetLayout* layout;
+    /// Each with its index in the bind group's descriptors.
+    std::vector<std::pair<Need, std::size_t>> needs;
+    /// With the image layouts that its last use found. It needs the device's lock.
+    Shared<BindGroup> shared;
+};
+
+struct SetData {
+    struct Entry {
+        /// With its binding number, and real sizes and counts.
+        Binding binding;
+        std::shared_ptr<Resource> resource;
+    };
+
+    /// Needs the device's lock.
+    static ResourceSet create(Device& device, const std::vector<Binding>& bindings);
+    /// Throws BadInput for an empty handle.
+    static const std::shared_ptr<SetData>& of(const ResourceSet& set);
+
+    /// Takes the device's lock on first use. Throws BadInput if the set lacks a binding.
+    Group& group(const SetLayout& layout, std::uint32_t set_index);
+
+    Device* device = nullptr;
+    std::vector<Entry> entries;
+    std::mutex mutex;
+    std::list<Group> groups;
+};
+
+/// How a binding uses its resource from these stages.
+Usage usage_of(const Binding& binding, ShaderStage stages);
+
+} // namespace barrier::recording

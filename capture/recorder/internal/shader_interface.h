@@ -1,0 +1,26 @@
+// What a pipeline's shaders expect to be bound.
+#pragma once
+
+#include <map>
+
+#include "capture/recorder/descriptions.h"
+
+namespace barrier::recording {
+
+struct Slot {
+    BindingLayout layout;
+    ImageViewType view_type{};
+    bool operator==(const Slot&) const = default;
+};
+
+struct ShaderInterface {
+    /// Adds what the entry point uses. Throws BadInput if it can't be read, or contradicts another
+    /// shader of the pipeline.
+    void add(const ShaderCode& code, ShaderStage stage);
+
+    /// By set, then by binding.
+    std::vector<std::map<std::uint32_t, Slot>> sets;
+    ConstantRange constants{};
+};
+
+} // namespace barrier::recording

@@ -1,0 +1,217 @@
+#include "capture/recorder/recorder.h"
+
+#include "capture/recorder/internal/lowering.h"
+
+namespace barrier {
+
+using recording::Device;
+using recording::Lowering;
+using recording::misuse;
+using recording::Resource;
+
+namespace {
+
+void write_host_wait(Device& device, const std::vector<Fence>& fences, const Site& site) {
+    HostWait wait{.site = device.id_of(site)};
+    for (const Fence& fence : fences) {
+        if (fence.value != 0) {
+            wait.work.push_back({fence.queue, fence.value});
+        }
+    }
+    if (!wait.work.empty()) {
+        device.builder().write(wait);
+    }
+}
+
+void write_output(Device& device, const Resource& resource, Output output, const Site& site) {
+    validate(Record(output), device.objects());
+    write_host_wait(device, resource.last_work, site);
+    output.site = device.id_of(site);
+    device.builder().write(output);
+    device.builder().flush();
+}
+
+} // namespace
+
+Recorder::Recorder(const Destination& destination, std::unique_ptr<recording::Rules> rules)
+    : device_(std::make_shared<Device>(destination, std::move(rules))) {}
+
+Recorder::~Recorder() {
+    const auto held = device_->lock();
+    try {
+        if (!device_->finished()) {
+            device_->finish();
+        }
+    } catch (const BadInput&) {
+        // What was flushed stays readable, and says that it was cut off.
+    }
+}
+
+HeapId Recorder::create_heap(Heap heap, Site site) {
+    return device_->run(site, [&] { return device_->define(std::move(heap)); });
+}
+
+BufferId Recorder::create_buffer(Buffer buffer, Site site) {
+    return device_->run(site, [&] { return device_->create(std::move(buffer))->buffer.id; });
+}
+
+BufferId Recorder::create_buffer(Buffer buffer, Bytes contents, Site site) {
+    return device_->run(site, [&] {
+        buffer.size = buffer.size == 0 ? contents.size() : buffer.size;
+        if (contents.size() > buffer.size) {
+            misuse("the contents are {} bytes, and the buffer has {}", contents.size(),
+                   buffer.size);
+        }
+        const Resource& created = *device_->create(std::move(buffer));
+        device_->write(created, 0, contents, site);
+        return created.buffer.id;
+    });
+}
+
+ImageId Recorder::create_image(Image image, Site site) {
+    return device_->run(site, [&] { return device_->create(std::move(image))->image.id; });
+}
+
+SamplerId Recorder::create_sampler(Sampler sampler, Site site) {
+    return device_->run(site, [&] { return device_->define(sampler); });
+}
+
+PipelineId Recorder::create_pipeline(const PipelineDescription& pipeline, Site site) {
+    return device_->run(site, [&] { return device_->create(pipeline); });
+}
+
+ResourceSet Recorder::create_set(const std::vector<Binding>& bindings, Site site) {
+    return device_->run(site, [&] { return recording::SetData::create(*device_, bindings); });
+}
+
+void Recorder::destroy(BufferId buffer, Site site) {
+    device_->run(site, [&] { device_->destroy(device_->get(buffer)); });
+}
+
+void Recorder::destroy(ImageId image, Site site) {
+    device_->run(site, [&] { device_->destroy(device_->get(image)); });
+}
+
+void Recorder::destroy(PipelineId pipeline, Site site) {
+    device_->run(site, [&] { device_->destroy(pipeline); });
+}
+
+QueueId Recorder::queue(QueueKind kind, std::uint32_t index, Site site) {
+    return device_->run(site, [&] { return device_->queue(kind, index).id; });
+}
+
+CommandBuffer Recorder::begin(std::string_view name, QueueId queue, Site site) {
+    return device_->run(site, [&] {
+        const Device::QueueState& state =
+            queue == QueueId::None ? device_->queue(QueueKind::Graphics, 0) : device_->queue(queue);
+        return CommandBuffer(std::make_unique<recording::Encoder>(device_, name, state));
+    });
+}
+
+Fence Recorder::submit(const CommandBuffer& commands, const std::vector<Fence>& waits, Site site) {
+    return submit(std::vector{&commands}, waits, site);
+}
+
+Fence Recorder::submit(const std::vector<const CommandBuffer*>& buffers,
+                       const std::vector<Fence>& waits, Site site) {
+    return device_->run(site, [&] {
+        // Every check comes first, since lowering changes the state of the resources.
+        QueueId queue{};
+        for (const CommandBuffer* buffer : buffers) {
+            if (buffer == nullptr || !buffer->encoder_ ||
+                &buffer->encoder_->device() != &device()) {
+                misuse("a command buffer is not of this Recorder, or has been moved from");
+            }
+            buffer->encoder_->require_submittable();
+            const QueueId own = buffer->encoder_->recording().queue;
+            if (std::exchange(queue, own) != own && buffer != buffers.front()) {
+                misuse("the command buffers are for different queues");
+            }
+        }
+        if (buffers.empty()) {
+            misuse("there is no command buffer to submit");
+        }
+        recording::require_fences(*device_, waits);
+
+        Lowering lowering(*device_, device_->queue(queue), site);
+        for (const CommandBuffer* buffer : buffers) {
+            lowering.add(buffer->encoder_->recording());
+        }
+        return lowering.submit(waits);
+    });
+}
+
+void Recorder::write(BufferSlice to, Bytes bytes, Site site) {
+    device_->run(site, [&] {
+        const Resource& buffer = *device_->get(to.buffer);
+        if (const std::uint64_t room = buffer.bytes(to).size; room < bytes.size()) {
+            misuse("the write has {} bytes, and {} has room for {}", bytes.size(), buffer.name(),
+                   room);
+        }
+        device_->write(buffer, to.offset, bytes, site);
+    });
+}
+
+void Recorder::wait(Fence fence, Site site) {
+    device_->run(site, [&] {
+        recording::require_fences(*device_, {fence});
+        write_host_wait(*device_, {fence}, site);
+    });
+}
+
+void Recorder::wait_idle(Site site) {
+    device_->run(site, [&] {
+        std::vector<Fence> fences;
+        for (const Device::QueueState& state : device_->queues()) {
+            fences.push_back({state.id, state.last_serial});
+        }
+        write_host_wait(*device_, fences, site);
+    });
+}
+
+void Recorder::present(ImageId image, Fence after, Site site) {
+    device_->run(site, [&] {
+        Resource& shown = *device_->get(image);
+        if (!shown.image.presentable) {
+            misuse("{} was not created as presentable", shown.name());
+        }
+        recording::require_fences(*device_, {after});
+        Device::QueueState& state = device_->queue(after.queue);
+        Present record{.queue = state.id, .image = image, .site = device_->id_of(site)};
+        validate(Record(record), device_->objects());
+
+        // A signal covers all earlier work of its queue, so it can come in a submission of its own.
+        Lowering lowering(*device_, state, site);
+        record.waits = {lowering.prepare_present(shown)};
+        lowering.submit({});
+        device_->builder().write(record);
+        device_->retire(object_id(record.waits.front()));
+        device_->builder().flush();
+    });
+}
+
+void Recorder::mark_output(BufferSlice buffer, std::string_view name, Site site) {
+    device_->run(site, [&] {
+        const Resource& resource = *device_->get(buffer.buffer);
+        write_output(*device_, resource,
+                     {std::string(name), buffer.buffer, {resource.bytes(buffer)}}, site);
+    });
+}
+
+void Recorder::mark_output(ImageSlice image, std::string_view name, Site site) {
+    device_->run(site, [&] {
+        const Resource& resource = *device_->get(image.image);
+        const ImageRange range = resource.single_aspect_range(image);
+        write_output(*device_, resource,
+                     {.name = std::string(name),
+                      .image = image.image,
+                      .layers = {range.aspects, range.first_mip, range.first_layer, range.layers}},
+                     site);
+    });
+}
+
+void Recorder::finish(Site site) {
+    device_->run(site, [&] { device_->finish(); });
+}
+
+} // namespace barrier
