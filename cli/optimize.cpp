@@ -13,12 +13,15 @@ Action optimize_command(Options& options) {
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
     const auto& output = options.required("-o,--output", "TRACE", "The trace to write");
     const auto& fix = options.flag("--fix", "Add the barriers that are missing");
+    const auto& reorder =
+        options.flag("--reorder", "Move independent work so that it shares barriers");
     const auto& json = options.json();
     return [&] {
         AtomicFile file(output);
         const OptimizeResult result =
             optimize([&] { return TraceReader(trace); },
-                     *create_chunk_file(file.temporary(), Compression::Small), {.fix = fix});
+                     *create_chunk_file(file.temporary(), Compression::Small),
+                     {.fix = fix, .reorder = reorder});
         file.commit();
         print(json ? optimize_json(result).text() : optimize_text(result));
         return exit_ok;

@@ -8,15 +8,7 @@
 namespace barrier {
 namespace {
 
-/// Where a finding's first line starts: the call site, or else the place in the trace.
-std::string location(const Party& party) {
-    if (!party.stack.empty()) {
-        return printable(site_text(party.stack));
-    }
-    return party.place.serial == 0
-               ? "host"
-               : fmt::format("submission {}, command {}", party.place.serial, party.place.command);
-}
+std::string location(const Party& party) { return printable(place_text(party)); }
 
 std::string who(const Party& party) {
     const std::string& name = party.label.empty() ? party.pipeline : party.label;

@@ -2,7 +2,9 @@ find_package(SPIRV-Tools REQUIRED)
 
 barrier_add_library(sync
   actors.cpp
+  adviser.cpp
   barrier_code.cpp
+  barrier_fate.cpp
   barrier_faults.cpp
   check.cpp
   clock.cpp
@@ -10,6 +12,7 @@ barrier_add_library(sync
   findings.cpp
   gaps.cpp
   hazard_log.cpp
+  levels.cpp
   lookahead.cpp
   memory_state.cpp
   missing_dependency.cpp
@@ -21,6 +24,7 @@ barrier_add_library(sync
   plan_writer.cpp
   planner.cpp
   planner_layouts.cpp
+  reorder.cpp
   scopes.cpp
   shader_uses.cpp
   shuffle.cpp
@@ -35,5 +39,6 @@ barrier_add_library(sync
   tracker_host.cpp
   uses.cpp
   verifier.cpp
+  waste_log.cpp
 )
 target_link_libraries(barrier_sync PUBLIC barrier::format PRIVATE SPIRV-Tools-static)

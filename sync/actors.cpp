@@ -131,4 +131,19 @@ std::string site_text(const std::vector<StackFrame>& stack) {
                        frame.offset);
 }
 
+std::string place_text(const Party& party) {
+    if (!party.stack.empty()) {
+        return site_text(party.stack);
+    }
+    return party.place.serial == 0
+               ? "host"
+               : fmt::format("submission {}, command {}", party.place.serial, party.place.command);
+}
+
+std::string given_name(const Objects& objects, ObjectId resource) {
+    const Image* image = objects.find(static_cast<ImageId>(resource));
+    const Buffer* buffer = objects.find(static_cast<BufferId>(resource));
+    return image != nullptr ? image->name : buffer != nullptr ? buffer->name : "";
+}
+
 } // namespace barrier

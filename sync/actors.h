@@ -47,4 +47,10 @@ private:
 /// "bloom.cpp:88", or "libengine.so+0x4f10"; empty for an empty stack.
 std::string site_text(const std::vector<StackFrame>& stack);
 
+/// The call site, or else the place in the trace.
+std::string place_text(const Party& party);
+
+/// A resource's debug name, or nothing. Nameless resources, such as a ring of images, share causes.
+std::string given_name(const Objects& objects, ObjectId resource);
+
 } // namespace barrier

@@ -12,17 +12,10 @@ HazardLog::HazardLog(const Objects& objects, Contract contract, const Actors& ac
     : objects_(objects), actors_(actors),
       dialect_(contract == Contract::Vulkan ? Dialect::Vulkan2 : Dialect::Explicit) {}
 
-std::string HazardLog::given_name(ObjectId object) const {
-    const Image* image = objects_.find(static_cast<ImageId>(object));
-    const Buffer* buffer = objects_.find(static_cast<BufferId>(object));
-    return image != nullptr ? image->name : buffer != nullptr ? buffer->name : "";
-}
-
 Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier,
                          const Origin& later) {
-    // Nameless resources that meet the same two commands, such as a ring of images, share a cause.
     const auto [entry, is_new] = causes_.try_emplace(
-        {kind, given_name(object), earlier.tag, later.tag}, Tally{hazards_.size()});
+        {kind, given_name(objects_, object), earlier.tag, later.tag}, Tally{hazards_.size()});
     if (is_new) {
         hazards_.push_back({.kind = kind,
                             .resource = object != ObjectId::None ? objects_.name(object) : "",
@@ -36,8 +29,8 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
 }
 
 void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Origin& origin) {
-    const auto [entry, is_new] =
-        reasons_.try_emplace({reason, given_name(object), origin.tag}, Tally{unanalyzed_.size()});
+    const auto [entry, is_new] = reasons_.try_emplace(
+        {reason, given_name(objects_, object), origin.tag}, Tally{unanalyzed_.size()});
     if (is_new) {
         unanalyzed_.push_back({.reason = reason,
                                .resource = object != ObjectId::None ? objects_.name(object) : "",

@@ -37,7 +37,7 @@ private:
     void unanalyzed(const std::string& reason, ObjectId object, const Origin& origin);
     void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
     void set_range(Hazard& hazard, const Resource& resource, Span span) const;
-    [[nodiscard]] std::string given_name(ObjectId object) const;
+
     [[nodiscard]] std::string explain(const Conflict& conflict, const Dependency& missing) const;
     [[nodiscard]] std::string fix_for(const Conflict& conflict, const Dependency& missing) const;
 

@@ -1,8 +1,10 @@
 #include "sync/optimize.h"
 
 #include "format/reflect.h"
+#include "sync/adviser.h"
 #include "sync/analysis.h"
 #include "sync/plan_writer.h"
+#include "sync/reorder.h"
 #include "sync/verifier.h"
 
 namespace barrier {
@@ -35,6 +37,10 @@ void count(OptimizeResult& result, const Plan& plan) {
     }
 }
 
+struct DiscardingSink final : RecordSink {
+    void write(const Record& /*record*/) override {}
+};
+
 class Optimizer {
 public:
     Optimizer(Opener open, Goal goal) : open_(std::move(open)), goal_(goal) {}
@@ -57,10 +63,12 @@ public:
         TraceReader trace = open_();
         Analysis analysis(trace.objects(), trace.info().contract, lookahead_, goal_);
         PlanWriter writer(output, trace.info(), trace.objects(), last_id_);
+        Adviser adviser(trace.objects(), analysis.survey.actors());
         OptimizeResult result{.hazards = hazards_};
         while (const Record* record = trace.next()) {
             if (const Submission* submission = analysis.take(*record)) {
                 count(result, analysis.plan);
+                adviser.add(analysis.plan, analysis.survey.log().dialect());
                 writer.write(*submission, analysis.plan);
             } else {
                 writer.pass_on(*record);
@@ -68,7 +76,15 @@ public:
         }
         writer.finish(trace.stuck(), trace.complete());
         result.lower_bound = analysis.lower_bound + result.pinned;
+        result.advice = adviser.finish();
         return result;
+    }
+
+    /// Opens the trace with its submissions reordered.
+    [[nodiscard]] TraceReader open_reordered() const {
+        TraceReader trace = open_();
+        const std::string name = trace.name();
+        return {reordered(std::move(trace), lookahead_, last_id_), name};
     }
 
 private:
@@ -120,9 +136,22 @@ private:
 } // namespace
 
 OptimizeResult optimize(const Opener& open, RecordSink& output, const OptimizeOptions& options) {
-    Optimizer optimizer(open, options.fix ? Goal::Mend : Goal::Keep);
-    optimizer.settle();
-    return optimizer.write(output);
+    const Goal goal = options.fix ? Goal::Mend : Goal::Keep;
+    // What --fix would mend must not move before it has been mended.
+    Optimizer in_place(open, options.reorder ? Goal::Keep : goal);
+    in_place.settle();
+    if (!options.reorder) {
+        return in_place.write(output);
+    }
+    Optimizer by_level([&] { return in_place.open_reordered(); }, goal);
+    by_level.settle();
+    OptimizeResult result = by_level.write(output);
+    // A program can't apply another order line by line, so its advice is that for the order it has.
+    DiscardingSink nowhere;
+    OptimizeResult unmoved = in_place.write(nowhere);
+    result.before = unmoved.before;
+    result.advice = std::move(unmoved.advice);
+    return result;
 }
 
 } // namespace barrier

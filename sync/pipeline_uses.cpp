@@ -88,6 +88,19 @@ Use view_use(const Objects& objects, ImageViewId view_id, Layout layout) {
     return use;
 }
 
+std::vector<ImageViewId> attached_views(const BeginPass& pass) {
+    std::vector<ImageViewId> views{pass.depth.view, pass.depth.resolve_view, pass.stencil.view,
+                                   pass.stencil.resolve_view};
+    for (const Attachment& target : pass.colors) {
+        views.insert(views.end(), {target.view, target.resolve_view});
+    }
+    for (const InputAttachment& input : pass.inputs) {
+        views.push_back(input.view);
+    }
+    std::erase(views, ImageViewId::None);
+    return views;
+}
+
 PipelineUses::PipelineUses(const Objects& objects, const Pipeline& pipeline) {
     const PipelineLayout& layout = objects.get(pipeline.layout);
     for (const PipelineShader& shader : pipeline.shaders) {

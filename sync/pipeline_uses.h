@@ -9,6 +9,9 @@ namespace barrier {
 /// The use of all that a view shows, without a stage or an access.
 Use view_use(const Objects& objects, ImageViewId view_id, Layout layout);
 
+/// Every view that a pass names.
+std::vector<ImageViewId> attached_views(const BeginPass& pass);
+
 class PipelineUses {
 public:
     PipelineUses(const Objects& objects, const Pipeline& pipeline);

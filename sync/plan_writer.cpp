@@ -66,14 +66,19 @@ void PlanWriter::write(Submission submission, std::vector<CommandList> lists) {
     builder_.evict();
 }
 
+void PlanWriter::write_unchanged(const Submission& submission) {
+    std::vector<CommandList> lists;
+    lists.reserve(submission.lists.size());
+    for (const CommandListId id : submission.lists) {
+        lists.push_back(objects_.get(id));
+    }
+    write(submission, std::move(lists));
+}
+
 void PlanWriter::finish(const std::vector<Record>& stuck, bool complete) {
     for (const Record& record : stuck) {
         if (const auto* submission = std::get_if<Submission>(&record)) {
-            std::vector<CommandList> lists;
-            for (const CommandListId id : submission->lists) {
-                lists.push_back(objects_.get(id));
-            }
-            write(*submission, std::move(lists));
+            write_unchanged(*submission);
         } else {
             builder_.write(record);
         }

@@ -18,6 +18,7 @@ public:
     void write(Submission submission, const Plan& plan);
     /// Writes a submission with these commands in place of its own.
     void write(Submission submission, std::vector<CommandList> lists);
+    void write_unchanged(const Submission& submission);
     /// Writes the records that never ran as they are, and ends the trace unless it was cut off.
     void finish(const std::vector<Record>& stuck, bool complete);
     void flush() { builder_.flush(); }

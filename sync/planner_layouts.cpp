@@ -86,22 +86,9 @@ void Planner::prepare_layouts(std::uint32_t index) {
     }
     // An attachment must be in its layout even if the pass never touches it.
     if (const auto* pass = std::get_if<BeginPass>(&op)) {
-        const auto hold = [&](ImageViewId view) {
-            if (view != ImageViewId::None) {
-                const Use shown = view_use(objects_, view, Layout::Undefined);
-                flush(shown.image, shown.range, index, false, false);
-            }
-        };
-        for (const Attachment& target : pass->colors) {
-            hold(target.view);
-            hold(target.resolve_view);
-        }
-        for (const ImageViewId view : {pass->depth.view, pass->depth.resolve_view,
-                                       pass->stencil.view, pass->stencil.resolve_view}) {
-            hold(view);
-        }
-        for (const InputAttachment& input : pass->inputs) {
-            hold(input.view);
+        for (const ImageViewId view : attached_views(*pass)) {
+            const Use shown = view_use(objects_, view, Layout::Undefined);
+            flush(shown.image, shown.range, index, false, false);
         }
     }
 }
