@@ -35,3 +35,5 @@ barrier_add_library(backends
   vulkan/vulkan_backend.cpp
 )
 target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier::sync barrier_volk)
+# The trace's types and Vulkan's headers take longer to compile than these files do.
+set_target_properties(barrier_backends PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)

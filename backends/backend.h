@@ -25,8 +25,8 @@ struct BackendOptions {
     bool validate = false;
     bool time = false;
     bool time_labels = false;
-    /// Treat the device as a discrete one, whose own memory the host can't map.
-    bool staging = false;
+    /// See ReplayOptions.
+    bool as_discrete = false;
 };
 
 /// All messages of the API's validation that share an id.

@@ -253,7 +253,7 @@ ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
                                  .validate = options_.validate,
                                  .time = options_.time,
                                  .time_labels = options_.time_labels,
-                                 .staging = options_.staging},
+                                 .as_discrete = options_.as_discrete},
                                 trace.info(), trace.objects());
     } else {
         backend_->restart(trace.objects());

@@ -22,8 +22,9 @@ struct ReplayOptions {
     bool time = false;
     /// Time each label too, which may slow the work between the labels.
     bool time_labels = false;
-    /// Reach the device's memory by copies, as on a discrete GPU, even where it can be mapped.
-    bool staging = false;
+    /// Take the paths of a discrete GPU on any device, so that tests reach them: copies to and from
+    /// device memory, and several queues of several kinds.
+    bool as_discrete = false;
 };
 
 struct ReplayedOutput {

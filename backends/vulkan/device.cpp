@@ -73,6 +73,14 @@ Device::Device(const BackendOptions& options, const TraceInfo& trace)
             vkGetDeviceQueue(handle_, request.queueFamilyIndex, index, &queue++->handle);
         }
     }
+    if (options.as_discrete && queues.size() == 1) {
+        const DeviceQueue only = queues.front();
+        queues.clear();
+        for (const FamilyRow& row : family_rows) {
+            queues.insert(queues.end(), row.most_queues,
+                          {only.handle, only.family, row.kind, only.timestamp_bits});
+        }
+    }
 }
 
 Device::~Device() {

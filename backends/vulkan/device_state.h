@@ -31,7 +31,7 @@ struct DeviceState {
     DeviceState(Device& on, Pipelines& compiled, const Objects& of, Contract rules,
                 const BackendOptions& options)
         : device(on), pipelines(compiled), objects(of), contract(rules),
-          memory(on, options.staging), queues(on), transfers(on, memory, queues),
+          memory(on, options.as_discrete), queues(on), transfers(on, memory, queues),
           resources(on, memory, transfers, of), descriptors(on, compiled, resources, of) {
         if (options.time) {
             timer.emplace(on, options.time_labels);

@@ -73,11 +73,9 @@ TEST_F(Compute, AListThatIsSubmittedAgainSeesEachHostWrite) {
         script.output(target, 1);
     }
 
-    for (const bool staging : {false, true}) {
-        const Replayed result = script.replay_cleanly(staging);
-        for (std::uint32_t round = 0; round < 4; ++round) {
-            EXPECT_THAT(result.words(round), ElementsAre(round * 10 + 1));
-        }
+    const Replayed result = script.replay_cleanly();
+    for (std::uint32_t round = 0; round < 4; ++round) {
+        EXPECT_THAT(result.words(round), ElementsAre(round * 10 + 1));
     }
 }
 

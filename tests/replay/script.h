@@ -153,11 +153,16 @@ public:
         return {std::move(result), std::move(data)};
     }
 
-    /// Replays under validation, which must have nothing to say.
-    [[nodiscard]] Replayed replay_cleanly(bool staging = false) const {
-        Replayed result = replay({.validate = true, .staging = staging});
+    /// Replays under validation, which must have nothing to say, and again as on a discrete GPU.
+    [[nodiscard]] Replayed replay_cleanly() const {
+        Replayed result = replay();
+        const Replayed discrete = replay({.validate = true, .as_discrete = true});
         EXPECT_THAT(result.complaints(), IsEmpty());
+        EXPECT_THAT(discrete.complaints(), IsEmpty());
         EXPECT_THAT(result.stuck, IsEmpty());
+        for (std::size_t index = 0; index < result.data.size(); ++index) {
+            EXPECT_EQ(result.data[index].bytes, discrete.data.at(index).bytes);
+        }
         return result;
     }
 

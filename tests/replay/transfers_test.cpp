@@ -5,7 +5,7 @@ namespace {
 
 using Transfers = Validated;
 
-TEST_F(Transfers, BufferCommandsComputeTheSameInMappedAndInStagedMemory) {
+TEST_F(Transfers, HostWritesAndBufferCommandsReachTheirBytes) {
     Script script;
     const BufferId source = script.buffer_of({1, 2, 3});
     const BufferId target = script.buffer(6);
@@ -15,11 +15,9 @@ TEST_F(Transfers, BufferCommandsComputeTheSameInMappedAndInStagedMemory) {
     script.trace.write(HostWrite{source, {{0, 4}, {8, 4}}, script.blob({5, 6})});
     script.output(source, 3);
 
-    for (const bool staging : {false, true}) {
-        const Replayed result = script.replay_cleanly(staging);
-        EXPECT_THAT(result.words(0), ElementsAre(2, 3, 7, 0, 9, 0));
-        EXPECT_THAT(result.words(1), ElementsAre(5, 2, 6));
-    }
+    const Replayed result = script.replay_cleanly();
+    EXPECT_THAT(result.words(0), ElementsAre(2, 3, 7, 0, 9, 0));
+    EXPECT_THAT(result.words(1), ElementsAre(5, 2, 6));
 }
 
 TEST_F(Transfers, BuffersOfOneHeapKeepTheirOverlap) {
@@ -30,9 +28,7 @@ TEST_F(Transfers, BuffersOfOneHeapKeepTheirOverlap) {
     script.run({FillBuffer{whole, {0, 264}, 4}});
     script.output(tail, 4);
 
-    for (const bool staging : {false, true}) {
-        EXPECT_THAT(script.replay_cleanly(staging).words(), ElementsAre(4, 4, 0, 0));
-    }
+    EXPECT_THAT(script.replay_cleanly().words(), ElementsAre(4, 4, 0, 0));
 }
 
 TEST_F(Transfers, ABufferAtAnOffsetThatTheDeviceCannotBindMovesUnlessItOverlaps) {
