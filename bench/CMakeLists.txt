@@ -2,3 +2,6 @@ find_package(benchmark REQUIRED)
 
 barrier_add_executable(diff_bench diff_bench.cpp)
 target_link_libraries(diff_bench PRIVATE barrier::replay benchmark::benchmark_main)
+
+barrier_add_executable(sync_bench sync_bench.cpp)
+target_link_libraries(sync_bench PRIVATE barrier::scenarios benchmark::benchmark_main)

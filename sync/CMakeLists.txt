@@ -28,6 +28,7 @@ barrier_add_library(sync
   scopes.cpp
   shader_uses.cpp
   shuffle.cpp
+  shuffle_submissions.cpp
   shuffle_units.cpp
   spirv_module.cpp
   subresources.cpp

@@ -54,7 +54,11 @@ private:
         Nodes shared; ///< since the last exclusive turn
     };
 
-    static int bit(Stage stage) { return std::countr_zero(raw(stage)); }
+    template <class F> static void for_each_stage(StageSet stages, const F& visit) {
+        for (; stages != 0; stages &= stages - 1) {
+            visit(std::countr_zero(stages));
+        }
+    }
 
     std::uint32_t add_node(const ShuffleUnit* unit, const Nodes& earlier) {
         const auto node = static_cast<std::uint32_t>(nodes_.size());
@@ -91,8 +95,8 @@ private:
 
     std::uint32_t add_unit(const ShuffleUnit& unit) {
         Nodes earlier;
-        for_each_flag(unit.waits_for, [&](Stage stage) { follow(reached_[bit(stage)], earlier); });
-        for_each_flag(unit.works_in, [&](Stage stage) { follow(blocking_[bit(stage)], earlier); });
+        for_each_stage(unit.waits_for, [&](int stage) { follow(reached_[stage], earlier); });
+        for_each_stage(unit.works_in, [&](int stage) { follow(blocking_[stage], earlier); });
         for (const Turn& turn : unit.turns) {
             follow(lines_[turn.object].exclusive, earlier);
             if (!turn.shared) {
@@ -113,15 +117,15 @@ private:
 
     void publish(std::uint32_t node) {
         const ShuffleUnit& unit = *nodes_[node].unit;
-        for_each_flag(unit.works_in | unit.blocks,
-                      [&](Stage stage) { reached_[bit(stage)].push_back(node); });
-        for_each_flag(unit.blocks, [&](Stage stage) { blocking_[bit(stage)].push_back(node); });
+        for_each_stage(unit.works_in | unit.blocks,
+                       [&](int stage) { reached_[stage].push_back(node); });
+        for_each_stage(unit.blocks, [&](int stage) { blocking_[stage].push_back(node); });
     }
 
     const Objects& objects_;
     std::vector<Node> nodes_;
-    std::array<Nodes, 64> reached_;  ///< by stage: what a barrier from that stage waits for
-    std::array<Nodes, 64> blocking_; ///< by stage: what work in that stage waits for
+    std::array<Nodes, stage_count> reached_; ///< by stage: what a barrier from that stage waits for
+    std::array<Nodes, stage_count> blocking_; ///< by stage: what work in that stage waits for
     std::map<ObjectId, Line> lines_;
     std::map<HeapId, std::map<ObjectId, const Image*>> placed_;
 };
@@ -166,12 +170,12 @@ std::vector<Rank> rank(const std::vector<Node>& nodes, Strategy strategy, std::u
         const std::uint64_t from_end = nodes.size() - i;
         const bool by_chance = strategy.hurry == Hurry::Stage || strategy.hurry == Hurry::Random;
         ranks[i].tie = by_chance ? next_random(random) : from_end;
-        barriers += any(unit->blocks) ? 1 : 0;
+        barriers += unit->blocks != 0 ? 1 : 0;
         if (strategy.hurry == Hurry::Random) {
             ranks[i].urgency = next_random(random);
         } else if (strategy.hurry == Hurry::Last) {
             ranks[i].urgency = from_end;
-        } else if (any(unit->works_in & strategy.stages)) {
+        } else if ((unit->works_in & named_stages(strategy.stages)) != 0) {
             ranks[i].urgency = barriers;
         }
     }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 
 #include "format/objects.h"
+#include "format/record_stream.h"
 
 namespace barrier {
 
@@ -27,5 +29,11 @@ private:
     std::uint64_t random_;
     std::deque<Command> barrier_parts_;
 };
+
+/// Lets a Shuffler reach across submissions. Where neither the host nor a semaphore stands between
+/// two submissions, the commands of the later one join the earlier one of its queue; with an odd
+/// seed it also overtakes those of other queues. Host writes overtake all that was not waited for.
+std::unique_ptr<RecordSource> shuffle_submissions(std::unique_ptr<RecordSource> source,
+                                                  std::uint64_t seed);
 
 } // namespace barrier

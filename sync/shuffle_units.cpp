@@ -6,47 +6,11 @@
 namespace barrier {
 namespace {
 
-constexpr Stage draw_stages = Stage::IndexInput | Stage::VertexAttributeInput |
-                              Stage::VertexShader | Stage::TessellationControlShader |
-                              Stage::TessellationEvaluationShader | Stage::GeometryShader |
-                              Stage::EarlyFragmentTests | Stage::FragmentShader |
-                              Stage::LateFragmentTests | Stage::ColorAttachmentOutput;
+StageSet first_scope(Stage mask) { return source_stages(mask) & device_stages; }
+StageSet second_scope(Stage mask) { return destination_stages(mask) & device_stages; }
 
-/// Layout transitions run in no stage, yet a mask of all commands reaches them. The flag itself
-/// stands for that place.
-constexpr Stage outside_stages = Stage::AllCommands;
-
-constexpr Stage transfer_stages = Stage::Copy | Stage::Blit | Stage::Resolve | Stage::Clear;
-constexpr Stage all_stages =
-    Stage::DrawIndirect | draw_stages | Stage::ComputeShader | transfer_stages | outside_stages;
-
-// A pass moves whole, so any one of its stages stands for all of them.
-Stage expand(Stage mask) {
-    const Stage graphics = draw_stages | Stage::VertexInput | Stage::PreRasterizationShaders;
-    return (mask & all_stages) | (any(mask & graphics) ? draw_stages : Stage::None) |
-           (any(mask & Stage::AllGraphics) ? draw_stages | Stage::DrawIndirect : Stage::None) |
-           (any(mask & Stage::AllTransfer) ? transfer_stages : Stage::None);
-}
-
-Stage first_scope(Stage mask) {
-    if (any(mask & (Stage::AllCommands | Stage::BottomOfPipe))) {
-        return all_stages;
-    }
-    const Stage stages = expand(mask);
-    const bool follows_arguments = any(stages & (draw_stages | Stage::ComputeShader));
-    return follows_arguments ? stages | Stage::DrawIndirect : stages;
-}
-
-Stage second_scope(Stage mask) {
-    if (any(mask & (Stage::AllCommands | Stage::TopOfPipe))) {
-        return all_stages;
-    }
-    const Stage stages = expand(mask);
-    return any(stages & Stage::DrawIndirect) ? stages | draw_stages | Stage::ComputeShader : stages;
-}
-
-Stage argument_stage(const Indirect& indirect) {
-    return indirect.buffer == BufferId::None ? Stage::None : Stage::DrawIndirect;
+StageSet argument_stage(const Indirect& indirect) {
+    return indirect.buffer == BufferId::None ? 0 : named_stages(Stage::DrawIndirect);
 }
 
 bool continues_a_pass(const BeginPass& pass) {
@@ -91,22 +55,23 @@ std::vector<bool> find_joints(const std::vector<const Command*>& commands) {
 }
 
 void add_dependency(ShuffleUnit& unit, const Dependency& dependency) {
-    const Stage source = first_scope(dependency.src_stages);
-    const Stage destination = second_scope(dependency.dst_stages);
+    const StageSet source = first_scope(dependency.src_stages);
+    const StageSet destination = second_scope(dependency.dst_stages);
     if (dependency.src_subpass < 0) {
         unit.waits_for |= source;
     }
     if (dependency.dst_subpass < 0) {
         unit.blocks |= destination;
-    } else if (any(source)) {
-        unit.works_in |= destination & Stage::DrawIndirect; // a chain may go on from there
+    } else if (source != 0) {
+        // A chain may go on from there, even if the pass has no indirect draw.
+        unit.works_in |= destination & named_stages(Stage::DrawIndirect);
     }
     const bool is_image = dependency.image != ImageId::None;
     const bool changes_state = (is_image && dependency.old_layout != dependency.new_layout) ||
                                dependency.src_family != dependency.dst_family ||
                                dependency.split != Split::Whole || dependency.discard;
     if (changes_state) {
-        unit.works_in |= outside_stages;
+        unit.works_in |= no_stage;
     }
     if (changes_state || is_image) {
         unit.turns.push_back({is_image ? object_id(dependency.image) : object_id(dependency.buffer),
@@ -126,13 +91,14 @@ void add_wait(ShuffleUnit& unit, const WaitEvent& wait) {
 
 void add_command(ShuffleUnit& unit, const Command& command) {
     unit.commands.push_back(&command);
+    const auto work = [&](Stage stages) { unit.works_in |= named_stages(stages); };
     const auto event_change = [&](EventId event, Stage stages) {
         unit.waits_for |= first_scope(stages);
-        unit.works_in |= expand(stages);
+        unit.works_in |= named_stages(stages) & device_stages;
         unit.turns.push_back({object_id(event)});
     };
     const auto query = [&](QueryPoolId pool, bool shared) {
-        unit.works_in |= outside_stages;
+        unit.works_in |= no_stage;
         unit.turns.push_back({object_id(pool), shared});
     };
     std::visit(
@@ -144,30 +110,34 @@ void add_command(ShuffleUnit& unit, const Command& command) {
                    [&](const SetEvent& set) { event_change(set.event, set.stages); },
                    [&](const ResetEvent& reset) { event_change(reset.event, reset.stages); },
                    [&](const WaitEvent& wait) { add_wait(unit, wait); },
-                   [&](const BeginPass&) { unit.works_in |= draw_stages; },
+                   [&](const BeginPass&) {
+                       unit.works_in |=
+                           named_stages(Stage::AllGraphics) & ~named_stages(Stage::DrawIndirect);
+                   },
                    [&](const Draw& draw) { unit.works_in |= argument_stage(draw.indirect); },
                    [&](const Dispatch& dispatch) {
-                       unit.works_in |= Stage::ComputeShader | argument_stage(dispatch.indirect);
+                       unit.works_in |=
+                           named_stages(Stage::ComputeShader) | argument_stage(dispatch.indirect);
                    },
-                   [&](const CopyBuffer&) { unit.works_in |= Stage::Copy; },
-                   [&](const CopyBufferToImage&) { unit.works_in |= Stage::Copy; },
-                   [&](const CopyImageToBuffer&) { unit.works_in |= Stage::Copy; },
-                   [&](const CopyImage&) { unit.works_in |= Stage::Copy; },
-                   [&](const ResolveImage&) { unit.works_in |= Stage::Resolve; },
-                   [&](const BlitImage&) { unit.works_in |= Stage::Blit; },
-                   [&](const ClearImage&) { unit.works_in |= Stage::Clear; },
+                   [&](const CopyBuffer&) { work(Stage::Copy); },
+                   [&](const CopyBufferToImage&) { work(Stage::Copy); },
+                   [&](const CopyImageToBuffer&) { work(Stage::Copy); },
+                   [&](const CopyImage&) { work(Stage::Copy); },
+                   [&](const ResolveImage&) { work(Stage::Resolve); },
+                   [&](const BlitImage&) { work(Stage::Blit); },
+                   [&](const ClearImage&) { work(Stage::Clear); },
                    // The specification calls these clears, and programs often take them for copies.
-                   [&](const FillBuffer&) { unit.works_in |= Stage::Clear | Stage::Copy; },
-                   [&](const UpdateBuffer&) { unit.works_in |= Stage::Clear | Stage::Copy; },
+                   [&](const FillBuffer&) { work(Stage::Clear | Stage::Copy); },
+                   [&](const UpdateBuffer&) { work(Stage::Clear | Stage::Copy); },
                    [&](const ResetQueries& reset) { query(reset.pool, false); },
                    [&](const BeginQuery& begin) { query(begin.pool, true); },
                    [&](const WriteTimestamp& timestamp) { query(timestamp.pool, true); },
                    [&](const CopyQueryResults& copy) {
                        query(copy.pool, false);
-                       unit.works_in |= Stage::Copy;
+                       work(Stage::Copy);
                    },
                    [&](const Unsupported&) {
-                       unit.works_in = unit.waits_for = unit.blocks = all_stages;
+                       unit.works_in = unit.waits_for = unit.blocks = device_stages;
                        unit.turns.push_back({ObjectId::None});
                    },
                    [](const auto&) {}},

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "format/objects.h"
+#include "sync/scopes.h"
 
 namespace barrier {
 
@@ -14,12 +15,11 @@ struct Turn {
     bool shared = false;
 };
 
-/// Masks hold single stages only, grown along the pipelines.
 struct ShuffleUnit {
     std::vector<const Command*> commands;
-    Stage works_in{};
-    Stage waits_for{}; ///< earlier work in these stages, and earlier units that block them
-    Stage blocks{};    ///< later work in these stages
+    StageSet works_in{};
+    StageSet waits_for{}; ///< earlier work in these stages, and earlier units that block them
+    StageSet blocks{};    ///< later work in these stages
     std::vector<Turn> turns;
     bool simultaneous = false; ///< part of the same barrier as the unit before it
 };

@@ -21,10 +21,11 @@ barrier_add_test(sync
   check_property_test.cpp
   check_queue_test.cpp
   reference_model_test.cpp
+  replay_property_test.cpp
   shader_uses_test.cpp
   shuffle_test.cpp
 )
 barrier_add_shaders(sync_tests
   shaders/addresses.comp shaders/early.frag shaders/indexed.comp shaders/inputs.vert
   shaders/kinds.comp)
-target_link_libraries(sync_tests PRIVATE barrier::report barrier::scenarios)
+target_link_libraries(sync_tests PRIVATE barrier::replay barrier::report barrier::scenarios)

@@ -11,7 +11,7 @@ namespace {
 
 /// The same trace with each submission's commands in a shuffled list of their own.
 std::vector<Record> shuffled(const std::vector<Record>& records, std::uint64_t seed) {
-    TraceReader trace(records);
+    TraceReader trace(shuffle_submissions(std::make_unique<MemorySource>(records), seed), "test");
     Shuffler shuffler(seed);
     std::vector<Record> result = {trace.info()};
     while (const Record* record = trace.next()) {
@@ -155,6 +155,44 @@ TEST(Shuffle, QueriesLabelsAndUnsupportedCommandsKeepTheOrderThatTheyNeed) {
     EXPECT_FALSE(swaps(frame, label[0], label[1]));
     for (std::size_t i = 1; i < in_order.size(); ++i) {
         EXPECT_FALSE(swaps(frame, in_order[i - 1], in_order[i])) << i;
+    }
+}
+
+enum class Between { Nothing, Semaphore, HostWait, Isolation };
+
+bool reader_overtakes_writer(Between between, bool on_another_queue) {
+    Scenario frame(between == Between::Isolation ? Contract::Isolated : Contract::Vulkan);
+    const Part data = frame.buffer("data");
+    const std::vector<SemaphoreOp> ops(between == Between::Semaphore ? 1 : 0, {frame.semaphore()});
+    frame.fill(data);
+    const QueuePoint written = frame.submit({.signals = ops});
+    if (between == Between::HostWait) {
+        frame.host_wait(written);
+    }
+    frame.switch_to(on_another_queue ? frame.queue() : frame.main_queue());
+    frame.dispatch({reads(data)});
+    frame.submit({.waits = ops});
+    return judge(shuffled(frame.records(), 1)).data_flow != judge(frame.records()).data_flow;
+}
+
+TEST(Shuffle, CommandsSwapAcrossSubmissionsThatNothingOrders) {
+    for (const bool on_another_queue : {false, true}) {
+        EXPECT_TRUE(reader_overtakes_writer(Between::Nothing, on_another_queue));
+        EXPECT_FALSE(reader_overtakes_writer(Between::Semaphore, on_another_queue));
+        EXPECT_FALSE(reader_overtakes_writer(Between::HostWait, on_another_queue));
+        EXPECT_EQ(reader_overtakes_writer(Between::Isolation, on_another_queue), on_another_queue);
+    }
+}
+
+TEST(Shuffle, AHostWriteOvertakesWorkThatWasNotWaitedFor) {
+    for (const bool waits : {false, true}) {
+        Scenario frame;
+        const Part uniforms = frame.buffer("uniforms");
+        frame.dispatch({uniform(uniforms)});
+        waits ? frame.wait_idle() : void(frame.submit());
+        frame.host_write(uniforms);
+        EXPECT_EQ(judge(shuffled(frame.records(), 1)).data_flow == judge(frame.records()).data_flow,
+                  waits);
     }
 }
 
