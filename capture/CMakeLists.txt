@@ -1,2 +1,6 @@
 add_subdirectory(recorder)
 add_subdirectory(layer)
+
+barrier_add_library(launch launch.cpp)
+target_link_libraries(barrier_launch PRIVATE barrier::format)
+add_dependencies(barrier_launch barrier_layer)

@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 barrier_add_executable(barrier-tool
+  capture.cpp
   check.cpp
   convert.cpp
   devices.cpp
@@ -13,7 +14,7 @@ barrier_add_executable(barrier-tool
   replay.cpp
   trim.cpp
 )
-target_link_libraries(barrier-tool PRIVATE barrier::report CLI11::CLI11)
+target_link_libraries(barrier-tool PRIVATE barrier::launch barrier::report CLI11::CLI11)
 # CLI11 runs once, and takes far longer to optimize than to run.
 set_source_files_properties(options.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

@@ -5,6 +5,7 @@
 
 namespace barrier {
 
+Action capture_command(Options& options);
 Action check_command(Options& options);
 Action convert_command(Options& options);
 Action devices_command(Options& options);
@@ -18,6 +19,7 @@ Action trim_command(Options& options);
 /// In the order that --help lists them.
 // clang-format off
 inline constexpr Subcommand subcommands[] = {
+    {"capture", capture_command},
     {"info", info_command},
     {"dump", dump_command},
     {"convert", convert_command},

@@ -1,0 +1,33 @@
+// Runs a program under the capture layer.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace barrier {
+
+struct LaunchOptions {
+    std::vector<std::string> command;
+    std::filesystem::path trace;
+    std::uint64_t frames = 0; ///< 0: all
+    bool contents = true;
+    bool hide = true;
+};
+
+struct LaunchResult {
+    int exit_status = 0;
+    int signal = 0; ///< what killed the program, or 0
+    /// One for each device that was given work, in the order of their first submissions.
+    std::vector<std::filesystem::path> traces;
+};
+
+/// Waits for the program, and passes on the signals that ask this process to stop. Throws BadInput
+/// if the program can't be started or the trace can't be written, and Unavailable without a layer.
+LaunchResult launch_under_capture(const LaunchOptions& options);
+
+/// Ends this process by the signal that ended the program, without a core file of its own.
+[[noreturn]] void die_of(int signal);
+
+} // namespace barrier

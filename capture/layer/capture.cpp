@@ -1,0 +1,64 @@
+#include "capture/layer/capture.h"
+
+#include <cstdio>
+
+#include <unistd.h>
+
+#include "capture/layer/device.h"
+
+namespace barrier::layer {
+
+Capture::Capture(Device& owner, const Settings& chosen, const TraceInfo& info)
+    : device(owner), settings(chosen), process(getpid()), file(chosen), builder(file, info),
+      can_present(std::count(info.extensions.begin(), info.extensions.end(),
+                             VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0) {}
+
+void Capture::finish() {
+    if (!std::exchange(finished, true)) {
+        builder.finish();
+    }
+}
+
+void Capture::end_frame() {
+    builder.flush();
+    if (++frames == settings.frames) {
+        finish();
+    }
+}
+
+void Capture::unsupported(const std::string& call) {
+    if (unsupported_since_submit.insert(call).second) {
+        builder.write(Unsupported{call});
+    }
+}
+
+Device::Device() = default;
+Device::~Device() = default;
+
+void Device::give_up() noexcept {
+    const std::lock_guard lock(mutex);
+    try {
+        throw;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "barrier-tool: the recording ends here: %s\n", error.what());
+    } catch (...) {
+        std::fputs("barrier-tool: the recording ends here\n", stderr);
+    }
+    capture.reset();
+}
+
+HeldCapture::HeldCapture(Device& device, const void* caller)
+    : device_(device), lock_(device.mutex) {
+    if (device.capture) {
+        device.capture->caller = caller;
+    }
+}
+
+HeldCapture::~HeldCapture() {
+    // After a failed hook the state may be half changed, and no other thread may go on with it.
+    if (device_.capture && (device_.capture->finished || std::uncaught_exceptions() > unwinding_)) {
+        device_.capture.reset();
+    }
+}
+
+} // namespace barrier::layer

@@ -1,0 +1,68 @@
+// A VkDevice as the entry points see it.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <unordered_map>
+
+#include "capture/layer/hooks.h"
+
+namespace barrier::layer {
+
+struct Device {
+    Device();
+    ~Device();
+
+    /// For a catch block: ends the recording with a message, and lets the program go on.
+    void give_up() noexcept;
+
+    VkDevice handle{};
+    DeviceTable next{};
+    VkPhysicalDeviceMemoryProperties memory_properties{};
+    VkDeviceSize atom_size = 1;
+
+    /// Guards all below. It is never held across a driver call that can block.
+    std::mutex mutex;
+    std::unique_ptr<Capture> capture; ///< null once the recording has ended
+    /// Memory stays mapped, whole, from the program's first vkMapMemory until it is freed.
+    std::unordered_map<VkDeviceMemory, void*> mappings;
+};
+
+/// Takes a device, or a queue or command buffer of it.
+Device& device_of(const void* handle);
+
+/// The device's capture, if it is still recording, locked for one call of the program.
+class HeldCapture {
+public:
+    HeldCapture(Device& device, const void* caller);
+    HeldCapture(const HeldCapture&) = delete;
+    HeldCapture& operator=(const HeldCapture&) = delete;
+    ~HeldCapture();
+
+    explicit operator bool() const { return device_.capture != nullptr; }
+    Capture& operator*() const { return *device_.capture; }
+    Capture* operator->() const { return device_.capture.get(); }
+
+private:
+    Device& device_;
+    std::lock_guard<std::mutex> lock_;
+    int unwinding_ = std::uncaught_exceptions();
+};
+
+inline bool took_effect(VkResult result) {
+    return result >= 0 && result != VK_NOT_READY && result != VK_TIMEOUT;
+}
+
+struct EntryPoint {
+    const char* name;
+    std::size_t table_offset;
+    PFN_vkVoidFunction ours; ///< null for a harmless command
+};
+
+/// Sorted by name.
+std::span<const EntryPoint> device_entry_points();
+
+} // namespace barrier::layer

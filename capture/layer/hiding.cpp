@@ -1,0 +1,94 @@
+#include "capture/layer/hiding.h"
+
+#include <algorithm>
+#include <cstddef>
+
+#include <fmt/core.h>
+
+namespace barrier::layer {
+namespace {
+
+struct Feature {
+    VkStructureType structure;
+    std::size_t offset;
+    const char* name;
+    bool modelled;
+};
+
+constexpr Feature feature_rows[] = {
+#include "capture/layer/feature_rows.inc"
+};
+
+constexpr std::string_view modelled_extensions[] = {
+#include "capture/layer/extension_rows.inc"
+};
+
+/// Calls `visit(feature, value)` for each feature in a chain of structures.
+template <class F> void for_each_feature(const void* chain, F&& visit) {
+    for (const auto* link = static_cast<const VkBaseInStructure*>(chain); link != nullptr;
+         link = link->pNext) {
+        for (const Feature& feature : feature_rows) {
+            if (feature.structure == link->sType) {
+                const char* field = reinterpret_cast<const char*>(link) + feature.offset;
+                visit(feature, *reinterpret_cast<const VkBool32*>(field));
+            }
+        }
+    }
+}
+
+} // namespace
+
+bool is_hidden_extension(std::string_view name) {
+    return std::find(std::begin(modelled_extensions), std::end(modelled_extensions), name) ==
+           std::end(modelled_extensions);
+}
+
+void hide_version(std::uint32_t& api_version, HiddenNames& hidden) {
+    for (std::uint32_t minor = 4; minor <= VK_API_VERSION_MINOR(api_version); ++minor) {
+        hidden.insert(fmt::format("VK_VERSION_1_{}", minor));
+    }
+    if (VK_API_VERSION_MINOR(api_version) > 3) {
+        api_version = VK_MAKE_API_VERSION(0, 1, 3, VK_API_VERSION_PATCH(api_version));
+    }
+}
+
+void hide_extensions(std::vector<VkExtensionProperties>& extensions, HiddenNames& hidden) {
+    std::erase_if(extensions, [&](const VkExtensionProperties& extension) {
+        const bool hide = is_hidden_extension(extension.extensionName);
+        if (hide) {
+            hidden.insert(extension.extensionName);
+        }
+        return hide;
+    });
+}
+
+void hide_features(VkPhysicalDeviceFeatures2& chain, HiddenNames& hidden) {
+    for_each_feature(&chain, [&](const Feature& feature, const VkBool32& value) {
+        if (!feature.modelled && value != VK_FALSE) {
+            hidden.insert(feature.name);
+            const_cast<VkBool32&>(value) = VK_FALSE;
+        }
+    });
+}
+
+void hide_queue_abilities(VkQueueFamilyProperties& family) {
+    family.queueFlags &= ~(VK_QUEUE_SPARSE_BINDING_BIT | VK_QUEUE_PROTECTED_BIT);
+}
+
+std::vector<std::string> enabled_features(const VkDeviceCreateInfo& info) {
+    std::set<std::string> names;
+    const auto collect = [&](const Feature& feature, VkBool32 value) {
+        if (value != VK_FALSE) {
+            names.insert(feature.name);
+        }
+    };
+    for_each_feature(info.pNext, collect);
+    if (info.pEnabledFeatures != nullptr) {
+        const VkPhysicalDeviceFeatures2 core{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr,
+                                             *info.pEnabledFeatures};
+        for_each_feature(&core, collect);
+    }
+    return {names.begin(), names.end()};
+}
+
+} // namespace barrier::layer

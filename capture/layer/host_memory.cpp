@@ -1,0 +1,476 @@
+#include "capture/layer/host_memory.h"
+
+#include <cstring>
+
+#define XXH_STATIC_LINKING_ONLY
+#include <xxhash.h>
+
+namespace barrier::layer {
+namespace {
+
+/// Keeps a record, and the memory that reading it takes, small.
+constexpr std::uint64_t largest_blob = 4 << 20;
+constexpr std::size_t most_ranges = 1 << 16;
+
+/// A range costs the trace more than this many unchanged bytes do.
+constexpr std::uint64_t smallest_gap = 32;
+
+std::uint64_t next_difference(const std::uint8_t* a, const std::uint8_t* b, Span span) {
+    std::uint64_t at = span.begin;
+    for (const std::uint64_t step : {4096, 128, 8}) {
+        while (span.end - at >= step && std::memcmp(a + at, b + at, step) == 0) {
+            at += step;
+        }
+    }
+    while (at < span.end && a[at] == b[at]) {
+        ++at;
+    }
+    return at;
+}
+
+/// The end of the changed run that starts the span. Unless exact, it takes in short gaps.
+std::uint64_t end_of_change(const std::uint8_t* a, const std::uint8_t* b, Span span, bool exact) {
+    std::uint64_t at = span.begin + 1;
+    if (exact) {
+        while (at < span.end && a[at] != b[at]) {
+            ++at;
+        }
+        return at;
+    }
+    while (at < span.end &&
+           std::memcmp(a + at, b + at, std::min(smallest_gap, span.end - at)) != 0) {
+        at = std::min(at + smallest_gap, span.end);
+    }
+    while (at > span.begin + 1 && a[at - 1] == b[at - 1]) {
+        --at;
+    }
+    return at;
+}
+
+void append_span(std::vector<Span>& spans, Span span) {
+    if (!spans.empty() && spans.back().end == span.begin) {
+        spans.back().end = span.end;
+    } else {
+        spans.push_back(span);
+    }
+}
+
+bool covers_subresource(const ImageRange& range, const ImageLayers& layers) {
+    return any(range.aspects & layers.aspects) && layers.mip - range.first_mip < range.mips &&
+           layers.first_layer - range.first_layer < range.layers;
+}
+
+std::uint32_t row_count(const LinearSubresource& part) {
+    return (part.extent.height + part.block_height - 1) / part.block_height;
+}
+
+Span row_span(const LinearSubresource& part, std::uint32_t slice, std::uint32_t row) {
+    const std::uint64_t begin = part.bytes.begin + slice * part.slice_pitch + row * part.row_pitch;
+    return {begin, begin + part.row_bytes};
+}
+
+std::uint64_t hash_spans(const std::uint8_t* bytes, const std::vector<Span>& spans) {
+    XXH3_state_t state;
+    XXH3_INITSTATE(&state);
+    XXH3_64bits_reset(&state);
+    for (const Span span : spans) {
+        XXH3_64bits_update(&state, bytes + span.begin, span.size());
+    }
+    return XXH3_64bits_digest(&state);
+}
+
+void note_span(Touch& touch, Span span, bool needs_contents, bool writes) {
+    if (needs_contents) {
+        touch.overwritten.for_each_gap(span, [&](Span part) { touch.reads.assign(part); });
+    } else {
+        touch.overwritten.assign(span);
+    }
+    if (writes) {
+        touch.writes.assign(span);
+    }
+}
+
+} // namespace
+
+void HostMemory::add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate) {
+    heaps_[id] = {.size = size, .invalidate = std::move(invalidate)};
+}
+
+void HostMemory::import_heap(HeapId id, std::uint64_t size, const void* base) {
+    add_heap(id, size, {});
+    map(id, base, all_bytes, {});
+    heaps_[id].imported = true;
+}
+
+void HostMemory::remove_heap(HeapId id) {
+    if (const auto heap = heaps_.find(id); heap != heaps_.end()) {
+        for (const auto& [offset, resource] : heap->second.resources) {
+            resources_.erase(ObjectId(resource->id));
+        }
+        heaps_.erase(heap);
+    }
+}
+
+void HostMemory::add_resource(ObjectId id, bool is_buffer, HeapId heap, Span bytes,
+                              std::vector<LinearSubresource> subresources) {
+    if (const auto found = heaps_.find(heap); found != heaps_.end()) {
+        HeapShadow& shadow = found->second;
+        bytes = bytes.within({0, shadow.size});
+        resources_[id] = {id, is_buffer, &shadow, bytes, std::move(subresources)};
+        shadow.resources.emplace(bytes.begin, &resources_[id]);
+        shadow.largest_resource = std::max(shadow.largest_resource, bytes.size());
+    }
+}
+
+void HostMemory::remove_resource(ObjectId id) {
+    const Resource* resource = find_resource(id);
+    if (resource == nullptr) {
+        return;
+    }
+    HeapShadow& heap = *resource->heap;
+    auto entry = heap.resources.lower_bound(resource->bytes.begin);
+    while (entry->second != resource) {
+        ++entry;
+    }
+    heap.resources.erase(entry);
+    // A replay keeps these bytes only where another resource of the same kind has them too.
+    RangeSet kept;
+    for (const Resource* other : overlapping(heap, resource->bytes)) {
+        if (other->is_buffer || !resource->is_buffer) {
+            kept.assign(other->bytes);
+        }
+    }
+    kept.for_each_gap(resource->bytes, [&](Span part) {
+        heap.states.erase(part);
+        heap.readers.erase(part);
+    });
+    resources_.erase(id);
+}
+
+const HostMemory::Resource* HostMemory::find_resource(ObjectId id) const {
+    const auto found = resources_.find(id);
+    return found != resources_.end() ? &found->second : nullptr;
+}
+
+std::vector<const HostMemory::Resource*> HostMemory::overlapping(const HeapShadow& heap,
+                                                                 Span span) {
+    std::vector<const Resource*> found;
+    for (auto at =
+             heap.resources.lower_bound(span.begin - std::min(span.begin, heap.largest_resource));
+         at != heap.resources.end() && at->first < span.end; ++at) {
+        if (at->second->bytes.end > span.begin) {
+            found.push_back(at->second);
+        }
+    }
+    return found;
+}
+
+void HostMemory::map(HeapId id, const void* base, Span span, CallSiteId site) {
+    const auto found = heaps_.find(id);
+    if (found == heaps_.end() || found->second.imported) {
+        return;
+    }
+    HeapShadow& heap = found->second;
+    heap.live = static_cast<const std::uint8_t*>(base);
+    if (!heap.shadow) {
+        // Left untouched, so that it takes memory only where it is used.
+        heap.shadow = std::make_unique_for_overwrite<std::uint8_t[]>(heap.size);
+    }
+    heap.mapped = span.within({0, heap.size});
+    heap.ever_mapped.assign(heap.mapped);
+    // Recording bytes that are in use would make them look written under the device's hands.
+    heap.readers.for_each(heap.mapped, [&](Span read) {
+        heap.states.for_each_gap(read, [&](Span part) {
+            std::memcpy(&heap.shadow[part.begin], heap.live + part.begin, part.size());
+            heap.states.assign(part, {State::Unrecorded});
+        });
+    });
+    heap.states.for_each_part(heap.mapped, [&](Span part, const State* state) {
+        if (state != nullptr && state->kind == State::Unread) {
+            for (const Resource* resource : overlapping(heap, part)) {
+                finished_writes_[resource->id] = resource->bytes;
+            }
+        }
+    });
+    record_outputs(site);
+}
+
+void HostMemory::unmap(HeapId id, CallSiteId site) {
+    if (const auto heap = heaps_.find(id); heap != heaps_.end() && !heap->second.imported) {
+        flush(id, heap->second.mapped, site);
+        heap->second.mapped = {};
+    }
+}
+
+void HostMemory::flush(HeapId id, Span span, CallSiteId site) {
+    const auto heap = heaps_.find(id);
+    if (heap == heaps_.end()) {
+        return;
+    }
+    RangeSet in_use;
+    heap->second.readers.for_each(span, [&](Span part) { in_use.assign(part); });
+    if (!in_use.empty()) {
+        for (const Resource* resource : overlapping(heap->second, span)) {
+            record_changes(*resource, in_use, resource->bytes, site);
+        }
+    }
+}
+
+void HostMemory::note(Touches& touches, const Use& use) const {
+    const Resource* resource =
+        find_resource(use.buffer != BufferId::None ? object_id(use.buffer) : object_id(use.image));
+    if (resource == nullptr) {
+        return;
+    }
+    const bool needs_contents = use.reads || !(use.overwrites || use.discards);
+    if (resource->is_buffer) {
+        const std::uint64_t begin = resource->bytes.begin + use.bytes.offset;
+        note_span(touches[resource->id],
+                  Span{begin, begin + use.bytes.size}.within(resource->bytes), needs_contents,
+                  use.writes);
+    } else if (resource->is_opaque() && use.writes && resource->heap->live != nullptr) {
+        note_span(touches[resource->id], resource->bytes, false, true);
+    }
+    for (const LinearSubresource& part : resource->subresources) {
+        if (covers_subresource(use.range, part.layers)) {
+            note_span(touches[resource->id], part.bytes, needs_contents, use.writes);
+        }
+    }
+}
+
+void HostMemory::note(Touches& touches, const Barrier& barrier) const {
+    for (const Dependency& dependency : barrier.dependencies) {
+        if (dependency.old_layout == dependency.new_layout) {
+            continue;
+        }
+        // The host's texels must be in the trace before the image leaves the layout they were
+        // written in.
+        if (const Resource* resource = find_resource(object_id(dependency.image))) {
+            for (const LinearSubresource& part : resource->subresources) {
+                if (covers_subresource(dependency.range, part.layers)) {
+                    note_span(touches[resource->id], part.bytes,
+                              dependency.old_layout != Layout::Undefined, false);
+                }
+            }
+        }
+    }
+}
+
+void HostMemory::note_reads_of_everything(Touches& touches) const {
+    for (const auto& [id, resource] : resources_) {
+        if (resource.is_buffer) {
+            touches[id].reads.assign(resource.bytes);
+        }
+    }
+}
+
+/// Brings the shadow up to date, and appends what changed.
+void HostMemory::find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes) {
+    std::uint8_t* shadow = heap.shadow.get();
+    const auto take = [&](Span part) {
+        std::memcpy(shadow + part.begin, heap.live + part.begin, part.size());
+        append_span(changes, part);
+    };
+    heap.states.for_each_part(span, [&](Span same_state, const State* state) {
+        if (state != nullptr && (state->kind == State::Writing || state->kind == State::Unread)) {
+            return;
+        }
+        heap.readers.for_each_part(same_state, [&](Span part, const Ticket* reader) {
+            if (state == nullptr || (state->kind == State::Unrecorded && reader == nullptr)) {
+                take(part);
+                heap.states.assign(part, {State::FromHost});
+                return;
+            }
+            const bool exact = reader != nullptr || state->kind != State::FromHost;
+            while ((part.begin = next_difference(heap.live, shadow, part)) < part.end) {
+                const std::uint64_t end = end_of_change(heap.live, shadow, part, exact);
+                take({part.begin, end});
+                part.begin = end;
+            }
+        });
+    });
+}
+
+void HostMemory::record_changes(const Resource& resource, const RangeSet& read, Span span,
+                                CallSiteId site) {
+    if (resource.is_opaque()) {
+        return;
+    }
+    HeapShadow& heap = *resource.heap;
+    std::vector<Span> changes;
+    read.for_each(span, [&](Span part) {
+        heap.ever_mapped.for_each(part, [&](Span mapped) { find_changes(heap, mapped, changes); });
+    });
+    if (resource.is_buffer) {
+        write_buffer(resource, changes, site);
+    } else if (!changes.empty()) {
+        write_image(resource, changes, site);
+    }
+}
+
+void HostMemory::write_buffer(const Resource& resource, const std::vector<Span>& changes,
+                              CallSiteId site) {
+    HostWrite write{.buffer = static_cast<BufferId>(resource.id), .site = site};
+    Blob blob;
+    const auto emit = [&] {
+        if (contents_) {
+            write.data = builder_.share(std::exchange(blob, {}));
+        }
+        builder_.write(write);
+        write.ranges.clear();
+    };
+    for (Span rest : changes) {
+        while (!rest.empty()) {
+            const std::uint64_t size = std::min(rest.size(), largest_blob - blob.bytes.size());
+            write.ranges.push_back({rest.begin - resource.bytes.begin, size});
+            if (contents_) {
+                const std::uint8_t* bytes = &resource.heap->shadow[rest.begin];
+                blob.bytes.insert(blob.bytes.end(), bytes, bytes + size);
+            }
+            rest.begin += size;
+            if (blob.bytes.size() == largest_blob || write.ranges.size() == most_ranges) {
+                emit();
+            }
+        }
+    }
+    if (!write.ranges.empty()) {
+        emit();
+    }
+}
+
+/// Writes each run of changed rows.
+void HostMemory::write_image(const Resource& resource, const std::vector<Span>& changes,
+                             CallSiteId site) {
+    const auto has_changed = [&](Span row) {
+        const auto next = std::partition_point(
+            changes.begin(), changes.end(), [&](Span change) { return change.end <= row.begin; });
+        return next != changes.end() && next->begin < row.end;
+    };
+    for (const LinearSubresource& part : resource.subresources) {
+        for (std::uint32_t slice = 0; slice < part.extent.depth; ++slice) {
+            for (std::uint32_t row = 0; row < row_count(part);) {
+                const std::uint32_t first = row;
+                Blob blob;
+                for (; row < row_count(part) && blob.bytes.size() < largest_blob &&
+                       has_changed(row_span(part, slice, row));
+                     ++row) {
+                    const std::uint8_t* bytes =
+                        resource.heap->live + row_span(part, slice, row).begin;
+                    blob.bytes.insert(blob.bytes.end(), bytes, bytes + part.row_bytes);
+                }
+                if (row == first) {
+                    ++row;
+                    continue;
+                }
+                const std::uint32_t top = first * part.block_height;
+                const std::uint32_t bottom = std::min(row * part.block_height, part.extent.height);
+                builder_.write(HostImageWrite{
+                    .image = static_cast<ImageId>(resource.id),
+                    .layers = part.layers,
+                    .offset = {0, static_cast<std::int32_t>(top), static_cast<std::int32_t>(slice)},
+                    .extent = {part.extent.width, bottom - top, 1},
+                    .data = contents_ ? builder_.share(std::move(blob)) : BlobId::None,
+                    .site = site});
+            }
+        }
+    }
+}
+
+void HostMemory::record_writes(const Touches& touches, CallSiteId site) {
+    for (const auto& [id, touch] : touches) {
+        if (const Resource* resource = find_resource(id)) {
+            record_changes(*resource, touch.reads, all_bytes, site);
+        }
+    }
+}
+
+void HostMemory::start(const Touches& touches, Ticket ticket) {
+    for (const auto& [id, touch] : touches) {
+        if (const Resource* resource = find_resource(id)) {
+            HeapShadow& heap = *resource->heap;
+            touch.reads.for_each(all_bytes, [&](Span part) { heap.readers.assign(part, ticket); });
+            touch.writes.for_each(all_bytes, [&](Span part) {
+                heap.states.assign(part, {State::Writing, ticket});
+            });
+        }
+    }
+}
+
+void HostMemory::finish(const Touches& touches, Ticket ticket) {
+    for (const auto& [id, touch] : touches) {
+        const Resource* resource = find_resource(id);
+        if (resource == nullptr) {
+            continue;
+        }
+        HeapShadow& heap = *resource->heap;
+        touch.reads.for_each(all_bytes, [&](Span read) {
+            heap.readers.for_each_part(read, [&](Span part, const Ticket* reader) {
+                if (reader != nullptr && *reader == ticket) {
+                    heap.readers.erase(part);
+                }
+            });
+        });
+        touch.writes.for_each(all_bytes, [&](Span written) {
+            Span& hull = finished_writes_.try_emplace(resource->id, written).first->second;
+            hull = {std::min(hull.begin, written.begin), std::max(hull.end, written.end)};
+            heap.states.for_each_part(written, [&](Span part, const State* state) {
+                if (state == nullptr || state->writer != ticket) {
+                    return;
+                }
+                if (resource->is_opaque()) {
+                    heap.states.erase(part);
+                } else {
+                    heap.states.assign(part, {State::Unread});
+                }
+            });
+        });
+    }
+}
+
+void HostMemory::record_outputs(CallSiteId site) {
+    for (const auto& [id, span] : std::exchange(finished_writes_, {})) {
+        if (const Resource* resource = find_resource(id); resource && !resource->is_opaque()) {
+            record_outputs(*resource, span.within(resource->heap->mapped), site);
+        }
+    }
+}
+
+void HostMemory::record_outputs(const Resource& resource, Span span, CallSiteId site) {
+    HeapShadow& heap = *resource.heap;
+    std::vector<Span> fresh;
+    heap.states.for_each_part(span, [&](Span part, const State* state) {
+        if (state != nullptr && state->kind == State::Unread) {
+            if (heap.invalidate) {
+                heap.invalidate(part);
+            }
+            std::memcpy(&heap.shadow[part.begin], heap.live + part.begin, part.size());
+            heap.states.assign(part, {State::FromDevice});
+            append_span(fresh, part);
+        }
+    });
+    const auto emit = [&](Output output, const std::vector<Span>& spans) {
+        output.mapped = true;
+        output.hash = contents_ ? hash_spans(heap.shadow.get(), spans) : 0;
+        output.site = site;
+        builder_.write(std::move(output));
+    };
+    if (resource.is_buffer && !fresh.empty()) {
+        Output output{.buffer = static_cast<BufferId>(resource.id)};
+        for (const Span part : fresh) {
+            output.ranges.push_back({part.begin - resource.bytes.begin, part.size()});
+        }
+        emit(std::move(output), fresh);
+    }
+    for (const LinearSubresource& part : resource.subresources) {
+        if (std::any_of(fresh.begin(), fresh.end(),
+                        [&](Span bytes) { return bytes.within(part.bytes) == part.bytes; })) {
+            std::vector<Span> rows;
+            for (std::uint32_t i = 0; i < part.extent.depth * row_count(part); ++i) {
+                rows.push_back(row_span(part, i / row_count(part), i % row_count(part)));
+            }
+            emit({.image = static_cast<ImageId>(resource.id), .layers = part.layers}, rows);
+        }
+    }
+}
+
+} // namespace barrier::layer
