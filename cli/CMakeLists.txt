@@ -12,6 +12,7 @@ barrier_add_executable(barrier-tool
   optimize.cpp
   options.cpp
   replay.cpp
+  suite.cpp
   trim.cpp
 )
 target_link_libraries(barrier-tool PRIVATE barrier::launch barrier::report CLI11::CLI11)

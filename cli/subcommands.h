@@ -14,6 +14,7 @@ Action dump_command(Options& options);
 Action info_command(Options& options);
 Action optimize_command(Options& options);
 Action replay_command(Options& options);
+Action suite_command(Options& options);
 Action trim_command(Options& options);
 
 /// In the order that --help lists them.
@@ -28,6 +29,7 @@ inline constexpr Subcommand subcommands[] = {
     {"optimize", optimize_command},
     {"replay", replay_command},
     {"diff", diff_command},
+    {"suite", suite_command},
     {"devices", devices_command},
 };
 // clang-format on

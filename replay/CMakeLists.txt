@@ -5,6 +5,7 @@ barrier_add_library(replay
   diff.cpp
   diff_outputs.cpp
   frames.cpp
+  isolation.cpp
   output_files.cpp
   output_names.cpp
   picture.cpp
@@ -12,6 +13,7 @@ barrier_add_library(replay
   picture_png.cpp
   repeats.cpp
   replay.cpp
+  suite.cpp
   trim.cpp
   trim_state.cpp
 )

@@ -8,6 +8,7 @@ barrier_add_library(report
   json.cpp
   listing.cpp
   replay_report.cpp
+  suite_report.cpp
   summary.cpp
   text.cpp
 )

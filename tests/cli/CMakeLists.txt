@@ -5,6 +5,7 @@ barrier_add_test(cli
   diff_test.cpp
   output_files_test.cpp
   report_text_test.cpp
+  suite_test.cpp
   trim_test.cpp
 )
 target_link_libraries(cli_tests PRIVATE barrier::report barrier::sample_trace)

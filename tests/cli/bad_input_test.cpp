@@ -8,8 +8,14 @@ protected:
     void expect_every_command_refuses(const std::string& file, const std::string& cause) {
         const std::string output = folder / "written.fbs";
         const std::vector<std::vector<std::string>> commands = {
-            {"info", file, "--json"}, {"dump", file},   {"convert", file, "-o", output},
-            {"check", file},          {"replay", file}, {"diff", file, trace}};
+            {"info", file, "--json"},
+            {"dump", file},
+            {"convert", file, "-o", output},
+            {"check", file},
+            {"optimize", file, "-o", output},
+            {"trim", file, "--frames", "1-2", "-o", output},
+            {"replay", file},
+            {"diff", file, trace}};
         for (const std::vector<std::string>& command : commands) {
             SCOPED_TRACE(command.front());
             const RunResult result = run_tool(command);
