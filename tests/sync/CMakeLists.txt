@@ -20,6 +20,8 @@ barrier_add_test(sync
   check_pass_test.cpp
   check_property_test.cpp
   check_queue_test.cpp
+  optimize_property_test.cpp
+  optimize_test.cpp
   reference_model_test.cpp
   replay_property_test.cpp
   shader_uses_test.cpp

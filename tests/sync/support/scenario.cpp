@@ -188,12 +188,18 @@ void Scenario::switch_to(QueueId queue) {
 QueuePoint Scenario::submit(const Batch& batch) {
     next_list();
     const QueuePoint point{queue_, next_.serial};
-    builder_.write(Submission{queue_, point.serial, batch.waits, std::exchange(lists_, {}),
-                              batch.signals, next_site()});
+    last_lists_ = std::exchange(lists_, {});
+    builder_.write(
+        Submission{queue_, point.serial, batch.waits, last_lists_, batch.signals, next_site()});
     std::erase_if(submitted_, [&](const QueuePoint& old) { return old.queue == queue_; });
     submitted_.push_back(point);
     next_ = {point.serial + 1, 0};
     return point;
+}
+
+QueuePoint Scenario::submit_again() {
+    lists_ = last_lists_;
+    return submit();
 }
 
 void Scenario::host_wait(QueuePoint point) { builder_.write(HostWait{.work = {point}}); }

@@ -137,6 +137,8 @@ public:
     /// Submits what has gathered, if anything, and sends later commands to `queue`.
     void switch_to(QueueId queue);
     QueuePoint submit(const Batch& batch = {});
+    /// Submits the command lists of the last submission once more.
+    QueuePoint submit_again();
 
     void host_wait(QueuePoint point);
     void wait_idle();
@@ -169,6 +171,7 @@ private:
     QueueId queue_{};
     std::vector<Command> commands_;
     std::vector<CommandListId> lists_;
+    std::vector<CommandListId> last_lists_;
     Place next_{1, 0};
     std::uint32_t line_ = 0;
     BeginPass pass_;
