@@ -8,7 +8,7 @@ namespace barrier::vulkan {
 struct Scope {
     VkPipelineStageFlags2 stages = 0;
     VkAccessFlags2 access = 0;
-    auto operator<=>(const Scope&) const = default;
+    auto operator<=>(const Scope&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 inline constexpr Scope no_work{VK_PIPELINE_STAGE_2_TOP_OF_PIPE_BIT};
@@ -24,9 +24,8 @@ class BarrierCall {
 public:
     BarrierCall& memory(Scope src, Scope dst);
     BarrierCall& buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes);
-    BarrierCall& image(Scope src, Scope dst, VkImage image, ImageRange range,
-                       VkImageLayout from = VK_IMAGE_LAYOUT_UNDEFINED,
-                       VkImageLayout to = VK_IMAGE_LAYOUT_UNDEFINED);
+    BarrierCall& image(Scope src, Scope dst, VkImage image, ImageRange range, VkImageLayout from,
+                       VkImageLayout to);
 
     [[nodiscard]] VkDependencyInfo info() const;
     /// Records nothing if the call is empty.

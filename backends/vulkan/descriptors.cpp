@@ -130,6 +130,11 @@ void Descriptors::write(DeviceGroup& group, DescriptorType type, const Descripto
     }
     if (has_buffer && (type == DescriptorType::UniformTexelBuffer ||
                        type == DescriptorType::StorageTexelBuffer)) {
+        device_.require_in_buffers(descriptor.texel_format,
+                                   type == DescriptorType::UniformTexelBuffer
+                                       ? VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT
+                                       : VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT,
+                                   "a texel buffer");
         const VkBufferViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
                                           .buffer = buffer.buffer,
                                           .format = to_vk(descriptor.texel_format),

@@ -30,6 +30,12 @@ bool suits(const VkQueueFamilyProperties& family, const FamilyRow& row) {
            grain.height == 1 && grain.depth == 1;
 }
 
+VkFormatProperties properties_of(VkPhysicalDevice device, Format format) {
+    VkFormatProperties properties;
+    vkGetPhysicalDeviceFormatProperties(device, to_vk(format), &properties);
+    return properties;
+}
+
 } // namespace
 
 Device::Device(const BackendOptions& options, const TraceInfo& trace)
@@ -96,6 +102,20 @@ void Device::lacks(std::string_view what) const {
 void Device::require(std::string_view feature, bool needed) const {
     if (needed && !features.has(feature)) {
         lacks(feature);
+    }
+}
+
+void Device::require_in_buffers(Format format, VkFormatFeatureFlags needed,
+                                std::string_view use) const {
+    if ((properties_of(physical.handle, format).bufferFeatures & needed) != needed) {
+        lacks(fmt::format("{} in format {}", use, to_string(format)));
+    }
+}
+
+void Device::require_in_images(Format format, VkFormatFeatureFlags needed,
+                               std::string_view use) const {
+    if ((properties_of(physical.handle, format).optimalTilingFeatures & needed) != needed) {
+        lacks(fmt::format("{} in format {}", use, to_string(format)));
     }
 }
 

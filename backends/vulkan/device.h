@@ -88,6 +88,10 @@ public:
     /// The same for a feature or an extension, if it is `needed` and not enabled.
     void require(std::string_view feature, bool needed = true) const;
 
+    /// The same for what a format can do in a buffer, or in an optimal image.
+    void require_in_buffers(Format format, VkFormatFeatureFlags needed, std::string_view use) const;
+    void require_in_images(Format format, VkFormatFeatureFlags needed, std::string_view use) const;
+
     /// Gives up on a device that hangs. Destroying its objects would hang too, so none is.
     void abandon();
     [[nodiscard]] bool abandoned() const { return abandoned_; }

@@ -70,7 +70,11 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
             // Planes share a layout here, so the first one speaks for all.
             const bool later_plane = !any(range.aspects & ~(Aspect::Plane1 | Aspect::Plane2));
             if (from == to || to == VK_IMAGE_LAYOUT_UNDEFINED || later_plane) {
-                call.image(src, dst, target.handle, range);
+                // Equal layouts need not be the image's own, but old layers insist that they are.
+                const VkImageLayout same = state_.device.instance.has_old_layer()
+                                               ? VK_IMAGE_LAYOUT_UNDEFINED
+                                               : layout_in_use(each.new_layout);
+                call.image(src, dst, target.handle, range, same, same);
                 continue;
             }
             call.image(for_event ? src : scopes_.before_transition(src), dst, target.handle, range,

@@ -87,6 +87,10 @@ void Encoder::add(const ResolveImage& resolve) {
 void Encoder::add(const BlitImage& blit) {
     require_queue(QueueKind::Graphics, "a blit");
     state_.device.require("VK_EXT_filter_cubic", blit.filter > Filter::Linear);
+    state_.device.require_in_images(state_.objects.get(blit.src).format,
+                                    VK_FORMAT_FEATURE_BLIT_SRC_BIT, "a blit's source");
+    state_.device.require_in_images(state_.objects.get(blit.dst).format,
+                                    VK_FORMAT_FEATURE_BLIT_DST_BIT, "a blit's target");
     const auto regions = converted(blit.regions, [](const ImageBlit& region) {
         return VkImageBlit{to_vk(region.src_layers),
                            {to_vk(region.src_from), to_vk(region.src_to)},

@@ -65,15 +65,13 @@ void GraphicsState::set_vertex_input(const Device& device, const RenderState& st
         }
     }
     for (const VertexAttribute& attribute : state.vertex_attributes) {
-        const auto format = static_cast<VkFormat>(attribute.format);
-        VkFormatProperties properties;
-        vkGetPhysicalDeviceFormatProperties(device.physical.handle, format, &properties);
-        if ((properties.bufferFeatures & VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT) == 0 ||
-            attribute.location >= device.limits.maxVertexInputAttributes) {
-            device.lacks("vertices of format " + to_string(attribute.format) + " at location " +
-                         std::to_string(attribute.location));
+        device.require_in_buffers(attribute.format, VK_FORMAT_FEATURE_VERTEX_BUFFER_BIT,
+                                  "vertices");
+        if (attribute.location >= device.limits.maxVertexInputAttributes) {
+            device.lacks("vertex location " + std::to_string(attribute.location));
         }
-        attributes_.push_back({attribute.location, attribute.binding, format, attribute.offset});
+        attributes_.push_back(
+            {attribute.location, attribute.binding, to_vk(attribute.format), attribute.offset});
     }
     vertex_input_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
                      .vertexBindingDescriptionCount = count_of(bindings_),

@@ -48,8 +48,8 @@ public:
         for (const InputAttachment& input : pass.inputs) {
             shape.inputs.push_back(attach_input(input));
         }
-        for (std::size_t slot = 0; slot < members_.size(); ++slot) {
-            keep_other_aspects(members_[slot].view, aspects(members_[slot].view));
+        for (const Member& member : members_) {
+            keep_other_aspects(member.view, aspects(member.view));
         }
         return std::move(plan_);
     }
@@ -135,10 +135,10 @@ private:
         VkImage image = resources_.image(view.image).handle;
         const bool added_load = vulkan_load == VK_ATTACHMENT_LOAD_OP_LOAD && load != LoadOp::Load;
         if (added_load) {
-            plan_.before.image(other, own, image, subresources(view, aspect));
+            plan_.before.image(other, own, image, subresources(view, aspect), layout, layout);
         }
         if (store == StoreOp::Continue || (added_load && store == StoreOp::None)) {
-            plan_.after.image(own, other, image, subresources(view, aspect));
+            plan_.after.image(own, other, image, subresources(view, aspect), layout, layout);
         }
         return index;
     }

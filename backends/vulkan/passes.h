@@ -20,18 +20,18 @@ struct PassShape {
         VkAttachmentStoreOp store = VK_ATTACHMENT_STORE_OP_DONT_CARE;
         VkAttachmentLoadOp stencil_load = VK_ATTACHMENT_LOAD_OP_DONT_CARE;
         VkAttachmentStoreOp stencil_store = VK_ATTACHMENT_STORE_OP_DONT_CARE;
-        auto operator<=>(const Slot&) const = default;
+        auto operator<=>(const Slot&) const = default; // NOLINT(modernize-use-nullptr)
     };
     struct Input {
         std::uint32_t slot = unused;
         Aspect aspects{};
-        auto operator<=>(const Input&) const = default;
+        auto operator<=>(const Input&) const = default; // NOLINT(modernize-use-nullptr)
     };
     struct SelfDependency {
         Scope src;
         Scope dst;
         VkDependencyFlags flags = 0;
-        auto operator<=>(const SelfDependency&) const = default;
+        auto operator<=>(const SelfDependency&) const = default; // NOLINT(modernize-use-nullptr)
     };
 
     std::vector<Slot> slots;
@@ -47,7 +47,7 @@ struct PassShape {
     std::uint32_t view_mask = 0;
     std::set<SelfDependency> self_dependencies;
 
-    auto operator<=>(const PassShape&) const = default;
+    auto operator<=>(const PassShape&) const = default; // NOLINT(modernize-use-nullptr)
 
     /// The same for all passes that can share pipelines.
     [[nodiscard]] PassShape compatible() const;

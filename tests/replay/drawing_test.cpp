@@ -240,6 +240,18 @@ TEST_F(Drawing, ValidationSeesAnAttachmentThatIsReadWithNoBarrier) {
     EXPECT_THAT(script.replay().complaints(), Contains(HasSubstr("READ-AFTER-WRITE")));
 }
 
+TEST_F(Drawing, AFeatureThatTheDeviceLacksIsNamedOnlyIfADrawNeedsIt) {
+    const BeginPass pass{.area = whole_area, .colors = {{target().view, Layout::ColorAttachment}}};
+    const Draw advanced =
+        fill(red, 0, {.blends = {{.enabled = true, .color_op = BlendOp::Multiply}}});
+    script.run({pass, fill(red), EndPass{}});
+    EXPECT_THAT(script.replay().complaints(), IsEmpty());
+
+    script.run({pass, advanced, EndPass{}});
+    EXPECT_THAT([&] { (void)script.replay({}); },
+                ThrowsMessage<Unavailable>(HasSubstr("VK_EXT_blend_operation_advanced")));
+}
+
 TEST_F(Drawing, AnOcclusionQueryCountsSamples) {
     const QueryPoolId pool =
         script.trace.define(QueryPool{.type = QueryType::Occlusion, .count = 1});
