@@ -60,7 +60,7 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         return;
     }
     if (!is_certain(conflict)) {
-        const bool host_read = later.stage == Stage::Host && conflict.verdict.ordered;
+        const bool host_read = later.stage == Stage::Host && later.reads;
         unanalyzed(host_read
                        ? "no barrier makes the write visible to the host, which is a hazard if "
                          "the program reads this mapping"
@@ -100,7 +100,8 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
 std::string HazardLog::explain(const Conflict& conflict, const Dependency& missing) const {
     const PastAccess& earlier = conflict.earlier;
     if (conflict.later.stage == Stage::Host) {
-        return "the host has not waited for that work";
+        return conflict.verdict.ordered ? "the host's wait does not make that write available"
+                                        : "the host has not waited for that work";
     }
     if (!conflict.on_queue) {
         return "the present's semaphores don't cover it";
@@ -116,6 +117,10 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
         return fmt::format("{}the transition's source is {}, {}", prefix,
                            to_string(conflict.transition->src_stages),
                            to_string(conflict.transition->src_access));
+    }
+    if (earlier.is_transition() && earlier.marks.front().after == 0 && !conflict.verdict.ordered) {
+        return prefix +
+               "the transition has no destination, so only a barrier from all commands follows it";
     }
     auto last = last_barriers_.find(conflict.resource.id);
     if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {

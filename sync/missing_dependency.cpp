@@ -24,7 +24,8 @@ bool is_certain(const Conflict& conflict) {
     // A mapping that the host could read is no proof that it does; and a ring of vertices is bound
     // to its end, past what an indexed draw fetches.
     const bool geometry = any(earlier.access & (Access::VertexAttributeRead | Access::IndexRead));
-    return !conflict.verdict.ordered && !(geometry && earlier.grade == Grade::Bounded);
+    return (conflict.later.writes || !conflict.verdict.ordered) &&
+           !(geometry && earlier.grade == Grade::Bounded);
 }
 
 bool serves_host_read(const Dependency& dependency) {

@@ -52,6 +52,11 @@ void Timeline::host_wait(const HostWait& wait) {
             });
         }
     }
+    for (const ImageId image : wait.acquired) {
+        if (const auto acquired = acquires_.find(image); acquired != acquires_.end()) {
+            host_.join(acquired->second);
+        }
+    }
     for (const SemaphoreOp& op : wait.semaphores) {
         if (objects_.get(op.semaphore).timeline) {
             host_.join(this->wait(op, 0, 0, {}).clock);
@@ -100,6 +105,7 @@ Signal Timeline::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Origin
 }
 
 Clock Timeline::present(const Present& present, Origin origin) {
+    acquires_.erase(present.image);
     Clock clock = host_;
     for (const SemaphoreId semaphore : present.waits) {
         if (const auto signal = signalled_.extract(semaphore)) {
@@ -115,7 +121,7 @@ Clock Timeline::acquire(ImageId image) {
     std::erase_if(present_waits_,
                   [&](const auto& entry) { return entry.second.presented == image; });
     auto last = presents_.extract(image);
-    return last ? std::move(last.mapped()) : Clock{};
+    return acquires_[image] = last ? std::move(last.mapped()) : Clock{};
 }
 
 void Timeline::forget(ObjectId id) {
@@ -127,6 +133,7 @@ void Timeline::forget(ObjectId id) {
     if (presents_.contains(static_cast<ImageId>(id))) {
         acquire(static_cast<ImageId>(id));
     }
+    acquires_.erase(static_cast<ImageId>(id));
 }
 
 } // namespace barrier

@@ -77,6 +77,7 @@ private:
     std::unordered_map<SemaphoreId, PendingWait> waits_;
     std::unordered_map<SemaphoreId, PendingWait> present_waits_;
     std::unordered_map<ImageId, Clock> presents_;
+    std::unordered_map<ImageId, Clock> acquires_;
 };
 
 } // namespace barrier

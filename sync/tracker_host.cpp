@@ -104,7 +104,9 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
                     continue;
                 }
                 Verdict verdict{.ordered = timeline_.host().follows(earlier), .by = now_};
-                verdict.safe = verdict.ordered && (!needs_visibility || is_visible(earlier));
+                verdict.safe =
+                    earlier.writes ? timeline_.host().has_available(earlier) : verdict.ordered;
+                verdict.safe = verdict.safe && (!needs_visibility || is_visible(earlier));
                 const HazardKind kind = !use.writes      ? HazardKind::ReadAfterWrite
                                         : earlier.writes ? HazardKind::WriteAfterWrite
                                                          : HazardKind::WriteAfterRead;
