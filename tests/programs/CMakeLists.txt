@@ -1,0 +1,17 @@
+set(from_debian vkcube vkd3d-gears gstreamer qt-quick ffmpeg-filters ffmpeg-placebo mpv-gpu mpv-next
+  zink-gears zink-glmark)
+set(from_conda gtk4 ffmpeg9)
+
+find_program(MICROMAMBA micromamba)
+if(NOT MICROMAMBA AND NOT DEFINED ENV{CI})
+  message(NOTICE "The tests of ${from_conda} are left out: they need micromamba to install them")
+  set(from_conda)
+endif()
+
+foreach(program IN LISTS from_debian from_conda)
+  set(name RealProgram.IsUnharmedAndReplaysAlikeBeforeAndAfterOptimizing/${program})
+  add_test(NAME ${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/whole_path.py
+      $<TARGET_FILE:barrier-tool> $<TARGET_FILE:layer_scenarios> ${program})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+endforeach()

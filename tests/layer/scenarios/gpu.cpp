@@ -1,0 +1,200 @@
+#include "tests/layer/scenarios/gpu.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace scenarios {
+
+void expect(bool condition, const char* what) {
+    if (!condition) {
+        std::fprintf(stderr, "expected that %s\n", what);
+        std::exit(1);
+    }
+}
+
+Gpu::Gpu() {
+    const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+                                        .apiVersion = VK_API_VERSION_1_3};
+    const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                             .pApplicationInfo = &application};
+    must(vkCreateInstance(&instance_info, nullptr, &instance));
+    std::uint32_t count = 1;
+    expect(vkEnumeratePhysicalDevices(instance, &count, &physical) >= 0 && count == 1,
+           "there is a device");
+    VkPhysicalDeviceVulkan13Features newest{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
+    VkPhysicalDeviceVulkan12Features newer{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest};
+    VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                       .pNext = &newer};
+    vkGetPhysicalDeviceFeatures2(physical, &features);
+    has_device_addresses = newer.bufferDeviceAddress != VK_FALSE;
+    const float priority = 1;
+    const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                             .queueCount = 1,
+                                             .pQueuePriorities = &priority};
+    const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                         .pNext = &features,
+                                         .queueCreateInfoCount = 1,
+                                         .pQueueCreateInfos = &queue_info};
+    must(vkCreateDevice(physical, &device_info, nullptr, &device));
+    vkGetDeviceQueue(device, 0, 0, &queue);
+}
+
+VkDeviceMemory Gpu::allocate(VkDeviceSize size) const {
+    VkPhysicalDeviceMemoryProperties properties;
+    vkGetPhysicalDeviceMemoryProperties(physical, &properties);
+    VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                              .allocationSize = size};
+    while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags &
+            VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) == 0) {
+        ++info.memoryTypeIndex;
+    }
+    VkDeviceMemory memory{};
+    must(vkAllocateMemory(device, &info, nullptr, &memory));
+    return memory;
+}
+
+std::uint32_t* Gpu::map(VkDeviceMemory memory) const {
+    void* data = nullptr;
+    must(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, &data));
+    return static_cast<std::uint32_t*>(data);
+}
+
+Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset) const {
+    const VkBufferCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+        .size = buffer_bytes,
+        .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT,
+        .queueFamilyIndexCount = 3,
+        .pQueueFamilyIndices = garbage<std::uint32_t>()};
+    Buffer made{.memory = memory};
+    must(vkCreateBuffer(device, &info, nullptr, &made.handle));
+    must(vkBindBufferMemory(device, made.handle, memory, offset));
+    return made;
+}
+
+Buffer Gpu::buffer() const {
+    Buffer made = buffer_in(allocate(buffer_bytes), 0);
+    made.words = map(made.memory);
+    std::memset(made.words, 0, buffer_bytes);
+    return made;
+}
+
+Image Gpu::image(VkImageTiling tiling) const {
+    const bool linear = tiling == VK_IMAGE_TILING_LINEAR;
+    VkImageCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+        .imageType = VK_IMAGE_TYPE_2D,
+        .format = image_format,
+        .extent = {image_size, image_size, 1},
+        .mipLevels = 1,
+        .arrayLayers = 1,
+        .samples = VK_SAMPLE_COUNT_1_BIT,
+        .tiling = tiling,
+        .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .initialLayout = linear ? VK_IMAGE_LAYOUT_PREINITIALIZED : VK_IMAGE_LAYOUT_UNDEFINED};
+    info.usage |= linear
+                      ? VK_IMAGE_USAGE_SAMPLED_BIT
+                      : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+    Image made{};
+    must(vkCreateImage(device, &info, nullptr, &made.handle));
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(device, made.handle, &needs);
+    made.memory = allocate(needs.size);
+    must(vkBindImageMemory(device, made.handle, made.memory, 0));
+    const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                     .image = made.handle,
+                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                                     .format = image_format,
+                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    must(vkCreateImageView(device, &view, nullptr, &made.view));
+    return made;
+}
+
+VkSemaphore Gpu::timeline() const {
+    const VkSemaphoreTypeCreateInfo type{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                         .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
+    const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &type};
+    VkSemaphore semaphore{};
+    must(vkCreateSemaphore(device, &info, nullptr, &semaphore));
+    return semaphore;
+}
+
+VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
+    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                     .level = secondary ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
+                                                        : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                     .commandBufferCount = 1};
+    must(vkCreateCommandPool(device, &pool, nullptr, &info.commandPool));
+    VkCommandBuffer handle{};
+    must(vkAllocateCommandBuffers(device, &info, &handle));
+    const VkCommandBufferInheritanceInfo inherited{
+        VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                         .pInheritanceInfo = &inherited};
+    must(vkBeginCommandBuffer(handle, &begin));
+    commands(handle);
+    must(vkEndCommandBuffer(handle));
+    return handle;
+}
+
+VkFence Gpu::submit(VkCommandBuffer commands) const {
+    const VkFenceCreateInfo fence_info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    VkFence fence{};
+    must(vkCreateFence(device, &fence_info, nullptr, &fence));
+    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            .commandBufferCount = 1,
+                            .pCommandBuffers = &commands};
+    must(vkQueueSubmit(queue, 1, &info, fence));
+    return fence;
+}
+
+void Gpu::wait(VkFence fence) const {
+    must(vkWaitForFences(device, 1, &fence, VK_TRUE, UINT64_MAX));
+}
+
+void Gpu::run(const Record& commands) const {
+    wait(submit(record([&](VkCommandBuffer handle) {
+        commands(handle);
+        full_barrier(handle);
+    })));
+}
+
+void full_barrier(VkCommandBuffer commands) {
+    const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                              VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT |
+                                  VK_ACCESS_HOST_READ_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                         VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
+                         &all, 0, nullptr, 0, nullptr);
+}
+
+void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to) {
+    const VkBufferCopy whole{0, 0, buffer_bytes};
+    vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &whole);
+}
+
+void transition(VkCommandBuffer commands, const Image& image, VkImageLayout from,
+                VkImageLayout to) {
+    const VkImageMemoryBarrier2 change{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+        .srcStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+        .srcAccessMask = VK_ACCESS_2_MEMORY_WRITE_BIT,
+        .dstStageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+        .dstAccessMask = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
+        .oldLayout = from,
+        .newLayout = to,
+        .image = image.handle,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
+                             VK_REMAINING_ARRAY_LAYERS}};
+    const VkDependencyInfo info{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                .imageMemoryBarrierCount = 1,
+                                .pImageMemoryBarriers = &change};
+    vkCmdPipelineBarrier2(commands, &info);
+}
+
+} // namespace scenarios

@@ -1,0 +1,315 @@
+// Draws and dispatches, through the parts of Vulkan that the real programs don't reach.
+#include "tests/layer/scenarios/gpu.h"
+
+namespace scenarios {
+namespace {
+
+const std::vector<std::uint32_t> cover_code = {
+#include "cover.vert.inc"
+};
+const std::vector<std::uint32_t> green_code = {
+#include "green.frag.inc"
+};
+const std::vector<std::uint32_t> swap_code = {
+#include "swap.frag.inc"
+};
+const std::vector<std::uint32_t> sum_code = {
+#include "sum.comp.inc"
+};
+
+constexpr VkRect2D whole_image{{}, {image_size, image_size}};
+
+VkPipelineShaderStageCreateInfo stage(const Gpu& gpu, VkShaderStageFlagBits which,
+                                      const std::vector<std::uint32_t>& code) {
+    const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                        code.size() * 4, code.data()};
+    VkPipelineShaderStageCreateInfo made{.sType =
+                                             VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                         .stage = which,
+                                         .pName = "main"};
+    must(vkCreateShaderModule(gpu.device, &info, nullptr, &made.module));
+    return made;
+}
+
+struct OneSet {
+    OneSet(const Gpu& gpu, const std::vector<VkDescriptorSetLayoutBinding>& bindings) {
+        const auto count = static_cast<std::uint32_t>(bindings.size());
+        const VkDescriptorSetLayoutCreateInfo set_info{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count,
+            bindings.data()};
+        VkDescriptorSetLayout set_layout{};
+        must(vkCreateDescriptorSetLayout(gpu.device, &set_info, nullptr, &set_layout));
+        const VkPushConstantRange word{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4};
+        const VkPipelineLayoutCreateInfo info{
+            VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &word};
+        must(vkCreatePipelineLayout(gpu.device, &info, nullptr, &layout));
+        std::vector<VkDescriptorPoolSize> sizes(count);
+        for (std::uint32_t i = 0; i < count; ++i) {
+            sizes[i] = {bindings[i].descriptorType, bindings[i].descriptorCount};
+        }
+        const VkDescriptorPoolInlineUniformBlockCreateInfo blocks{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, nullptr, 1};
+        const VkDescriptorPoolCreateInfo pool{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, &blocks, 0, 1, count, sizes.data()};
+        VkDescriptorSetAllocateInfo allocate{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, {}, 1, &set_layout};
+        must(vkCreateDescriptorPool(gpu.device, &pool, nullptr, &allocate.descriptorPool));
+        must(vkAllocateDescriptorSets(gpu.device, &allocate, &set));
+    }
+
+    /// Every pointer is garbage until the caller sets the one that counts.
+    [[nodiscard]] VkWriteDescriptorSet write(std::uint32_t binding, VkDescriptorType type) const {
+        return {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                nullptr,
+                set,
+                binding,
+                0,
+                1,
+                type,
+                garbage<VkDescriptorImageInfo>(),
+                garbage<VkDescriptorBufferInfo>(),
+                garbage<VkBufferView>()};
+    }
+
+    VkPipelineLayout layout{};
+    VkDescriptorSet set{};
+};
+
+void every_kind_of_input(const Gpu& gpu) {
+    constexpr auto compute = VK_SHADER_STAGE_COMPUTE_BIT;
+    const OneSet inputs(
+        gpu, {{2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 1, compute, garbage<VkSampler>()},
+              {0, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK, 4, compute},
+              {1, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 1, compute}});
+    const std::uint32_t values[] = {1, 20, 300, 4000};
+    const Buffer texels = gpu.buffer();
+    const Buffer result = gpu.buffer();
+    texels.words[1] = values[0];
+    const VkBufferViewCreateInfo view_info{VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                           nullptr,
+                                           0,
+                                           texels.handle,
+                                           VK_FORMAT_R32_UINT,
+                                           0,
+                                           VK_WHOLE_SIZE};
+    VkBufferView view{};
+    must(vkCreateBufferView(gpu.device, &view_info, nullptr, &view));
+    const VkWriteDescriptorSetInlineUniformBlock block{
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK, nullptr, 4, &values[1]};
+    const VkDescriptorBufferInfo range{result.handle, 0, 4};
+    VkWriteDescriptorSet writes[] = {inputs.write(0, VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK),
+                                     inputs.write(1, VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER),
+                                     inputs.write(2, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC)};
+    writes[0].pNext = &block;
+    writes[0].descriptorCount = 4;
+    writes[1].pTexelBufferView = &view;
+    writes[2].pBufferInfo = &range;
+    vkUpdateDescriptorSets(gpu.device, 3, writes, 0, nullptr);
+
+    const VkSpecializationMapEntry entry{7, 8, 4};
+    const VkSpecializationInfo specialization{1, &entry, sizeof values, values};
+    VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+                                     stage(gpu, compute, sum_code), inputs.layout};
+    info.stage.pSpecializationInfo = &specialization;
+    VkPipeline pipeline{};
+    must(vkCreateComputePipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
+    vkDestroyShaderModule(gpu.device, info.stage.module, nullptr);
+    gpu.run([&](VkCommandBuffer commands) {
+        const std::uint32_t offset = 256;
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, inputs.layout, 0, 1,
+                                &inputs.set, 1, &offset);
+        vkCmdPushConstants(commands, inputs.layout, compute, 0, 4, &values[3]);
+        vkCmdDispatch(commands, 1, 1, 1);
+    });
+    expect(result.words[64] == 4321, "the sum has all four inputs");
+}
+
+VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPass pass,
+                             std::uint32_t subpass) {
+    const VkPipelineShaderStageCreateInfo stages[] = {
+        stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, cover_code),
+        stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, subpass == 0 ? green_code : swap_code)};
+    const VkPipelineVertexInputStateCreateInfo vertices{
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    const VkPipelineInputAssemblyStateCreateInfo assembly{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    const VkViewport viewport{0, 0, image_size, image_size, 0, 1};
+    const VkPipelineViewportStateCreateInfo viewports{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+        nullptr,
+        0,
+        1,
+        &viewport,
+        1,
+        garbage<VkRect2D>()};
+    const VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .cullMode = VK_CULL_MODE_FRONT_AND_BACK,
+        .lineWidth = 1};
+    const VkPipelineMultisampleStateCreateInfo samples{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    const VkPipelineColorBlendAttachmentState blend{.colorWriteMask = 0xf};
+    const VkPipelineColorBlendStateCreateInfo blends{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+        .attachmentCount = 1,
+        .pAttachments = &blend};
+    const VkDynamicState set_later[] = {VK_DYNAMIC_STATE_SCISSOR, VK_DYNAMIC_STATE_CULL_MODE};
+    const VkPipelineDynamicStateCreateInfo dynamic{
+        VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 2, set_later};
+    const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                            nullptr,
+                                            0,
+                                            2,
+                                            stages,
+                                            &vertices,
+                                            &assembly,
+                                            garbage<VkPipelineTessellationStateCreateInfo>(),
+                                            &viewports,
+                                            &raster,
+                                            &samples,
+                                            garbage<VkPipelineDepthStencilStateCreateInfo>(),
+                                            &blends,
+                                            &dynamic,
+                                            layout,
+                                            pass,
+                                            subpass};
+    VkPipeline pipeline{};
+    must(vkCreateGraphicsPipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
+    return pipeline;
+}
+
+/// The second subpass reads the first one's attachment. Only its exit has an explicit dependency.
+VkRenderPass two_subpass_pass(const Gpu& gpu) {
+    const VkAttachmentDescription cleared{.format = image_format,
+                                          .samples = VK_SAMPLE_COUNT_1_BIT,
+                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                          .finalLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL};
+    const VkAttachmentDescription attachments[] = {cleared, cleared};
+    const VkAttachmentReference first{0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    const VkAttachmentReference input{0, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    const VkAttachmentReference second{1, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    const VkSubpassDescription subpasses[] = {
+        {.colorAttachmentCount = 1, .pColorAttachments = &first},
+        {.inputAttachmentCount = 1,
+         .pInputAttachments = &input,
+         .colorAttachmentCount = 1,
+         .pColorAttachments = &second}};
+    constexpr auto output = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT;
+    constexpr auto written = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT;
+    const VkSubpassDependency dependencies[] = {
+        {0, 1, output, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, written,
+         VK_ACCESS_INPUT_ATTACHMENT_READ_BIT},
+        {1, VK_SUBPASS_EXTERNAL, output, VK_PIPELINE_STAGE_TRANSFER_BIT, written,
+         VK_ACCESS_TRANSFER_READ_BIT}};
+    const VkRenderPassCreateInfo info{VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+                                      nullptr,
+                                      0,
+                                      2,
+                                      attachments,
+                                      2,
+                                      subpasses,
+                                      2,
+                                      dependencies};
+    VkRenderPass pass{};
+    must(vkCreateRenderPass(gpu.device, &info, nullptr, &pass));
+    return pass;
+}
+
+void read_back(VkCommandBuffer commands, const Image& image, const Buffer& buffer) {
+    const VkBufferImageCopy whole{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                  .imageExtent = {image_size, image_size, 1}};
+    vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                           buffer.handle, 1, &whole);
+}
+
+void subpasses(const Gpu& gpu) {
+    VkRenderPass pass = two_subpass_pass(gpu);
+    const Image first = gpu.image();
+    const Image second = gpu.image();
+    const VkImageView views[] = {first.view, second.view};
+    const VkFramebufferCreateInfo info{VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                       nullptr,
+                                       0,
+                                       pass,
+                                       2,
+                                       views,
+                                       image_size,
+                                       image_size,
+                                       1};
+    VkFramebuffer framebuffer{};
+    must(vkCreateFramebuffer(gpu.device, &info, nullptr, &framebuffer));
+    const OneSet inputs(
+        gpu, {{0, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+    const VkDescriptorImageInfo input{{}, first.view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
+    VkWriteDescriptorSet write = inputs.write(0, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT);
+    write.pImageInfo = &input;
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    const Buffer result = gpu.buffer();
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkClearValue clears[] = {{{{0, 0, 1, 1}}}, {}};
+        const VkRenderPassBeginInfo begin{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                          nullptr,
+                                          pass,
+                                          framebuffer,
+                                          whole_image,
+                                          2,
+                                          clears};
+        const auto draw = [&](std::uint32_t subpass, VkRect2D scissor) {
+            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                              covering_pipeline(gpu, inputs.layout, pass, subpass));
+            vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+            vkCmdSetScissor(commands, 0, 1, &scissor);
+            vkCmdDraw(commands, 3, 1, 0, 0);
+        };
+        vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+        draw(0, {{}, {1, 1}});
+        vkCmdNextSubpass(commands, VK_SUBPASS_CONTENTS_INLINE);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, inputs.layout, 0, 1,
+                                &inputs.set, 0, nullptr);
+        draw(1, whole_image);
+        vkCmdEndRenderPass(commands);
+        read_back(commands, second, result);
+    });
+    expect(result.words[0] == 0xff0000ff && result.words[1] == 0xffff0000, "one texel is red");
+}
+
+void suspends_and_resumes(const Gpu& gpu) {
+    const Image target = gpu.image();
+    const Buffer result = gpu.buffer();
+    gpu.run([&](VkCommandBuffer commands) {
+        transition(commands, target, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL);
+        const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                              .imageView = target.view,
+                                              .imageLayout = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
+                                              .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+        for (const VkRenderingFlags flags :
+             {VK_RENDERING_SUSPENDING_BIT, VK_RENDERING_RESUMING_BIT}) {
+            const VkRenderingInfo info{
+                VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, flags, whole_image, 1, 0, 1, &color};
+            vkCmdBeginRendering(commands, &info);
+            const VkClearAttachment white{VK_IMAGE_ASPECT_COLOR_BIT, 0, {{{1, 1, 1, 1}}}};
+            const VkClearRect texel{
+                {{flags == VK_RENDERING_RESUMING_BIT ? 1 : 0, 0}, {1, 1}}, 0, 1};
+            vkCmdClearAttachments(commands, 1, &white, 1, &texel);
+            vkCmdEndRendering(commands);
+        }
+        transition(commands, target, VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
+                   VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL);
+        read_back(commands, target, result);
+    });
+    expect(result.words[0] == ~0U && result.words[1] == ~0U && result.words[2] == 0,
+           "both halves of the pass drew");
+}
+
+} // namespace
+
+Scenarios pipeline_scenarios() {
+    return {{"every-kind-of-input", every_kind_of_input},
+            {"subpasses", subpasses},
+            {"suspends-and-resumes", suspends_and_resumes}};
+}
+
+} // namespace scenarios

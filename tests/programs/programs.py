@@ -1,0 +1,156 @@
+"""Starts real Vulkan programs on lavapipe, each for a small, repeatable amount of work."""
+
+import os
+import platform
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+INPUTS = Path(__file__).parent / "inputs"
+VIDEO = "testsrc2=size=320x240:rate=10:duration=0.5"
+ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
+TIME_LIMIT = 120
+
+
+@dataclass
+class Program:
+    command: list[str]
+    environment: dict[str, str] = field(default_factory=dict)
+    has_window: bool = False
+    # The title of a window that stays open until Escape is pressed in it.
+    escape: str = ""
+    # The file that the program writes into its working directory.
+    result: str = ""
+    # If that file is raw video: the row bytes and the rows of each plane of a frame.
+    planes: tuple[tuple[int, int], ...] = ()
+
+
+def from_conda(package: str, executable: str) -> str:
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    prefix = cache / "barrier-programs" / package.replace("=", "")
+    path = prefix / "bin" / executable
+    if not path.exists():
+        create = ["micromamba", "create", "-q", "-y", "-p", str(prefix)]
+        subprocess.run([*create, "--override-channels", "-c", "conda-forge", package], check=True)
+    return str(path)
+
+
+def ffmpeg(executable: str, pixels: str, filters: str, *planes: tuple[int, int]) -> Program:
+    chain = f"format={pixels},hwupload,{filters},hwdownload,format={pixels}"
+    options = "-nostdin -v error -y -init_hw_device vulkan=vk -filter_hw_device vk -f lavfi"
+    command = [executable, *options.split(), "-i", VIDEO, "-vf", chain, "-f", "rawvideo", "out.raw"]
+    return Program(command, result="out.raw", planes=planes)
+
+
+def gstreamer() -> Program:
+    # Refreshes the plugin registry, so that no scanner runs under capture.
+    subprocess.run(["gst-inspect-1.0", "vulkanupload"], check=True, stdout=subprocess.DEVNULL)
+    pipeline = (
+        "videotestsrc num-buffers=10 pattern=smpte horizontal-speed=4"
+        " ! video/x-raw,format=NV12,width=320,height=240 ! vulkanupload ! vulkancolorconvert"
+        " ! video/x-raw(memory:VulkanImage),format=RGBA ! vulkandownload"
+        " ! video/x-raw,format=RGBA ! filesink location=out.raw"
+    )
+    command = ["gst-launch-1.0", "-q", *pipeline.split()]
+    return Program(command, result="out.raw", planes=((1280, 240),))
+
+
+def mpv(renderer: str) -> Program:
+    # mpv takes a CPU device only by its name.
+    listing = subprocess.run(
+        ["mpv", "--no-config", "--vulkan-device=help"], capture_output=True, text=True
+    )
+    device = next(line for line in listing.stdout.splitlines() if "llvmpipe" in line).split("'")[1]
+    options = (
+        "--no-config --osc=no --ytdl=no --osd-level=0 --no-audio --quiet --no-input-terminal"
+        " --untimed --framedrop=no --keep-open --gpu-api=vulkan --gpu-context=x11vk"
+        f" --scale=spline16 --geometry=480x360 --vo={renderer} av://lavfi:{VIDEO}"
+    )
+    command = ["mpv", f"--script={INPUTS / 'screenshot.lua'}", f"--vulkan-device={device}"]
+    return Program([*command, *options.split()], has_window=True, result="out.png")
+
+
+def qt_quick() -> Program:
+    environment = {
+        "QSG_RHI_BACKEND": "vulkan",
+        "QSG_RENDER_LOOP": "basic",
+        "QT_QPA_PLATFORM": "xcb",
+        "QML_DISABLE_DISK_CACHE": "1",
+    }
+    command = ["/usr/lib/qt6/bin/qml", str(INPUTS / "scene.qml")]
+    return Program(command, environment, has_window=True, result="out.ppm")
+
+
+def gtk4() -> Program:
+    tool = from_conda("gtk4", "gtk4-rendernode-tool")
+    command = [tool, "render", "--renderer=vulkan", str(INPUTS / "scene.node"), "out.png"]
+    environment = {"GDK_BACKEND": "x11", "GTK_A11Y": "none", "GSETTINGS_BACKEND": "memory"}
+    return Program(command, environment, has_window=True, result="out.png")
+
+
+PROGRAMS: dict[str, Callable[[], Program]] = {
+    "vkcube": lambda: Program("vkcube --c 20 --width 320 --height 240".split(), has_window=True),
+    "vkd3d-gears": lambda: Program(["vkd3d-gears"], has_window=True, escape="Vkd3d Gears"),
+    "gstreamer": gstreamer,
+    "qt-quick": qt_quick,
+    "gtk4": gtk4,
+    "ffmpeg-filters": lambda: ffmpeg(
+        "ffmpeg", "rgba", "scale_vulkan=w=160:h=120,avgblur_vulkan,hflip_vulkan", (640, 120)
+    ),
+    "ffmpeg-placebo": lambda: ffmpeg(
+        "ffmpeg", "yuv420p", "libplacebo=w=480:h=360:format=yuv420p", (480, 360), *[(240, 180)] * 2
+    ),
+    "mpv-gpu": lambda: mpv("gpu"),
+    "mpv-next": lambda: mpv("gpu-next"),
+    "ffmpeg9": lambda: ffmpeg(
+        from_conda("ffmpeg=9", "ffmpeg"), "rgba", "avgblur_vulkan,hflip_vulkan", (1280, 240)
+    ),
+    "zink-gears": lambda: Program(["glxgears"], ZINK, has_window=True, escape="glxgears"),
+    "zink-glmark": lambda: Program(
+        "glmark2 -s 320x240 -b texture:nframes=10 -b shadow:nframes=10".split(),
+        ZINK,
+        has_window=True,
+    ),
+}
+
+
+def use_lavapipe_without_display() -> None:
+    os.environ["VK_ICD_FILENAMES"] = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        os.environ.pop(name, None)
+
+
+@contextmanager
+def virtual_display() -> Iterator[str]:
+    command = "Xvfb -displayfd 1 -screen 0 800x600x24 -nolisten tcp -noreset".split()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            assert server.stdout is not None
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
+
+
+def press_escape(title: str, environment: dict[str, str]) -> None:
+    find = ["xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title]
+    subprocess.run([*find, "windowfocus", "key", "Escape"], env=environment, capture_output=True)
+
+
+def run(program: Program, folder: Path, prefix: list[str], trace: Path | None = None) -> int:
+    """Runs in a new folder. A program that needs Escape gets it once `trace` has some frames."""
+    folder.mkdir()
+    environment = os.environ | program.environment | {"XDG_RUNTIME_DIR": str(folder)}
+    with ExitStack() as stack:
+        if program.has_window:
+            environment["DISPLAY"] = stack.enter_context(virtual_display())
+        command = ["timeout", "-k", "5", str(TIME_LIMIT), *prefix, *program.command]
+        child = subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL)
+        while program.escape and child.poll() is None:
+            has_begun = trace is None or trace.exists()
+            time.sleep(0.3)
+            if has_begun:
+                press_escape(program.escape, environment)
+        return child.wait()
