@@ -32,7 +32,11 @@ struct Origin {
     std::uint32_t variable = 0;
     Kind kind = Kind::Local;
     std::uint32_t element = 0;
-    auto operator<=>(const Origin&) const = default;
+
+    bool operator<(const Origin& other) const {
+        return std::tie(variable, kind, element) <
+               std::tie(other.variable, other.kind, other.element);
+    }
 };
 
 using Origins = std::set<Origin>;

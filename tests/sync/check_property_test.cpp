@@ -58,5 +58,37 @@ TEST(CheckProperty, AgreesWithTheModelOnProgramsWithoutBarriers) {
     expect_agreement({.barriers = Barriers::None}, 50);
 }
 
+/// The program, of one command list, with the hazard's missing dependency added before its later
+/// command, or before that command's pass.
+std::vector<Record> with_fix(std::vector<Record> program, const Hazard& hazard) {
+    for (Record& record : program) {
+        if (auto* list = std::get_if<CommandList>(&record)) {
+            auto place = list->commands.begin() + hazard.later.place.command;
+            while (std::holds_alternative<Draw>(place->op) ||
+                   std::holds_alternative<EndPass>(place->op)) {
+                --place;
+            }
+            list->commands.insert(place, {Barrier{.dependencies = {hazard.missing}}});
+        }
+    }
+    return program;
+}
+
+TEST(CheckProperty, AddingTheMissingDependenciesOneByOneMendsAProgram) {
+    for (std::uint32_t seed = 0; seed < program_count(40); ++seed) {
+        auto program =
+            generate_program(seed, {.barriers = Barriers::Faulty, .steps = 8, .timeline = false});
+        for (int round = 0; round < 40; ++round) {
+            const std::vector<Hazard> found = findings(program).hazards;
+            if (found.empty()) {
+                break;
+            }
+            program = with_fix(program, found.front());
+        }
+        ASSERT_THAT(judge(program).endangered(), testing::IsEmpty()) << "seed " << seed << "\n"
+                                                                     << listing(program);
+    }
+}
+
 } // namespace
 } // namespace barrier

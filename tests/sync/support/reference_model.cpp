@@ -1,6 +1,7 @@
 #include "tests/sync/support/reference_model.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "tests/sync/support/model_stages.h"
 #include "tests/sync/support/model_timeline.h"
@@ -17,7 +18,11 @@ struct Cell {
     Aspect aspect{};
     std::uint32_t mip = 0;
     std::uint32_t layer = 0;
-    auto operator<=>(const Cell&) const = default;
+
+    bool operator<(const Cell& other) const {
+        return std::tie(resource, byte, aspect, mip, layer) <
+               std::tie(other.resource, other.byte, other.aspect, other.mip, other.layer);
+    }
 };
 
 /// For a use or a dependency.
@@ -174,8 +179,8 @@ private:
 void find_races(const Rules& rules, std::span<const Touch* const> history, const Touch& later,
                 const Cell& cell, const std::string& name, std::vector<ModelHazard>& hazards) {
     bool read_between = false;
-    for (auto entry = history.rbegin(); entry != history.rend(); ++entry) {
-        const Touch& earlier = **entry;
+    for (std::size_t i = history.size(); i-- > 0;) {
+        const Touch& earlier = *history[i];
         if (earlier.moment.time == later.moment.time) {
             continue;
         }
