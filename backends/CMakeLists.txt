@@ -14,6 +14,7 @@ target_link_libraries(barrier_volk PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIB
 barrier_add_library(backends
   ${out}/feature_rows.inc
   backend.cpp
+  shader_interface.cpp
   vulkan/barriers.cpp
   vulkan/descriptors.cpp
   vulkan/device.cpp

@@ -27,7 +27,7 @@ Action replay_command(Options& options) {
                                 .validate = validate,
                                 .shuffle = shuffle,
                                 .serialize = serialize};
-        const TraceOpener open = [&] { return TraceReader(trace); };
+        const auto open = [&](const ReplayOptions& run) { return open_for_replay(trace, run); };
         ReplayReport report{.runs = repeat.value_or(1)};
         OutputHandler write;
         if (folder) {
@@ -35,11 +35,11 @@ Action replay_command(Options& options) {
                 report.files.push_back(write_output(*folder, output).string());
             };
         }
-        TraceReader reader = open();
+        TraceReader reader = open(how);
         report.result = replay(reader, how, write);
         report.instability = find_instability(open, how, report.result, report.runs);
         if (time) {
-            report.timing = time_replays(open, how, repeat);
+            report.timing = time_replays([&] { return open(how); }, how, repeat);
         }
         print(json ? replay_json(report).text() : replay_text(report));
         return report.has_finding() ? exit_finding : exit_ok;

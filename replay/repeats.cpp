@@ -32,8 +32,9 @@ std::vector<GpuTimes> sample(const TraceOpener& open, const ReplayOptions& optio
 
 } // namespace
 
-std::optional<Instability> find_instability(const TraceOpener& open, ReplayOptions options,
-                                            const ReplayResult& first, std::uint64_t runs) {
+std::optional<Instability>
+find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
+                 ReplayOptions options, const ReplayResult& first, std::uint64_t runs) {
     options.validate = options.time = false;
     std::optional<Instability> found;
     std::size_t stable = first.outputs.size();
@@ -41,7 +42,7 @@ std::optional<Instability> find_instability(const TraceOpener& open, ReplayOptio
         if (options.shuffle) {
             ++*options.shuffle;
         }
-        TraceReader trace = open();
+        TraceReader trace = open(options);
         const std::vector<ReplayedOutput> outputs = replay(trace, options, {}).outputs;
         for (std::size_t index = 0; index < stable; ++index) {
             if (index >= outputs.size() || outputs[index].hash != first.outputs[index].hash) {

@@ -17,8 +17,9 @@ struct Instability {
 
 /// Replays `runs` - 1 more times, and finds the earliest output that ever differs from `first`.
 /// With a shuffle seed, each run takes the next seed.
-std::optional<Instability> find_instability(const TraceOpener& open, ReplayOptions options,
-                                            const ReplayResult& first, std::uint64_t runs);
+std::optional<Instability>
+find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
+                 ReplayOptions options, const ReplayResult& first, std::uint64_t runs);
 
 /// Of a time in milliseconds over several runs.
 struct Spread {

@@ -242,6 +242,15 @@ private:
 
 } // namespace
 
+TraceReader open_for_replay(const std::string& path, const ReplayOptions& options) {
+    // Also for a shuffle: this reader's errors name the file.
+    TraceReader trace(path);
+    if (options.shuffle) {
+        return {shuffle_submissions(open_records(path), *options.shuffle), trace.name()};
+    }
+    return trace;
+}
+
 ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
     if (!trace.info().contents) {
         throw BadInput(trace.name() +

@@ -49,6 +49,9 @@ struct ReplayResult {
     GpuTimes times;
 };
 
+/// Opens a trace so that a shuffle reaches across its submissions too.
+TraceReader open_for_replay(const std::string& path, const ReplayOptions& options);
+
 /// Replays the rest of a trace once. `on_output` may be empty; it gets the outputs in the trace's
 /// order. Throws BadInput for a bad trace, and Unavailable if this machine can't run it.
 ReplayResult replay(TraceReader& trace, const ReplayOptions& options,

@@ -27,7 +27,7 @@ constexpr LineRow line_rows[] = {
     {LineRasterizationMode::RectangularSmooth, "smoothLines", "stippledSmoothLines"},
 };
 
-VkStencilOpState to_vk(const StencilOps& ops) {
+VkStencilOpState stencil_ops(const StencilOps& ops) {
     return {static_cast<VkStencilOp>(ops.fail), static_cast<VkStencilOp>(ops.pass),
             static_cast<VkStencilOp>(ops.depth_fail), static_cast<VkCompareOp>(ops.compare)};
 }
@@ -166,8 +166,8 @@ void GraphicsState::set_tests(const Device& device, const RenderState& state,
               .depthCompareOp = static_cast<VkCompareOp>(state.depth_compare),
               .depthBoundsTestEnable = depth && state.depth_bounds_test,
               .stencilTestEnable = stencil && state.stencil_test,
-              .front = to_vk(state.stencil_front),
-              .back = to_vk(state.stencil_back),
+              .front = stencil_ops(state.stencil_front),
+              .back = stencil_ops(state.stencil_back),
               .maxDepthBounds = 1};
 }
 
@@ -223,7 +223,7 @@ void set_dynamic_state(VkCommandBuffer commands, const Device& device, const Dyn
         viewports[index] = std::bit_cast<VkViewport>(state.viewports[index]);
     }
     for (std::size_t index = 0; index < std::min(count, state.scissors.size()); ++index) {
-        scissors[index] = vulkan::to_vk(state.scissors[index]);
+        scissors[index] = to_vk(state.scissors[index]);
     }
     vkCmdSetViewportWithCount(commands, count_of(viewports), viewports.data());
     vkCmdSetScissorWithCount(commands, count_of(scissors), scissors.data());

@@ -1,13 +1,12 @@
 #include "backends/vulkan/pipelines.h"
 
-#include <algorithm>
 #include <deque>
 
 #include <fmt/core.h>
 
+#include "backends/shader_interface.h"
 #include "backends/vulkan/graphics_state.h"
 #include "format/error.h"
-#include "sync/shader_uses.h"
 
 namespace barrier::vulkan {
 namespace {
@@ -40,32 +39,14 @@ std::vector<VkPushConstantRange> cut_at_edges(const std::vector<VkPushConstantRa
     return pieces;
 }
 
-/// A driver may crash on a shader that uses a binding which its layout lacks.
-void require_declared(const BindingUse& use, const Pipeline& pipeline, const Objects& objects) {
-    const std::vector<BindGroupLayoutId>& groups = objects.get(pipeline.layout).groups;
-    const BindGroupLayout* group =
-        use.set < groups.size() ? objects.find(groups[use.set]) : nullptr;
-    if (group == nullptr || std::none_of(group->bindings.begin(), group->bindings.end(),
-                                         [&](const BindingLayout& slot) {
-                                             return slot.binding == use.binding && slot.count != 0;
-                                         })) {
-        throw BadInput(
-            fmt::format("pipeline \"{}\" uses set {}, binding {}, which its layout lacks",
-                        objects.name(pipeline.id), use.set, use.binding));
-    }
-}
-
 /// A pipeline's shaders in Vulkan's structs, which point at each other.
 class Stages {
 public:
-    Stages(const Device& device, const Pipeline& pipeline, const Objects& objects) {
+    Stages(const Device& device, const Pipeline& pipeline, const Objects& objects)
+        : used_sets(check_shader_interface(pipeline, objects)) {
         for (const PipelineShader& stage : pipeline.shaders) {
             const Shader& shader = objects.get(stage.shader);
             refuse_if_unsupported(device, stage, shader, objects.name(pipeline.id));
-            for (const BindingUse& use : shader_uses(shader, stage).bindings) {
-                require_declared(use, pipeline, objects);
-                used_sets |= std::uint64_t{1} << use.set;
-            }
             const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                                 nullptr, 0, shader.spirv.size() * 4,
                                                 shader.spirv.data()};
@@ -93,7 +74,7 @@ public:
     }
 
     std::vector<VkPipelineShaderStageCreateInfo> infos;
-    std::uint64_t used_sets = 0;
+    std::uint64_t used_sets;
 
 private:
     struct Parts {

@@ -18,6 +18,10 @@ protected:
         script.trace.write(
             Present{script.queue, script.image({.initial_layout = Layout::Present})});
         script.output(target, 1);
+        save(script);
+    }
+
+    void save(const Script& script) const {
         const auto sink = create_chunk_file(trace);
         for (const Record& record : script.records()) {
             sink->write(record);
@@ -51,6 +55,20 @@ TEST_F(ReplayCommand, AValidationMessageIsAFindingWithItsId) {
     EXPECT_EQ(run.status, 1);
     EXPECT_THAT(run.out, testing::StartsWith("{"));
     EXPECT_THAT(run.out, HasSubstr("\"id\": \"SYNC-HAZARD-READ-AFTER-WRITE\""));
+}
+
+TEST_F(ReplayCommand, ShufflingFindsABarrierThatIsMissingBetweenSubmissions) {
+    Script script;
+    const BufferId source = script.buffer(1);
+    const BufferId target = script.buffer(1, "result");
+    script.run({FillBuffer{source, {0, 4}, 1}});
+    script.run({CopyBuffer{source, target, {{0, 0, 4}}}});
+    script.output(target, 1);
+    save(script);
+
+    const RunResult run = run_tool({"replay", trace, "--shuffle", "1", "--repeat", "8"});
+    EXPECT_EQ(run.status, 1);
+    EXPECT_THAT(run.out, HasSubstr("result is the first output that is not stable"));
 }
 
 TEST_F(ReplayCommand, WhatThisMachineLacksIsNamedWithStatus3) {

@@ -138,5 +138,21 @@ TEST(Refusal, NamesABindingThatAShaderUsesAndTheCommandLacks) {
                 ThrowsMessage<BadInput>(HasSubstr("set 0, binding 0")));
 }
 
+TEST(Refusal, NamesABindingOfTheWrongTypeOrStage) {
+    const auto replay_with = [](DescriptorType type, ShaderStage stage) {
+        Script script;
+        const BindGroupLayoutId layout = script.trace.share(BindGroupLayout{
+            .bindings = {{0, DescriptorType::StorageBuffer, 1, ShaderStage::Compute},
+                         {1, type, 1, stage}}});
+        script.run({Dispatch{{compute_pipeline(script, add_code, layout)}, {1, 1, 1}}});
+        (void)script.replay({});
+    };
+    EXPECT_THAT(
+        [&] { replay_with(DescriptorType::Sampler, ShaderStage::Compute); },
+        ThrowsMessage<BadInput>(HasSubstr("binding 1, which its layout gives the wrong type")));
+    EXPECT_THAT([&] { replay_with(DescriptorType::StorageBuffer, ShaderStage::Vertex); },
+                ThrowsMessage<BadInput>(HasSubstr("doesn't give to that stage")));
+}
+
 } // namespace
 } // namespace barrier

@@ -18,8 +18,8 @@ std::vector<std::string> names_for(const std::vector<std::string>& given) {
     return names;
 }
 
-TraceOpener opener(const Script& script) {
-    return [&script] { return TraceReader(script.records()); };
+auto opener(const Script& script) {
+    return [&script](const auto&... /*options*/) { return TraceReader(script.records()); };
 }
 
 TEST(Outputs, NamesStayInTheFolderAndNeverCollide) {
