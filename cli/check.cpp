@@ -1,22 +1,89 @@
-#include "sync/check.h"
 #include "cli/subcommands.h"
-#include "report/findings_report.h"
+#include "format/atomic_file.h"
+#include "format/error.h"
+#include "replay/frames.h"
+#include "report/sarif.h"
+#include "report/symbols.h"
 #include "report/text.h"
 
 namespace barrier {
+namespace {
+
+std::optional<CheckedFrames> frames_to_check(const std::string& trace,
+                                             const std::optional<std::string>& frames) {
+    if (!frames) {
+        return std::nullopt;
+    }
+    const bool is_range = frames->find('-') != std::string::npos;
+    const auto range = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
+    if (!range) {
+        throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
+    }
+    const bool presents = FrameReader::rule_of(trace) == FrameReader::Rule::Presents;
+    return CheckedFrames{presents ? FrameRule::Presents : FrameRule::HostWaits, range->first,
+                         range->second};
+}
+
+std::optional<Baseline> open_baseline(const std::optional<std::string>& file, bool updating) {
+    if (!file) {
+        if (updating) {
+            throw BadInput("--update-baseline needs --baseline FILE");
+        }
+        return std::nullopt;
+    }
+    return updating && !std::filesystem::exists(*file) ? Baseline() : Baseline(*file);
+}
+
+void refuse_to_overwrite(const std::string& sarif, const std::optional<std::string>& input) {
+    const auto place = [](const std::string& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    };
+    if (input && place(sarif) == place(*input)) {
+        throw BadInput(sarif + ": --sarif would overwrite a file that the check reads");
+    }
+}
+
+} // namespace
 
 Action check_command(Options& options) {
-    options.describe("Find missing and wasted barriers", "check cube.fbs");
+    options.describe("Find missing and wasted barriers",
+                     "check cube.fbs --baseline accepted.txt --sarif cube.sarif");
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
+    const auto& frames = options.text("--frames", "A-B", "Report on these frames only, from 1");
+    const auto& sarif = options.text("--sarif", "FILE", "Also write the findings as SARIF 2.1.0");
+    const auto& accepted = options.text("--baseline", "FILE", "Accept the findings in this file");
+    const auto& update =
+        options.flag("--update-baseline", "Write this trace's findings into the baseline");
+    const auto& max_calls =
+        options.number("--max-barrier-calls", "N", "Fail if a frame has more barrier calls");
+    const auto& max_waste =
+        options.number("--max-waste", "N", "Fail if there are more causes of waste");
     const auto& json = options.json();
     return [&] {
-        TraceReader reader(trace);
-        const Findings findings = check(reader);
+        std::optional<Baseline> baseline = open_baseline(accepted, update);
+        if (sarif) {
+            refuse_to_overwrite(*sarif, trace);
+            refuse_to_overwrite(*sarif, accepted);
+        }
+        Symbols symbols(trace);
+        TraceReader reader = symbols.open();
+        const CheckResult result = check_frames(reader, frames_to_check(trace, frames));
         if (!reader.complete()) {
             warn(trace + ": the trace is cut off; it was checked up to its last whole submission");
         }
-        print(json ? findings_json(findings).text() : findings_text(findings));
-        return findings.hazards.empty() ? exit_ok : exit_finding;
+        warn_of_newer_modules(symbols);
+        if (update && baseline && accepted) {
+            baseline->update(baseline_keys(result.findings));
+            write_file_atomically(*accepted, baseline->text());
+        }
+        const CheckReport report = judge(result, baseline, {max_calls, max_waste});
+        if (sarif) {
+            write_file_atomically(*sarif, sarif_log(result.findings, baseline, report.exceeded,
+                                                    trace, std::filesystem::current_path())
+                                              .text());
+        }
+        print(json ? check_json(report).text() : check_text(report));
+        return report.passes() ? exit_ok : exit_finding;
     };
 }
 

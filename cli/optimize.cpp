@@ -3,6 +3,7 @@
 #include "format/atomic_file.h"
 #include "format/chunk_file.h"
 #include "report/findings_report.h"
+#include "report/symbols.h"
 #include "report/text.h"
 
 namespace barrier {
@@ -18,11 +19,13 @@ Action optimize_command(Options& options) {
     const auto& json = options.json();
     return [&] {
         AtomicFile file(output);
+        Symbols symbols(trace);
         const OptimizeResult result =
-            optimize([&] { return TraceReader(trace); },
-                     *create_chunk_file(file.temporary(), Compression::Small),
+            optimize([&] { return symbols.open(); },
+                     *symbols.as_recorded(*create_chunk_file(file.temporary(), Compression::Small)),
                      {.fix = fix, .reorder = reorder});
         file.commit();
+        warn_of_newer_modules(symbols);
         print(json ? optimize_json(result).text() : optimize_text(result));
         return exit_ok;
     };

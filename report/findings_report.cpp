@@ -8,52 +8,53 @@
 namespace barrier {
 namespace {
 
-std::string location(const Party& party) { return printable(place_text(party)); }
+std::string location(const Party& party) {
+    return printable(party.stack.empty() ? place_text(party) : frame_text(party.stack.front()));
+}
 
-std::string who(const Party& party) {
-    const std::string& name = party.label.empty() ? party.pipeline : party.label;
-    return name.empty() ? party.what : party.what + ' ' + in_quotes(name);
+/// A line for each caller up to main(): what tells apart the calls that go through one wrapper.
+std::string callers(const Party& party) {
+    std::string text;
+    const std::vector<StackFrame>& stack = party.stack;
+    for (std::size_t index = 1; index < stack.size() && stack[index - 1].function != "main";
+         ++index) {
+        const std::string& function = stack[index].function;
+        text += fmt::format("    called from {}{}\n", printable(frame_text(stack[index])),
+                            function.empty() ? "" : " in " + printable(function));
+    }
+    return text;
 }
 
 std::string party_line(std::string_view role, const Party& party) {
     if (party.what.empty()) {
         return {};
     }
+    const bool has_function =
+        !party.stack.empty() && !party.stack[0].module.empty() && !party.stack[0].function.empty();
+    const std::string function = has_function ? " in " + printable(party.stack[0].function) : "";
     const std::string masks =
         any(party.stage) ? fmt::format("  {}, {}", to_string(party.stage), to_string(party.access))
                          : "";
-    return fmt::format("  {:<11} {}  {}{}\n", role, who(party), location(party), masks);
+    return fmt::format("  {:<11} {}  {}{}{}\n{}", role, party_name(party), location(party),
+                       function, masks, callers(party));
 }
 
 std::string subject(const std::string& resource, const std::string& part = {}) {
     return resource.empty() ? "" : " on " + in_quotes(resource) + (part.empty() ? "" : ' ' + part);
 }
 
-std::string hazard_text(const Hazard& hazard) {
-    std::string_view earlier = "after";
-    std::string_view later = "at";
-    if (hazard.kind <= HazardKind::WriteAfterWrite) {
-        earlier = hazard.kind == HazardKind::WriteAfterRead ? "read by" : "written by";
-        later = hazard.kind == HazardKind::ReadAfterWrite ? "read by" : "written by";
+Json frame_json(const StackFrame& frame) {
+    Json json = Json::object();
+    if (!frame.function.empty() || !frame.file.empty()) {
+        json.set("function", frame.function);
     }
-    return fmt::format(
-        "{}: {}{} ({}, first in frame {})\n{}{}  {}\n{}  fix: {}\n\n", location(hazard.later),
-        kind_name(hazard.kind), subject(hazard.resource, hazard.part),
-        counted(hazard.count, "time"), hazard.first_frame, party_line(earlier, hazard.earlier),
-        party_line(later, hazard.later), printable(hazard.cause),
-        hazard.rests_on_binding ? "  this rests on the bound range; less of it may be touched\n"
-                                : "",
-        printable(hazard.fix));
-}
-
-Json stack_json(const std::vector<StackFrame>& stack) {
-    return Json::array(stack, [](const StackFrame& frame) {
-        return frame.file.empty()
-                   ? Json::object({{"module", frame.module}, {"offset", frame.offset}})
-                   : Json::object({{"function", frame.function},
-                                   {"file", frame.file},
-                                   {"line", frame.line}});
-    });
+    if (!frame.file.empty()) {
+        json.set("file", frame.file).set("line", frame.line);
+    }
+    if (!frame.module.empty()) {
+        json.set("module", frame.module).set("offset", frame.offset);
+    }
+    return json;
 }
 
 Json party_json(const Party& party) {
@@ -63,8 +64,8 @@ Json party_json(const Party& party) {
     return Json::object({{"what", party.what},
                          {"label", party.label},
                          {"pipeline", party.pipeline},
-                         {"site", site_text(party.stack)},
-                         {"stack", stack_json(party.stack)},
+                         {"site", party.stack.empty() ? "" : frame_text(party.stack[0])},
+                         {"stack", Json::array(party.stack, frame_json)},
                          {"submission", party.place.serial},
                          {"command", party.place.command},
                          {"stage", to_string(party.stage)},
@@ -92,20 +93,52 @@ Json counts_json(const BarrierCounts& counts) {
 
 } // namespace
 
+std::string party_name(const Party& party) {
+    const std::string& name = party.label.empty() ? party.pipeline : party.label;
+    const bool has_both = !party.label.empty() && !party.pipeline.empty() && name != party.pipeline;
+    return party.what + (name.empty() ? "" : ' ' + in_quotes(name)) +
+           (has_both ? " with " + in_quotes(party.pipeline) : "");
+}
+
+std::string finding_text(const Hazard& hazard) {
+    std::string_view earlier = "after";
+    std::string_view later = "at";
+    if (hazard.kind <= HazardKind::WriteAfterWrite) {
+        earlier = hazard.kind == HazardKind::WriteAfterRead ? "read by" : "written by";
+        later = hazard.kind == HazardKind::ReadAfterWrite ? "read by" : "written by";
+    }
+    return fmt::format(
+        "{}{} ({}, first in frame {})\n{}{}  {}\n{}  fix: {}\n", kind_name(hazard.kind),
+        subject(hazard.resource, hazard.part), counted(hazard.count, "time"), hazard.first_frame,
+        party_line(earlier, hazard.earlier), party_line(later, hazard.later),
+        printable(hazard.cause),
+        hazard.rests_on_binding ? "  this rests on the bound range; less of it may be touched\n"
+                                : "",
+        printable(hazard.fix));
+}
+
+std::string finding_text(const Waste& waste) {
+    return fmt::format("waste: {} {}{} ({})\n{}  fix: {}\n", kind_name(waste.kind),
+                       party_name(waste.where), subject(waste.resource),
+                       counted(waste.count, "time"), callers(waste.where), printable(waste.fix));
+}
+
+std::string finding_text(const Unanalyzed& entry) {
+    return fmt::format("not analyzed: {}{} ({})\n{}  {}\n", party_name(entry.where),
+                       subject(entry.resource), counted(entry.count, "time"), callers(entry.where),
+                       printable(entry.reason));
+}
+
 std::string findings_text(const Findings& findings) {
     std::string text;
     for (const Hazard& hazard : findings.hazards) {
-        text += hazard_text(hazard);
+        text += location(hazard.later) + ": " + finding_text(hazard) + '\n';
     }
     for (const Waste& waste : findings.waste) {
-        text += fmt::format("{}: waste: {} {}{} ({})\n  fix: {}\n\n", location(waste.where),
-                            kind_name(waste.kind), who(waste.where), subject(waste.resource),
-                            counted(waste.count, "time"), printable(waste.fix));
+        text += location(waste.where) + ": " + finding_text(waste) + '\n';
     }
     for (const Unanalyzed& entry : findings.unanalyzed) {
-        text += fmt::format("{}: not analyzed: {}{} ({})\n  {}\n\n", location(entry.where),
-                            who(entry.where), subject(entry.resource), counted(entry.count, "time"),
-                            printable(entry.reason));
+        text += location(entry.where) + ": " + finding_text(entry) + '\n';
     }
     return text + fmt::format("{}, {} of waste, {} not analyzed\n",
                               counted(findings.hazards.size(), "hazard"),
@@ -146,8 +179,8 @@ std::string optimize_text(const OptimizeResult& result) {
         text += "\nThese changes belong together, and rest on the recorded frames only.\n";
     }
     for (const Advice& advice : result.advice) {
-        text += fmt::format("\n{}: {}: {}\n", location(advice.where), who(advice.where),
-                            printable(advice.text));
+        text += fmt::format("\n{}: {}: {}\n{}", location(advice.where), party_name(advice.where),
+                            printable(advice.text), callers(advice.where));
         for (const std::string& line : advice.code) {
             text += "    " + printable(line) + '\n';
         }

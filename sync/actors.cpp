@@ -104,7 +104,7 @@ std::uint32_t Actors::intern(const Key& key) {
     // A site that was retired and defined again is still the same site.
     std::string content = fmt::format("{}\n{}\n{}", party.what, key.label, party.pipeline);
     for (const StackFrame& frame : party.stack) {
-        content += '\n' + site_text({frame}) + frame.file;
+        content += '\n' + frame_text(frame);
     }
     const auto [entry, is_new] = by_content_.try_emplace(std::move(content), parties_.size());
     if (is_new) {
@@ -119,16 +119,19 @@ Party Actors::party(const Origin& origin) const {
     return party;
 }
 
-std::string site_text(const std::vector<StackFrame>& stack) {
-    if (stack.empty()) {
-        return {};
-    }
-    const StackFrame& frame = stack.front();
+std::string frame_text(const StackFrame& frame) {
     if (!frame.file.empty()) {
         return fmt::format("{}:{}", frame.file, frame.line);
     }
     return fmt::format("{}+{:#x}", frame.module.substr(frame.module.find_last_of("/\\") + 1),
                        frame.offset);
+}
+
+std::string site_text(const std::vector<StackFrame>& stack) {
+    if (stack.empty()) {
+        return {};
+    }
+    return frame_text(stack[0]) + (stack.size() > 1 ? " (from " + frame_text(stack[1]) + ')' : "");
 }
 
 std::string place_text(const Party& party) {

@@ -44,7 +44,11 @@ private:
     std::map<QueueId, std::vector<std::uint32_t>> open_labels_;
 };
 
-/// "bloom.cpp:88", or "libengine.so+0x4f10"; empty for an empty stack.
+/// "bloom.cpp:88", or "libengine.so+0x4f10".
+std::string frame_text(const StackFrame& frame);
+
+/// "gpu.cpp:12 (from bloom.cpp:88)", since a wrapper's line alone says little; empty for an empty
+/// stack.
 std::string site_text(const std::vector<StackFrame>& stack);
 
 /// The call site, or else the place in the trace.

@@ -1,17 +1,63 @@
 #include "sync/check.h"
 
+#include <fmt/core.h>
+
+#include "format/error.h"
 #include "sync/analysis.h"
 #include "sync/waste_log.h"
 
 namespace barrier {
+namespace {
 
-Findings check(TraceReader& trace) {
+/// What is counted by frame, under one rule.
+struct FrameTally {
+    void add(const Plan* plan, std::size_t hazards) {
+        first_frames.resize(hazards, counter.frame());
+        if (plan == nullptr) {
+            return;
+        }
+        if (current.frame != counter.frame()) {
+            current = {counter.frame(), 0};
+        }
+        current.barrier_calls +=
+            std::count_if(plan->commands.begin(), plan->commands.end(),
+                          [](const Command* command) { return barrier_call(*command) != nullptr; });
+        busiest = current.barrier_calls > busiest.barrier_calls ? current : busiest;
+    }
+
+    FrameCounter counter;
+    FrameLoad current;
+    FrameLoad busiest;
+    std::vector<std::uint64_t> first_frames; ///< of each hazard
+};
+
+} // namespace
+
+Findings check(TraceReader& trace) { return check_frames(trace, std::nullopt).findings; }
+
+CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>& frames) {
     Lookahead lookahead;
     Analysis analysis(trace.objects(), trace.info().contract, lookahead, Goal::Keep);
+    HazardLog& log = analysis.survey.log();
     WasteLog waste(trace.objects(), analysis.survey.actors());
+    // Only the trace's end shows which rule holds.
+    FrameTally tallies[] = {{FrameCounter(FrameRule::Presents)},
+                            {FrameCounter(FrameRule::HostWaits)}};
+    std::uint64_t last_with_work = 0;
     while (const Record* record = trace.next()) {
-        if (analysis.take(*record) != nullptr) {
-            waste.add(analysis.plan, analysis.survey.log().dialect());
+        for (FrameTally& tally : tallies) {
+            tally.counter.take(*record);
+        }
+        const std::uint64_t frame = frames ? tallies[raw(frames->rule)].counter.frame() : 0;
+        const bool counts = !frames || (frame >= frames->first && frame <= frames->last);
+        log.set_counting(counts);
+        const bool is_work = analysis.take(*record) != nullptr;
+        last_with_work = is_work ? frame : last_with_work;
+        if (is_work && counts) {
+            waste.add(analysis.plan, log.dialect());
+        }
+        for (FrameTally& tally : tallies) {
+            tally.add(is_work && counts ? &analysis.plan : nullptr, log.hazard_count());
         }
         waste.withdraw(analysis.survey.late_pins());
         for (const std::uint32_t id : analysis.planner.relied_on()) {
@@ -20,11 +66,27 @@ Findings check(TraceReader& trace) {
         // There is no second pass to use it.
         lookahead.found = {};
     }
-    analysis.survey.finish(trace.stuck());
+    const std::vector<Record> stuck = trace.stuck();
+    log.set_counting(true);
+    analysis.survey.finish(stuck);
     waste.withdraw(analysis.survey.late_pins());
-    Findings findings{.waste = waste.finish()};
-    analysis.survey.log().move_into(findings);
-    return findings;
+
+    const bool presents = tallies[raw(FrameRule::Presents)].counter.whole_frames() != 0;
+    FrameTally& tally = tallies[raw(presents ? FrameRule::Presents : FrameRule::HostWaits)];
+    const std::uint64_t total = std::max(tally.counter.whole_frames(), last_with_work);
+    if (frames && frames->last > total && stuck.empty()) {
+        throw BadInput(fmt::format("{}: there is no frame {}; the trace has {}", trace.name(),
+                                   frames->last, total));
+    }
+    tally.first_frames.resize(log.hazard_count(), stuck.empty()
+                                                      ? tally.counter.frame()
+                                                      : tally.counter.frame_of(stuck.front()));
+    CheckResult result{{.waste = waste.finish()}, tally.busiest};
+    log.move_into(result.findings);
+    for (std::size_t index = 0; index < tally.first_frames.size(); ++index) {
+        result.findings.hazards[index].first_frame = tally.first_frames[index];
+    }
+    return result;
 }
 
 } // namespace barrier

@@ -14,12 +14,14 @@ HazardLog::HazardLog(const Objects& objects, Contract contract, const Actors& ac
 
 Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier,
                          const Origin& later) {
+    if (!counting_) {
+        return nullptr;
+    }
     const auto [entry, is_new] = causes_.try_emplace(
         {kind, given_name(objects_, object), earlier.tag, later.tag}, Tally{hazards_.size()});
     if (is_new) {
         hazards_.push_back({.kind = kind,
                             .resource = object != ObjectId::None ? objects_.name(object) : "",
-                            .first_frame = frame_,
                             .earlier = actors_.party(earlier),
                             .later = actors_.party(later)});
     }
@@ -29,6 +31,9 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
 }
 
 void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Origin& origin) {
+    if (!counting_) {
+        return;
+    }
     const auto [entry, is_new] = reasons_.try_emplace(
         {reason, given_name(objects_, object), origin.tag}, Tally{unanalyzed_.size()});
     if (is_new) {
@@ -253,7 +258,6 @@ void HazardLog::on_command(const Command& command, bool opaque, const Origin& or
 }
 
 void HazardLog::on_record(const Record& record, const Origin& origin) {
-    frame_ += std::holds_alternative<Present>(record) ? 1 : 0;
     if (const auto* call = std::get_if<Unsupported>(&record)) {
         unanalyzed(call->name + " is not supported, and may touch anything", {}, origin);
     } else if (const auto* retire = std::get_if<Retire>(&record)) {

@@ -20,6 +20,11 @@ public:
     /// The dialect of the last barrier call.
     [[nodiscard]] Dialect dialect() const { return dialect_; }
 
+    /// While it is off, findings are left out.
+    void set_counting(bool counting) { counting_ = counting; }
+    [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
+
+    /// The hazards are in the order found, and have no frame yet.
     void move_into(Findings& findings);
 
 private:
@@ -44,7 +49,7 @@ private:
     const Objects& objects_;
     const Actors& actors_;
     Dialect dialect_;
-    std::uint64_t frame_ = 1;
+    bool counting_ = true;
     bool in_pass_ = false;
     /// The last barrier call on each resource; under None, the last of all.
     std::unordered_map<ObjectId, Seen> last_barriers_;

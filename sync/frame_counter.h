@@ -1,0 +1,54 @@
+#pragma once
+
+#include <utility>
+
+#include "format/trace.h"
+
+namespace barrier {
+
+/// A frame ends at a present. In a trace without any, it ends at a host wait for new work, after
+/// the outputs and waits that follow directly.
+enum class FrameRule { Presents, HostWaits };
+
+/// Says which frame, from 1, each record of a trace belongs to.
+class FrameCounter {
+public:
+    explicit FrameCounter(FrameRule rule) : rule_(rule) {}
+
+    /// The frame of the record that comes next.
+    [[nodiscard]] std::uint64_t frame_of(const Record& record) const {
+        return ending_ && !trails(record) ? frame_ + 1 : frame_;
+    }
+
+    void take(const Record& record) {
+        const std::uint64_t frame = frame_of(record);
+        ending_ = ending_ && frame == frame_;
+        frame_ = frame;
+        has_new_work_ = has_new_work_ || std::holds_alternative<Submission>(record);
+        if (rule_ == FrameRule::Presents ? std::holds_alternative<Present>(record)
+                                         : std::holds_alternative<HostWait>(record) &&
+                                               std::exchange(has_new_work_, false)) {
+            ending_ = true;
+        }
+    }
+
+    /// That of the last record.
+    [[nodiscard]] std::uint64_t frame() const { return frame_; }
+    [[nodiscard]] std::uint64_t whole_frames() const { return ending_ ? frame_ : frame_ - 1; }
+
+private:
+    /// An output may bring the definition of its call site with it.
+    [[nodiscard]] bool trails(const Record& record) const {
+        return rule_ == FrameRule::HostWaits &&
+               (std::holds_alternative<HostWait>(record) ||
+                std::holds_alternative<Output>(record) ||
+                std::holds_alternative<CallSite>(record) || std::holds_alternative<Retire>(record));
+    }
+
+    FrameRule rule_;
+    std::uint64_t frame_ = 1;
+    bool has_new_work_ = false;
+    bool ending_ = false;
+};
+
+} // namespace barrier
