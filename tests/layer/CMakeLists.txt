@@ -4,6 +4,7 @@ barrier_add_executable(layer_scenarios
   scenarios/memory.cpp
   scenarios/ordering.cpp
   scenarios/pipelines.cpp
+  scenarios/stress.cpp
 )
 barrier_add_shaders(layer_scenarios
   shaders/cover.vert

@@ -139,7 +139,13 @@ def press_escape(title: str, environment: dict[str, str]) -> None:
     subprocess.run([*find, "windowfocus", "key", "Escape"], env=environment, capture_output=True)
 
 
-def run(program: Program, folder: Path, prefix: list[str], trace: Path | None = None) -> int:
+def run(
+    program: Program,
+    folder: Path,
+    prefix: list[str],
+    trace: Path | None = None,
+    quiet: bool = False,
+) -> int:
     """Runs in a new folder. A program that needs Escape gets it once `trace` has some frames."""
     folder.mkdir()
     environment = os.environ | program.environment | {"XDG_RUNTIME_DIR": str(folder)}
@@ -147,10 +153,19 @@ def run(program: Program, folder: Path, prefix: list[str], trace: Path | None = 
         if program.has_window:
             environment["DISPLAY"] = stack.enter_context(virtual_display())
         command = ["timeout", "-k", "5", str(TIME_LIMIT), *prefix, *program.command]
-        child = subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL)
+        output = subprocess.DEVNULL if quiet else None
+        child = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
         while program.escape and child.poll() is None:
             has_begun = trace is None or trace.exists()
             time.sleep(0.3)
             if has_begun:
                 press_escape(program.escape, environment)
-        return child.wait()
+        child.wait()
+    return child.returncode

@@ -62,14 +62,12 @@ std::uint32_t* Gpu::map(VkDeviceMemory memory) const {
     return static_cast<std::uint32_t*>(data);
 }
 
-Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset) const {
+Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size) const {
     const VkBufferCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-        .size = buffer_bytes,
+        .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT,
-        .queueFamilyIndexCount = 3,
-        .pQueueFamilyIndices = garbage<std::uint32_t>()};
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT};
     Buffer made{.memory = memory};
     must(vkCreateBuffer(device, &info, nullptr, &made.handle));
     must(vkBindBufferMemory(device, made.handle, memory, offset));
@@ -95,6 +93,8 @@ Image Gpu::image(VkImageTiling tiling) const {
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .tiling = tiling,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+        .queueFamilyIndexCount = 3,
+        .pQueueFamilyIndices = garbage<std::uint32_t>(),
         .initialLayout = linear ? VK_IMAGE_LAYOUT_PREINITIALIZED : VK_IMAGE_LAYOUT_UNDEFINED};
     info.usage |= linear
                       ? VK_IMAGE_USAGE_SAMPLED_BIT
@@ -124,7 +124,8 @@ VkSemaphore Gpu::timeline() const {
 }
 
 VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
-    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO};
+    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                       VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                      .level = secondary ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
                                                         : VK_COMMAND_BUFFER_LEVEL_PRIMARY,

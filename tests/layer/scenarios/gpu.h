@@ -41,7 +41,8 @@ struct Gpu {
 
     [[nodiscard]] VkDeviceMemory allocate(VkDeviceSize size) const;
     [[nodiscard]] std::uint32_t* map(VkDeviceMemory memory) const;
-    [[nodiscard]] Buffer buffer_in(VkDeviceMemory memory, VkDeviceSize offset) const;
+    [[nodiscard]] Buffer buffer_in(VkDeviceMemory memory, VkDeviceSize offset,
+                                   VkDeviceSize size = buffer_bytes) const;
     /// Mapped and zeroed.
     [[nodiscard]] Buffer buffer() const;
     [[nodiscard]] Image image(VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL) const;
@@ -71,5 +72,6 @@ using Scenarios = std::map<std::string, Scenario>;
 Scenarios memory_scenarios();
 Scenarios ordering_scenarios();
 Scenarios pipeline_scenarios();
+Scenarios stress_scenarios();
 
 } // namespace scenarios

@@ -87,6 +87,7 @@ int main(int argc, char** argv) {
     all.merge(memory_scenarios());
     all.merge(ordering_scenarios());
     all.merge(pipeline_scenarios());
+    all.merge(stress_scenarios());
     expect(argc == 2 && all.contains(argv[1]), "the argument names a scenario");
     all[argv[1]](Gpu());
 }
