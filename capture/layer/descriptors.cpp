@@ -70,9 +70,9 @@ private:
 };
 
 template <class T> T read_unaligned(const void* data) {
-    T value;
-    std::memcpy(&value, data, sizeof value);
-    return value;
+    T value[1];
+    std::memcpy(value, data, sizeof value);
+    return value[0];
 }
 
 Descriptor image_descriptor(Capture& capture, DescriptorType type, const void* data) {

@@ -1,10 +1,20 @@
 // Swapchains, whose images become ordinary images with acquires and presents between their uses.
 #include "capture/layer/capture.h"
+#include "capture/layer/device.h"
 
 namespace barrier::layer {
 namespace {
 
 ImageId swapchain_image(Capture& capture, VkSwapchainKHR swapchain, std::uint32_t index) {
+    // A program may ask for the images only after its first acquire.
+    if (index >= capture.swapchains.get(swapchain).images.size()) {
+        const Device& device = capture.device;
+        std::uint32_t count = 0;
+        device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, nullptr);
+        std::vector<VkImage> images(count);
+        device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, images.data());
+        get_swapchain_images(capture, swapchain, &count, images.data());
+    }
     return capture.images.get(capture.swapchains.get(swapchain).images.at(index)).id;
 }
 
