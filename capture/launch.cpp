@@ -120,27 +120,62 @@ std::vector<JournalEntry> read_journal(const fs::path& path) {
     return entries;
 }
 
-/// A program that is told to stop, or calls _exit, runs no code of the layer's on its way out.
-/// Nothing that it submitted is missing, so its trace gets the end that it lacks.
-void add_end(const fs::path& trace) {
+/// How many records the first frames take, if the trace never presents and has more frames than
+/// that. The layer can't tell that a program which enables swapchains will never present.
+std::optional<std::uint64_t> records_of_frames(const fs::path& trace, std::uint64_t frames) {
+    const auto source = open_chunk_file(trace);
+    std::uint64_t waits = 0;
+    std::uint64_t kept = 0;
+    bool reached_end = false;
+    while (const std::optional<Record> record = source->next()) {
+        if (std::holds_alternative<Present>(*record)) {
+            return std::nullopt;
+        }
+        reached_end |= waits >= frames && !std::holds_alternative<Output>(*record);
+        kept += reached_end ? 0 : 1;
+        waits += std::holds_alternative<HostWait>(*record) ? 1 : 0;
+    }
+    return waits > frames ? std::optional(kept) : std::nullopt;
+}
+
+/// Makes a whole trace of the first records.
+void end_after(const fs::path& trace, std::uint64_t records) {
     AtomicFile whole(trace);
     {
         const auto source = open_chunk_file(trace);
         const auto sink = create_chunk_file(whole.temporary());
-        bool any_records = false;
-        while (const std::optional<Record> record = source->next()) {
+        std::uint64_t copied = 0;
+        for (std::optional<Record> record; copied < records && (record = source->next());
+             ++copied) {
             if (std::holds_alternative<End>(*record)) {
                 return;
             }
             sink->write(*record);
-            any_records = true;
         }
-        if (!any_records) {
+        if (copied == 0) {
             return;
         }
         sink->write(End{});
     }
     whole.commit();
+}
+
+void tidy_up(const JournalEntry& entry, std::uint64_t frames, bool ended_orderly) {
+    if (!entry.closed && kill(entry.writer, 0) == 0) {
+        return;
+    }
+    try {
+        if (const auto records =
+                frames > 0 ? records_of_frames(entry.trace, frames) : std::nullopt) {
+            end_after(entry.trace, *records);
+        } else if (ended_orderly && !entry.closed) {
+            // A program that is told to stop, or calls _exit, runs none of the layer's code on its
+            // way out. Nothing that it submitted is missing.
+            end_after(entry.trace, UINT64_MAX);
+        }
+    } catch (const BadInput&) {
+        // The trace stays as the program left it.
+    }
 }
 
 } // namespace
@@ -161,13 +196,7 @@ LaunchResult launch_under_capture(const LaunchOptions& options) {
                                             : result.exit_status == 0 || ending.was_asked_to_stop;
     for (const JournalEntry& entry : read_journal(journal.temporary())) {
         result.traces.push_back(entry.trace);
-        if (orderly && !entry.closed && kill(entry.writer, 0) != 0) {
-            try {
-                add_end(entry.trace);
-            } catch (const BadInput&) {
-                // The trace stays as the program left it, and reads as cut off.
-            }
-        }
+        tidy_up(entry, options.frames, orderly);
     }
     return result;
 }

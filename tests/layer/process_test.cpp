@@ -36,6 +36,13 @@ TEST(Capture, StopsAfterTheFramesAskedForAndLetsTheProgramFinish) {
     EXPECT_TRUE(captured.read().complete);
 }
 
+TEST(Capture, CountsWaitsAsFramesWhereSwapchainsAreEnabledButNothingIsPresented) {
+    const Captured captured("rounds-with-swapchains", {"--frames", "3"});
+    EXPECT_THAT(captured.read().all<Submission>(), SizeIs(3));
+    EXPECT_THAT(captured.read().all<Output>(), SizeIs(3));
+    EXPECT_TRUE(captured.read().complete);
+}
+
 TEST(Capture, GivesEachDeviceThatWorksATraceOfItsOwn) {
     const Captured captured("three-devices");
     EXPECT_THAT(captured.read().all<Submission>(), SizeIs(1));

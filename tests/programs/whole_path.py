@@ -31,7 +31,8 @@ def without_row_padding(data: bytes, row_bytes: int, rows: int) -> bytes:
 
 def check_program_is_unharmed(tool: Tool, program: programs.Program, folder: Path) -> Path:
     trace = folder / "trace.fbs"
-    capture = [tool.path, "capture", "-o", str(trace), "--frames", "60", "--"]
+    limit = ["--frames", "30"] if program.escape else []
+    capture = [tool.path, "capture", "-o", str(trace), *limit, "--"]
     assert programs.run(program, folder / "captured", capture, trace) == 0
     if program.result:
         assert programs.run(program, folder / "alone", []) == 0

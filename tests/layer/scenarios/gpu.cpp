@@ -13,11 +13,15 @@ void expect(bool condition, const char* what) {
     }
 }
 
-Gpu::Gpu() {
+Gpu::Gpu(bool swapchains) {
+    const char* const surface = VK_KHR_SURFACE_EXTENSION_NAME;
+    const char* const swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                             .pApplicationInfo = &application};
+                                             .pApplicationInfo = &application,
+                                             .enabledExtensionCount = swapchains ? 1U : 0U,
+                                             .ppEnabledExtensionNames = &surface};
     must(vkCreateInstance(&instance_info, nullptr, &instance));
     std::uint32_t count = 1;
     expect(vkEnumeratePhysicalDevices(instance, &count, &physical) >= 0 && count == 1,
@@ -37,7 +41,9 @@ Gpu::Gpu() {
     const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                          .pNext = &features,
                                          .queueCreateInfoCount = 1,
-                                         .pQueueCreateInfos = &queue_info};
+                                         .pQueueCreateInfos = &queue_info,
+                                         .enabledExtensionCount = swapchains ? 1U : 0U,
+                                         .ppEnabledExtensionNames = &swapchain};
     must(vkCreateDevice(physical, &device_info, nullptr, &device));
     vkGetDeviceQueue(device, 0, 0, &queue);
 }

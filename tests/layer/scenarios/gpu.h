@@ -37,7 +37,7 @@ struct Image {
 using Record = std::function<void(VkCommandBuffer)>;
 
 struct Gpu {
-    Gpu();
+    explicit Gpu(bool swapchains = false);
 
     [[nodiscard]] VkDeviceMemory allocate(VkDeviceSize size) const;
     [[nodiscard]] std::uint32_t* map(VkDeviceMemory memory) const;

@@ -77,6 +77,7 @@ int main(int argc, char** argv) {
     using namespace scenarios;
     Scenarios all = {
         {"rounds", [](const Gpu& gpu) { rounds(gpu, 40); }},
+        {"rounds-with-swapchains", [](const Gpu& /*plain*/) { rounds(Gpu(true), 10); }},
         {"killed", die<SIGKILL>},
         {"interrupted", die<SIGINT>},
         {"three-devices", three_devices},
