@@ -1,6 +1,6 @@
 """Measures capture and replay beside GFXReconstruct (Debian's gfxreconstruct package).
 
-Run it from the checkout, after ./dev test: python3 -m bench.capture_bench [PROGRAM...]
+After ./dev test: PYTHONPATH=tests/programs python3 bench/capture_bench.py [PROGRAM...]
 """
 
 import argparse
@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.programs import programs
+import programs
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
 TOOL = str(BUILD / "bin/barrier-tool")
