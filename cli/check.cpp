@@ -19,9 +19,7 @@ std::optional<CheckedFrames> frames_to_check(const std::string& trace,
     if (!range) {
         throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
     }
-    const bool presents = FrameReader::rule_of(trace) == FrameReader::Rule::Presents;
-    return CheckedFrames{presents ? FrameRule::Presents : FrameRule::HostWaits, range->first,
-                         range->second};
+    return CheckedFrames{FrameReader::rule_of(trace), range->first, range->second};
 }
 
 std::optional<Baseline> open_baseline(const std::optional<std::string>& file, bool updating) {

@@ -36,7 +36,7 @@ void add_ranges(std::vector<Code>& code, Dwarf_Die die) {
     }
 }
 
-/// Each function comes before the calls inlined into it. dwarf_getscopes() would miss lambdas,
+/// Each function comes after the calls inlined into it. dwarf_getscopes() would miss lambdas,
 /// whose entries lie inside a function that doesn't hold their code.
 std::vector<Code> functions_of(Dwarf_Die unit) {
     std::vector<Code> code;
@@ -56,6 +56,7 @@ std::vector<Code> functions_of(Dwarf_Die unit) {
             waiting.push_back(next);
         }
     }
+    std::reverse(code.begin(), code.end());
     return code;
 }
 
@@ -190,19 +191,19 @@ std::vector<StackFrame> ModuleSymbols::State::look_up_in(Dwarf_Die unit, StackFr
     Dwarf_Files* files = nullptr;
     dwarf_getsrcfiles(&unit, &files, nullptr);
     std::vector<StackFrame> frames;
-    for (auto code = entry->second.rbegin(); code != entry->second.rend(); ++code) {
-        if (address < code->begin || address >= code->end) {
+    for (Code& code : entry->second) {
+        if (address < code.begin || address >= code.end) {
             continue;
         }
-        frame.function = function_name(code->die);
-        if (dwarf_tag(&code->die) == DW_TAG_subprogram) {
+        frame.function = function_name(code.die);
+        if (dwarf_tag(&code.die) == DW_TAG_subprogram) {
             break;
         }
         frames.push_back(frame);
         frame.function.clear();
         set_position(frame, unit,
-                     dwarf_filesrc(files, number_of(code->die, DW_AT_call_file), nullptr, nullptr),
-                     number_of(code->die, DW_AT_call_line));
+                     dwarf_filesrc(files, number_of(code.die, DW_AT_call_file), nullptr, nullptr),
+                     number_of(code.die, DW_AT_call_line));
     }
     frames.push_back(std::move(frame));
     return frames;

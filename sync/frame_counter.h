@@ -25,9 +25,9 @@ public:
         ending_ = ending_ && frame == frame_;
         frame_ = frame;
         has_new_work_ = has_new_work_ || std::holds_alternative<Submission>(record);
-        if (rule_ == FrameRule::Presents ? std::holds_alternative<Present>(record)
-                                         : std::holds_alternative<HostWait>(record) &&
-                                               std::exchange(has_new_work_, false)) {
+        if (rule_ == FrameRule::Presents
+                ? std::holds_alternative<Present>(record)
+                : std::holds_alternative<HostWait>(record) && std::exchange(has_new_work_, false)) {
             ending_ = true;
         }
     }
