@@ -112,7 +112,7 @@ void check_trace(benchmark::State& state) {
 void optimize_trace(benchmark::State& state) {
     measure(state, [](const std::filesystem::path& path) {
         DiscardingSink sink;
-        optimize([&] { return TraceReader(path); }, sink);
+        optimize([&] { return TraceReader(path); }, [&]() -> RecordSink& { return sink; });
     });
 }
 

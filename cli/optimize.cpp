@@ -20,10 +20,15 @@ Action optimize_command(Options& options) {
     return [&] {
         AtomicFile file(output);
         Symbols symbols(trace);
+        std::unique_ptr<RecordSink> chunks;
+        std::unique_ptr<RecordSink> sink;
+        const auto start = [&]() -> RecordSink& {
+            chunks = create_chunk_file(file.temporary(), Compression::Small);
+            sink = symbols.as_recorded(*chunks);
+            return *sink;
+        };
         const OptimizeResult result =
-            optimize([&] { return symbols.open(); },
-                     *symbols.as_recorded(*create_chunk_file(file.temporary(), Compression::Small)),
-                     {.fix = fix, .reorder = reorder});
+            optimize([&] { return symbols.open(); }, start, {.fix = fix, .reorder = reorder});
         file.commit();
         warn_of_newer_modules(symbols);
         print(json ? optimize_json(result).text() : optimize_text(result));

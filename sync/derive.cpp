@@ -15,7 +15,7 @@ public:
         if (const auto* info = std::get_if<TraceInfo>(&record)) {
             analysis_ =
                 std::make_unique<Analysis>(objects_, info->contract, lookahead_, Goal::Derive);
-            writer_ = std::make_unique<PlanWriter>(output_, *info, objects_, 1U << 31U);
+            writer_ = std::make_unique<PlanWriter>(output_, *info, objects_, last_input_id);
         } else if (std::holds_alternative<End>(record)) {
             writer_->finish({}, true);
         } else if (const auto* retire = std::get_if<Retire>(&record)) {

@@ -12,6 +12,8 @@
 
 namespace barrier {
 
+inline constexpr std::uint32_t last_origin_id = 0x7fffffff;
+
 /// The barrier calls that stay as they were written, by their Origin::id.
 class Pins {
 public:

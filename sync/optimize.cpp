@@ -10,8 +10,6 @@
 namespace barrier {
 namespace {
 
-using Opener = std::function<TraceReader()>;
-
 void count(BarrierCounts& counts, const Barrier& barrier) {
     ++counts.barrier_calls;
     counts.dependencies += barrier.dependencies.size();
@@ -43,44 +41,25 @@ struct DiscardingSink final : RecordSink {
 
 class Optimizer {
 public:
-    Optimizer(Opener open, Goal goal) : open_(std::move(open)), goal_(goal) {}
+    Optimizer(OpenInput open, Goal goal) : open_(std::move(open)), goal_(goal) {}
 
-    /// Plans until a pass learns nothing new and its result has been verified.
-    void settle() {
+    /// Plans, verifies and writes, until a pass learns nothing that would change its own result.
+    OptimizeResult run(const StartOutput& start) {
         // Each pass after the second is for pins that verification asked for, which is rare.
-        constexpr int passes_before_giving_up = 12;
-        for (int pass = 1; !trial(); ++pass) {
-            if (pass == passes_before_giving_up) {
-                lookahead_.pins.add(ObjectId::None, 0, 0x7fffffff);
+        constexpr int passes_before_pinning_all = 12;
+        for (int passes = 1; passes <= passes_before_pinning_all + 2; ++passes) {
+            if (std::optional<OptimizeResult> result = pass(start())) {
+                return std::move(*result);
+            }
+            if (passes == passes_before_pinning_all) {
+                lookahead_.pins.add(ObjectId::None, 0, last_origin_id);
                 goal_ = Goal::Keep;
-            } else if (pass > passes_before_giving_up + 2) {
-                throw UnsoundResult("the optimized trace failed its verification");
             }
         }
+        throw UnsoundResult("the optimized trace failed its verification");
     }
 
-    OptimizeResult write(RecordSink& output) {
-        TraceReader trace = open_();
-        Analysis analysis(trace.objects(), trace.info().contract, lookahead_, goal_);
-        PlanWriter writer(output, trace.info(), trace.objects(), last_id_);
-        Adviser adviser(trace.objects(), analysis.survey.actors());
-        OptimizeResult result{.hazards = hazards_};
-        while (const Record* record = trace.next()) {
-            if (const Submission* submission = analysis.take(*record)) {
-                count(result, analysis.plan);
-                adviser.add(analysis.plan, analysis.survey.log().dialect());
-                writer.write(*submission, analysis.plan);
-            } else {
-                writer.pass_on(*record);
-            }
-        }
-        writer.finish(trace.stuck(), trace.complete());
-        result.lower_bound = analysis.lower_bound + result.pinned;
-        result.advice = adviser.finish();
-        return result;
-    }
-
-    /// Opens the trace with its submissions reordered.
+    /// After run(): opens the trace with its submissions reordered.
     [[nodiscard]] TraceReader open_reordered() const {
         TraceReader trace = open_();
         const std::string name = trace.name();
@@ -88,33 +67,52 @@ public:
     }
 
 private:
-    bool trial() {
+    std::optional<OptimizeResult> pass(RecordSink& output) {
         TraceReader trace = open_();
-        Analysis analysis(trace.objects(), trace.info().contract, lookahead_, goal_);
-        Verifier verifier(trace.objects(), trace.info().contract, analysis.survey);
+        const Objects& objects = trace.objects();
+        Analysis analysis(objects, trace.info().contract, lookahead_, goal_);
+        Verifier verifier(objects, trace.info().contract, analysis.survey);
+        PlanWriter writer(output, trace.info(), objects, last_id_);
+        Adviser adviser(objects, analysis.survey.actors());
+        OptimizeResult result;
         lookahead_.stale = false;
         while (const Record* record = trace.next()) {
-            if (!std::holds_alternative<CommandList>(*record)) {
-                last_id_ = std::max(last_id_, raw(defined_id(*record)));
+            if (!std::holds_alternative<CommandList>(*record) &&
+                raw(defined_id(*record)) > last_id_) {
+                last_id_ = raw(defined_id(*record));
+                lookahead_.stale = true;
             }
             const Submission* submission = analysis.take(*record);
-            if (lookahead_.stale) {
+            if (lookahead_.stale ||
+                (lookahead_.known == Demands{} && lookahead_.found != Demands{})) {
+                continue; // there will be another pass
+            }
+            if (submission == nullptr) {
+                verifier.host(*record, analysis.origin);
+                writer.pass_on(*record);
                 continue;
             }
-            if (submission != nullptr) {
-                verifier.submission(*submission, analysis.origin, analysis.plan);
-            } else {
-                verifier.host(*record, analysis.origin);
-            }
+            verifier.submission(*submission, analysis.origin, analysis.plan);
+            writer.write(*submission, analysis.plan);
+            adviser.add(analysis.plan, analysis.survey.log().dialect());
+            count(result, analysis.plan);
         }
         analysis.survey.finish(trace.stuck());
-        hazards_ = verifier.hazards();
 
         const bool settled = !lookahead_.stale && lookahead_.found == lookahead_.known;
         lookahead_.known = std::exchange(lookahead_.found, {});
-        if (!settled) {
-            return false;
+        if (!settled || !is_sound(verifier)) {
+            return std::nullopt;
         }
+        writer.finish(trace.stuck(), trace.complete());
+        result.lower_bound = analysis.lower_bound + result.pinned;
+        result.hazards = verifier.hazards();
+        result.advice = adviser.finish();
+        return result;
+    }
+
+    /// Pins the barriers between each pair that has lost something, for the next pass to keep.
+    bool is_sound(const Verifier& verifier) {
         bool pinned_more = false;
         for (const Span ids : verifier.losses()) {
             pinned_more |= lookahead_.pins.add(ObjectId::None, ids.begin, ids.end).has_value();
@@ -126,31 +124,39 @@ private:
         return sound;
     }
 
-    Opener open_;
+    OpenInput open_;
     Goal goal_;
     Lookahead lookahead_;
-    std::uint32_t last_id_ = 0;
-    std::uint64_t hazards_ = 0;
+    std::uint32_t last_id_ = last_input_id;
 };
 
 } // namespace
 
-OptimizeResult optimize(const Opener& open, RecordSink& output, const OptimizeOptions& options) {
+OptimizeResult optimize(const OpenInput& open, const StartOutput& start,
+                        const OptimizeOptions& options) {
     const Goal goal = options.fix ? Goal::Mend : Goal::Keep;
-    // What --fix would mend must not move before it has been mended.
-    Optimizer in_place(open, options.reorder ? Goal::Keep : goal);
-    in_place.settle();
     if (!options.reorder) {
-        return in_place.write(output);
+        return Optimizer(open, goal).run(start);
     }
-    Optimizer by_level([&] { return in_place.open_reordered(); }, goal);
-    by_level.settle();
-    OptimizeResult result = by_level.write(output);
-    // A program can't apply another order line by line, so its advice is that for the order it has.
+    // What a fix would mend must not move before it has been mended.
+    Optimizer in_place(open, Goal::Keep);
     DiscardingSink nowhere;
-    OptimizeResult unmoved = in_place.write(nowhere);
+    OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
+    OptimizeResult result = Optimizer([&] { return in_place.open_reordered(); }, goal).run(start);
+    // A program can't apply another order line by line, so its advice is for the order that it has.
     result.before = unmoved.before;
     result.advice = std::move(unmoved.advice);
+    return result;
+}
+
+OptimizeResult optimize(const OpenInput& open, RecordSink& output, const OptimizeOptions& options) {
+    MemorySink attempt;
+    OptimizeResult result = optimize(
+        open, [&]() -> RecordSink& { return attempt = {}; }, options);
+    for (const Record& record : attempt.records) {
+        output.write(record);
+    }
+    output.flush();
     return result;
 }
 

@@ -41,9 +41,17 @@ public:
     using std::logic_error::logic_error;
 };
 
-/// Writes the trace with new barriers to `output`. `open` is called once for each pass over the
-/// input. After an exception the output must be thrown away.
-OptimizeResult optimize(const std::function<TraceReader()>& open, RecordSink& output,
+/// Both are called once for each pass over the trace. The sink of the last call holds the result;
+/// the others, and after an exception that one too, must be thrown away.
+using OpenInput = std::function<TraceReader()>;
+using StartOutput = std::function<RecordSink&()>;
+
+/// Writes the trace with new barriers.
+OptimizeResult optimize(const OpenInput& open, const StartOutput& start,
+                        const OptimizeOptions& options = {});
+
+/// The same for a sink that can't start again. It holds the whole result in memory first.
+OptimizeResult optimize(const OpenInput& open, RecordSink& output,
                         const OptimizeOptions& options = {});
 
 /// A sink for records that have no barriers; it passes them on with the minimal ones, layout

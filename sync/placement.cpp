@@ -29,14 +29,19 @@ void prefer_input_positions(const Plan& plan, const std::vector<std::uint32_t>& 
     auto unmet = by_end.rbegin();
     for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
         std::uint32_t earliest = 0;
+        bool waits = false;
         for (auto need = unmet; need != by_end.rend() && plan.needs[*need].last >= *gap; ++need) {
             earliest = std::max(earliest, plan.needs[*need].first);
+            waits = waits || any(plan.needs[*need].src_stages);
         }
         for (std::uint32_t candidate = std::min<std::size_t>(*gap + 1, plan.steps.size());
              candidate-- > earliest;) {
             if (plan.steps[candidate].replaced) {
                 *gap = candidate;
-                break;
+                // One that waits for nothing goes first, as any barrier can drain the work before it.
+                if (waits || earliest != 0) {
+                    break;
+                }
             }
         }
         while (unmet != by_end.rend() && plan.needs[*unmet].last >= *gap) {

@@ -7,6 +7,9 @@
 
 namespace barrier {
 
+/// Recorded traces keep their ids up to here, and leave the rest to rewritten command lists.
+inline constexpr std::uint32_t last_input_id = 1U << 31U;
+
 class PlanWriter {
 public:
     /// Its command lists get ids above `last_id`; the input's lists are left out.

@@ -150,7 +150,7 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
                         .dst_access = as_written ? wanted.dst_access : Access::None,
                         .resource = object_id(image),
                         .is_transition = true,
-                        .only_reads = !as_written && !discards,
+                        .only_reads = !as_written && !discards && index < plan_->steps.size(),
                         .newly_discards = overwritten && !discards,
                         .subresources = due.span,
                         .old_layout = discards || overwritten ? Layout::Undefined : due.current,
@@ -196,7 +196,8 @@ void Planner::finish_layouts(const Submission& submission) {
         if (presents) {
             layouts_.require(id, whole_range(image), Layout::Present, false);
         }
-        flush(id, whole_range(image), plan_->steps.size(), true, false);
+        // Where a submission's end is a full barrier, a destination would only stall its own work.
+        flush(id, whole_range(image), plan_->steps.size(), contract_ == Contract::Vulkan, false);
         for (Need& need : std::span(plan_->needs).subspan(planned)) {
             need.dst_stages |=
                 presents && !any(signalled & Stage::AllCommands) ? signalled : Stage::None;

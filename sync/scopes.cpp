@@ -100,9 +100,6 @@ constexpr std::array<StageRow, 64> stage_rows = [] {
         row.source |= flag == Stage::BottomOfPipe ? device_stages : 0;
         row.destination |= flag == Stage::TopOfPipe ? device_stages : 0;
     }
-    // Drawing's indirect stage does not make a graphics mask wait for, or hold back, dispatches.
-    StageRow& graphics = rows[std::countr_zero(raw(Stage::AllGraphics))];
-    graphics.destination = graphics.named;
     return rows;
 }();
 

@@ -91,7 +91,7 @@ Origin Survey::host(const Record& record) {
         finder_.forget(*retire);
     } else if (std::holds_alternative<Unsupported>(record)) {
         // It may have changed what any later command does.
-        pin(ObjectId::None, last_idle_, 0x7fffffff);
+        pin(ObjectId::None, last_idle_, last_origin_id);
     } else if (std::holds_alternative<HostWait>(record)) {
         const auto has_finished = [&](const auto& entry) {
             return tracker_.host_clock().has_finished(entry.first, entry.second);

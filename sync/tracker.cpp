@@ -61,11 +61,16 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
 }
 
 void Tracker::end_submission(const Submission& submission, const Origin& origin) {
+    Clock& signalled = queues_[queue_].signalled;
+    const Clock earlier_signals = submission.signals.empty() ? Clock{} : signalled;
     for (const SemaphoreOp& op : submission.signals) {
         const StageSet stages = contract_ == Contract::Isolated
                                     ? device_stages
                                     : source_stages(op.stages) & device_stages;
-        signal(op, {finished_work(stages)}, queue_, origin);
+        Clock clock = finished_work(stages);
+        clock.join(earlier_signals);
+        signalled.join(clock);
+        signal(op, {std::move(clock)}, queue_, origin);
     }
     timeline_.submitted(submission, finished_work(device_stages));
 }

@@ -77,6 +77,7 @@ private:
         std::uint32_t family = 0;
         std::uint64_t host_version = 0;
         Grants grants;
+        Clock signalled; ///< a signal follows those of the queue's earlier submissions
     };
 
     /// Where the first scope of a barrier or an event ends.
