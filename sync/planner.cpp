@@ -3,6 +3,22 @@
 #include "sync/missing_dependency.h"
 
 namespace barrier {
+namespace {
+
+/// Of two with the same masks, the one that follows more stands for both.
+void add_demand(std::vector<Demand>& demands, const Demand& demand) {
+    const auto twin = std::find_if(demands.begin(), demands.end(), [&](Demand other) {
+        other.after = demand.after;
+        return other == demand;
+    });
+    if (twin == demands.end()) {
+        demands.push_back(demand);
+    } else {
+        twin->after = std::max(twin->after, demand.after);
+    }
+}
+
+} // namespace
 
 Planner::Planner(const Objects& objects, Contract contract, const Survey& survey,
                  Lookahead& lookahead, Goal goal)
@@ -40,6 +56,7 @@ void Planner::submission(const Submission& submission, const Origin& origin, Pla
     }
     finish_layouts(submission);
     tracker_.end_submission(submission, origin);
+    note_promises();
     take_demands();
 }
 
@@ -79,6 +96,35 @@ void Planner::replace(const Barrier& barrier, std::uint32_t index) {
 
 std::uint32_t Planner::gap_after(const Origin& origin) const {
     return origin.id > submission_id_ ? plan_->gaps.after(origin.command) : 0;
+}
+
+void Planner::note_promises() {
+    if (contract_ == Contract::Isolated) {
+        return;
+    }
+    for (const Need& need : plan_->needs) {
+        // A transition's order holds for all memory, but its accesses don't.
+        const bool global = !need.is_transition;
+        add_demand(promises_[tracker_.queue()],
+                   {submission_id_ + need.first, need.src_stages,
+                    global ? need.src_access : Access::None, need.dst_stages,
+                    global ? need.dst_access : Access::None});
+    }
+}
+
+bool Planner::is_promised(const PastAccess& earlier, const Dependency& masks) {
+    if (earlier.origin.id > submission_id_ || earlier.queue != tracker_.queue() ||
+        earlier.is_transition()) {
+        return false;
+    }
+    const std::vector<Demand>& promises = promises_[tracker_.queue()];
+    return std::any_of(promises.begin(), promises.end(), [&](const Demand& promise) {
+        return promise.after >= earlier.origin.id &&
+               has_all(promise.src_stages, masks.src_stages) &&
+               has_all(promise.src_access, masks.src_access) &&
+               has_all(promise.dst_stages, masks.dst_stages) &&
+               has_all(promise.dst_access, masks.dst_access);
+    });
 }
 
 void Planner::take_demands() {
@@ -145,6 +191,9 @@ bool Planner::on_conflict(const Conflict& conflict) {
 }
 
 bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const Verdict& input) {
+    if (is_promised(conflict.earlier, masks)) {
+        return true;
+    }
     const Origin& earlier = conflict.earlier.origin;
     const std::vector<std::uint32_t>& barriers = replaced_[tracker_.queue()];
     const auto past = std::upper_bound(barriers.begin(), barriers.end(), input.by);
@@ -155,18 +204,9 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
     }
     if (source != 0 && source < submission_id_ && goal_ != Goal::Derive) {
         relied_on_.push_back(source);
-        const Demand demand{earlier.id, masks.src_stages, masks.src_access, masks.dst_stages,
-                            masks.dst_access};
-        std::vector<Demand>& demands = lookahead_.found.of_barriers[source];
-        const auto twin = std::find_if(demands.begin(), demands.end(), [&](Demand other) {
-            other.after = demand.after;
-            return other == demand;
-        });
-        if (twin == demands.end()) {
-            demands.push_back(demand);
-        } else {
-            twin->after = std::max(twin->after, demand.after);
-        }
+        add_demand(
+            lookahead_.found.of_barriers[source],
+            {earlier.id, masks.src_stages, masks.src_access, masks.dst_stages, masks.dst_access});
         return true;
     }
     Need need{.first = gap_after(earlier),

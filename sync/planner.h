@@ -31,6 +31,8 @@ private:
     void on_fault(const Fault& fault) override;
     void step(std::uint32_t index);
     void replace(const Barrier& barrier, std::uint32_t index);
+    void note_promises();
+    [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
     void take_demands();
     [[nodiscard]] Verdict input_verdict(const Conflict& conflict) const;
     bool add_need(const Conflict& conflict, const Dependency& masks, const Verdict& input);
@@ -66,6 +68,8 @@ private:
     std::vector<std::uint32_t> transitions_;
     /// By queue, the Origin::id of each barrier call that was replaced.
     std::map<QueueIndex, std::vector<std::uint32_t>> replaced_;
+    /// By queue, what earlier plans do for all accesses up to an Origin::id, wherever it is placed.
+    std::map<QueueIndex, std::vector<Demand>> promises_;
     std::vector<std::uint32_t> relied_on_;
     std::map<ImageId, std::uint32_t> last_presentable_use_;
 };
