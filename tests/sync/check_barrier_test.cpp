@@ -143,6 +143,17 @@ TEST(CheckBarrier, ExecutionScopesGrowAlongThePipeline) {
     EXPECT_EQ(overwrite(Stage::AllCommands, Stage::BottomOfPipe), "write-after-read data");
 }
 
+TEST(CheckBarrier, AllGraphicsHoldsBackWhatItsIndirectStageDoes) {
+    for (const Stage to : {Stage::DrawIndirect, Stage::AllGraphics}) {
+        Scenario frame;
+        const Part data = frame.buffer("data");
+        frame.render({}, {reads(data)});
+        frame.barrier(only(Stage::FragmentShader), only(to));
+        frame.dispatch({writes(data)});
+        EXPECT_EQ(hazards(frame), clean) << to_string(to);
+    }
+}
+
 TEST(CheckBarrier, AccessScopesDoNotGrow) {
     EXPECT_EQ(write_then(reads, {dependency(compute_write, vertex_read)}, true), stale_data);
     EXPECT_EQ(write_then(reads, {dependency(compute_write, fragment_read)}, true), clean);

@@ -43,7 +43,7 @@ void expect_agreement(ProgramShape shape, std::uint32_t usual_count) {
     for (std::uint32_t seed = 0; seed < count; ++seed) {
         shape.steps = 2 + 20 * seed / count;
         const auto program = generate_program(seed, shape);
-        ASSERT_EQ(disagreement(program), "") << "seed " << seed << ", " << shape.steps << " steps\n"
+        EXPECT_EQ(disagreement(program), "") << "seed " << seed << ", " << shape.steps << " steps\n"
                                              << listing(program);
     }
 }

@@ -150,6 +150,16 @@ TEST(CheckQueue, OnlyAnIsolatedSubmissionSeesTheOneBeforeIt) {
     EXPECT_EQ(across(Contract::Isolated, false), "read-after-write data");
 }
 
+TEST(CheckQueue, AHazardThatRepeatsEveryFrameIsOneFinding) {
+    Scenario frame;
+    frame.dispatch({writes(frame.buffer("data"))});
+    frame.submit();
+    for (int again = 0; again < 5; ++again) {
+        frame.submit_again();
+    }
+    EXPECT_EQ(only_hazard(frame).count, 5U);
+}
+
 TEST(CheckQueue, ASemaphoreIsLimitedByItsStagesUnlessTheContractIsIsolated) {
     const auto hand_over = [](Contract contract, Stage signal, Stage wait) {
         Scenario frame(contract);
@@ -171,6 +181,19 @@ TEST(CheckQueue, ASemaphoreIsLimitedByItsStagesUnlessTheContractIsIsolated) {
     EXPECT_EQ(hand_over(Contract::Vulkan, Stage::AllCommands, Stage::ColorAttachmentOutput),
               "read-after-write data");
     EXPECT_EQ(hand_over(Contract::Isolated, Stage::Copy, Stage::ColorAttachmentOutput), clean);
+}
+
+TEST(CheckQueue, ASignalFollowsTheEarlierSignalsOfItsQueue) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const SemaphoreId progress = frame.timeline();
+    frame.fill(data);
+    frame.submit({.signals = {{progress, 1, Stage::AllTransfer}}});
+    frame.submit({.signals = {{progress, 2, Stage::FragmentShader}}});
+    frame.switch_to(frame.queue());
+    frame.dispatch({reads(data)});
+    frame.submit({.waits = {{progress, 2}}});
+    EXPECT_EQ(hazards(frame), clean);
 }
 
 TEST(CheckQueue, NoBarrierReachesAnotherQueue) {

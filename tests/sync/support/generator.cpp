@@ -55,6 +55,9 @@ public:
             const std::function<void()> command = pick_command();
             synchronize();
             command();
+            if (shape_.timeline && one_in(open_event_ ? 2 : 12)) {
+                set_or_wait_for_event();
+            }
         }
         frame_.submit({.waits = waits_});
         std::vector<Part> all = buffers_;
@@ -187,7 +190,17 @@ private:
         if (one_in(4)) {
             acts.push_back(writes(some_bytes(fragment_write)));
         }
-        return [this, targets, acts] { frame_.render(targets, acts); };
+        std::vector<std::vector<Act>> draws = {acts};
+        if (one_in(3)) {
+            draws.push_back({some_read(Stage::FragmentShader)});
+        }
+        return [this, targets, draws] {
+            frame_.begin_pass(targets);
+            for (const std::vector<Act>& each : draws) {
+                frame_.draw(each);
+            }
+            frame_.end_pass();
+        };
     }
 
     std::function<void()> pick_command() {
@@ -239,7 +252,10 @@ private:
             std::count(before.visible_to.begin(), before.visible_to.end(), scope) != 0;
         if (changes || !is_visible || (writing && any(before.reads))) {
             const Scope from = before.write | only(writing || changes ? before.reads : Stage::None);
-            needed.push_back(dependency(piece, from, scope, before.layout, piece.layout));
+            const bool overwrites = scope == color_write || scope.access == Access::TransferWrite;
+            const bool discards = changes && overwrites && one_in(3);
+            needed.push_back(dependency(
+                piece, from, scope, discards ? Layout::Undefined : before.layout, piece.layout));
         }
         if (writing) {
             const Access read_flags = Access::ShaderStorageRead | Access::ColorAttachmentRead |
@@ -321,7 +337,7 @@ private:
         first.dst_stages = any_of(stages);
         second.src_stages = slips() ? any_of(stages) : first.dst_stages;
         first.dst_access = second.src_access = Access::None;
-        if (one_in(2)) {
+        if (one_in(2) && first.old_layout != Layout::Undefined) {
             first.new_layout = first.old_layout;
         } else {
             second.old_layout = second.new_layout;
@@ -364,6 +380,19 @@ private:
         }
     }
 
+    /// Work lies between the two, and a faulty program may happen to rely on them.
+    void set_or_wait_for_event() {
+        if (open_event_) {
+            frame_.wait_event(open_event_->first, open_event_->second);
+            open_event_.reset();
+            return;
+        }
+        const Scope from = one_in(2) ? everything : compute_write | transfer_write;
+        const Scope to = one_in(2) ? everything : compute_read | fragment_read;
+        open_event_.emplace(frame_.event(), dependency(from, to));
+        frame_.set_event(open_event_->first, open_event_->second);
+    }
+
     Stage semaphore_stages() {
         return shape_.barriers == Barriers::Faulty && one_in(3)
                    ? any_of<Stage>({Stage::ComputeShader, Stage::AllTransfer, Stage::FragmentShader,
@@ -393,6 +422,7 @@ private:
             frame_.host_write(any_of(buffers_).at(block_bytes, block_bytes));
         }
         if (choice != 1) {
+            open_event_.reset();
             frame_.switch_to(any_of(queues_));
         }
         // What a semaphore or the host has ordered needs no barrier, though it may still get one.
@@ -413,6 +443,7 @@ private:
     bool has_arguments_ = false;
     std::vector<QueueId> queues_;
     std::vector<SemaphoreOp> waits_;
+    std::optional<std::pair<EventId, Dependency>> open_event_;
     std::vector<Need> needs_;
     std::map<std::array<std::uint64_t, 5>, Past> past_;
 };

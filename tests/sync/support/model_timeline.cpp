@@ -70,9 +70,14 @@ private:
             add_command(command, now(queue), place);
             ++place.command;
         });
+        // A signal also follows those of its queue's earlier submissions.
+        const std::vector<std::size_t> earlier_signals = queue_signals_[queue];
         for (const SemaphoreOp& signal : submission.signals) {
-            signals_[{signal.semaphore, signal.value}] =
+            const std::size_t link =
                 add_signal(queue, isolated ? Stage::AllCommands : signal.stages);
+            timeline.links[link].after = earlier_signals;
+            signals_[{signal.semaphore, signal.value}] = link;
+            queue_signals_[queue].push_back(link);
         }
         fences_[{queue, submission.serial}] = add_signal(queue, Stage::AllCommands);
     }
@@ -137,6 +142,7 @@ private:
     std::uint64_t pass_ = 0;
     std::map<std::pair<QueueId, std::uint64_t>, std::size_t> fences_;
     std::map<std::pair<SemaphoreId, std::uint64_t>, std::size_t> signals_;
+    std::map<QueueId, std::vector<std::size_t>> queue_signals_;
     std::map<EventId, Moment> events_;
     std::vector<std::size_t> host_waits_;
 };
