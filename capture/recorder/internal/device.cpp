@@ -225,8 +225,7 @@ void Device::retire(ObjectId id) {
     ++epoch_;
 }
 
-// By value, since the map's own pointer goes away.
-void Device::destroy(std::shared_ptr<Resource> resource) {
+void Device::destroy(const std::shared_ptr<Resource>& resource) {
     for (const ImageView& known : resource->views) {
         retire(object_id(known.id));
     }
@@ -236,6 +235,7 @@ void Device::destroy(std::shared_ptr<Resource> resource) {
     resource->alive = false;
     tied_.erase(resource->native);
     std::erase(placed_[resource->heap()], resource.get());
+    // Last, since `resource` may be the map's own pointer.
     resources_.erase(id);
 }
 

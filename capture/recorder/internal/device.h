@@ -110,7 +110,7 @@ public:
     void tie(Resource& resource, const void* native);
     [[nodiscard]] Resource& tied(const void* native) const;
 
-    void destroy(std::shared_ptr<Resource> resource);
+    void destroy(const std::shared_ptr<Resource>& resource);
     void destroy(PipelineId id);
     void retire(ObjectId id);
 

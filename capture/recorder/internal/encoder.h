@@ -52,7 +52,9 @@ struct Recording {
     std::string name;
     QueueId queue{};
     QueueKind queue_kind{};
-    std::vector<Step> steps;
+    std::deque<Step> steps;
+    /// Needs the device's lock.
+    mutable bool submitted = false;
 
     // What the steps point to.
     std::deque<Call> calls;

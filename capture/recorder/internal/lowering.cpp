@@ -67,7 +67,10 @@ Resource* Lowering::touch(const Dependency& dependency) {
     return resource;
 }
 
-void Lowering::emit(Barrier barrier) { push(std::move(barrier)); }
+void Lowering::emit(Barrier barrier) {
+    ++stretch_;
+    push(std::move(barrier));
+}
 
 void Lowering::follow(const Dependency& dependency) {
     Resource* resource = touch(dependency);
@@ -84,6 +87,7 @@ void Lowering::follow(const Dependency& dependency) {
 }
 
 void Lowering::before(const Dependency& dependency) {
+    ++stretch_;
     append_merged(before_, dependency);
     follow(dependency);
 }
@@ -139,9 +143,8 @@ Layout Lowering::use(const Need& need) {
     return rules_.use(*this, need);
 }
 
-void Lowering::push(Operation op) { commands_.push_back({std::move(op), site_}); }
-
 void Lowering::close_command() {
+    ++stretch_;
     if (!before_.empty()) {
         const CallSiteId site = anchor_ < commands_.size() ? commands_[anchor_].site : site_;
         commands_.insert(
@@ -161,6 +164,10 @@ void Lowering::close_command() {
 }
 
 BindGroupId Lowering::group_id(Group& group) {
+    const std::pair now{submission_.serial, stretch_};
+    if (std::exchange(group.followed, now) == now) {
+        return group.shared.id;
+    }
     for (const auto& [need, index] : group.needs) {
         const Layout layout = use(need);
         if (std::exchange(group.shared.value.descriptors[index].layout, layout) != layout) {
@@ -306,8 +313,10 @@ void Lowering::generate_mips(Resource& image) {
 void Lowering::write_lists(const std::string& name) {
     if (!commands_.empty()) {
         const std::size_t count = commands_.size();
+        CommandList list{.name = name, .commands = std::move(commands_)};
         submission_.lists.push_back(
-            device_.builder().share(CommandList{.name = name, .commands = std::move(commands_)}));
+            share_lists_ ? device_.builder().share(std::move(list))
+                         : own_lists_.emplace_back(device_.builder().define(std::move(list))));
         commands_ = {};
         commands_.reserve(count);
     }
@@ -316,8 +325,16 @@ void Lowering::write_lists(const std::string& name) {
 
 void Lowering::add(const Recording& recording) {
     commands_.reserve(std::min(recording.steps.size(), list_commands));
+    // A long command buffer seldom repeats another, so it is hashed only once it is submitted
+    // again.
+    share_lists_ =
+        std::exchange(recording.submitted, true) || recording.steps.size() < list_commands;
+    const Site* last_site = nullptr;
     for (const Step& step : recording.steps) {
-        site_ = device_.id_of(step.site);
+        if (last_site == nullptr || *last_site != step.site) {
+            site_ = device_.id_of(step.site);
+            last_site = &step.site;
+        }
         std::visit(Overloaded{[&](const Work& work) { lower(work, recording); },
                               [&](const Call* call) { lower(*call); },
                               [&](GenerateMips mips) { generate_mips(*mips.image); }},
@@ -357,6 +374,9 @@ Fence Lowering::submit(const std::vector<Fence>& waits) {
     queue_.last_serial = submission_.serial;
     for (const SemaphoreId semaphore : acquires_) {
         device_.retire(object_id(semaphore));
+    }
+    for (const CommandListId list : own_lists_) {
+        device_.builder().retire(list);
     }
     device_.end_submission();
     return {queue_.id, submission_.serial};

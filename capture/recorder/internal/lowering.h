@@ -71,7 +71,11 @@ private:
     void lower(BeginPass& pass, const std::vector<Need>& needs);
     void generate_mips(Resource& image);
     BindGroupId group_id(Group& group);
-    void push(Operation op);
+    template <class T> void push(T&& op) {
+        Command& command = commands_.emplace_back();
+        command.op = std::forward<T>(op);
+        command.site = site_;
+    }
     /// Puts the engine's barriers around the command or pass that has just ended.
     void close_command();
     void write_lists(const std::string& name);
@@ -86,6 +90,11 @@ private:
     std::vector<Command> commands_;
     CallSiteId site_{};
     bool in_pass_ = false;
+    /// Rises at each barrier and outside passes. While it stands, a use need be followed only once.
+    std::uint64_t stretch_ = 0;
+    /// Whether the current lists are worth comparing with earlier ones, and those that were not.
+    bool share_lists_ = true;
+    std::vector<CommandListId> own_lists_;
     /// Where the current command or pass starts in `commands_`.
     std::size_t anchor_ = 0;
     std::vector<Dependency> before_;

@@ -14,6 +14,8 @@ struct Group {
     std::vector<std::pair<Need, std::size_t>> needs;
     /// With the image layouts that its last use found. It needs the device's lock.
     Shared<BindGroup> shared;
+    /// The submission and the stretch of it in which that use was followed.
+    std::pair<std::uint64_t, std::uint64_t> followed{};
 };
 
 struct SetData {
