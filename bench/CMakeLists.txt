@@ -5,3 +5,6 @@ target_link_libraries(diff_bench PRIVATE barrier::replay benchmark::benchmark_ma
 
 barrier_add_executable(sync_bench sync_bench.cpp)
 target_link_libraries(sync_bench PRIVATE barrier::scenarios benchmark::benchmark_main)
+
+barrier_add_executable(recorder_bench recorder_bench.cpp)
+target_link_libraries(recorder_bench PRIVATE barrier::scenes benchmark::benchmark_main)

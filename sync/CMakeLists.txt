@@ -9,6 +9,7 @@ barrier_add_library(sync
   check.cpp
   clock.cpp
   derive.cpp
+  dialect_faults.cpp
   findings.cpp
   gaps.cpp
   hazard_log.cpp

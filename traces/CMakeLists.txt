@@ -2,17 +2,49 @@
 # change to a scene, build the target update-traces.
 
 set(shaders
+  blur.comp
+  chain.comp
   composite.frag
+  cube_face.frag
+  daylight.frag
   downsample.comp
+  fractal.comp
   fullscreen.vert
+  gbuffer.frag
+  lamps.frag
+  mirrors.frag
+  occlusion.comp
+  particles.comp
+  particles.frag
+  particles.vert
+  pillars.vert
+  recolor.frag
+  shadowed.frag
   sunset.frag
+  tinted.frag
+  tonemap.frag
   upsample.comp
+  water.frag
+  water.vert
 )
 
 barrier_add_library(scenes
   scenes.cpp
+  scenes/aliasing.cpp
+  scenes/async.cpp
   scenes/bloom.cpp
+  scenes/chains.cpp
+  scenes/compute_present.cpp
+  scenes/cubemap.cpp
+  scenes/deferred.cpp
+  scenes/frame.cpp
+  scenes/particles.cpp
+  scenes/props.cpp
+  scenes/shadows.cpp
+  scenes/stencil.cpp
 )
+# Each scene runs for milliseconds, so optimizing it would only slow the build.
+target_compile_options(barrier_scenes PRIVATE -O0)
 target_link_libraries(barrier_scenes PUBLIC barrier::recorder)
 
 # shaders.h holds shaders/NAME.STAGE as the array shaders::NAME_STAGE.
@@ -22,6 +54,7 @@ foreach(shader IN LISTS shaders)
   string(MAKE_C_IDENTIFIER ${shader} name)
   string(APPEND arrays "inline constexpr std::uint32_t ${name}[] = {\n#include \"${shader}.inc\"\n};\n")
 endforeach()
+target_include_directories(barrier_scenes SYSTEM PUBLIC ${BARRIER_GENERATED}/shaders/barrier_scenes)
 file(CONFIGURE OUTPUT ${BARRIER_GENERATED}/traces/shaders.h
   CONTENT "#pragma once\n#include <cstdint>\nnamespace barrier::scenes::shaders {\n${arrays}}\n")
 

@@ -4,7 +4,19 @@ namespace barrier::scenes {
 
 std::span<const Scene> all() {
     static constexpr Scene scenes[] = {
+        {"aliasing", aliasing},
+        {"async", async},
         {"bloom", bloom},
+        {"chains-cautious", chains_cautious},
+        {"chains-tuned", chains_tuned},
+        {"compute-present", compute_present},
+        {"cubemap", cubemap},
+        {"deferred", deferred},
+        {"frame-cautious", frame_cautious},
+        {"frame-tuned", frame_tuned},
+        {"particles", particles},
+        {"shadows", shadows},
+        {"stencil", stencil},
     };
     return scenes;
 }

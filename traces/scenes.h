@@ -13,18 +13,18 @@ struct Scene {
 
 std::span<const Scene> all();
 
+void aliasing(const Destination& destination);
+void async(const Destination& destination);
 void bloom(const Destination& destination);
-
-/// The work groups of 8x8 threads that cover a mip of this many texels a side.
-constexpr std::uint32_t groups(std::uint32_t side, std::uint32_t mip = 0) {
-    return ((side >> mip) + 7) / 8;
-}
-
-inline constexpr Sampler linear_clamp{.mag_filter = Filter::Linear,
-                                      .min_filter = Filter::Linear,
-                                      .mipmap_mode = SamplerMipmapMode::Linear,
-                                      .address_u = SamplerAddressMode::ClampToEdge,
-                                      .address_v = SamplerAddressMode::ClampToEdge,
-                                      .address_w = SamplerAddressMode::ClampToEdge};
+void chains_cautious(const Destination& destination);
+void chains_tuned(const Destination& destination);
+void compute_present(const Destination& destination);
+void cubemap(const Destination& destination);
+void deferred(const Destination& destination);
+void frame_cautious(const Destination& destination);
+void frame_tuned(const Destination& destination);
+void particles(const Destination& destination);
+void shadows(const Destination& destination);
+void stencil(const Destination& destination);
 
 } // namespace barrier::scenes

@@ -1,11 +1,16 @@
 pkg_check_modules(spirv_cross REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
+pkg_check_modules(directx REQUIRED IMPORTED_TARGET DirectX-Headers)
 
 barrier_add_library(recorder
   command_buffer.cpp
+  d3d12.cpp
+  derived.cpp
   descriptions.cpp
   evergine.cpp
   litefx.cpp
   recorder.cpp
+  internal/d3d12_rules.cpp
+  internal/d3d12_values.cpp
   internal/device.cpp
   internal/encoder.cpp
   internal/encoder_passes.cpp
@@ -16,5 +21,5 @@ barrier_add_library(recorder
   internal/usage.cpp
 )
 target_link_libraries(barrier_recorder
-  PUBLIC barrier::format
+  PUBLIC barrier::format PkgConfig::directx
   PRIVATE barrier::sync PkgConfig::spirv_cross Threads::Threads)

@@ -33,6 +33,16 @@ public:
     [[nodiscard]] std::optional<Layout> layout_before_mips(const Part& /*part*/) const override {
         return std::nullopt;
     }
+
+    /// The optimizer takes a binary signal as the sign that an image may be presented next.
+    void end_submission(Lowering& lowering) override {
+        for (const Resource* resource : lowering.touched()) {
+            if (resource->acquired) {
+                lowering.signal_binary();
+                return;
+            }
+        }
+    }
 };
 
 } // namespace

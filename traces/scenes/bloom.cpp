@@ -1,8 +1,7 @@
 // A neon sunset with bloom, in LiteFX's explicit barriers. The mips of one image are blurred down
 // and added up again, each with a layout of its own.
 #include "capture/recorder/litefx.h"
-#include "traces/scenes.h"
-#include "traces/shaders.h"
+#include "traces/scenes/props.h"
 
 namespace barrier::scenes {
 namespace {

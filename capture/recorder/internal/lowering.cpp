@@ -52,11 +52,28 @@ void Lowering::touch(Resource& resource) {
     std::erase_if(resource.last_work, [&](const Fence& work) { return work.queue == queue_.id; });
     resource.last_work.push_back({queue_.id, submission_.serial});
     if (resource.image.presentable && !std::exchange(resource.acquired, true)) {
-        const SemaphoreId semaphore = device_.define(Semaphore{.name = "acquire"});
-        device_.builder().write(Acquire{resource.image.id, semaphore, submission_.site});
-        submission_.waits.push_back({semaphore});
-        acquires_.push_back(semaphore);
+        acquire(resource);
     }
+}
+
+void Lowering::acquire(Resource& image) {
+    const SemaphoreId semaphore = device_.define(Semaphore{.name = "acquire"});
+    device_.builder().write(Acquire{image.image.id, semaphore, submission_.site});
+    submission_.waits.push_back({semaphore});
+    short_lived_.push_back(semaphore);
+    if (rules_.contract() != Contract::Isolated) {
+        return;
+    }
+    // There a first barrier needs no source, so something else must chain it to the wait.
+    Dependency start = between({Stage::AllCommands}, everything);
+    if (image.parts.front().layout == Layout::Present &&
+        rules_.acquired_layout() != Layout::Present) {
+        start.old_layout = Layout::Present;
+        start.new_layout = rules_.acquired_layout();
+        start = image.covered_by(start, image.whole);
+        follow(start);
+    }
+    prologue_.push_back(start);
 }
 
 Resource* Lowering::touch(const Dependency& dependency) {
@@ -359,11 +376,22 @@ SemaphoreId Lowering::prepare_present(Resource& image) {
     return semaphore;
 }
 
+void Lowering::signal_binary() {
+    short_lived_.push_back(device_.define(Semaphore{.name = "drawn"}));
+    submission_.signals.push_back({short_lived_.back()});
+}
+
 Fence Lowering::submit(const std::vector<Fence>& waits) {
     site_ = submission_.site;
     rules_.end_submission(*this);
     close_command();
     write_lists({});
+    if (!prologue_.empty()) {
+        emit({std::move(prologue_), rules_.dialect(), BarrierOrigin::Engine});
+        write_lists({});
+        std::rotate(submission_.lists.begin(), submission_.lists.end() - 1,
+                    submission_.lists.end());
+    }
     for (const Fence& fence : waits) {
         if (fence.value != 0) {
             submission_.waits.push_back({device_.queue(fence.queue).semaphore, fence.value});
@@ -372,7 +400,7 @@ Fence Lowering::submit(const std::vector<Fence>& waits) {
     submission_.signals.push_back({queue_.semaphore, submission_.serial});
     device_.builder().write(submission_);
     queue_.last_serial = submission_.serial;
-    for (const SemaphoreId semaphore : acquires_) {
+    for (const SemaphoreId semaphore : short_lived_) {
         device_.retire(object_id(semaphore));
     }
     for (const CommandListId list : own_lists_) {

@@ -26,6 +26,8 @@ public:
     [[nodiscard]] virtual std::optional<Layout> layout_before_mips(const Part& part) const {
         return part.layout;
     }
+    /// The layout in which the dialect sees a presented image when it is acquired again.
+    [[nodiscard]] virtual Layout acquired_layout() const { return Layout::Present; }
     virtual void end_submission(Lowering& /*lowering*/) {}
 };
 
@@ -38,6 +40,8 @@ public:
     void add(const Recording& recording);
     /// Shows the image, and returns the semaphore that submit() will signal for that.
     SemaphoreId prepare_present(Resource& image);
+    /// Signals a binary semaphore that nothing waits for.
+    void signal_binary();
     Fence submit(const std::vector<Fence>& waits);
 
     // ---- For the rules ----
@@ -64,6 +68,7 @@ public:
 
 private:
     void touch(Resource& resource);
+    void acquire(Resource& image);
     Layout use(const Need& need);
     void borrow(const Need& need, Layout layout);
     void lower(const Work& work, const Recording& recording);
@@ -85,8 +90,11 @@ private:
     Device::QueueState& queue_;
     Submission submission_;
     std::vector<Resource*> touched_;
-    std::vector<SemaphoreId> acquires_;
+    /// Binary semaphores that no later submission names.
+    std::vector<SemaphoreId> short_lived_;
 
+    /// The barrier at the very start of the submission.
+    std::vector<Dependency> prologue_;
     std::vector<Command> commands_;
     CallSiteId site_{};
     bool in_pass_ = false;

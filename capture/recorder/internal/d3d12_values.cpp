@@ -1,0 +1,174 @@
+#include "capture/recorder/internal/d3d12_values.h"
+
+#include "capture/recorder/d3d12.h"
+#include "capture/recorder/internal/misuse.h"
+
+namespace barrier::recording {
+namespace {
+
+constexpr Stage vertex_shading = Stage::VertexAttributeInput | Stage::PreRasterizationShaders;
+constexpr Stage draw_stages = Stage::IndexInput | vertex_shading | Stage::FragmentShader |
+                              depth_stages | Stage::ColorAttachmentOutput;
+constexpr Access stream_output = Access::TransformFeedbackWrite;
+
+constexpr std::pair<std::uint32_t, Stage> sync_rows[] = {
+    {D3D12_BARRIER_SYNC_ALL, Stage::AllCommands},
+    {D3D12_BARRIER_SYNC_DRAW, draw_stages},
+    // INDEX_INPUT, which older headers call INPUT_ASSEMBLER.
+    {0x4, Stage::IndexInput},
+    {D3D12_BARRIER_SYNC_VERTEX_SHADING, vertex_shading},
+    {D3D12_BARRIER_SYNC_PIXEL_SHADING, Stage::FragmentShader},
+    {D3D12_BARRIER_SYNC_DEPTH_STENCIL, depth_stages},
+    {D3D12_BARRIER_SYNC_RENDER_TARGET, Stage::ColorAttachmentOutput},
+    {D3D12_BARRIER_SYNC_COMPUTE_SHADING, Stage::ComputeShader},
+    {D3D12_BARRIER_SYNC_RAYTRACING, Stage::RayTracingShader},
+    {D3D12_BARRIER_SYNC_COPY, copy_stages},
+    {D3D12_BARRIER_SYNC_RESOLVE, Stage::Resolve},
+    {D3D12_BARRIER_SYNC_EXECUTE_INDIRECT, Stage::DrawIndirect},
+    {D3D12_BARRIER_SYNC_ALL_SHADING, vertex_shading | shader_stages},
+    {D3D12_BARRIER_SYNC_NON_PIXEL_SHADING, vertex_shading | Stage::ComputeShader},
+    {D3D12_BARRIER_SYNC_EMIT_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO,
+     Stage::AccelerationStructureBuild},
+    {D3D12_BARRIER_SYNC_CLEAR_UNORDERED_ACCESS_VIEW, Stage::Clear},
+    {D3D12_BARRIER_SYNC_BUILD_RAYTRACING_ACCELERATION_STRUCTURE, Stage::AccelerationStructureBuild},
+    {D3D12_BARRIER_SYNC_COPY_RAYTRACING_ACCELERATION_STRUCTURE, Stage::AccelerationStructureCopy},
+};
+
+constexpr std::pair<std::uint32_t, Access> access_rows[] = {
+    {D3D12_BARRIER_ACCESS_VERTEX_BUFFER, Access::VertexAttributeRead},
+    {D3D12_BARRIER_ACCESS_CONSTANT_BUFFER, Access::UniformRead},
+    {D3D12_BARRIER_ACCESS_INDEX_BUFFER, Access::IndexRead},
+    {D3D12_BARRIER_ACCESS_RENDER_TARGET, color_access},
+    {D3D12_BARRIER_ACCESS_UNORDERED_ACCESS, storage_access},
+    {D3D12_BARRIER_ACCESS_DEPTH_STENCIL_WRITE, depth_access},
+    {D3D12_BARRIER_ACCESS_DEPTH_STENCIL_READ, Access::DepthStencilAttachmentRead},
+    {D3D12_BARRIER_ACCESS_SHADER_RESOURCE, shader_reads},
+    {D3D12_BARRIER_ACCESS_STREAM_OUTPUT, stream_output},
+    {D3D12_BARRIER_ACCESS_INDIRECT_ARGUMENT, Access::IndirectCommandRead},
+    {D3D12_BARRIER_ACCESS_COPY_DEST, Access::TransferWrite},
+    {D3D12_BARRIER_ACCESS_COPY_SOURCE, Access::TransferRead},
+    {D3D12_BARRIER_ACCESS_RESOLVE_DEST, Access::TransferWrite},
+    {D3D12_BARRIER_ACCESS_RESOLVE_SOURCE, Access::TransferRead},
+    {D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_READ,
+     Access::AccelerationStructureRead},
+    {D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_WRITE,
+     Access::AccelerationStructureWrite},
+    {D3D12_BARRIER_ACCESS_SHADING_RATE_SOURCE, Access::FragmentShadingRateAttachmentRead},
+    {D3D12_BARRIER_ACCESS_NO_ACCESS, {}},
+};
+
+constexpr Usage generic_read = Usage::ShaderRead | Usage::CopySrc;
+constexpr NativeLayout common{Layout::Common, generic_read | Usage::CopyDst};
+constexpr NativeLayout queue_common{Layout::General, common.permits | Usage::Storage};
+constexpr NativeLayout unordered{Layout::ReadWrite, Usage::Storage};
+constexpr NativeLayout shader_resource{Layout::ShaderReadOnly, Usage::ShaderRead};
+constexpr NativeLayout copy_source{Layout::TransferSrc, Usage::CopySrc};
+constexpr NativeLayout copy_dest{Layout::TransferDst, Usage::CopyDst};
+
+constexpr std::pair<std::uint32_t, NativeLayout> layout_rows[] = {
+    {D3D12_BARRIER_LAYOUT_UNDEFINED, {Layout::Undefined, {}}},
+    {D3D12_BARRIER_LAYOUT_COMMON, common},
+    {D3D12_BARRIER_LAYOUT_GENERIC_READ, {Layout::ReadOnly, generic_read}},
+    {D3D12_BARRIER_LAYOUT_RENDER_TARGET, {Layout::ColorAttachment, Usage::Color}},
+    {D3D12_BARRIER_LAYOUT_UNORDERED_ACCESS, unordered},
+    {D3D12_BARRIER_LAYOUT_DEPTH_STENCIL_WRITE,
+     {Layout::DepthStencilAttachment, Usage::DepthRead | Usage::DepthWrite}},
+    {D3D12_BARRIER_LAYOUT_DEPTH_STENCIL_READ, {Layout::DepthStencilReadOnly, Usage::DepthRead}},
+    {D3D12_BARRIER_LAYOUT_SHADER_RESOURCE, shader_resource},
+    {D3D12_BARRIER_LAYOUT_COPY_SOURCE, copy_source},
+    {D3D12_BARRIER_LAYOUT_COPY_DEST, copy_dest},
+    {D3D12_BARRIER_LAYOUT_RESOLVE_SOURCE, {Layout::ResolveSrc, Usage::ResolveSrc}},
+    {D3D12_BARRIER_LAYOUT_RESOLVE_DEST, {Layout::ResolveDst, Usage::ResolveDst}},
+    {D3D12_BARRIER_LAYOUT_SHADING_RATE_SOURCE, {Layout::ShadingRate, {}}},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COMMON, queue_common},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_GENERIC_READ,
+     {Layout::General, generic_read | Usage::DepthRead | Usage::ResolveSrc}},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_UNORDERED_ACCESS, unordered},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_SHADER_RESOURCE, shader_resource},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COPY_SOURCE, copy_source},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COPY_DEST, copy_dest},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COMMON, queue_common},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_GENERIC_READ, {Layout::ReadOnly, generic_read}},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_UNORDERED_ACCESS, unordered},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_SHADER_RESOURCE, shader_resource},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COPY_SOURCE, copy_source},
+    {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COPY_DEST, copy_dest},
+};
+
+// The Recorder has no command that uses the last three states, so they hold no usage.
+constexpr std::pair<std::uint32_t, Usage> state_rows[] = {
+    {D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER, Usage::Vertices | Usage::Uniform},
+    {D3D12_RESOURCE_STATE_INDEX_BUFFER, Usage::Indices},
+    {D3D12_RESOURCE_STATE_RENDER_TARGET, Usage::Color},
+    {D3D12_RESOURCE_STATE_UNORDERED_ACCESS, Usage::Storage},
+    {D3D12_RESOURCE_STATE_DEPTH_WRITE, Usage::DepthRead | Usage::DepthWrite},
+    {D3D12_RESOURCE_STATE_DEPTH_READ, Usage::DepthRead},
+    {D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE, Usage::NonPixelRead},
+    {D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE, Usage::PixelRead},
+    {D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, Usage::Indirect},
+    {D3D12_RESOURCE_STATE_COPY_DEST, Usage::CopyDst},
+    {D3D12_RESOURCE_STATE_COPY_SOURCE, Usage::CopySrc},
+    {D3D12_RESOURCE_STATE_RESOLVE_DEST, Usage::ResolveDst},
+    {D3D12_RESOURCE_STATE_RESOLVE_SOURCE, Usage::ResolveSrc},
+    {D3D12_RESOURCE_STATE_STREAM_OUT, {}},
+    {D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE, {}},
+    {D3D12_RESOURCE_STATE_SHADING_RATE_SOURCE, {}},
+};
+
+template <class T, std::size_t N>
+T join(const std::pair<std::uint32_t, T> (&rows)[N], std::uint32_t flags, const char* what) {
+    T joined{};
+    for (const auto& [flag, ours] : rows) {
+        joined |= (flags & flag) != 0 ? ours : T{};
+        flags &= ~flag;
+    }
+    if (flags != 0) {
+        misuse("the {} {:#x} can't be recorded", what, flags);
+    }
+    return joined;
+}
+
+} // namespace
+
+Scope enhanced_scope(std::uint32_t sync, std::uint32_t access, QueueKind queue) {
+    if (sync == D3D12_BARRIER_SYNC_SPLIT) {
+        return {};
+    }
+    return {on_queue(join(sync_rows, sync, "sync"), queue),
+            access == D3D12_BARRIER_ACCESS_COMMON ? everything.access
+                                                  : join(access_rows, access, "access")};
+}
+
+NativeLayout enhanced_layout(std::uint32_t layout) {
+    for (const auto& [theirs, ours] : layout_rows) {
+        if (theirs == layout) {
+            return ours;
+        }
+    }
+    misuse("the layout {} can't be recorded", layout);
+}
+
+Scope legacy_scope(std::uint32_t state, QueueKind queue) {
+    const Usage usages = join(state_rows, state, "state");
+    return any(usages) ? scope_of(usages, queue) : everything;
+}
+
+NativeLayout legacy_layout(std::uint32_t state) {
+    if (state == D3D12_RESOURCE_STATE_COMMON) {
+        return common;
+    }
+    constexpr Usage buffers_only =
+        Usage::Vertices | Usage::Indices | Usage::Uniform | Usage::Indirect;
+    const Usage usages = join(state_rows, state, "state") & ~buffers_only;
+    return {any(usages) ? layout_for(usages) : Layout::General, usages};
+}
+
+std::uint32_t promoted_state(Usage usage) {
+    std::uint32_t state = D3D12_RESOURCE_STATE_COMMON;
+    for (const auto& [flag, ours] : state_rows) {
+        state |= any(ours & usage & common.permits) ? flag : 0;
+    }
+    return state;
+}
+
+} // namespace barrier::recording
