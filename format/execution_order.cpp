@@ -58,9 +58,9 @@ std::optional<Record> ExecutionOrder::release() {
 
 std::vector<Record> ExecutionOrder::held() const {
     std::vector<Record> records;
-    // The host's line comes last, after the submissions that it waits for.
-    for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-        records.insert(records.end(), line->second.begin(), line->second.end());
+    for (const auto& [queue, line] : lines_) {
+        // The host's line is the first, and must end up after the submissions that it waits for.
+        records.insert(records.begin(), line.begin(), line.end());
     }
     return records;
 }

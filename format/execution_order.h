@@ -13,7 +13,8 @@ class ExecutionOrder {
 public:
     explicit ExecutionOrder(const Objects& objects) : objects_(objects) {}
 
-    /// True if the record can run now, which this then assumes. Otherwise it is moved from and held.
+    /// True if the record can run now, which this then assumes. Otherwise it is moved from and
+    /// held.
     bool admit(Record& record);
 
     /// A held record that can run by now.

@@ -42,8 +42,8 @@ public:
     /// Retires an object, and with it the shared values that name it, directly or not.
     template <Id I> void retire(I id) { retire_object(object_id(id)); }
 
-    /// Retires the shared values that were used longest ago, down to a fixed window. Call it between
-    /// submissions.
+    /// Retires the shared values that were used longest ago, down to a fixed window. Call it
+    /// between submissions.
     void evict();
 
     void flush() { sink_.flush(); }

@@ -27,24 +27,26 @@ void prefer_input_positions(const Plan& plan, const std::vector<std::uint32_t>& 
                             std::vector<std::uint32_t>& gaps) {
     // Each need is met by the last gap that is not past its end.
     auto unmet = by_end.rbegin();
-    for (auto gap = gaps.rbegin(); gap != gaps.rend(); ++gap) {
+    for (std::size_t index = gaps.size(); index-- > 0;) {
+        std::uint32_t& gap = gaps[index];
         std::uint32_t earliest = 0;
         bool waits = false;
-        for (auto need = unmet; need != by_end.rend() && plan.needs[*need].last >= *gap; ++need) {
+        for (auto need = unmet; need != by_end.rend() && plan.needs[*need].last >= gap; ++need) {
             earliest = std::max(earliest, plan.needs[*need].first);
             waits = waits || any(plan.needs[*need].src_stages);
         }
-        for (std::uint32_t candidate = std::min<std::size_t>(*gap + 1, plan.steps.size());
+        for (std::uint32_t candidate = std::min<std::size_t>(gap + 1, plan.steps.size());
              candidate-- > earliest;) {
             if (plan.steps[candidate].replaced) {
-                *gap = candidate;
-                // One that waits for nothing goes first, as any barrier can drain the work before it.
+                gap = candidate;
+                // One that waits for nothing goes first, as any barrier can drain the work before
+                // it.
                 if (waits || earliest != 0) {
                     break;
                 }
             }
         }
-        while (unmet != by_end.rend() && plan.needs[*unmet].last >= *gap) {
+        while (unmet != by_end.rend() && plan.needs[*unmet].last >= gap) {
             ++unmet;
         }
     }

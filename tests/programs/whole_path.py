@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -69,12 +70,23 @@ def check_validation_reports_a_known_hazard(tool: Tool, scenarios: Path, folder:
     assert "SYNC-HAZARD-READ-AFTER-WRITE" in tool.validation_messages(trace)
 
 
+def back_to_back_calls(tool: Tool, trace: Path) -> int:
+    listing = subprocess.check_output([tool.path, "dump", trace], text=True)
+    commands = re.findall(r"^ +(\d+) +(Barrier \((?!RenderPass))?", listing, re.MULTILINE)
+    assert commands, "the listing has no commands"
+    return sum(bool(a[1] and b[1]) and b[0] != "1" for a, b in zip(commands, commands[1:]))
+
+
 def check_optimize(tool: Tool, trace: Path) -> None:
     optimized = trace.with_name("optimized.fbs")
-    report = tool.json("optimize", trace, "-o", optimized, statuses=(0, 1))
+    report = tool.json("optimize", trace, "-o", optimized)
     calls = [tool.json("info", path)["barrier_calls"] for path in (trace, optimized)]
     assert calls == [report["before"]["barrier_calls"], report["after"]["barrier_calls"]]
-    assert calls[1] <= calls[0]
+    assert calls[1] == report["lower_bound"] <= calls[0]
+    before, after = (tool.json("check", path, statuses=(0, 1)) for path in (trace, optimized))
+    assert not {"needless", "mergeable"} & {waste["kind"] for waste in after["waste"]}, after
+    assert {h["kind"] for h in after["hazards"]} <= {h["kind"] for h in before["hazards"]}
+    assert back_to_back_calls(tool, optimized) <= 2 * report["pinned"]
     assert tool.json("diff", trace, optimized)["equal"]
     new_messages = tool.validation_messages(optimized) - tool.validation_messages(trace)
     assert not new_messages, new_messages
