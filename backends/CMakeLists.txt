@@ -11,29 +11,12 @@ add_custom_command(OUTPUT ${out}/feature_rows.inc ${out}/capability_rows.inc ${o
 add_library(barrier_volk STATIC ${VOLK_SOURCE})
 target_link_libraries(barrier_volk PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS})
 
+include(vulkan/sources.cmake)
 barrier_add_library(backends
   ${out}/feature_rows.inc
   backend.cpp
   shader_interface.cpp
-  vulkan/barriers.cpp
-  vulkan/descriptors.cpp
-  vulkan/device.cpp
-  vulkan/device_state.cpp
-  vulkan/encoder.cpp
-  vulkan/encoder_sync.cpp
-  vulkan/encoder_transfer.cpp
-  vulkan/features.cpp
-  vulkan/graphics_state.cpp
-  vulkan/instance.cpp
-  vulkan/memory.cpp
-  vulkan/passes.cpp
-  vulkan/pipelines.cpp
-  vulkan/queues.cpp
-  vulkan/resources.cpp
-  vulkan/semaphores.cpp
-  vulkan/timer.cpp
-  vulkan/transfers.cpp
-  vulkan/vulkan_backend.cpp
+  ${vulkan_sources}
 )
 target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier::sync barrier_volk)
 # The trace's types and Vulkan's headers take longer to compile than these files do.

@@ -20,6 +20,9 @@ struct DeviceInfo {
     std::string problem;
 };
 
+/// Which of Direct3D 12's two kinds of barriers to issue.
+enum class BarrierModel { Best, Enhanced, Legacy };
+
 struct BackendOptions {
     std::string device;
     bool validate = false;
@@ -27,6 +30,7 @@ struct BackendOptions {
     bool time_labels = false;
     /// See ReplayOptions.
     bool as_discrete = false;
+    BarrierModel barriers = BarrierModel::Best;
 };
 
 /// All messages of the API's validation that share an id.

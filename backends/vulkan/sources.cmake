@@ -1,0 +1,21 @@
+set(vulkan_sources
+  vulkan/barriers.cpp
+  vulkan/descriptors.cpp
+  vulkan/device.cpp
+  vulkan/device_state.cpp
+  vulkan/encoder.cpp
+  vulkan/encoder_sync.cpp
+  vulkan/encoder_transfer.cpp
+  vulkan/features.cpp
+  vulkan/graphics_state.cpp
+  vulkan/instance.cpp
+  vulkan/memory.cpp
+  vulkan/passes.cpp
+  vulkan/pipelines.cpp
+  vulkan/queues.cpp
+  vulkan/resources.cpp
+  vulkan/semaphores.cpp
+  vulkan/timer.cpp
+  vulkan/transfers.cpp
+  vulkan/vulkan_backend.cpp
+)
