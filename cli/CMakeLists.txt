@@ -1,20 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-barrier_add_executable(barrier-tool
-  capture.cpp
-  check.cpp
-  convert.cpp
-  devices.cpp
-  diff.cpp
-  dump.cpp
-  info.cpp
-  main.cpp
-  optimize.cpp
-  options.cpp
-  replay.cpp
-  suite.cpp
-  trim.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+barrier_add_executable(barrier-tool ${sources})
 target_link_libraries(barrier-tool PRIVATE barrier::launch barrier::report CLI11::CLI11)
 # CLI11 runs once, and takes far longer to optimize than to run.
 set_source_files_properties(options.cpp PROPERTIES
