@@ -35,6 +35,7 @@ barrier_add_library(format
   enums.cpp
   execution_order.cpp
   field_walk.cpp
+  footprint.cpp
   formats.cpp
   known_values.cpp
   objects.cpp
@@ -43,6 +44,7 @@ barrier_add_library(format
   text_form_scanner.cpp
   text_form_writer.cpp
   trace_builder.cpp
+  trace_output.cpp
   trace_reader.cpp
   validate.cpp
   validate_commands.cpp

@@ -16,6 +16,7 @@ public:
     ~AtomicFile();
 
     [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+    /// A file that this replaces keeps its permissions.
     void commit();
 
 private:
@@ -24,5 +25,9 @@ private:
 };
 
 void write_file_atomically(const std::filesystem::path& target, std::string_view bytes);
+
+/// For a program's main(): a signal that asks it to stop then leaves no temporary behind, and a
+/// limit on file sizes fails the write instead of ending the process.
+void remove_temporaries_on_signals();
 
 } // namespace barrier

@@ -1,5 +1,6 @@
 #include "format/chunk_codec.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -101,7 +102,8 @@ template <Table T> Offset encode_table(Builder& builder, const T& table) {
 class Decoder {
 public:
     /// Tables may share children, so a small buffer could otherwise unfold into any size.
-    explicit Decoder(std::size_t buffer_bytes) : budget_(buffer_bytes * 64 + 4096) {}
+    explicit Decoder(std::size_t buffer_bytes)
+        : budget_(std::min<std::uint64_t>(buffer_bytes * 64 + 4096, std::uint64_t{2} << 30U)) {}
 
     template <Table T> void table(const flatbuffers::Table& from, T& to) {
         Slot slot = first_slot;
@@ -160,7 +162,7 @@ private:
 
     void spend(std::size_t bytes) {
         if (bytes > budget_) {
-            throw BadInput("a chunk unfolds to more than 64 times its size");
+            throw BadInput("a chunk unfolds past the limit of 64 times its size, or of 2 GiB");
         }
         budget_ -= bytes;
     }

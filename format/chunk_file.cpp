@@ -11,6 +11,7 @@
 
 #include "format/chunk_codec.h"
 #include "format/error.h"
+#include "format/read_progress.h"
 
 namespace barrier {
 namespace {
@@ -123,6 +124,23 @@ private:
     std::uint64_t chunks_ = 0;
 };
 
+/// Room that is not cleared first, so a size that a header only claims costs no memory.
+class Scratch {
+public:
+    std::uint8_t* reserve(std::size_t size) {
+        if (size > size_) {
+            bytes_.reset();
+            bytes_ = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+            size_ = size;
+        }
+        return bytes_.get();
+    }
+
+private:
+    std::unique_ptr<std::uint8_t[]> bytes_;
+    std::size_t size_ = 0;
+};
+
 class ChunkReader final : public RecordSource {
 public:
     explicit ChunkReader(const std::filesystem::path& path)
@@ -130,6 +148,8 @@ public:
         if (!file_) {
             throw BadInput(std::strerror(errno));
         }
+        std::error_code unknown;
+        size_ = std::filesystem::file_size(path, unknown);
         FileHeader header{};
         if (!get(&header, sizeof header)) {
             throw BadInput("the trace is cut off inside its header");
@@ -165,6 +185,7 @@ private:
         if (ended_ && got != 0) {
             throw BadInput("the trace is damaged: there are bytes after its end");
         }
+        read_ += got;
         return got == size;
     }
 
@@ -180,23 +201,27 @@ private:
             header.stored_bytes > ZSTD_compressBound(header.plain_bytes) + 64) {
             damaged("is larger than the limit of 512 MiB");
         }
-        stored_.resize(header.stored_bytes);
-        if (!get(stored_.data(), stored_.size())) {
+        std::uint8_t* const stored = stored_.reserve(std::size_t{header.stored_bytes} + 1);
+        if (!get(stored, header.stored_bytes)) {
             return false;
         }
-        if (header.payload_check != checksum(stored_.data(), stored_.size(), 0)) {
+        if (header.payload_check != checksum(stored, header.stored_bytes, 0)) {
             damaged("fails its checksum");
         }
         // One byte to spare shows a chunk that unpacks to more than it says.
-        plain_.resize(std::size_t{header.plain_bytes} + 1);
-        ZSTD_inBuffer in{stored_.data(), stored_.size(), 0};
-        ZSTD_outBuffer out{plain_.data(), plain_.size(), 0};
+        const std::size_t room = std::size_t{header.plain_bytes} + 1;
+        std::uint8_t* const plain = plain_.reserve(room);
+        ZSTD_inBuffer in{stored, header.stored_bytes, 0};
+        ZSTD_outBuffer out{plain, room, 0};
         const std::size_t status = ZSTD_decompressStream(zstd_.get(), &out, &in);
         if (ZSTD_isError(status) != 0 || in.pos != in.size || out.pos != header.plain_bytes) {
             damaged("does not decompress to its stated size");
         }
-        chunk_ = decode_chunk({plain_.data(), out.pos});
+        chunk_ = decode_chunk({plain, out.pos});
         position_ = 0;
+        if (on_read_progress != nullptr) {
+            on_read_progress(read_, std::max(read_, size_));
+        }
         return true;
     }
 
@@ -206,8 +231,10 @@ private:
 
     std::unique_ptr<ZSTD_DCtx, Release> zstd_;
     std::unique_ptr<std::FILE, Release> file_;
-    std::vector<std::uint8_t> stored_;
-    std::vector<std::uint8_t> plain_;
+    Scratch stored_;
+    Scratch plain_;
+    std::uint64_t read_ = 0;
+    std::uint64_t size_ = 0;
     Chunk chunk_;
     std::size_t position_ = 0;
     std::uint64_t chunks_ = 0;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/reflect.h"
+#include "format/footprint.h"
 
 namespace barrier {
 namespace {
@@ -29,7 +29,9 @@ bool ExecutionOrder::admit(Record& record) {
         run(record);
         return true;
     }
-    for (const ObjectId id : references(record)) {
+    const Footprint held = footprint(record);
+    held_bytes_ += held.bytes;
+    for (const ObjectId id : held.named) {
         ++held_names_[id];
     }
     lines_[*line].push_back(std::move(record));
@@ -47,7 +49,9 @@ std::optional<Record> ExecutionOrder::release() {
     if (ready->second.empty()) {
         lines_.erase(ready);
     }
-    for (const ObjectId id : references(record)) {
+    const Footprint held = footprint(record);
+    held_bytes_ -= held.bytes;
+    for (const ObjectId id : held.named) {
         if (--held_names_[id] == 0) {
             held_names_.erase(id);
         }

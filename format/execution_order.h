@@ -24,6 +24,7 @@ public:
     [[nodiscard]] bool holds(ObjectId id) const { return held_names_.contains(id); }
 
     [[nodiscard]] std::vector<Record> held() const;
+    [[nodiscard]] std::uint64_t held_bytes() const { return held_bytes_; }
 
     void forget(ObjectId id);
 
@@ -38,6 +39,7 @@ private:
     /// The records that wait, by queue; the host's are under None.
     std::map<QueueId, std::deque<Record>> lines_;
     std::unordered_map<ObjectId, std::size_t> held_names_;
+    std::uint64_t held_bytes_ = 0;
     std::unordered_map<SemaphoreId, std::uint64_t> values_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "format/chunk_codec.h"
 #include "format/error.h"
+#include "format/filtered_source.h"
 #include "format/limits.h"
 #include "format/text_form.h"
 #include "format/text_form_scanner.h"
@@ -53,13 +54,16 @@ std::optional<std::vector<std::uint8_t>> cut_out_bytes(std::string& text) {
     return bytes;
 }
 
-/// Two of the parser's messages speak of its own workings.
+/// Some of the parser's messages speak of its own workings.
 std::string in_plain_words(const std::string& cause) {
     if (cause.starts_with("enum values need to be qualified")) {
         return "a number is needed here";
     }
+    if (cause.starts_with("invalid number: \"null\"")) {
+        return "a number can't be null; leave the field out for its default";
+    }
     if (cause.starts_with("Cannot assign token starting with 'float constant'")) {
-        return "this field takes no number with a point or an exponent";
+        return "this field takes a whole number, with no exponent";
     }
     return cause;
 }
@@ -159,6 +163,9 @@ bool starts_like_text_form(std::string_view first_bytes) {
         throw BadInput("not a trace: it is a FlatBuffers schema");
     }
     const std::size_t first = first_bytes.find_first_not_of("\xef\xbb\xbf \t\r\n");
+    if (first != std::string_view::npos && first_bytes.substr(first).starts_with("```")) {
+        throw BadInput("the text is inside a Markdown fence; remove the lines with ```");
+    }
     return first == std::string_view::npos || first_bytes[first] == '{' ||
            first_bytes[first] == '/';
 }
@@ -168,6 +175,9 @@ std::unique_ptr<RecordSource> open_text_form(const std::filesystem::path& path) 
 }
 
 std::string line_prefix(const RecordSource& source) {
+    if (const auto* filter = dynamic_cast<const FilteredSource*>(&source)) {
+        return line_prefix(filter->inner());
+    }
     const auto* text = dynamic_cast<const TextReader*>(&source);
     return text == nullptr ? "" : fmt::format("line {}: ", text->line());
 }

@@ -1,5 +1,6 @@
 #include "format/text_form_scanner.h"
 
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <utility>
@@ -8,12 +9,25 @@
 
 #include "format/error.h"
 #include "format/limits.h"
+#include "format/read_progress.h"
 
 namespace barrier {
 namespace {
 
 constexpr int end_of_file = std::filebuf::traits_type::eof();
 constexpr std::size_t longest_frame = 1 << 20;
+
+/// Tools that know only floats write 64 as 64.0, which the parser refuses for an integer.
+void drop_zero_fraction(std::string& text) {
+    if (!text.ends_with('0')) {
+        return;
+    }
+    const std::size_t point = text.find_last_not_of('0');
+    if (point != std::string::npos && point != 0 && text[point] == '.' &&
+        std::isdigit(static_cast<unsigned char>(text[point - 1])) != 0) {
+        text.resize(point);
+    }
+}
 
 } // namespace
 
@@ -25,6 +39,8 @@ TextScanner::TextScanner(const std::filesystem::path& path) {
     if (file_.open(path, std::ios::in | std::ios::binary) == nullptr) {
         throw BadInput(std::strerror(errno));
     }
+    std::error_code unknown;
+    size_ = std::filesystem::file_size(path, unknown);
     char start[3] = {};
     if (std::string_view(start, file_.sgetn(start, sizeof start)) != "\xef\xbb\xbf") {
         file_.pubseekpos(0);
@@ -79,6 +95,9 @@ void TextScanner::copy(int character, std::string& to) {
     if (to.size() >= limits::record_text_bytes) {
         throw_at_line(line_, "a record's text is past the limit of 1 GiB");
     }
+    if (character == ',' || character == '}' || character == ']' || character <= ' ') {
+        drop_zero_fraction(to);
+    }
     to += static_cast<char>(character);
     if (character == '"' || character == '\'') {
         copy_string(character, to);
@@ -118,6 +137,11 @@ TextPiece TextScanner::head() {
 }
 
 std::optional<TextPiece> TextScanner::record() {
+    constexpr std::uint64_t lines_between_reports = 10000;
+    if (on_read_progress != nullptr && line_ > reported_line_ + lines_between_reports) {
+        reported_line_ = line_;
+        on_read_progress(file_.pubseekoff(0, std::ios::cur), size_);
+    }
     int character = skip_space();
     if (!std::exchange(first_record_, false) && character != ']' && character != end_of_file) {
         if (character != ',') {

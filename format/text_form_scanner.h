@@ -38,6 +38,8 @@ private:
 
     std::filebuf file_;
     std::uint64_t line_ = 1;
+    std::uint64_t reported_line_ = 0;
+    std::uint64_t size_ = 0;
     bool in_block_comment_ = false;
     bool first_record_ = true;
 };

@@ -4,12 +4,14 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "format/chunk_file.h"
 #include "format/error.h"
 #include "format/execution_order.h"
+#include "format/footprint.h"
 #include "format/known_values.h"
 #include "format/reflect.h"
 #include "format/text_form.h"
@@ -17,6 +19,50 @@
 
 namespace barrier {
 namespace {
+
+/// Counts what a reader holds, so that a small file can't unpack to fill the machine's memory.
+class LiveBytes {
+public:
+    void add(ObjectId id, std::uint64_t bytes) {
+        total_ += std::max(bytes, least);
+        if (bytes > least) {
+            large_.emplace(id, bytes);
+        }
+    }
+
+    void remove(ObjectId id) {
+        const auto large = large_.extract(id);
+        total_ -= large ? large.mapped() : least;
+    }
+
+    void require_room(std::uint64_t more) const {
+        if (total_ + more > std::uint64_t{4} << 30U) {
+            throw BadInput("the objects that are alive at once, and the records that wait, are "
+                           "past the limit of 4 GiB");
+        }
+    }
+
+private:
+    static constexpr std::uint64_t least = 1024;
+    std::uint64_t total_ = 0;
+    std::unordered_map<ObjectId, std::uint64_t> large_;
+};
+
+/// SPIR-V takes long to validate, and most commands read their trace more than once.
+void validate_once(const Record& record, const Objects& objects) {
+    constexpr std::size_t most_words = 2 << 20;
+    thread_local std::set<std::vector<std::uint32_t>> valid;
+    thread_local std::size_t words = 0;
+    const auto* shader = std::get_if<Shader>(&record);
+    if (shader != nullptr && valid.contains(shader->spirv)) {
+        return;
+    }
+    validate(record, objects);
+    if (shader != nullptr && words + shader->spirv.size() <= most_words) {
+        words += shader->spirv.size();
+        valid.insert(shader->spirv);
+    }
+}
 
 template <class F> auto naming_errors(const std::string& name, F&& work) {
     try {
@@ -57,6 +103,7 @@ struct TraceReader::State {
             objects.erase(retire->objects);
             for (const ObjectId id : retire->objects) {
                 order.forget(id);
+                live.remove(id);
             }
             current = End{};
         }
@@ -86,6 +133,7 @@ struct TraceReader::State {
             if (complete || std::holds_alternative<TraceInfo>(record) != (records == 1)) {
                 throw BadInput("a trace starts with one TraceInfo, and nothing follows its End");
             }
+            live.require_room(order.held_bytes());
             require_known_values(record, objects);
             if (const auto* submission = std::get_if<Submission>(&record)) {
                 std::uint64_t& last = last_serials[submission->queue];
@@ -98,7 +146,7 @@ struct TraceReader::State {
                                        type_name(record), error.what()));
         }
         try {
-            validate(record, objects);
+            validate_once(record, objects);
         } catch (const BadInput& error) {
             throw BadInput(line_prefix(*source) + error.what());
         }
@@ -106,9 +154,10 @@ struct TraceReader::State {
 
     /// Null if the record is not for the consumer, or not yet.
     const Record* take(Record record) {
-        if (defined_id(record) != ObjectId::None) {
-            std::vector<ObjectId> named = references(record);
-            return &objects.add(std::move(record), std::move(named));
+        if (const ObjectId id = defined_id(record); id != ObjectId::None) {
+            Footprint kept = footprint(record);
+            live.add(id, kept.bytes);
+            return &objects.add(std::move(record), std::move(kept.named));
         }
         if (const auto* retire = std::get_if<Retire>(&record)) {
             retiring.insert(retiring.end(), retire->objects.begin(), retire->objects.end());
@@ -148,6 +197,7 @@ struct TraceReader::State {
     TraceInfo info;
     Objects objects;
     ExecutionOrder order{objects};
+    LiveBytes live;
     Record current;
     std::vector<ObjectId> retiring;
     std::unordered_map<QueueId, std::uint64_t> last_serials;

@@ -53,6 +53,18 @@ TEST_F(TextForm, ReadsTheSameHoweverItWasSaved) {
     EXPECT_TRUE(stored_records(saved(replaced(typed_trace, "\n", "/* \" [\n **/"))) == meant);
 }
 
+TEST_F(TextForm, ReadsWholeNumbersWithAPointButNoFractions) {
+    EXPECT_TRUE(stored_records(
+                    saved(replaced(replaced(typed_trace, "1,", "1.0,"), "8}", "8.00}"))) == meant);
+    EXPECT_THAT(refusal_with("64", "64.50"), HasSubstr("line 6: this field takes a whole number"));
+    EXPECT_THAT(refusal_with("64", "null"), HasSubstr("line 6: a number can't be null"));
+}
+
+TEST_F(TextForm, NamesAMarkdownFenceAroundIt) {
+    EXPECT_THAT(refusal(saved("```json\n" + std::string(typed_trace) + "```\n")),
+                HasSubstr("Markdown fence"));
+}
+
 TEST_F(TextForm, ReadsSortedKeys) {
     const std::string_view sorted =
         R"({"records": [{"record": {}, "record_type": "TraceInfo"}], "version": 1})";
