@@ -1,4 +1,4 @@
-// What the frames before a cut leave behind, and what the frames after it need of that.
+// What the work before a cut leaves behind.
 #pragma once
 
 #include <map>
@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "format/objects.h"
-#include "sync/uses.h"
 
 namespace barrier {
 
@@ -14,6 +13,14 @@ namespace barrier {
 using ImagePart = std::tuple<ImageId, Aspect, std::uint32_t, std::uint32_t>;
 
 std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range);
+
+/// The barrier that takes effect at a command, if any.
+const Barrier* barrier_in(const Command& command);
+
+/// If a dependency on a queue of this family is the second half of an ownership transfer or a split
+/// barrier in `open`, removes that first half and returns true.
+bool close_first_half(std::vector<Dependency>& open, const Dependency& second,
+                      std::uint32_t family);
 
 /// Follows the records before a cut.
 struct StateAtCut {
@@ -26,39 +33,14 @@ struct StateAtCut {
     std::map<SemaphoreId, std::uint64_t> values;
     std::set<EventId> set_events;
     std::set<ImageId> acquired;
-    /// Resources between the halves of an ownership transfer or a split barrier.
-    std::set<ObjectId> in_transfer;
+    /// Ownership transfers and split barriers that have begun and not ended.
+    std::vector<Dependency> first_halves;
 
 private:
     void add_submission(const Submission& submission, const Objects& objects);
     void add_barrier(const Barrier& barrier, std::uint32_t family, const Objects& objects);
+    void forget(ObjectId id, const Objects& objects);
     void signal(SemaphoreId semaphore, std::uint64_t value, const Objects& objects);
-};
-
-/// Follows the records after a cut.
-class NeedsAfterCut {
-public:
-    explicit NeedsAfterCut(const Objects& objects) : objects_(objects), finder_(objects) {}
-
-    void add(const Record& record);
-
-    /// Every object that the records name, directly or not.
-    std::set<ObjectId> named;
-    /// What is used before it is overwritten or discarded.
-    std::map<BufferId, std::vector<ByteRange>> bytes;
-    std::set<ImagePart> parts;
-
-private:
-    void name_all(const Record& record);
-    void add_command(const Command& command);
-    void touch(const Use& use);
-    void touch_bytes(BufferId buffer, ByteRange range, bool needs_contents);
-
-    const Objects& objects_;
-    UseFinder finder_;
-    /// What is known to be needed or not. Byte ranges map from their start to their end.
-    std::map<BufferId, std::map<std::uint64_t, std::uint64_t>> settled_bytes_;
-    std::set<ImagePart> settled_parts_;
 };
 
 } // namespace barrier

@@ -1,0 +1,19 @@
+barrier_add_executable(long_trace long_trace.cpp)
+target_compile_options(long_trace PRIVATE -O0)
+target_link_libraries(long_trace PRIVATE barrier::sample_trace)
+set_target_properties(long_trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+barrier_add_test(trust
+  interruption_test.cpp
+  trim_finding_test.cpp
+  trim_submissions_test.cpp
+)
+target_link_libraries(trust_tests PRIVATE barrier::replay barrier::sample_trace barrier::scenarios)
+target_compile_definitions(trust_tests PRIVATE
+  LONG_TRACE="$<TARGET_FILE:long_trace>" TOOL="$<TARGET_FILE:barrier-tool>")
+add_dependencies(trust_tests barrier-tool long_trace)
+
+file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/traces/*.fbs)
+add_test(NAME Scenes.SurviveTheTextFormAndTrimming
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/copies.py
+    $<TARGET_FILE:barrier-tool> ${scenes})
