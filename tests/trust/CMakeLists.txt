@@ -3,15 +3,23 @@ target_compile_options(long_trace PRIVATE -O0)
 target_link_libraries(long_trace PRIVATE barrier::sample_trace)
 set_target_properties(long_trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
+add_library(failing_device MODULE failing_device.cpp)
+barrier_set_options(failing_device)
+target_link_libraries(failing_device PRIVATE Vulkan::Headers)
+set_target_properties(failing_device PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
 barrier_add_test(trust
+  failing_device_test.cpp
   interruption_test.cpp
   trim_finding_test.cpp
   trim_submissions_test.cpp
 )
 target_link_libraries(trust_tests PRIVATE barrier::replay barrier::sample_trace barrier::scenarios)
 target_compile_definitions(trust_tests PRIVATE
-  LONG_TRACE="$<TARGET_FILE:long_trace>" TOOL="$<TARGET_FILE:barrier-tool>")
-add_dependencies(trust_tests barrier-tool long_trace)
+  FAILING_DEVICE="$<TARGET_FILE:failing_device>"
+  LONG_TRACE="$<TARGET_FILE:long_trace>"
+  TOOL="$<TARGET_FILE:barrier-tool>")
+add_dependencies(trust_tests barrier-tool failing_device long_trace)
 
 file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/traces/*.fbs)
 add_test(NAME Scenes.SurviveTheTextFormAndTrimming
