@@ -50,6 +50,7 @@ barrier_add_library(format
   validate_commands.cpp
   validate_objects.cpp
   validate_passes.cpp
+  validate_rays.cpp
   validate_shaders.cpp
   validate_support.cpp
   validate_transfers.cpp

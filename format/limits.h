@@ -16,6 +16,9 @@ inline constexpr std::uint32_t bind_groups = 64;
 inline constexpr std::uint32_t binding_number = 1 << 20;
 inline constexpr std::uint32_t descriptors = 1 << 24;
 inline constexpr std::uint32_t constant_bytes = 4096;
+inline constexpr std::uint32_t shader_groups = 1 << 16;
+inline constexpr std::uint32_t shader_record_bytes = 1 << 16;
+inline constexpr std::uint32_t structure_primitives = 1 << 29;
 
 inline constexpr std::uint32_t vertex_inputs = 64;
 inline constexpr std::uint32_t viewports = 16;

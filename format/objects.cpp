@@ -1,5 +1,6 @@
 #include "format/objects.h"
 
+#include <algorithm>
 #include <cctype>
 #include <utility>
 
@@ -30,7 +31,7 @@ std::string in_words(std::string_view type) {
 
 } // namespace
 
-const Record* Objects::find_record(ObjectId id) const {
+const Record* Objects::find_slowly(ObjectId id) const {
     const auto found = slots_.find(id);
     return found == slots_.end() ? nullptr : &found->second.record;
 }
@@ -45,7 +46,41 @@ const Record& Objects::add(Record record, std::vector<ObjectId> references) {
         ++slots_.at(used).users;
     }
     const ObjectId id = defined_id(record);
-    return slots_.emplace(id, Slot{std::move(record), std::move(references)}).first->second.record;
+    const Record& added =
+        slots_.emplace(id, Slot{std::move(record), std::move(references)}).first->second.record;
+    near_[raw(id) % near_slots] = {id, &added};
+    if (const auto* buffer = std::get_if<Buffer>(&added); buffer && buffer->address != 0) {
+        addressed_.emplace(buffer->address, buffer->id);
+        largest_addressed_ = std::max(largest_addressed_, buffer->size);
+    } else if (const auto* structure = std::get_if<Structure>(&added)) {
+        structures_.insert(structure->id);
+    }
+    return added;
+}
+
+void Objects::unlist(const Record& record) {
+    if (const auto* buffer = std::get_if<Buffer>(&record)) {
+        auto [entry, end] = addressed_.equal_range(buffer->address);
+        while (entry != end) {
+            entry = entry->second == buffer->id ? addressed_.erase(entry) : std::next(entry);
+        }
+    } else if (const auto* structure = std::get_if<Structure>(&record)) {
+        structures_.erase(structure->id);
+    }
+}
+
+const Buffer* Objects::buffer_at(std::uint64_t address) const {
+    // Buffers that alias may lie inside each other. The one that reaches furthest is the safest.
+    const Buffer* best = nullptr;
+    for (auto entry = std::make_reverse_iterator(addressed_.upper_bound(address));
+         entry != addressed_.rend() && address - entry->first < largest_addressed_; ++entry) {
+        const Buffer* buffer = &get(entry->second);
+        const std::uint64_t end = buffer->address + buffer->size;
+        if (address < end && (best == nullptr || end >= best->address + best->size)) {
+            best = buffer;
+        }
+    }
+    return best;
 }
 
 void Objects::rename(const Rename& rename) {
@@ -62,6 +97,7 @@ std::vector<ObjectId> Objects::retire(std::span<const ObjectId> ids) {
     std::vector<ObjectId> dead;
     for (const ObjectId id : ids) {
         Slot& slot = slots_.at(id);
+        unlist(slot.record);
         if (!std::exchange(slot.retired, true) && slot.users == 0) {
             dead.push_back(id);
         }
@@ -79,7 +115,10 @@ std::vector<ObjectId> Objects::retire(std::span<const ObjectId> ids) {
 
 void Objects::erase(std::span<const ObjectId> ids) {
     for (const ObjectId id : ids) {
-        slots_.erase(id);
+        if (const auto node = slots_.extract(id)) {
+            unlist(node.mapped().record);
+            near_[raw(id) % near_slots] = {};
+        }
     }
 }
 
@@ -103,6 +142,29 @@ std::string Objects::name_of(ObjectId id) const {
         },
         *record);
     return name.empty() ? fmt::format("{} {}", in_words(type_name(*record)), raw(id)) : name;
+}
+
+PipelineKind kind_of(const Pipeline& pipeline) {
+    for (const PipelineShader& shader : pipeline.shaders) {
+        switch (shader.stage) {
+        case ShaderStage::Compute: return PipelineKind::Compute;
+        case ShaderStage::Vertex: return PipelineKind::Vertices;
+        case ShaderStage::Mesh: return PipelineKind::Mesh;
+        default: break;
+        }
+    }
+    return PipelineKind::RayTracing;
+}
+
+const Bindings* bindings_of(const Operation& op) {
+    if (const auto* draw = std::get_if<Draw>(&op)) {
+        return &draw->bindings;
+    }
+    if (const auto* dispatch = std::get_if<Dispatch>(&op)) {
+        return &dispatch->bindings;
+    }
+    const auto* rays = std::get_if<TraceRays>(&op);
+    return rays != nullptr ? &rays->bindings : nullptr;
 }
 
 } // namespace barrier

@@ -116,6 +116,7 @@ struct Validator {
     }
 
     void operator()(const Buffer& value) const { object("buffer", value); }
+    void operator()(const Structure& value) const { object("acceleration structure", value); }
     void operator()(const Image& value) const { object("image", value); }
     void operator()(const ImageView& value) const { object("image view", value); }
     void operator()(const Shader& value) const { object("shader", value); }

@@ -72,12 +72,15 @@ void take_dynamic_offsets(const BindGroup& group, const BindGroupLayout& layout,
     }
 }
 
-void validate_bindings(const Bindings& bindings, bool compute, const Objects& objects) {
+/// Vertices stands for both kinds of graphics pipeline. Returns the pipeline's own kind.
+PipelineKind validate_bindings(const Bindings& bindings, PipelineKind wanted,
+                               const Objects& objects) {
     const Pipeline& pipeline = need(objects, bindings.pipeline, "the pipeline");
-    if (pipeline.shaders.empty() ||
-        (pipeline.shaders.front().stage == ShaderStage::Compute) != compute) {
+    const PipelineKind kind = kind_of(pipeline);
+    if ((kind == PipelineKind::Mesh ? PipelineKind::Vertices : kind) != wanted) {
+        constexpr const char* words[] = {"compute", "graphics", "mesh", "ray tracing"};
         reject("{} is not a {} pipeline", named("pipeline", raw(pipeline.id), pipeline.name),
-               compute ? "compute" : "graphics");
+               words[static_cast<std::size_t>(wanted)]);
     }
     require_at_most(bindings.constants.size(), limits::constant_bytes, "the push constants' size");
     require_at_most(bindings.groups.size(), limits::bind_groups, "the group count");
@@ -97,6 +100,7 @@ void validate_bindings(const Bindings& bindings, bool compute, const Objects& ob
         take_dynamic_offsets(group, layout, offsets, objects);
     }
     require(offsets.empty(), "it has more dynamic offsets than its groups");
+    return kind;
 }
 
 void validate_indirect(const Indirect& indirect, std::uint64_t words, const Objects& objects) {
@@ -120,8 +124,14 @@ void validate_indirect(const Indirect& indirect, std::uint64_t words, const Obje
 
 // Which vertices and indices a draw reaches is the device's matter, as with a shader's accesses.
 void validate_op(const Draw& draw, const Objects& objects) {
-    validate_bindings(draw.bindings, false, objects);
+    const PipelineKind kind = validate_bindings(draw.bindings, PipelineKind::Vertices, objects);
     need(objects, draw.state, "the render state");
+    if (kind == PipelineKind::Mesh) {
+        require(!draw.indexed, "a draw with a mesh pipeline can't be indexed");
+        validate_indirect(draw.indirect, 3, objects);
+        return;
+    }
+    require(draw.groups == Extent3{}, "only a draw with a mesh pipeline has groups");
     validate_indirect(draw.indirect, draw.indexed ? 5 : 4, objects);
     if (draw.indexed) {
         need(objects, need(objects, draw.geometry, "the geometry").indices.buffer,
@@ -130,11 +140,17 @@ void validate_op(const Draw& draw, const Objects& objects) {
 }
 
 void validate_op(const Dispatch& dispatch, const Objects& objects) {
-    validate_bindings(dispatch.bindings, true, objects);
+    validate_bindings(dispatch.bindings, PipelineKind::Compute, objects);
     validate_indirect({.buffer = dispatch.indirect.buffer, .offset = dispatch.indirect.offset}, 3,
                       objects);
     const Offset3 first = dispatch.first_group;
     require(std::min({first.x, first.y, first.z}) >= 0, "the first group is negative");
+}
+
+void validate_op(const TraceRays& rays, const Objects& objects) {
+    validate_bindings(rays.bindings, PipelineKind::RayTracing, objects);
+    validate_indirect({.buffer = rays.indirect.buffer, .offset = rays.indirect.offset}, 3, objects);
+    validate_shader_tables(rays, objects);
 }
 
 void validate_op(const BeginPass& pass, const Objects& objects) { validate_pass(pass, objects); }
@@ -146,7 +162,7 @@ void validate_op(const ResetQueries& reset, const Objects& objects) {
 void require_query(QueryPoolId id, std::uint32_t query, bool timestamp, const Objects& objects) {
     const QueryPool& pool = need(objects, id, "the query pool");
     require_queries(pool, query, 1);
-    if ((pool.type == QueryType::Timestamp) != timestamp) {
+    if ((pool.type == QueryType::Timestamp) != timestamp || measures_structures(pool.type)) {
         reject("the command doesn't suit a pool of {} queries", to_string(pool.type));
     }
 }

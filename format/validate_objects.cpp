@@ -76,12 +76,38 @@ void validate_descriptor(const Descriptor& descriptor, const BindingLayout& bind
         require(!texels || format_info(descriptor.texel_format).block == Extent3{1, 1, 1},
                 "a texel buffer can't have a block format");
     }
+    require(descriptor.structure == StructureId::None || binding.type == AccelerationStructure,
+            "the binding doesn't take an acceleration structure");
+}
+
+std::pair<std::uint32_t, std::uint32_t> slot_of(const Descriptor& descriptor) {
+    return {descriptor.binding, descriptor.element};
+}
+
+void validate_parts(const BindGroup& group, const std::vector<BindingLayout>& bindings,
+                    const Objects& objects) {
+    require(group.descriptors.empty(), "it has both parts and descriptors");
+    for (const BindingLayout& binding : bindings) {
+        require(binding.type != DescriptorType::UniformBufferDynamic &&
+                    binding.type != DescriptorType::StorageBufferDynamic,
+                "a group with dynamic offsets can't have parts");
+    }
+    const Descriptor* previous = nullptr;
+    for (const BindGroupId id : group.parts) {
+        const BindGroup& part = need(objects, id, "a part");
+        require(part.layout == group.layout && !part.descriptors.empty(),
+                "a part has another layout, or no descriptors of its own");
+        require(previous == nullptr || slot_of(*previous) < slot_of(part.descriptors.front()),
+                "its parts overlap or are out of order");
+        previous = &part.descriptors.back();
+    }
 }
 
 } // namespace
 
 void validate_object(const Buffer& buffer, const Objects& objects) {
     require_at_most(buffer.size, limits::resource_bytes, "its size");
+    require(fits(buffer.address, buffer.size, UINT64_MAX), "its addresses reach past 64 bits");
     require_placement(buffer.heap, {buffer.heap_offset, buffer.size}, objects);
 }
 
@@ -137,12 +163,14 @@ void validate_object(const PipelineLayout& layout, const Objects& /*objects*/) {
 
 void validate_object(const BindGroup& group, const Objects& objects) {
     const std::vector<BindingLayout>& bindings = need(objects, group.layout, "its layout").bindings;
+    if (!group.parts.empty()) {
+        validate_parts(group, bindings, objects);
+    }
     auto binding = bindings.begin();
     const Descriptor* previous = nullptr;
     for (const Descriptor& descriptor : group.descriptors) {
         try {
-            require(previous == nullptr || std::pair(previous->binding, previous->element) <
-                                               std::pair(descriptor.binding, descriptor.element),
+            require(previous == nullptr || slot_of(*previous) < slot_of(descriptor),
                     "it is repeated or out of order");
             while (binding != bindings.end() && binding->binding < descriptor.binding) {
                 ++binding;

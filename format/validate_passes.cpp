@@ -115,6 +115,11 @@ public:
                                 CopyImageToBuffer, CopyImage, ResolveImage, BlitImage,
                                 ClearImage>) {
             require(pass_ == nullptr, "the transfer is inside a pass");
+        } else if constexpr (is_one_of<Op, TraceRays, BuildStructure, CopyStructure,
+                                       QueryStructures>) {
+            require(pass_ == nullptr, "ray tracing work is inside a pass");
+            require(queue_ != QueueKind::Transfer,
+                    "ray tracing work can't run on a transfer queue");
         }
     }
 

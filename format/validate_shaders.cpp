@@ -26,7 +26,20 @@ constexpr StageRow stage_rows[] = {
     {ShaderStage::Compute, SpvExecutionModelGLCompute},
     {ShaderStage::Task, SpvExecutionModelTaskEXT},
     {ShaderStage::Mesh, SpvExecutionModelMeshEXT},
+    {ShaderStage::Raygen, SpvExecutionModelRayGenerationKHR},
+    {ShaderStage::AnyHit, SpvExecutionModelAnyHitKHR},
+    {ShaderStage::ClosestHit, SpvExecutionModelClosestHitKHR},
+    {ShaderStage::Miss, SpvExecutionModelMissKHR},
+    {ShaderStage::Intersection, SpvExecutionModelIntersectionKHR},
+    {ShaderStage::Callable, SpvExecutionModelCallableKHR},
 };
+
+constexpr ShaderStage general_stages =
+    ShaderStage::Raygen | ShaderStage::Miss | ShaderStage::Callable;
+constexpr ShaderStage ray_stages =
+    general_stages | ShaderStage::AnyHit | ShaderStage::ClosestHit | ShaderStage::Intersection;
+constexpr ShaderStage mesh_pipeline_stages =
+    ShaderStage::Task | ShaderStage::Mesh | ShaderStage::Fragment;
 
 /// The shader has been validated, so its instructions are whole and its strings end.
 bool has_entry_point(const Shader& shader, SpvExecutionModel model, const std::string& name) {
@@ -62,6 +75,27 @@ void validate_stage(const PipelineShader& stage, const Objects& objects) {
             "a subgroup size is a power of two up to 128");
 }
 
+void validate_shader_groups(const Pipeline& pipeline) {
+    require(!pipeline.shader_groups.empty(), "a ray tracing pipeline needs shader groups");
+    require_at_most(pipeline.shader_groups.size(), limits::shader_groups, "its group count");
+    const auto require_stage = [&](std::int32_t index, ShaderStage stages) {
+        if (index != -1 && (static_cast<std::uint32_t>(index) >= pipeline.shaders.size() ||
+                            !any(pipeline.shaders[index].stage & stages))) {
+            reject("a group names shader {}, which is no {} shader", index, to_string(stages));
+        }
+    };
+    for (const ShaderGroup& group : pipeline.shader_groups) {
+        require_stage(group.general, general_stages);
+        require_stage(group.closest_hit, ShaderStage::ClosestHit);
+        require_stage(group.any_hit, ShaderStage::AnyHit);
+        require_stage(group.intersection, ShaderStage::Intersection);
+        require(group.general == -1 ||
+                    std::max({group.closest_hit, group.any_hit, group.intersection}) == -1,
+                "a group has both a general shader and hit shaders");
+        require(group.handle.size() == group_handle_bytes, "a group's handle is not 32 bytes");
+    }
+}
+
 } // namespace
 
 void validate_object(const Shader& shader, const Objects& /*objects*/) {
@@ -92,14 +126,24 @@ void validate_object(const Pipeline& pipeline, const Objects& objects) {
     need(objects, pipeline.layout, "its layout");
     ShaderStage stages = ShaderStage::None;
     for (const PipelineShader& stage : pipeline.shaders) {
-        require(!any(stages & stage.stage), "it has two shaders for one stage");
+        require(!any(stages & stage.stage & ~ray_stages), "it has two shaders for one stage");
         validate_stage(stage, objects);
         stages |= stage.stage;
     }
+    if (any(stages & ray_stages)) {
+        require(has_all(ray_stages, stages) && any(stages & ShaderStage::Raygen),
+                "it needs a ray generation shader, and no shaders but those of ray tracing");
+        validate_shader_groups(pipeline);
+        return;
+    }
+    require(pipeline.shader_groups.empty(), "only a ray tracing pipeline has shader groups");
+    require(!any(stages & (ShaderStage::Task | ShaderStage::Mesh)) ||
+                has_all(mesh_pipeline_stages, stages),
+            "it mixes task or mesh shaders with those for vertices");
     require(any(stages & ShaderStage::Compute)
                 ? stages == ShaderStage::Compute
                 : any(stages & (ShaderStage::Vertex | ShaderStage::Mesh)),
-            "it needs either a compute shader alone, or a vertex shader");
+            "it needs either a compute shader alone, or a vertex or mesh shader");
     require(any(stages & ShaderStage::TessellationControl) ==
                 any(stages & ShaderStage::TessellationEvaluation),
             "it has one tessellation shader without the other");

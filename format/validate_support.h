@@ -55,6 +55,7 @@ void require_plain_texels(const Image& image, Aspect aspects, const char* doing)
 void require_queries(const QueryPool& pool, std::uint32_t first, std::uint32_t count);
 
 void validate_object(const Buffer& buffer, const Objects& objects);
+void validate_object(const Structure& structure, const Objects& objects);
 void validate_object(const Image& image, const Objects& objects);
 void validate_object(const ImageView& view, const Objects& objects);
 void validate_object(const BindGroupLayout& layout, const Objects& objects);
@@ -75,6 +76,11 @@ void validate_op(const CopyImage& copy, const Objects& objects);
 void validate_op(const ResolveImage& resolve, const Objects& objects);
 void validate_op(const BlitImage& blit, const Objects& objects);
 void validate_op(const ClearImage& clear, const Objects& objects);
+
+void validate_op(const BuildStructure& build, const Objects& objects);
+void validate_op(const CopyStructure& copy, const Objects& objects);
+void validate_op(const QueryStructures& query, const Objects& objects);
+void validate_shader_tables(const TraceRays& rays, const Objects& objects);
 
 /// What all attachments of a pass have room for.
 struct PassShape {

@@ -167,7 +167,9 @@ private:
             backend_.apply(present);
             return;
         }
-        expect({image_output(names_.next_frame(), present.image, {Aspect::Color, 0, 0, 1})},
+        expect({image_output(names_.next_frame(), present.image, {Aspect::Color, 0, 0, 1}),
+                {},
+                present.hash},
                backend_.read(present));
     }
 
@@ -262,7 +264,8 @@ ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
                                  .validate = options_.validate,
                                  .time = options_.time,
                                  .time_labels = options_.time_labels,
-                                 .as_discrete = options_.as_discrete},
+                                 .as_discrete = options_.as_discrete,
+                                 .barriers = options_.barriers},
                                 trace.info(), trace.objects());
     } else {
         backend_->restart(trace.objects());

@@ -25,6 +25,8 @@ struct ReplayOptions {
     /// Take the paths of a discrete GPU on any device, so that tests reach them: copies to and from
     /// device memory, and several queues of several kinds.
     bool as_discrete = false;
+    /// For the d3d12 backend.
+    BarrierModel barriers = BarrierModel::Best;
 };
 
 struct ReplayedOutput {

@@ -281,6 +281,8 @@ std::span<const Use> UseFinder::uses(const Command& command) {
 
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 
+void UseFinder::follow(const HostWrite& /*write*/) {}
+
 void UseFinder::forget(const Retire& retire) {
     for (const ObjectId id : retire.objects) {
         state_->pipelines.erase(static_cast<PipelineId>(id));

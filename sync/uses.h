@@ -66,8 +66,12 @@ public:
     std::span<const Use> uses(const Command& command);
 
     /// Whether the last command may touch more than its uses say: it is unsupported, or a shader
-    /// of it goes through device addresses.
+    /// of it goes through device addresses whose candidates are unknown or too many to list.
     [[nodiscard]] bool last_was_opaque() const;
+
+    /// Learns the device addresses that the host stores in a buffer, so that a shader which loads
+    /// one has a known target. Give all host writes in order, or none.
+    void follow(const HostWrite& write);
 
     /// Drops what was memoized about dead objects.
     void forget(const Retire& retire);

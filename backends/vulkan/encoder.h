@@ -72,6 +72,11 @@ private:
     DeviceQueries& use_queries(QueryPoolId id);
     void mark_issued(QueryPoolId pool, std::uint32_t query);
 
+    void add(const TraceRays& /*rays*/) { state_.device.lacks("ray tracing"); }
+    void add(const BuildStructure& /*build*/) { state_.device.lacks("ray tracing"); }
+    void add(const CopyStructure& /*copy*/) { state_.device.lacks("ray tracing"); }
+    void add(const QueryStructures& /*query*/) { state_.device.lacks("ray tracing"); }
+
     void add(const CopyBuffer& copy);
     void add(const FillBuffer& fill);
     void add(const UpdateBuffer& update);
