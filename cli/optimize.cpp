@@ -3,6 +3,7 @@
 #include "format/atomic_file.h"
 #include "format/chunk_file.h"
 #include "report/findings_report.h"
+#include "report/measure_report.h"
 #include "report/symbols.h"
 #include "report/text.h"
 
@@ -16,6 +17,11 @@ Action optimize_command(Options& options) {
     const auto& fix = options.flag("--fix", "Add the barriers that are missing");
     const auto& reorder =
         options.flag("--reorder", "Move independent work so that it shares barriers");
+    const auto& measures =
+        options.flag("--measure", "Replay both traces, compare their outputs, and time them");
+    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to measure on");
+    const auto& device = options.text("--device", "NAME", "The device to measure on");
+    const auto& repeat = options.number("--repeat", "N", "Measure N runs of each trace", 1);
     const auto& json = options.json();
     return [&] {
         AtomicFile file(output);
@@ -29,10 +35,21 @@ Action optimize_command(Options& options) {
         };
         const OptimizeResult result =
             optimize([&] { return symbols.open(); }, start, {.fix = fix, .reorder = reorder});
+        std::optional<Measurement> measured;
+        if (measures) {
+            // The output may replace the input, so this comes first.
+            measured = measure(trace, file.temporary(),
+                               {.backend = backend, .device = device.value_or("")}, repeat);
+        }
         file.commit();
         warn_of_newer_modules(symbols);
-        print(json ? optimize_json(result).text() : optimize_text(result));
-        return exit_ok;
+        if (json) {
+            Json object = optimize_json(result);
+            print((measured ? object.set("measured", measurement_json(*measured)) : object).text());
+        } else {
+            print(optimize_text(result) + (measured ? '\n' + measurement_text(*measured) : ""));
+        }
+        return measured && !measured->differing.empty() ? exit_finding : exit_ok;
     };
 }
 

@@ -6,10 +6,6 @@
 namespace barrier {
 namespace {
 
-constexpr std::uint64_t fewest_runs = 5;
-constexpr std::uint64_t most_runs = 41;
-constexpr std::chrono::seconds time_for_runs{3};
-
 std::vector<GpuTimes> sample(const TraceOpener& open, const ReplayOptions& options,
                              std::optional<std::uint64_t> runs) {
     Replayer replayer(options);

@@ -1,6 +1,8 @@
 // What only several replays of a trace can tell: whether it is stable, and how long it takes.
 #pragma once
 
+#include <chrono>
+
 #include "format/trace_reader.h"
 #include "replay/replay.h"
 
@@ -20,6 +22,10 @@ struct Instability {
 std::optional<Instability>
 find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
                  ReplayOptions options, const ReplayResult& first, std::uint64_t runs);
+
+inline constexpr std::uint64_t fewest_runs = 5;
+inline constexpr std::uint64_t most_runs = 41;
+inline constexpr std::chrono::seconds time_for_runs{3};
 
 /// Of a time in milliseconds over several runs.
 struct Spread {

@@ -46,7 +46,7 @@ bool is_kind(std::string_view word) {
     for (int kind = 0; kind <= raw(HazardKind::Deadlock); ++kind) {
         known = known || word == kind_name(static_cast<HazardKind>(kind));
     }
-    for (int kind = 0; kind <= raw(WasteKind::MissedDiscard); ++kind) {
+    for (int kind = 0; kind <= raw(WasteKind::IdleLayout); ++kind) {
         known = known || word == kind_name(static_cast<WasteKind>(kind));
     }
     return known;

@@ -85,6 +85,16 @@ Json hazard_json(const Hazard& hazard) {
                          {"fix", hazard.fix}});
 }
 
+Json occasion_json(const Occasion& when) {
+    return Json::object({{"after", when.after},
+                         {"before", when.before},
+                         {"resource", when.resource},
+                         {"mip", when.range.first_mip},
+                         {"layer", when.range.first_layer},
+                         {"old_layout", to_string(when.old_layout)},
+                         {"new_layout", to_string(when.new_layout)}});
+}
+
 Json counts_json(const BarrierCounts& counts) {
     return Json::object({{"barrier_calls", counts.barrier_calls},
                          {"dependencies", counts.dependencies},
@@ -190,10 +200,13 @@ std::string optimize_text(const OptimizeResult& result) {
 
 Json optimize_json(const OptimizeResult& result) {
     const auto advice_json = [](const Advice& advice) {
-        return Json::object({{"where", party_json(advice.where)},
+        return Json::object({{"kind", kind_name(advice.kind)},
+                             {"where", party_json(advice.where)},
+                             {"when", advice.when ? occasion_json(*advice.when) : Json{}},
                              {"text", advice.text},
                              {"code", Json::array(advice.code)},
-                             {"calls_saved", advice.calls_saved}});
+                             {"calls_saved", advice.calls_saved},
+                             {"scratch_bytes", advice.scratch_bytes}});
     };
     return Json::object({{"before", counts_json(result.before)},
                          {"after", counts_json(result.after)},

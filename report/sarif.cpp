@@ -37,6 +37,7 @@ constexpr Rule rules[] = {
     {"round-trip", "warning", "An image changes layout and back, with no use in between."},
     {"subresource-loop", "warning", "Barriers on single subresources could be one range."},
     {"missed-discard", "warning", "A transition keeps contents that are overwritten next."},
+    {"idle-layout", "note", "A submission leaves an image outside Common, where it should rest."},
     {unanalyzed_name, "note", "The trace does not show enough to judge a command."},
     {budget_rule, "error", "The trace exceeds a budget."},
 };

@@ -1,46 +1,5 @@
 find_package(SPIRV-Tools REQUIRED)
 
-barrier_add_library(sync
-  actors.cpp
-  adviser.cpp
-  barrier_code.cpp
-  barrier_fate.cpp
-  barrier_faults.cpp
-  check.cpp
-  clock.cpp
-  derive.cpp
-  dialect_faults.cpp
-  findings.cpp
-  gaps.cpp
-  hazard_log.cpp
-  levels.cpp
-  lookahead.cpp
-  memory_state.cpp
-  missing_dependency.cpp
-  optimize.cpp
-  pass_uses.cpp
-  pending_layouts.cpp
-  pipeline_uses.cpp
-  placement.cpp
-  plan_writer.cpp
-  planner.cpp
-  planner_layouts.cpp
-  reorder.cpp
-  scopes.cpp
-  shader_uses.cpp
-  shuffle.cpp
-  shuffle_submissions.cpp
-  shuffle_units.cpp
-  spirv_module.cpp
-  subresources.cpp
-  survey.cpp
-  timeline.cpp
-  tracker.cpp
-  tracker_accesses.cpp
-  tracker_barriers.cpp
-  tracker_host.cpp
-  uses.cpp
-  verifier.cpp
-  waste_log.cpp
-)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+barrier_add_library(sync ${sources})
 target_link_libraries(barrier_sync PUBLIC barrier::format PRIVATE SPIRV-Tools-static)

@@ -6,29 +6,32 @@ namespace barrier {
 namespace {
 
 const char* words_for(const Operation& op) {
-    return std::visit(
-        Overloaded{[](const Barrier& barrier) {
-                       return barrier.origin == BarrierOrigin::Call         ? "barrier"
-                              : barrier.origin == BarrierOrigin::RenderPass ? "render pass"
-                                                                            : "engine's barrier";
-                   },
-                   [](const WaitEvent&) { return "event wait"; },
-                   [](const BeginPass&) { return "load operation"; },
-                   [](const EndPass&) { return "store operation"; },
-                   [](const Draw&) { return "draw"; }, [](const Dispatch&) { return "dispatch"; },
-                   [](const ClearAttachments&) { return "attachment clear"; },
-                   [](const CopyBuffer&) { return "buffer copy"; },
-                   [](const FillBuffer&) { return "buffer fill"; },
-                   [](const UpdateBuffer&) { return "buffer update"; },
-                   [](const CopyBufferToImage&) { return "copy to image"; },
-                   [](const CopyImageToBuffer&) { return "copy from image"; },
-                   [](const CopyImage&) { return "image copy"; },
-                   [](const ResolveImage&) { return "resolve"; },
-                   [](const BlitImage&) { return "blit"; },
-                   [](const ClearImage&) { return "image clear"; },
-                   [](const CopyQueryResults&) { return "query copy"; },
-                   [](const auto&) { return "command"; }},
-        op);
+    return std::visit(Overloaded{[](const Barrier& barrier) {
+                                     return barrier.origin == BarrierOrigin::Call ? "barrier"
+                                            : barrier.origin == BarrierOrigin::RenderPass
+                                                ? "render pass"
+                                                : "engine's barrier";
+                                 },
+                                 [](const SetEvent&) { return "event set"; },
+                                 [](const ResetEvent&) { return "event reset"; },
+                                 [](const WaitEvent&) { return "event wait"; },
+                                 [](const BeginPass&) { return "load operation"; },
+                                 [](const EndPass&) { return "store operation"; },
+                                 [](const Draw&) { return "draw"; },
+                                 [](const Dispatch&) { return "dispatch"; },
+                                 [](const ClearAttachments&) { return "attachment clear"; },
+                                 [](const CopyBuffer&) { return "buffer copy"; },
+                                 [](const FillBuffer&) { return "buffer fill"; },
+                                 [](const UpdateBuffer&) { return "buffer update"; },
+                                 [](const CopyBufferToImage&) { return "copy to image"; },
+                                 [](const CopyImageToBuffer&) { return "copy from image"; },
+                                 [](const CopyImage&) { return "image copy"; },
+                                 [](const ResolveImage&) { return "resolve"; },
+                                 [](const BlitImage&) { return "blit"; },
+                                 [](const ClearImage&) { return "image clear"; },
+                                 [](const CopyQueryResults&) { return "query copy"; },
+                                 [](const auto&) { return "command"; }},
+                      op);
 }
 
 const char* words_for(const Record& record) {
@@ -143,10 +146,12 @@ std::string place_text(const Party& party) {
                : fmt::format("submission {}, command {}", party.place.serial, party.place.command);
 }
 
-std::string given_name(const Objects& objects, ObjectId resource) {
-    const Image* image = objects.find(static_cast<ImageId>(resource));
-    const Buffer* buffer = objects.find(static_cast<BufferId>(resource));
-    return image != nullptr ? image->name : buffer != nullptr ? buffer->name : "";
+const std::string& given_name(const Objects& objects, ObjectId resource) {
+    static const std::string nameless;
+    const Record* record = objects.find_record(resource);
+    const auto* image = std::get_if<Image>(record);
+    const auto* buffer = std::get_if<Buffer>(record);
+    return image != nullptr ? image->name : buffer != nullptr ? buffer->name : nameless;
 }
 
 } // namespace barrier

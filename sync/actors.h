@@ -55,6 +55,6 @@ std::string site_text(const std::vector<StackFrame>& stack);
 std::string place_text(const Party& party);
 
 /// A resource's debug name, or nothing. Nameless resources, such as a ring of images, share causes.
-std::string given_name(const Objects& objects, ObjectId resource);
+const std::string& given_name(const Objects& objects, ObjectId resource);
 
 } // namespace barrier

@@ -1,11 +1,11 @@
 // Turns plans into advice for each call site that holds for every time the site ran.
 #pragma once
 
-#include <set>
-
 #include "sync/actors.h"
 #include "sync/barrier_fate.h"
 #include "sync/optimize.h"
+#include "sync/shared_layouts.h"
+#include "sync/site_outcome.h"
 
 namespace barrier {
 
@@ -13,31 +13,53 @@ class Adviser {
 public:
     Adviser(const Objects& objects, const Actors& actors) : objects_(objects), actors_(actors) {}
 
-    void add(const Plan& plan, Dialect dialect);
+    void add(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect);
 
     /// Ranked by the calls that each piece saves.
     [[nodiscard]] std::vector<Advice> finish() const;
 
 private:
+    /// What a wrapper's runs differ in: the work on both sides, and what the call names.
+    struct CaseKey {
+        std::uint32_t after = 0;
+        std::uint32_t before = 0;
+        std::uint32_t resource = 0; ///< a number for its name
+        std::array<std::uint32_t, 7> range_and_layouts{};
+        auto operator<=>(const CaseKey&) const = default;
+    };
+    struct Case {
+        Origin first;
+        Occasion when;
+        SiteOutcome outcome;
+    };
     struct Site {
         Origin first;
-        std::uint64_t runs = 0;
-        std::uint64_t kept = 0;
-        std::uint64_t pinned = 0;
-        std::uint64_t added = 0; ///< new calls before a command that is no barrier
-        bool changed = false;
-        std::set<std::uint32_t> merged_into;
-        std::vector<std::string> code;
-        std::vector<Barrier> recent; ///< whose code has been written already
+        Dialect dialect{};
+        std::map<CaseKey, Case> cases;
+        SiteOutcome other_cases; ///< past the most that are told apart
     };
+    /// An actor, and the kind of advice that a run of it starts from.
+    using SiteKey = std::pair<std::uint32_t, AdviceKind>;
 
-    Site& site(const Origin& origin);
-    void add_code(Site& site, const Barrier& barrier, Dialect dialect);
-    [[nodiscard]] std::string text_for(const Site& site) const;
+    SiteOutcome& outcome(const Plan& plan, std::uint32_t command, AdviceKind kind, Dialect dialect);
+    void add_planned(SiteOutcome& outcome, const Plan& plan, const Position& position,
+                     const Barrier* written, Dialect dialect) const;
+    void add_further_gains(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect);
+    void find_neighbours(const Plan& plan);
+    std::uint32_t name_number(ObjectId resource);
+
+    void advise(const SiteKey& key, const Site& site, std::vector<Advice>& advice) const;
+    [[nodiscard]] Advice advice_for(const SiteKey& key, const Site& site,
+                                    const SiteOutcome& outcome) const;
 
     const Objects& objects_;
     const Actors& actors_;
-    std::map<std::uint32_t, Site> sites_;
+    std::map<SiteKey, Site> sites_;
+    std::map<std::pair<SiteKey, std::string>, Advice> further_gains_;
+    std::vector<std::uint64_t> runs_; ///< by actor
+    std::map<std::string, std::uint32_t, std::less<>> names_;
+    /// For each gap of the current plan, the actors of the nearest work on both sides.
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> neighbours_;
 };
 
 } // namespace barrier

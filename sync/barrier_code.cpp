@@ -58,7 +58,7 @@ constexpr Words<Access> access_words[] = {
     {Access::UniformRead, "UniformBuffer", "CONSTANT_BUFFER", "UniformBuffer",
      "VERTEX_AND_CONSTANT_BUFFER"},
     {Access::ShaderRead | Access::ShaderSampledRead | Access::ShaderStorageRead |
-         Access::InputAttachmentRead,
+         Access::InputAttachmentRead | Access::ShaderBindingTableRead,
      "ShaderRead", "SHADER_RESOURCE", "ShaderResource", "ALL_SHADER_RESOURCE"},
     {Access::ShaderWrite | Access::ShaderStorageWrite, "ShaderReadWrite", "UNORDERED_ACCESS",
      "UnorderedAccess", "UNORDERED_ACCESS"},
@@ -70,6 +70,12 @@ constexpr Words<Access> access_words[] = {
      "DEPTH_WRITE"},
     {Access::TransferRead, "TransferRead", "COPY_SOURCE", "CopySrc", "COPY_SOURCE"},
     {Access::TransferWrite, "TransferWrite", "COPY_DEST", "CopyDst", "COPY_DEST"},
+    {Access::AccelerationStructureRead, "AccelerationStructureRead",
+     "RAYTRACING_ACCELERATION_STRUCTURE_READ", "ShaderResource",
+     "RAYTRACING_ACCELERATION_STRUCTURE"},
+    {Access::AccelerationStructureWrite, "AccelerationStructureWrite",
+     "RAYTRACING_ACCELERATION_STRUCTURE_WRITE", "UnorderedAccess",
+     "RAYTRACING_ACCELERATION_STRUCTURE"},
 };
 
 struct LayoutWords {
@@ -203,11 +209,8 @@ std::string vulkan_code(const Dependency& d, bool first_generation, const std::s
                              d.bytes.size);
     }
     if (first_generation) {
-        return fmt::format(
-            "vkCmdPipelineBarrier({}, {}, {}{{.srcAccessMask = {}, .dstAccessMask = {}{}}})",
-            vulkan1_stages(d.src_stages, "VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT"),
-            vulkan1_stages(d.dst_stages, "VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT"), type,
-            vulkan1_access(d.src_access), vulkan1_access(d.dst_access), target);
+        return fmt::format("{}{{.srcAccessMask = {}, .dstAccessMask = {}{}}}", type,
+                           vulkan1_access(d.src_access), vulkan1_access(d.dst_access), target);
     }
     const auto stages = [](Stage mask) {
         return vulkan_flags(mask, "VK_PIPELINE_STAGE_2", "VK_PIPELINE_STAGE_2_NONE");
@@ -222,22 +225,17 @@ std::string vulkan_code(const Dependency& d, bool first_generation, const std::s
 }
 
 std::string explicit_code(const Dependency& d, const std::string& name) {
-    const auto stages = [](Stage mask) {
-        return joined(mask, stage_words, &Words<Stage>::explicit_word, "", "None");
-    };
     const auto access = [&](Access mask, Layout layout) {
         return joined(one_binding(mask, d, layout), access_words, &Words<Access>::explicit_word, "",
                       "None");
     };
     const std::string accesses =
         access(d.src_access, d.old_layout) + ", " + access(d.dst_access, d.new_layout);
-    std::string code =
-        fmt::format("makeBarrier({}, {})", stages(d.src_stages), stages(d.dst_stages));
     if (d.image == ImageId::None) {
-        return code + (d.buffer == BufferId::None
-                           ? fmt::format(".wait({})", accesses)
-                           : fmt::format(".transition({}, {})", name, accesses));
+        return d.buffer == BufferId::None ? fmt::format(".wait({})", accesses)
+                                          : fmt::format(".transition({}, {})", name, accesses);
     }
+    std::string code;
     for_each_flag(d.range.aspects, [&](Aspect aspect) {
         code += fmt::format(".transition({}, {}, {}, {}, {}, {}, {}, {}, {})", name,
                             d.range.first_mip, d.range.mips, d.range.first_layer, d.range.layers,
@@ -263,13 +261,21 @@ std::string enhanced_code(const Dependency& d, const std::string& name) {
                    ? fmt::format("D3D12_GLOBAL_BARRIER{{{}}}", masks)
                    : fmt::format("D3D12_BUFFER_BARRIER{{{}, {}, 0, UINT64_MAX}}", masks, name);
     }
+    // Of the layouts that stand for several, depth has one and colour another.
+    const auto layout = [&](Layout ours) {
+        return ours != Layout::General ? words(ours).enhanced
+               : any(d.range.aspects & (Aspect::Depth | Aspect::Stencil))
+                   ? "DIRECT_QUEUE_GENERIC_READ"
+                   : "DIRECT_QUEUE_COMMON";
+    };
     const bool two_planes = has_all(d.range.aspects, Aspect::Depth | Aspect::Stencil);
     return fmt::format(
         "D3D12_TEXTURE_BARRIER{{{}, D3D12_BARRIER_LAYOUT_{}, D3D12_BARRIER_LAYOUT_{}, {}, "
-        "{{{}, {}, {}, {}, {}, {}}}}}",
-        masks, words(d.old_layout).enhanced, words(d.new_layout).enhanced, name, d.range.first_mip,
-        d.range.mips, d.range.first_layer, d.range.layers,
-        d.range.aspects == Aspect::Stencil ? 1 : 0, two_planes ? 2 : 1);
+        "{{{}, {}, {}, {}, {}, {}}}{}}}",
+        masks, layout(d.old_layout), layout(d.new_layout), name, d.range.first_mip, d.range.mips,
+        d.range.first_layer, d.range.layers, d.range.aspects == Aspect::Stencil ? 1 : 0,
+        two_planes ? 2 : 1,
+        d.old_layout == Layout::Undefined ? ", D3D12_TEXTURE_BARRIER_FLAG_DISCARD" : "");
 }
 
 /// State-only and legacy barriers name states, and order two storage accesses by a call of its own.
@@ -302,16 +308,8 @@ std::string numbered(std::string_view noun, std::uint64_t first, std::uint64_t c
                       : fmt::format("{}s {}-{}", noun, first, first + count - 1);
 }
 
-} // namespace
-
-std::string barrier_code(const Dependency& dependency, Dialect dialect, const Objects& objects) {
-    const bool global = dependency.image == ImageId::None && dependency.buffer == BufferId::None;
-    const std::string name =
-        global ? "nullptr"
-               : '"' +
-                     (dependency.image != ImageId::None ? objects.name(dependency.image)
-                                                        : objects.name(dependency.buffer)) +
-                     '"';
+std::string dependency_code(const NamedDependency& named, Dialect dialect) {
+    const auto& [dependency, name] = named;
     switch (dialect) {
     case Dialect::Explicit: return explicit_code(dependency, name);
     case Dialect::D3d12Enhanced: return enhanced_code(dependency, name);
@@ -319,6 +317,68 @@ std::string barrier_code(const Dependency& dependency, Dialect dialect, const Ob
     case Dialect::StateOnly: return state_code(dependency, false, name);
     default: return vulkan_code(dependency, dialect == Dialect::Vulkan1, name);
     }
+}
+
+} // namespace
+
+std::string layout_code(Layout layout, Dialect dialect) {
+    switch (dialect) {
+    case Dialect::Explicit: return std::string(words(layout).explicit_word);
+    case Dialect::StateOnly: return std::string(words(layout).state);
+    case Dialect::D3d12Enhanced:
+        return fmt::format("D3D12_BARRIER_LAYOUT_{}", words(layout).enhanced);
+    case Dialect::D3d12Legacy: return fmt::format("D3D12_RESOURCE_STATE_{}", words(layout).legacy);
+    default: return fmt::format("VK_IMAGE_LAYOUT_{}", words(layout).vulkan);
+    }
+}
+
+std::string name_in_code(const Dependency& dependency, const Objects& objects) {
+    if (dependency.image != ImageId::None) {
+        return '"' + objects.name(dependency.image) + '"';
+    }
+    return dependency.buffer != BufferId::None ? '"' + objects.name(dependency.buffer) + '"'
+                                               : "nullptr";
+}
+
+std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialect dialect) {
+    std::vector<std::string> lines;
+    Stage sources{};
+    Stage destinations{};
+    for (const NamedDependency& named : call) {
+        sources |= named.dependency.src_stages;
+        destinations |= named.dependency.dst_stages;
+        if (std::string line = dependency_code(named, dialect);
+            std::find(lines.begin(), lines.end(), line) == lines.end()) {
+            lines.push_back(std::move(line));
+        }
+    }
+    if (lines.empty() || (dialect != Dialect::Explicit && dialect != Dialect::Vulkan1)) {
+        return lines;
+    }
+    std::string start;
+    if (dialect == Dialect::Explicit) {
+        const auto stages = [](Stage mask) {
+            return joined(mask, stage_words, &Words<Stage>::explicit_word, "", "None");
+        };
+        start = fmt::format("makeBarrier({}, {})", stages(sources), stages(destinations));
+    } else {
+        start = fmt::format("vkCmdPipelineBarrier({}, {},",
+                            vulkan1_stages(sources, "VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT"),
+                            vulkan1_stages(destinations, "VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT"));
+        for (std::string& line : lines) {
+            line = ' ' + line + (&line == &lines.back() ? ')' : ',');
+        }
+    }
+    if (lines.size() == 1) {
+        return {start + lines.front()};
+    }
+    lines.insert(lines.begin(), std::move(start));
+    return lines;
+}
+
+std::string barrier_code(const Dependency& dependency, Dialect dialect, const Objects& objects) {
+    const NamedDependency named{dependency, name_in_code(dependency, objects)};
+    return call_code({&named, 1}, dialect).front();
 }
 
 std::string part_text(const Image& image, const ImageRange& range) {

@@ -11,9 +11,9 @@ std::string_view kind_name(HazardKind kind) {
 }
 
 std::string_view kind_name(WasteKind kind) {
-    constexpr std::string_view names[] = {"needless",      "mergeable",  "wide-masks",
-                                          "read-to-read",  "round-trip", "subresource-loop",
-                                          "missed-discard"};
+    constexpr std::string_view names[] = {"needless",       "mergeable",  "wide-masks",
+                                          "read-to-read",   "round-trip", "subresource-loop",
+                                          "missed-discard", "idle-layout"};
     return names[raw(kind)];
 }
 

@@ -69,7 +69,8 @@ enum class WasteKind {
     ReadToRead,
     RoundTrip,
     SubresourceLoop,
-    MissedDiscard
+    MissedDiscard,
+    IdleLayout
 };
 
 std::string_view kind_name(WasteKind kind);

@@ -4,6 +4,8 @@
 
 #include "sync/barrier_code.h"
 #include "sync/barrier_faults.h"
+#include "sync/d3d12_flags.h"
+#include "sync/layout_rules.h"
 #include "sync/missing_dependency.h"
 
 namespace barrier {
@@ -205,7 +207,7 @@ void HazardLog::on_fault(const Fault& fault) {
                                     discarded ? "discarded, or its memory was reused" : "created");
         hazard->fix = discarded ? "keep the contents there, or write them before this"
                                 : "write or clear it first";
-    } else if (fault.kind == HazardKind::LayoutMismatch) {
+    } else if (fault.kind == HazardKind::LayoutMismatch && fault.cause.empty()) {
         hazard->cause =
             fmt::format("it is in {}, not in {}", to_string(fault.found), to_string(fault.needed));
         Dependency& missing = hazard->missing;
@@ -223,14 +225,22 @@ void HazardLog::on_fault(const Fault& fault) {
 }
 
 void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue) {
-    if (barrier.origin != BarrierOrigin::Call) {
+    if (barrier.dialect != Dialect::Derived && barrier.origin != BarrierOrigin::RenderPass) {
+        dialect_ = barrier.dialect;
+    }
+    // The entries of one D3D12 call that follow each other are barriers of their own here.
+    const bool is_call = barrier.origin == BarrierOrigin::Call;
+    if (!is_call && (!is_d3d12(barrier.dialect) ||
+                     std::none_of(barrier.dependencies.begin(), barrier.dependencies.end(),
+                                  has_native_values))) {
         return;
     }
-    dialect_ = barrier.dialect;
+    const QueueKind kind = objects_.get(queue).kind;
     for (const Dependency& dependency : barrier.dependencies) {
-        last_barriers_[resource_of(dependency)] = {dependency, origin};
-        const BarrierFault fault =
-            barrier_fault(dependency, barrier, objects_.get(queue).kind, in_pass_);
+        if (resource_of(dependency) != ObjectId::None) {
+            last_barriers_[resource_of(dependency)] = {dependency, origin};
+        }
+        const BarrierFault fault = barrier_fault(dependency, barrier, kind, in_pass_);
         if (!fault.cause.empty()) {
             on_fault({.kind = HazardKind::InvalidBarrier,
                       .object = resource_of(dependency),
@@ -244,8 +254,27 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
     }
 }
 
-void HazardLog::on_command(const Command& command, bool opaque, const Origin& origin,
-                           QueueId queue) {
+void HazardLog::check_layout(const Use& use, const Origin& origin) {
+    // A pass's loads and stores go by rules of their own.
+    if (use.image == ImageId::None || use.role != Role::Command || use.grade == Grade::Possible) {
+        return;
+    }
+    if (const Access forbidden = forbidden_accesses(use.layout, use.access); any(forbidden)) {
+        on_fault({.kind = HazardKind::LayoutMismatch,
+                  .object = object_id(use.image),
+                  .later = origin,
+                  .use = &use,
+                  .cause = fmt::format("the layout {} doesn't permit the access {}",
+                                       to_string(use.layout), to_string(forbidden)),
+                  .fix = "move it into a layout that does, and name that layout here"});
+    }
+}
+
+void HazardLog::on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                           const Origin& origin, QueueId queue) {
+    for (const Use& use : uses) {
+        check_layout(use, origin);
+    }
     if (const auto* barrier = std::get_if<Barrier>(&command.op)) {
         on_barrier(*barrier, origin, queue);
     } else if (const auto* call = std::get_if<Unsupported>(&command.op)) {

@@ -13,11 +13,12 @@ public:
     void on_conflict(const Conflict& conflict, const Tracker& tracker);
     void on_fault(const Fault& fault);
     /// Call after the tracker has taken the command.
-    void on_command(const Command& command, bool opaque, const Origin& origin, QueueId queue);
+    void on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                    const Origin& origin, QueueId queue);
     void on_record(const Record& record, const Origin& origin);
     void on_stuck(const Record& record, const Origin& origin);
 
-    /// The dialect of the last barrier call.
+    /// The dialect of the last barrier that the program wrote.
     [[nodiscard]] Dialect dialect() const { return dialect_; }
 
     /// While it is off, findings are left out.
@@ -41,6 +42,7 @@ private:
     Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later);
     void unanalyzed(const std::string& reason, ObjectId object, const Origin& origin);
     void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
+    void check_layout(const Use& use, const Origin& origin);
     void set_range(Hazard& hazard, const Resource& resource, Span span) const;
 
     [[nodiscard]] std::string explain(const Conflict& conflict, const Dependency& missing) const;

@@ -5,6 +5,7 @@
 #include "sync/analysis.h"
 #include "sync/plan_writer.h"
 #include "sync/reorder.h"
+#include "sync/shared_layouts.h"
 #include "sync/verifier.h"
 
 namespace barrier {
@@ -59,12 +60,15 @@ public:
         throw UnsoundResult("the optimized trace failed its verification");
     }
 
-    /// After run(): opens the trace with its submissions reordered.
-    [[nodiscard]] TraceReader open_reordered() const {
-        TraceReader trace = open_();
-        const std::string name = trace.name();
-        return {reordered(std::move(trace), lookahead_, last_id_), name};
+    /// After run(): the trace as `rewrite` makes it of the plans.
+    [[nodiscard]] OpenInput rewriter(Rewrite rewrite) const {
+        return [this, rewrite] {
+            return rewritten(open_(), {goal_, lookahead_, last_id_}, rewrite);
+        };
     }
+
+    /// After run().
+    [[nodiscard]] bool can_share_layouts() const { return can_share_layouts_; }
 
 private:
     std::optional<OptimizeResult> pass(RecordSink& output) {
@@ -75,7 +79,7 @@ private:
         PlanWriter writer(output, trace.info(), objects, last_id_);
         Adviser adviser(objects, analysis.survey.actors());
         OptimizeResult result;
-        lookahead_.stale = false;
+        lookahead_.stale = can_share_layouts_ = false;
         while (const Record* record = trace.next()) {
             if (!std::holds_alternative<CommandList>(*record) &&
                 raw(defined_id(*record)) > last_id_) {
@@ -94,7 +98,9 @@ private:
             }
             verifier.submission(*submission, analysis.origin, analysis.plan);
             writer.write(*submission, analysis.plan);
-            adviser.add(analysis.plan, analysis.survey.log().dialect());
+            const std::vector<SharedLayout> shared = shared_layouts(analysis.plan, objects);
+            can_share_layouts_ = can_share_layouts_ || !shared.empty();
+            adviser.add(analysis.plan, shared, analysis.survey.dialect());
             count(result, analysis.plan);
         }
         analysis.survey.finish(trace.stuck());
@@ -128,7 +134,32 @@ private:
     Goal goal_;
     Lookahead lookahead_;
     std::uint32_t last_id_ = last_input_id;
+    bool can_share_layouts_ = false;
 };
+
+/// The figures of a later stage, as the answer for the first one's input. A program can't apply
+/// another order line by line, so its advice is for what it has.
+OptimizeResult as_result_for(OptimizeResult first, OptimizeResult later) {
+    later.before = first.before;
+    later.advice = std::move(first.advice);
+    return later;
+}
+
+OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start, Goal goal) {
+    Optimizer optimizer(open, goal);
+    OptimizeResult result = optimizer.run(start);
+    if (!optimizer.can_share_layouts()) {
+        return result;
+    }
+    OptimizeResult shared =
+        Optimizer(optimizer.rewriter(write_with_shared_layouts), Goal::Keep).run(start);
+    // That run verified its result against the new layouts, and this verifies those.
+    if (shared.hazards == result.hazards &&
+        shared.after.barrier_calls <= result.after.barrier_calls) {
+        return as_result_for(std::move(result), std::move(shared));
+    }
+    return optimizer.run(start);
+}
 
 } // namespace
 
@@ -136,17 +167,14 @@ OptimizeResult optimize(const OpenInput& open, const StartOutput& start,
                         const OptimizeOptions& options) {
     const Goal goal = options.fix ? Goal::Mend : Goal::Keep;
     if (!options.reorder) {
-        return Optimizer(open, goal).run(start);
+        return optimize_in_order(open, start, goal);
     }
     // What a fix would mend must not move before it has been mended.
     Optimizer in_place(open, Goal::Keep);
     DiscardingSink nowhere;
     OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
-    OptimizeResult result = Optimizer([&] { return in_place.open_reordered(); }, goal).run(start);
-    // A program can't apply another order line by line, so its advice is for the order that it has.
-    result.before = unmoved.before;
-    result.advice = std::move(unmoved.advice);
-    return result;
+    return as_result_for(std::move(unmoved),
+                         optimize_in_order(in_place.rewriter(write_reordered), start, goal));
 }
 
 OptimizeResult optimize(const OpenInput& open, RecordSink& output, const OptimizeOptions& options) {

@@ -1,7 +1,6 @@
 #include "sync/placement.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sync/subresources.h"
 
@@ -151,26 +150,42 @@ Barrier barrier_for(const Position& position, const Plan& plan, const Objects& o
     return barrier;
 }
 
+std::vector<Position> positions_for(const Plan& plan, const Objects& objects, bool implied) {
+    std::vector<std::uint32_t> chosen;
+    for (std::uint32_t index = 0; index < plan.needs.size(); ++index) {
+        if (plan.needs[index].implied == implied) {
+            chosen.push_back(index);
+        }
+    }
+    std::vector<std::uint32_t> by_end = chosen;
+    const auto ends_first = [&](std::uint32_t a, std::uint32_t b) {
+        return plan.needs[a].last < plan.needs[b].last;
+    };
+    if (!std::is_sorted(by_end.begin(), by_end.end(), ends_first)) {
+        std::sort(by_end.begin(), by_end.end(), ends_first);
+    }
+    std::vector<std::uint32_t> gaps = latest_gaps(plan.needs, by_end);
+    if (!implied) {
+        prefer_input_positions(plan, by_end, gaps);
+    }
+    std::vector<Position> positions(gaps.size());
+    for (const std::uint32_t index : chosen) {
+        positions[position_for(plan.needs[index], gaps)].needs.push_back(index);
+    }
+    for (std::size_t index = 0; index < gaps.size(); ++index) {
+        positions[index].gap = gaps[index];
+        positions[index].barrier = barrier_for(positions[index], plan, objects);
+        positions[index].barrier.origin = implied ? BarrierOrigin::Engine : BarrierOrigin::Call;
+    }
+    return positions;
+}
+
 } // namespace
 
 std::size_t place(Plan& plan, const Objects& objects) {
-    std::vector<std::uint32_t> by_end(plan.needs.size());
-    std::iota(by_end.begin(), by_end.end(), 0);
-    std::sort(by_end.begin(), by_end.end(), [&](std::uint32_t a, std::uint32_t b) {
-        return plan.needs[a].last < plan.needs[b].last;
-    });
-    std::vector<std::uint32_t> gaps = latest_gaps(plan.needs, by_end);
-    prefer_input_positions(plan, by_end, gaps);
-
-    plan.positions.resize(gaps.size());
-    for (std::uint32_t index = 0; index < plan.needs.size(); ++index) {
-        plan.positions[position_for(plan.needs[index], gaps)].needs.push_back(index);
-    }
-    for (std::size_t index = 0; index < gaps.size(); ++index) {
-        plan.positions[index].gap = gaps[index];
-        plan.positions[index].barrier = barrier_for(plan.positions[index], plan, objects);
-    }
-    return gaps.size();
+    plan.positions = positions_for(plan, objects, false);
+    plan.implied = positions_for(plan, objects, true);
+    return plan.positions.size();
 }
 
 } // namespace barrier

@@ -21,6 +21,10 @@ struct Need {
     Stage dst_stages{};
     Access dst_access{};
     ObjectId resource{};
+    /// D3D12 gives this order by itself, so it takes no barrier call there.
+    bool implied = false;
+    /// Above 0 if it would not be needed had the later command this many bytes of its own to write.
+    std::uint64_t reused_bytes = 0;
 
     // For a layout transition of `resource`:
     bool is_transition = false;
@@ -65,6 +69,8 @@ struct Plan {
     std::vector<std::pair<std::uint32_t, ImageId>> round_trips;
     /// In the order of their gaps. As many needs as this have no gap in common.
     std::vector<Position> positions;
+    /// The same for the implied needs. These barriers are the engine's, and not calls.
+    std::vector<Position> implied;
 
     /// Keeps the memory for the next submission.
     void clear() {
@@ -74,6 +80,7 @@ struct Plan {
         needs.clear();
         round_trips.clear();
         positions.clear();
+        implied.clear();
     }
 
     [[nodiscard]] std::span<const Use> uses_of(std::uint32_t command) const {
@@ -85,9 +92,13 @@ struct Plan {
 template <class New, class Kept>
 void for_each_in_result(const Plan& plan, New&& on_position, Kept&& on_kept) {
     auto position = plan.positions.begin();
+    auto implied = plan.implied.begin();
     for (std::uint32_t gap = 0; gap <= plan.steps.size(); ++gap) {
         if (position != plan.positions.end() && position->gap == gap) {
             on_position(*position++);
+        }
+        if (implied != plan.implied.end() && implied->gap == gap) {
+            on_position(*implied++);
         }
         if (gap < plan.steps.size() && !plan.steps[gap].replaced) {
             on_kept(gap);

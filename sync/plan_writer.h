@@ -21,6 +21,7 @@ public:
     void write(Submission submission, const Plan& plan);
     /// Writes a submission with these commands in place of its own.
     void write(Submission submission, std::vector<CommandList> lists);
+    BindGroupId share(BindGroup group) { return builder_.share(std::move(group)); }
     void write_unchanged(const Submission& submission);
     /// Writes the records that never ran as they are, and ends the trace unless it was cut off.
     void finish(const std::vector<Record>& stuck, bool complete);

@@ -1,6 +1,8 @@
 #include "sync/planner.h"
 
+#include "sync/d3d12_flags.h"
 #include "sync/missing_dependency.h"
+#include "sync/reused_memory.h"
 
 namespace barrier {
 namespace {
@@ -16,6 +18,16 @@ void add_demand(std::vector<Demand>& demands, const Demand& demand) {
     } else {
         twin->after = std::max(twin->after, demand.after);
     }
+}
+
+bool is_between_passes_on_one_target(const Conflict& conflict) {
+    constexpr Access of_targets = Access::ColorAttachmentRead | Access::ColorAttachmentWrite |
+                                  Access::DepthStencilAttachmentRead |
+                                  Access::DepthStencilAttachmentWrite;
+    const PastAccess& earlier = conflict.earlier;
+    return any(earlier.access & of_targets) && any(conflict.later.access & of_targets) &&
+           earlier.role != Role::Resolve && conflict.later.role != Role::Resolve &&
+           !earlier.aliased;
 }
 
 } // namespace
@@ -212,7 +224,11 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
     Need need{.first = gap_after(earlier),
               .last = plan_->gaps.before(conflict.origin.command),
               .source = source > submission_id_ ? source - submission_id_ - 1 : no_command,
-              .resource = conflict.resource.id};
+              .resource = conflict.resource.id,
+              .implied = is_d3d12(survey_.dialect()) && is_between_passes_on_one_target(conflict),
+              .reused_bytes = reuses_memory(conflict) ? bytes_of(objects_, conflict.later) : 0,
+              .old_layout = conflict.later.layout,
+              .new_layout = conflict.later.layout};
     if (need.first > need.last) {
         return false;
     }

@@ -4,15 +4,10 @@
 #include "format/formats.h"
 #include "sync/missing_dependency.h"
 #include "sync/pipeline_uses.h"
+#include "sync/reused_memory.h"
 
 namespace barrier {
 namespace {
-
-bool overlap(const ImageRange& a, const ImageRange& b) {
-    return Span{a.first_mip, a.first_mip + a.mips}.overlaps({b.first_mip, b.first_mip + b.mips}) &&
-           Span{a.first_layer, a.first_layer + a.layers}.overlaps(
-               {b.first_layer, b.first_layer + b.layers});
-}
 
 const Barrier* barrier_of(const Operation& op) {
     if (const auto* wait = std::get_if<WaitEvent>(&op)) {
@@ -35,6 +30,10 @@ bool Planner::follow_transition(const Conflict& conflict) {
     need.widen({.src_stages = masks.src_stages, .src_access = masks.src_access});
     need.after_alias |= earlier.aliased && any(masks.src_access);
     need.only_reads &= !earlier.writes && earlier.queue != presentation_engine;
+    if (need.old_layout == Layout::Undefined && earlier.queue != presentation_engine &&
+        any(masks.src_stages)) {
+        need.reused_bytes = bytes_of(objects_, conflict.later);
+    }
     return any(masks.src_stages);
 }
 

@@ -3,11 +3,9 @@
 #include <algorithm>
 
 #include "format/formats.h"
-#include "sync/analysis.h"
 #include "sync/levels.h"
 #include "sync/missing_dependency.h"
 #include "sync/pipeline_uses.h"
-#include "sync/plan_writer.h"
 
 namespace barrier {
 namespace {
@@ -165,75 +163,28 @@ private:
     std::vector<Command> for_host_;
 };
 
-class ReorderedSource final : public RecordSource {
-public:
-    ReorderedSource(TraceReader trace, Lookahead lookahead, std::uint32_t last_id)
-        : trace_(std::move(trace)), lookahead_(std::move(lookahead)),
-          analysis_(trace_.objects(), trace_.info().contract, lookahead_, Goal::Keep),
-          writer_(ready_, trace_.info(), trace_.objects(), last_id) {}
-
-    std::optional<Record> next() override {
-        while (position_ == ready_.records.size() && !at_end_) {
-            ready_.records.clear();
-            position_ = 0;
-            advance();
-        }
-        if (position_ == ready_.records.size()) {
-            return std::nullopt;
-        }
-        return std::move(ready_.records[position_++]);
-    }
-
-private:
-    void advance() {
-        const Record* record = trace_.next();
-        if (record == nullptr) {
-            at_end_ = true;
-            writer_.finish(trace_.stuck(), trace_.complete());
-        } else if (const Submission* submission = analysis_.take(*record)) {
-            write(*submission, analysis_.plan);
-        } else {
-            writer_.pass_on(*record);
-        }
-    }
-
-    void write(const Submission& submission, const Plan& plan) {
-        // Needs that reach into other submissions may each take one more barrier, at either end.
-        const std::uint32_t id = analysis_.origin.id;
-        const auto demand = lookahead_.known.of_barriers.upper_bound(id);
-        const bool serves_later =
-            demand != lookahead_.known.of_barriers.end() && demand->first <= id + plan.steps.size();
-        const bool serves_host =
-            std::any_of(plan.needs.begin(), plan.needs.end(),
-                        [](const Need& need) { return need.dst_stages == Stage::Host; });
-        const bool follows_earlier =
-            std::any_of(plan.needs.begin(), plan.needs.end(),
-                        [](const Need& need) { return need.first == 0 && !need.is_transition; });
-        Schedule schedule(plan, trace_.objects());
-        if (!lookahead_.pins.touches(id, id + plan.steps.size()) && schedule.build() &&
-            schedule.barriers() + (serves_later || serves_host ? 1 : 0) +
-                    (follows_earlier ? 1 : 0) <
-                plan.positions.size()) {
-            writer_.write(submission, {CommandList{.commands = schedule.commands()}});
-        } else {
-            writer_.write_unchanged(submission);
-        }
-    }
-
-    TraceReader trace_;
-    Lookahead lookahead_;
-    Analysis analysis_;
-    MemorySink ready_;
-    PlanWriter writer_;
-    std::size_t position_ = 0;
-    bool at_end_ = false;
-};
-
 } // namespace
 
-std::unique_ptr<RecordSource> reordered(TraceReader trace, Lookahead lookahead,
-                                        std::uint32_t last_id) {
-    return std::make_unique<ReorderedSource>(std::move(trace), std::move(lookahead), last_id);
+void write_reordered(const Planned& planned, PlanWriter& writer) {
+    const auto& [submission, id, plan, objects, lookahead] = planned;
+    // Needs that reach into other submissions may each take one more barrier, at either end.
+    const auto demand = lookahead.known.of_barriers.upper_bound(id);
+    const bool serves_later =
+        demand != lookahead.known.of_barriers.end() && demand->first <= id + plan.steps.size();
+    const bool serves_host =
+        std::any_of(plan.needs.begin(), plan.needs.end(),
+                    [](const Need& need) { return need.dst_stages == Stage::Host; });
+    const bool follows_earlier =
+        std::any_of(plan.needs.begin(), plan.needs.end(),
+                    [](const Need& need) { return need.first == 0 && !need.is_transition; });
+    Schedule schedule(plan, objects);
+    if (!lookahead.pins.touches(id, id + plan.steps.size()) && schedule.build() &&
+        schedule.barriers() + (serves_later || serves_host ? 1 : 0) + (follows_earlier ? 1 : 0) <
+            plan.positions.size()) {
+        writer.write(submission, {CommandList{.commands = schedule.commands()}});
+    } else {
+        writer.write_unchanged(submission);
+    }
 }
 
 } // namespace barrier

@@ -8,6 +8,20 @@
 
 namespace barrier {
 
+/// By mips and layers alone.
+inline bool overlap(const ImageRange& a, const ImageRange& b) {
+    return Span{a.first_mip, a.first_mip + a.mips}.overlaps({b.first_mip, b.first_mip + b.mips}) &&
+           Span{a.first_layer, a.first_layer + a.layers}.overlaps(
+               {b.first_layer, b.first_layer + b.layers});
+}
+
+inline bool contains(const ImageRange& outer, const ImageRange& inner) {
+    return has_all(outer.aspects, inner.aspects) && outer.first_mip <= inner.first_mip &&
+           inner.first_mip + inner.mips <= outer.first_mip + outer.mips &&
+           outer.first_layer <= inner.first_layer &&
+           inner.first_layer + inner.layers <= outer.first_layer + outer.layers;
+}
+
 /// Numbers an image's subresources by aspect, then mip, then layer.
 class Subresources {
 public:

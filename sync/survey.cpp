@@ -1,5 +1,7 @@
 #include "sync/survey.h"
 
+#include "sync/d3d12_flags.h"
+#include "sync/d3d12_sequence.h"
 #include "sync/missing_dependency.h"
 
 namespace barrier {
@@ -76,6 +78,13 @@ void Survey::on_fault(const Fault& fault) {
     }
 }
 
+void Survey::on_event_order(const Fault& race, bool ordered) {
+    if (!ordered) {
+        log_.on_fault(race);
+    }
+    pin(ObjectId::None, race.earlier.id, race.later.id);
+}
+
 Origin Survey::begin_record(const Record& record) {
     pairs_.clear();
     late_pins_ = {};
@@ -117,7 +126,7 @@ Origin Survey::submission(const Record& record, Plan& plan) {
                         .use_count = static_cast<std::uint32_t>(uses.size()),
                         .opaque = finder_.last_was_opaque()};
         tracker_.command(command, uses, step.origin);
-        log_.on_command(command, step.opaque, step.origin, submission.queue);
+        log_.on_command(command, uses, step.opaque, step.origin, submission.queue);
         if (step.opaque) {
             opaque_[tracker_.queue()] = tracker_.now();
         }
@@ -126,11 +135,22 @@ Origin Survey::submission(const Record& record, Plan& plan) {
         plan.uses.insert(plan.uses.end(), uses.begin(), uses.end());
     });
     tracker_.end_submission(submission, origin);
+    if (is_d3d12(log_.dialect())) {
+        check_d3d12_sequence(plan);
+    }
     ends_[tracker_.queue()] = tracker_.now();
     pin_around_opaque();
     plan.gaps = Gaps(plan.commands);
     choose_replaced(plan);
     return origin;
+}
+
+/// Its findings rest on native values, which the optimizer does not write, so they pin nothing.
+void Survey::check_d3d12_sequence(const Plan& plan) {
+    D3d12Sequence sequence(objects_, [&](const Fault& fault) { log_.on_fault(fault); });
+    for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
+        sequence.command(*plan.commands[index], plan.uses_of(index), plan.steps[index].origin);
+    }
 }
 
 /// Any barrier may protect an unknown access, from when the device was last idle until the host has

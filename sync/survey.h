@@ -59,13 +59,16 @@ public:
 
     [[nodiscard]] const Actors& actors() const { return actors_; }
     HazardLog& log() { return log_; }
+    [[nodiscard]] Dialect dialect() const { return log_.dialect(); }
 
 private:
     bool on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
+    void on_event_order(const Fault& race, bool ordered) override;
 
     Origin begin_record(const Record& record);
     void pin(ObjectId resource, std::uint32_t first, std::uint32_t last);
+    void check_d3d12_sequence(const Plan& plan);
     void pin_around_opaque();
     void choose_replaced(Plan& plan);
 

@@ -116,9 +116,9 @@ void Tracker::command(const Command& command, std::span<const Use> uses, const O
             grants().end_subpass();
         }
     } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
-        set_events_.try_emplace(set->event, EventState{now_, source_stages(set->stages), grants()});
+        set_event(*set, origin);
     } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
-        set_events_.erase(reset->event);
+        reset_event(*reset, origin);
     } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
         wait_events(*wait, origin);
     }

@@ -43,6 +43,8 @@ public:
     /// covered it.
     virtual bool on_conflict(const Conflict& conflict) = 0;
     virtual void on_fault(const Fault& /*fault*/) {}
+    /// Two commands on one event that need an order, and what to report if they have none.
+    virtual void on_event_order(const Fault& /*race*/, bool /*ordered*/) {}
 };
 
 class Tracker {
@@ -121,15 +123,21 @@ private:
 
     // tracker_barriers.cpp
     void barrier(const Barrier& barrier, std::span<const Source> sources, const Origin& origin);
-    void wait_events(const WaitEvent& wait, const Origin& origin);
-    Scope make_scope(const Dependency& dependency, std::span<const Source> sources) const;
-    Scope end_split(Dependency end);
+    Scope make_scope(const Dependency& dependency, std::span<const Source> sources,
+                     bool literal) const;
+    Scope end_split(Dependency end, bool literal);
     void apply_to_subpass(const Dependency& dependency, const Scope& scope);
     void apply_to_range(const Dependency& dependency, const Scope& scope, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                            Cell& cell, const Origin& origin);
     void transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
                     Span span, Cell& cell, const Origin& origin);
+
+    // tracker_events.cpp
+    void set_event(const SetEvent& set, const Origin& origin);
+    void reset_event(const ResetEvent& reset, const Origin& origin);
+    void wait_events(const WaitEvent& wait, const Origin& origin);
+    void follow_event(EventId event, StageSet stages, const Origin& origin);
 
     // tracker_host.cpp
     void host_access(const Use& use, bool needs_visibility, const Origin& origin);
@@ -156,6 +164,7 @@ private:
     std::vector<Subpass> subpasses_; ///< of the current render pass
 
     std::unordered_map<EventId, EventState> set_events_;
+    std::unordered_map<EventId, PastAccess> last_on_event_;
     std::map<EventId, Origin> waits_for_unset_;
     std::vector<std::pair<Dependency, Time>> split_barriers_;
     std::vector<Resource*> resources_; ///< of the current command's uses

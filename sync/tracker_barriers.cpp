@@ -1,5 +1,7 @@
-// The tracker's part for barriers and events.
+// The tracker's part for barriers.
 #include "sync/tracker.h"
+
+#include "sync/d3d12_flags.h"
 
 namespace barrier {
 
@@ -10,6 +12,8 @@ struct Tracker::Scope {
     StageSet sources = 0;
     StageSet writers = 0; ///< the stages whose writes it makes available, within its range
     Mark mark;
+    /// As in D3D12: it orders only the stages and the resource that it names.
+    bool literal = false;
     /// What the global dependencies of the same barrier make available.
     const Clock* beside = nullptr;
 
@@ -62,14 +66,14 @@ bool covers_nothing(const Dependency& dependency) {
 
 } // namespace
 
-Tracker::Scope Tracker::make_scope(const Dependency& dependency,
-                                   std::span<const Source> sources) const {
-    Scope scope;
+Tracker::Scope Tracker::make_scope(const Dependency& dependency, std::span<const Source> sources,
+                                   bool literal) const {
+    Scope scope{.literal = literal};
     const bool global = is_global(dependency);
     const bool transfers = transfers_ownership(dependency);
     const bool releases = transfers && dependency.src_family == queues_[queue_].family;
     const bool one_subpass = global && dependency.src_subpass >= 0;
-    scope.sources = source_stages(dependency.src_stages) & device_stages;
+    scope.sources = (literal ? named_stages : source_stages)(dependency.src_stages) & device_stages;
     if (!transfers || releases) {
         scope.writers =
             access_pairs(named_stages(dependency.src_stages), dependency.src_access).writers();
@@ -89,7 +93,7 @@ Tracker::Scope Tracker::make_scope(const Dependency& dependency,
         in_any_source |= stages;
     }
     scope.writers &= in_any_source;
-    const StageSet after = destination_stages(dependency.dst_stages);
+    const StageSet after = (literal ? named_stages : destination_stages)(dependency.dst_stages);
     scope.mark = {queue_, now_, after, after, true};
     if (!releases) {
         scope.mark.visible =
@@ -103,6 +107,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
     // Promises are made at the end, as the dependencies of one barrier don't chain.
     std::vector<Grant> promised;
     Clock global_scopes;
+    const bool literal = is_d3d12(barrier.dialect);
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
         Scope scope;
@@ -115,12 +120,14 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                 continue;
             }
             if (previous == nullptr || !same_masks(*previous, written)) {
-                scope =
-                    written.split == Split::End ? end_split(written) : make_scope(written, sources);
+                scope = written.split == Split::End ? end_split(written, literal)
+                                                    : make_scope(written, sources, literal);
                 const Mark& mark = scope.mark;
-                promised.push_back({now_, mark.after, mark.chain,
-                                    globals ? mark.visible : AccessPairs{}, written.dst_stages,
-                                    written.dst_subpass >= 0, scope.before});
+                if (globals || !literal) {
+                    promised.push_back({now_, mark.after, mark.chain,
+                                        globals ? mark.visible : AccessPairs{}, written.dst_stages,
+                                        written.dst_subpass >= 0, scope.before});
+                }
             }
             previous = &written;
             if (!globals) {
@@ -138,7 +145,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
     }
 }
 
-Tracker::Scope Tracker::end_split(Dependency end) {
+Tracker::Scope Tracker::end_split(Dependency end, bool literal) {
     const auto begin =
         std::find_if(split_barriers_.begin(), split_barriers_.end(), [&](const auto& open) {
             return resource_of(open.first) == resource_of(end) && open.first.range == end.range;
@@ -150,27 +157,13 @@ Tracker::Scope Tracker::end_split(Dependency end) {
         source.time = begin->second;
         split_barriers_.erase(begin);
     }
-    return make_scope(end, {&source, 1});
-}
-
-void Tracker::wait_events(const WaitEvent& wait, const Origin& origin) {
-    std::vector<Source> sources;
-    for (const EventId event : wait.events) {
-        if (const auto set = set_events_.find(event); set != set_events_.end()) {
-            sources.push_back({set->second.time, set->second.stages, &set->second.grants});
-        } else {
-            waits_for_unset_.try_emplace(event, origin);
-        }
-    }
-    // Work that came before the wait's own queue reached it is still behind full waits.
-    sources.push_back({0, 0, &grants()});
-    barrier(wait.barrier, sources, origin);
+    return make_scope(end, {&source, 1}, literal);
 }
 
 void Tracker::planned_transition(const Dependency& transition, const Origin& origin) {
     tick();
     const Source source{0, 0, &entry_};
-    apply_to_range(transition, make_scope(transition, {&source, 1}), origin);
+    apply_to_range(transition, make_scope(transition, {&source, 1}, false), origin);
 }
 
 void Tracker::apply_to_subpass(const Dependency& dependency, const Scope& scope) {
@@ -214,6 +207,8 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
                 for (PastAccess& access : cell.accesses) {
                     if (access.writes && access.time != now_ && scope.has_available(access)) {
                         add_mark(access, scope.mark);
+                    } else if (scope.literal && scope.before.follows(access)) {
+                        add_mark(access, {queue_, now_, scope.mark.after, scope.mark.chain});
                     }
                 }
             }

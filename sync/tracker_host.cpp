@@ -62,6 +62,7 @@ void Tracker::host(const Record& record, const Origin& origin) {
                            memory_.forget(id);
                            timeline_.forget(id);
                            set_events_.erase(static_cast<EventId>(id));
+                           last_on_event_.erase(static_cast<EventId>(id));
                        }
                    },
                    [](const auto& /*definition*/) {}},

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sync/barrier_code.h"
 #include "sync/memory_state.h"
@@ -68,6 +68,41 @@ void WasteLog::add(const Plan& plan, Dialect dialect) {
     for (const Position& position : plan.positions) {
         add_loops(plan, position, dialect);
     }
+    if (dialect == Dialect::Explicit) {
+        add_idle_layouts(plan);
+    }
+}
+
+/// In this dialect an idle image rests in Common, where passes and other queues expect it.
+void WasteLog::add_idle_layouts(const Plan& plan) {
+    std::map<ImageId, IntervalMap<bool>> changed_later;
+    for (std::size_t index = plan.steps.size(); index-- > 0;) {
+        const auto* barrier = std::get_if<Barrier>(&plan.commands[index]->op);
+        if (barrier == nullptr) {
+            continue;
+        }
+        for (const Dependency& change : barrier->dependencies) {
+            if (change.image == ImageId::None || change.old_layout == change.new_layout) {
+                continue;
+            }
+            bool is_last = false;
+            Subresources(objects_.get(change.image)).for_each_span(change.range, [&](Span span) {
+                changed_later[change.image].update(span, [&](Span /*span*/, bool& later) {
+                    is_last |= !std::exchange(later, true);
+                });
+            });
+            if (!is_last || barrier->dialect != Dialect::Explicit ||
+                barrier->origin != BarrierOrigin::Call || change.new_layout == Layout::Common ||
+                change.new_layout == Layout::Present) {
+                continue;
+            }
+            if (Waste* waste = count(WasteKind::IdleLayout, plan.steps[index].origin,
+                                     object_id(change.image))) {
+                waste->fix = fmt::format("the submission leaves it in {}; return it to Common",
+                                         to_string(change.new_layout));
+            }
+        }
+    }
 }
 
 void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect dialect) {
@@ -80,10 +115,11 @@ void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect diale
             written.dialect != Dialect::StateOnly && written.dialect != Dialect::D3d12Legacy;
         if (has_stages && is_wider(written, fate.kept->barrier)) {
             if (Waste* waste = count(WasteKind::WideMasks, origin, subject)) {
+                std::vector<NamedDependency> call;
                 for (const Dependency& dependency : fate.kept->barrier.dependencies) {
-                    waste->fix += (waste->fix.empty() ? "" : "; ") +
-                                  barrier_code(dependency, dialect, objects_);
+                    call.push_back({dependency, name_in_code(dependency, objects_)});
                 }
+                waste->fix = fmt::format("{}", fmt::join(call_code(call, dialect), " "));
             }
         }
     } else if (fate.merged_into == nullptr) {

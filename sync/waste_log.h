@@ -30,6 +30,7 @@ private:
     Waste* count(WasteKind kind, const Origin& origin, ObjectId resource);
     void add_fate(const Plan& plan, const BarrierFate& fate, Dialect dialect);
     void add_transitions(const Plan& plan);
+    void add_idle_layouts(const Plan& plan);
     void add_loops(const Plan& plan, const Position& position, Dialect dialect);
 
     const Objects& objects_;

@@ -1,0 +1,59 @@
+// Direct3D 12's own values, as the native fields of a dependency hold them.
+#pragma once
+
+#include "format/trace.h"
+
+namespace barrier {
+
+inline bool is_d3d12(Dialect dialect) {
+    return dialect == Dialect::D3d12Enhanced || dialect == Dialect::D3d12Legacy;
+}
+
+/// False for what the Recorder adds to stand for D3D12's implicit order.
+inline bool has_native_values(const Dependency& d) {
+    return (d.native_src_sync | d.native_dst_sync | d.native_src_access | d.native_dst_access |
+            d.native_old_layout | d.native_new_layout) != 0;
+}
+
+namespace native_sync {
+inline constexpr std::uint32_t all = 0x1, draw = 0x2, index_input = 0x4, vertex = 0x8, pixel = 0x10,
+                               depth = 0x20, render_target = 0x40, compute = 0x80, rays = 0x100,
+                               copy = 0x200, resolve = 0x400, indirect = 0x800,
+                               all_shading = 0x1000, non_pixel = 0x2000, postbuild = 0x4000,
+                               clear_view = 0x8000, build = 0x800000, copy_structure = 0x1000000,
+                               split = 0x80000000;
+
+inline constexpr std::uint32_t draw_parts = index_input | vertex | pixel | depth | render_target;
+
+/// With each group replaced by its members.
+constexpr std::uint32_t members(std::uint32_t sync) {
+    sync |= (sync & all) != 0 ? ~split : 0;
+    sync |= (sync & draw) != 0 ? draw_parts : 0;
+    sync |= (sync & all_shading) != 0 ? vertex | pixel | compute | rays : 0;
+    sync |= (sync & non_pixel) != 0 ? vertex | compute : 0;
+    return sync & ~(draw | all_shading | non_pixel);
+}
+} // namespace native_sync
+
+namespace native_access {
+inline constexpr std::uint32_t vertices = 0x1, constants = 0x2, indices = 0x4, render_target = 0x8,
+                               unordered = 0x10, depth_write = 0x20, depth_read = 0x40,
+                               shader_resource = 0x80, stream_output = 0x100, indirect = 0x200,
+                               copy_dest = 0x400, copy_source = 0x800, resolve_dest = 0x1000,
+                               resolve_source = 0x2000, structure_read = 0x4000,
+                               structure_write = 0x8000, shading_rate = 0x10000, none = 0x80000000;
+} // namespace native_access
+
+namespace native_state {
+inline constexpr std::uint32_t common = 0, vertices_and_constants = 0x1, indices = 0x2,
+                               render_target = 0x4, unordered = 0x8, depth_write = 0x10,
+                               depth_read = 0x20, non_pixel = 0x40, pixel = 0x80,
+                               stream_output = 0x100, indirect = 0x200, copy_dest = 0x400,
+                               copy_source = 0x800, resolve_dest = 0x1000, resolve_source = 0x2000,
+                               structure = 0x400000;
+
+inline constexpr std::uint32_t writes =
+    render_target | unordered | depth_write | stream_output | copy_dest | resolve_dest;
+} // namespace native_state
+
+} // namespace barrier
