@@ -1,11 +1,18 @@
 #include "backends/backend.h"
 
+#include "backends/d3d12/d3d12_backend.h"
 #include "backends/vulkan/vulkan_backend.h"
 #include "format/error.h"
 
 namespace barrier {
 
-std::vector<DeviceInfo> list_devices() { return vulkan::list_devices(); }
+std::vector<DeviceInfo> list_devices() {
+    std::vector<DeviceInfo> devices = vulkan::list_devices();
+    for (DeviceInfo& device : d3d12::list_devices()) {
+        devices.push_back(std::move(device));
+    }
+    return devices;
+}
 
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options,
                                       const TraceInfo& trace, const Objects& objects) {
@@ -13,7 +20,7 @@ std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOpti
         return vulkan::open_backend(options, trace, objects);
     }
     if (name == "d3d12") {
-        throw Unavailable("this version has no d3d12 backend; use --backend vulkan");
+        return d3d12::open_backend(options, objects);
     }
     throw BadInput("unknown backend \"" + name + "\": choose vulkan or d3d12");
 }

@@ -1,3 +1,5 @@
+#include "backends/d3d12/listing.h"
+#include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "report/json.h"
 #include "report/listing.h"
@@ -9,17 +11,26 @@ Action dump_command(Options& options) {
     options.describe("List a trace's commands and barriers, for people", "dump cube.fbs | less");
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
     const auto& all = options.flag("--all", "List every object, not only the resources");
+    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"},
+                                         "With d3d12: list the calls that a replay would make");
+    const auto& barriers = barriers_option(options);
     const auto& json = options.json();
     return [&] {
         TraceReader reader(trace);
         Json lines = Json::array();
-        list_trace(reader, all, [&](const std::string& line) {
+        const auto add = [&](const std::string& line) {
             if (json) {
                 lines.push(line);
             } else {
                 print(line + '\n');
             }
-        });
+        };
+        if (backend == "d3d12") {
+            d3d12::list_issued(reader, barrier_model(barriers),
+                               [&](const std::string& line) { add(printable(line)); });
+        } else {
+            list_trace(reader, all, add);
+        }
         if (json) {
             print(Json::object().set("lines", std::move(lines)).text());
         }

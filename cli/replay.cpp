@@ -1,3 +1,4 @@
+#include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "replay/output_files.h"
 #include "report/replay_report.h"
@@ -9,8 +10,7 @@ Action replay_command(Options& options) {
     options.describe("Run a trace on a device, with no window", "replay cube.fbs -o frames");
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
     const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The graphics API");
-    const auto& barriers = options.choice("--barriers", {"best", "enhanced", "legacy"},
-                                          "With d3d12: the kind of barriers");
+    const auto& barriers = barriers_option(options);
     const auto& device = options.text("--device", "NAME", "Part of a name that `devices` lists");
     const auto& folder = options.text("-o,--output", "DIR", "Write the outputs into this folder");
     const auto& validate = options.flag(
@@ -29,9 +29,7 @@ Action replay_command(Options& options) {
                                 .validate = validate,
                                 .shuffle = shuffle,
                                 .serialize = serialize,
-                                .barriers = barriers == "enhanced" ? BarrierModel::Enhanced
-                                            : barriers == "legacy" ? BarrierModel::Legacy
-                                                                   : BarrierModel::Best};
+                                .barriers = barrier_model(barriers)};
         const auto open = [&](const ReplayOptions& run) { return open_for_replay(trace, run); };
         ReplayReport report{.runs = repeat.value_or(1)};
         OutputHandler write;

@@ -1,0 +1,35 @@
+#include "backends/d3d12/hlsl.h"
+
+#include "backends/d3d12/hlsl_text.h"
+
+namespace barrier::d3d12 {
+
+void guard_loops(CrossShader& shader) {
+    // The system register has no sizes, but no compiler can know that.
+    const std::string zero = "sizes[0].x";
+    std::string code;
+    std::string_view before;
+    std::vector<bool> blocks_are_loops{false};
+    const std::vector<std::string> lines = lines_of(shader.code);
+    for (const std::string& line : lines) {
+        const std::string_view statement = trimmed(line);
+        if (statement == "{") {
+            blocks_are_loops.push_back(before == "do" || before.starts_with("for (") ||
+                                       before.starts_with("while ("));
+        } else if (statement.starts_with('}') && blocks_are_loops.size() > 1) {
+            blocks_are_loops.pop_back();
+        }
+        if (statement == "} while(false);") {
+            code += "} while (" + zero + " != 0u);";
+        } else if (blocks_are_loops.back() && (statement == "break;" || statement == "continue;")) {
+            code += "if (" + zero + " == 0u)" + line;
+        } else {
+            code += line;
+        }
+        code += '\n';
+        before = statement;
+    }
+    shader.code = std::move(code);
+}
+
+} // namespace barrier::d3d12

@@ -1,0 +1,13 @@
+// From changes of state to the structures of each barrier model.
+#pragma once
+
+#include "backends/d3d12/states.h"
+
+#include "backends/d3d12/execution.h"
+
+namespace barrier::d3d12 {
+
+std::vector<BarrierCall> lower_to_legacy(std::vector<Change> changes, QueueKind queue);
+std::vector<BarrierCall> lower_to_enhanced(std::vector<Change> changes, QueueKind queue);
+
+} // namespace barrier::d3d12

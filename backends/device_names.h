@@ -1,0 +1,30 @@
+// Choosing a device by a part of its name.
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+
+#include "backends/backend.h"
+#include "format/error.h"
+
+namespace barrier {
+
+/// In any case. Every name has the empty part.
+inline bool is_named(const DeviceInfo& device, const std::string& part) {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return part.empty() || !std::ranges::search(device.name, part, {}, lower, lower).empty();
+}
+
+[[noreturn]] inline void throw_no_device(const std::string& api, const std::string& part,
+                                         std::span<const DeviceInfo> devices) {
+    std::string found;
+    for (const DeviceInfo& device : devices) {
+        found += (found.empty() ? "" : ", ") + device.name;
+        found += device.problem.empty() ? "" : " (" + device.problem + ")";
+    }
+    throw Unavailable("no usable " + api + " device" +
+                      (part.empty() ? "" : " is named \"" + part + "\"") +
+                      "; found: " + (found.empty() ? "none" : found));
+}
+
+} // namespace barrier
