@@ -80,7 +80,7 @@ TEST_F(ReplayCommand, WhatThisMachineLacksIsNamedWithStatus3) {
     expect_unavailable(run_tool({"replay", trace, "--validate"}, {"VK_LAYER_PATH=" + nowhere}),
                        "vulkan-validationlayers");
     expect_unavailable(run_tool({"replay", trace, "--device", "abacus"}), "\"abacus\"");
-    expect_unavailable(run_tool({"replay", trace, "--backend", "d3d12"}), "d3d12");
+    expect_unavailable(run_tool({"replay", trace, "--backend", "d3d12"}, no_driver), "Direct3D 12");
 }
 
 TEST_F(ReplayCommand, ADeviceIsChosenByAPartOfItsListedName) {
