@@ -51,6 +51,7 @@ void set_up_environment(const LaunchOptions& options, const fs::path& journal) {
     setenv(layer::frames_variable, std::to_string(options.frames).c_str(), 1);
     setenv(layer::contents_variable, options.contents ? "1" : "0", 1);
     setenv(layer::hide_variable, options.hide ? "1" : "0", 1);
+    setenv(layer::hash_frames_variable, options.hash_frames ? "1" : "0", 1);
 }
 
 bool asks_to_stop(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }

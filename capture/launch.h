@@ -14,6 +14,7 @@ struct LaunchOptions {
     std::uint64_t frames = 0; ///< 0: all
     bool contents = true;
     bool hide = true;
+    bool hash_frames = false;
 };
 
 struct LaunchResult {

@@ -16,16 +16,23 @@ Action capture_command(Options& options) {
         "--no-contents", "Leave out buffer and image data: the trace can be checked, not replayed");
     const auto& no_hide = options.flag(
         "--no-hide", "Show the program all of the device, also what a trace can't express");
+    const auto& hash_frames = options.flag(
+        "--hash-frames", "Keep a hash of each frame, for replay to compare; slows the program");
     const auto& command = options.arguments("PROGRAM", "The program and its arguments, after --");
     return [&] {
         if (command.empty()) {
             throw BadInput("capture needs a program to run, after --");
         }
+        if (hash_frames && no_contents) {
+            throw BadInput(
+                "--hash-frames is for replays, and --no-contents leaves nothing to replay");
+        }
         const LaunchResult result = launch_under_capture({.command = command,
                                                           .trace = trace,
                                                           .frames = frames.value_or(0),
                                                           .contents = !no_contents,
-                                                          .hide = !no_hide});
+                                                          .hide = !no_hide,
+                                                          .hash_frames = hash_frames});
         if (result.traces.empty()) {
             warn(fmt::format("{} submitted no Vulkan work, so {} was not written", command[0],
                              trace));

@@ -13,22 +13,27 @@ add_library(barrier_layer MODULE
   capture.cpp
   command_buffers.cpp
   descriptors.cpp
+  device_writes.cpp
   draws.cpp
   fold_state.cpp
-  host_waits.cpp
+  frame_hashes.cpp
   graphics_state.cpp
   hiding.cpp
   host_memory.cpp
+  host_waits.cpp
   loader_interface.cpp
   memory.cpp
   names.cpp
   pipelines.cpp
   queries.cpp
   queues.cpp
+  ray_tracing.cpp
   render_pass_objects.cpp
   render_passes.cpp
   resources.cpp
+  structures.cpp
   swapchains.cpp
+  touches.cpp
   trace_file.cpp
   transfers.cpp
 )
@@ -41,7 +46,7 @@ target_link_options(barrier_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
 # The files share most of what they compile: the trace's variants and Vulkan's header.
 set_target_properties(barrier_layer PROPERTIES
-  OUTPUT_NAME VkLayer_barrier_capture UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  OUTPUT_NAME VkLayer_barrier_capture UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
 
 configure_file(manifest.json.in
   ${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d/VkLayer_barrier_capture.json @ONLY)

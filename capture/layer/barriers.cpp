@@ -131,6 +131,13 @@ Barrier lower_barrier(Capture& capture, const VkDependencyInfo& info) {
                          items(info.pImageMemoryBarriers, info.imageMemoryBarrierCount));
 }
 
+void add_wait(CommandBuffer& recording, WaitEvent wait) {
+    for (const Dependency& dependency : wait.barrier.dependencies) {
+        recording.waits_for_host |= any(dependency.src_stages & Stage::Host);
+    }
+    recording.add_synchronization(std::move(wait));
+}
+
 } // namespace
 
 Layout lower(VkImageLayout layout, Aspect aspects) {
@@ -216,14 +223,14 @@ void cmd_wait_events(CommandBuffer& recording, std::uint32_t count, const VkEven
     for (VkEvent handle : items(handles, count)) {
         wait.events.push_back(recording.capture->events.get(handle));
     }
-    recording.add_synchronization(std::move(wait));
+    add_wait(recording, std::move(wait));
 }
 
 void cmd_wait_events2(CommandBuffer& recording, std::uint32_t count, const VkEvent* handles,
                       const VkDependencyInfo* infos) {
     for (std::uint32_t i = 0; i < count; ++i) {
-        recording.add_synchronization(WaitEvent{{recording.capture->events.get(handles[i])},
-                                                lower_barrier(*recording.capture, infos[i])});
+        add_wait(recording, {{recording.capture->events.get(handles[i])},
+                             lower_barrier(*recording.capture, infos[i])});
     }
 }
 

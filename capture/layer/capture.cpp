@@ -11,7 +11,9 @@ namespace barrier::layer {
 Capture::Capture(Device& owner, const Settings& chosen, const TraceInfo& info)
     : device(owner), settings(chosen), process(getpid()), file(chosen), builder(file, info),
       can_present(std::count(info.extensions.begin(), info.extensions.end(),
-                             VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0) {}
+                             VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0),
+      has_addresses(std::count(info.features.begin(), info.features.end(), "bufferDeviceAddress") >
+                    0) {}
 
 void Capture::finish() {
     if (!std::exchange(finished, true)) {
@@ -45,6 +47,18 @@ void Device::give_up() noexcept {
         std::fputs("barrier-tool: the recording ends here\n", stderr);
     }
     capture.reset();
+}
+
+VkResult Device::returned(VkResult result) noexcept {
+    if (result == VK_ERROR_DEVICE_LOST) {
+        record_call(*this, nullptr, [](Capture& ending) {
+            std::fputs("barrier-tool: the device was lost; the trace ends here, and holds all that "
+                       "was submitted\n",
+                       stderr);
+            ending.finish();
+        });
+    }
+    return result;
 }
 
 HeldCapture::HeldCapture(Device& device, const void* caller)

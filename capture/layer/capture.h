@@ -7,6 +7,7 @@
 #include "capture/layer/call_sites.h"
 #include "capture/layer/command_buffer.h"
 #include "capture/layer/hooks.h"
+#include "capture/layer/recent_lists.h"
 #include "capture/layer/timeline.h"
 #include "capture/layer/trace_file.h"
 
@@ -42,12 +43,16 @@ public:
     TraceFile file;
     TraceBuilder builder;
     CallSites call_sites{builder};
+    RecentLists recent_lists{builder};
     HostMemory host_memory{builder, settings.contents};
     std::vector<VkQueueFamilyProperties> families;
 
     const void* caller = nullptr;
     bool finished = false;
     bool can_present;
+    bool has_addresses;
+    /// How many buffers and structures have been given an address so far.
+    std::uint64_t addressed_objects = 0;
     std::uint64_t frames = 0;
     Ticket last_ticket = 0;
     std::unordered_set<std::string> unsupported_since_submit;
@@ -56,6 +61,7 @@ public:
     /// Buffers and images have no id until they have memory.
     Handles<VkBuffer, Buffer> buffers;
     Handles<VkImage, Image> images;
+    Handles<VkAccelerationStructureKHR, StructureState> structures;
     Handles<VkBufferView, BufferViewState> buffer_views;
     Handles<VkImageView, ViewState> views;
     Handles<VkSampler, SamplerId> samplers;
@@ -84,6 +90,16 @@ BindGroupId snapshot(Capture& capture, SetState& set);
 
 /// Records what the host has written to memory that unfinished work reads.
 void record_writes_in_flight(Capture& capture);
+
+/// Defines the structure if this is its first use. None for a null handle.
+StructureId structure_id(Capture& capture, VkAccelerationStructureKHR handle);
+
+/// The range of a buffer that starts at a device address, cut at the buffer's end. It has no buffer
+/// if the address or the size is 0, and is nothing if no buffer has the address.
+std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress address,
+                                    std::uint64_t size);
+
+void add_stage(Capture& capture, PipelineState& state, const VkPipelineShaderStageCreateInfo& info);
 
 /// Defines the pipeline if this is its first use.
 PipelineId pipeline_id(Capture& capture, PipelineState& state);

@@ -23,7 +23,9 @@ struct Piece {
 struct Submitted {
     std::vector<ObjectId> values; ///< the ids behind the tables of all pieces
     std::vector<CommandListId> lists;
+    std::vector<std::size_t> list_sizes;
     std::shared_ptr<Touches> touches;
+    std::uint64_t addressed_objects = 0; ///< how many there had been, when `touches` was made
 };
 
 struct QueryUse {
@@ -56,6 +58,7 @@ struct PassInstance {
 /// All that vkBeginCommandBuffer resets.
 struct Recorded {
     bool one_time = false;
+    bool waits_for_host = false; ///< through an event
     /// Pieces of secondary command buffers are shared with them.
     std::vector<std::shared_ptr<Piece>> pieces;
     Piece* open_piece = nullptr;
@@ -64,6 +67,7 @@ struct Recorded {
 
     BindPoint graphics;
     BindPoint compute;
+    BindPoint rays;
     GraphicsState set_state;
     Geometry bound_geometry;
     /// What the last draw named, or None if it has changed since.
@@ -78,7 +82,7 @@ class CommandBuffer : public Recorded {
 public:
     explicit CommandBuffer(Capture& owner) : capture(&owner) {}
 
-    void reset() { static_cast<Recorded&>(*this) = {}; }
+    void reset();
 
     /// The piece that the next command will go into.
     Piece& piece();
@@ -99,6 +103,13 @@ public:
 
     Capture* capture;
     std::string name;
+
+private:
+    void release_lists();
 };
+
+/// What a command at this bind point names. Without a pipeline that a trace can express, it adds
+/// an unsupported command and returns nothing.
+std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& point);
 
 } // namespace barrier::layer

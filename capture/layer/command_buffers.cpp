@@ -41,6 +41,8 @@ struct PieceIds {
             replace(draw->geometry, geometries);
         } else if (auto* dispatch = std::get_if<Dispatch>(&operation)) {
             apply(dispatch->bindings);
+        } else if (auto* rays = std::get_if<TraceRays>(&operation)) {
+            apply(rays->bindings);
         }
     }
 };
@@ -59,24 +61,51 @@ void share_values(Capture& capture, Piece& piece, std::vector<ObjectId>& ids) {
     share_all(piece.geometries);
 }
 
-/// Returns false if the command may read more than was noted.
-bool note_uses(Capture& capture, const Command& command, Touches& touches) {
+/// What commands may touch beyond their uses.
+struct Unnoted {
+    bool addresses = false;
+    bool anything = false;
+};
+
+void note_uses(Capture& capture, const Command& command, Touches& touches, Unnoted& unnoted) {
     if (const auto* barrier = std::get_if<Barrier>(&command.op)) {
         capture.host_memory.note(touches, *barrier);
-        return true;
-    }
-    try {
-        for (const Use& use : capture.file.use_finder().uses(command)) {
-            capture.host_memory.note(touches, use);
+    } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
+        capture.host_memory.note(touches, wait->barrier);
+    } else if (std::holds_alternative<Unsupported>(command.op)) {
+        unnoted.anything = true;
+    } else {
+        try {
+            for (const Use& use : capture.file.use_finder().uses(command)) {
+                capture.host_memory.note(touches, use);
+            }
+            unnoted.addresses |= capture.file.use_finder().last_was_opaque();
+        } catch (const BadInput&) {
+            // A shader that we can't analyze is no reason to stop recording.
+            unnoted.anything = true;
         }
-        return !capture.file.use_finder().last_was_opaque();
-    } catch (const BadInput&) {
-        // A shader that we can't analyze is no reason to stop recording.
-        return false;
+    }
+}
+
+void forget_command_buffer(Capture& capture, VkCommandBuffer handle) {
+    if (CommandBuffer* recording = capture.command_buffers.find(handle)) {
+        recording->reset();
+        capture.command_buffers.erase(handle);
     }
 }
 
 } // namespace
+
+void CommandBuffer::release_lists() {
+    for (std::size_t i = 0; i < submitted.lists.size(); ++i) {
+        capture->recent_lists.release(submitted.lists[i], submitted.list_sizes[i]);
+    }
+}
+
+void CommandBuffer::reset() {
+    release_lists();
+    static_cast<Recorded&>(*this) = {};
+}
 
 Piece& CommandBuffer::piece() {
     if (open_piece == nullptr || open_piece->commands.size() >= commands_in_a_piece) {
@@ -85,7 +114,7 @@ Piece& CommandBuffer::piece() {
         open_piece->commands.reserve(is_long ? commands_in_a_piece : 4);
         render_state = {};
         geometry = {};
-        for (BindPoint* point : {&graphics, &compute}) {
+        for (BindPoint* point : {&graphics, &compute, &rays}) {
             for (BoundSet& bound : point->sets) {
                 bound.in_piece = {};
             }
@@ -105,10 +134,12 @@ void CommandBuffer::add_synchronization(Operation&& operation) {
 void CommandBuffer::unsupported(const char* call) { add(Unsupported{call}); }
 
 BindPoint* CommandBuffer::bind_point(VkPipelineBindPoint which) {
-    if (which == VK_PIPELINE_BIND_POINT_GRAPHICS) {
-        return &graphics;
+    switch (which) {
+    case VK_PIPELINE_BIND_POINT_GRAPHICS: return &graphics;
+    case VK_PIPELINE_BIND_POINT_COMPUTE: return &compute;
+    case VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR: return &rays;
+    default: return nullptr;
     }
-    return which == VK_PIPELINE_BIND_POINT_COMPUTE ? &compute : nullptr;
 }
 
 const Submitted& CommandBuffer::submit() {
@@ -118,13 +149,17 @@ const Submitted& CommandBuffer::submit() {
         share_values(*capture, *part, values);
     }
     if (submitted.touches && values == submitted.values &&
+        submitted.addressed_objects == capture->addressed_objects &&
         std::all_of(submitted.lists.begin(), submitted.lists.end(),
                     [&](CommandListId list) { return builder.is_shared(list); })) {
         return submitted;
     }
-    submitted = {.values = std::move(values), .touches = std::make_shared<Touches>()};
+    release_lists();
+    submitted = {.values = std::move(values),
+                 .touches = std::make_shared<Touches>(),
+                 .addressed_objects = capture->addressed_objects};
     const ObjectId* next_value = submitted.values.data();
-    bool is_opaque = false;
+    Unnoted unnoted;
     for (const auto& part : pieces) {
         const PieceIds ids(*part, next_value);
         next_value = ids.end;
@@ -136,11 +171,16 @@ const Submitted& CommandBuffer::submit() {
         }
         for (Command& command : list.commands) {
             ids.apply(command.op);
-            is_opaque |= !note_uses(*capture, command, *submitted.touches);
+            note_uses(*capture, command, *submitted.touches, unnoted);
         }
+        submitted.list_sizes.push_back(list.commands.size());
         submitted.lists.push_back(builder.share(std::move(list)));
+        capture->recent_lists.reuse(submitted.lists.back());
     }
-    if (is_opaque) {
+    if (unnoted.addresses) {
+        capture->host_memory.note_all_addresses(*submitted.touches, capture->file.objects());
+    }
+    if (unnoted.anything) {
         capture->host_memory.note_reads_of_everything(*submitted.touches);
     }
     return submitted;
@@ -157,14 +197,14 @@ void allocate_command_buffers(Capture& capture, const VkCommandBufferAllocateInf
 void free_command_buffers(Capture& capture, VkCommandPool pool, std::uint32_t count,
                           const VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, count)) {
-        capture.command_buffers.erase(handle);
+        forget_command_buffer(capture, handle);
         capture.command_pools[pool].erase(handle);
     }
 }
 
 void destroy_command_pool(Capture& capture, VkCommandPool pool) {
     for (VkCommandBuffer handle : capture.command_pools[pool]) {
-        capture.command_buffers.erase(handle);
+        forget_command_buffer(capture, handle);
     }
     capture.command_pools.erase(pool);
 }
@@ -194,6 +234,7 @@ void cmd_execute_commands(CommandBuffer& recording, std::uint32_t count,
         const CommandBuffer& secondary = recording.capture->command_buffers.get(handle);
         recording.pieces.insert(recording.pieces.end(), secondary.pieces.begin(),
                                 secondary.pieces.end());
+        recording.waits_for_host |= secondary.waits_for_host;
         recording.queries.insert(recording.queries.end(), secondary.queries.begin(),
                                  secondary.queries.end());
     }

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "capture/layer/capture.h"
+#include "format/bind_group_parts.h"
 
 namespace barrier::layer {
 namespace {
@@ -38,7 +39,10 @@ public:
         return samplers.empty() ? SamplerId::None : samplers[element_];
     }
 
-    Descriptor& descriptor() { return slot(element_); }
+    [[nodiscard]] Descriptor descriptor() const {
+        const std::vector<Descriptor>& elements = set_.bindings[index_];
+        return element_ < elements.size() ? elements[element_] : Descriptor{};
+    }
 
     /// The current byte of an inline uniform block.
     std::uint8_t& byte() {
@@ -51,7 +55,7 @@ public:
         if (immutable_sampler() != SamplerId::None) {
             value.sampler = immutable_sampler();
         }
-        descriptor() = std::move(value);
+        slot(element_) = std::move(value);
     }
 
 private:
@@ -59,6 +63,9 @@ private:
         std::vector<Descriptor>& elements = set_.bindings[index_];
         if (elements.size() <= element) {
             elements.resize(element + 1);
+        }
+        if (set_.layout->is_large) {
+            set_.parts[{index_, element / part_elements}] = {};
         }
         return elements[element];
     }
@@ -121,6 +128,9 @@ Descriptor read_descriptor(Capture& capture, DescriptorType type, const void* da
         }
         return {};
     }
+    case DescriptorType::AccelerationStructure:
+        return {.structure =
+                    structure_id(capture, read_unaligned<VkAccelerationStructureKHR>(data))};
     default: return {};
     }
 }
@@ -159,6 +169,11 @@ void update_set(Capture& capture, SetState& set, const VkWriteDescriptorSet& wri
                   write.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK)
                   ->pData,
               1);
+    } else if (type == VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR) {
+        apply(find_in_chain<VkWriteDescriptorSetAccelerationStructureKHR>(
+                  write.pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR)
+                  ->pAccelerationStructures,
+              sizeof(VkAccelerationStructureKHR));
     }
 }
 
@@ -184,6 +199,9 @@ std::shared_ptr<SetState> new_set(const std::shared_ptr<SetLayoutState>& layout)
     for (const std::vector<SamplerId>& samplers : layout->immutable_samplers) {
         std::vector<Descriptor>& elements = set->bindings.emplace_back();
         for (const SamplerId sampler : samplers) {
+            if (layout->is_large) {
+                set->parts[{set->bindings.size() - 1, elements.size() / part_elements}] = {};
+            }
             elements.push_back({.sampler = sampler});
         }
     }
@@ -211,10 +229,25 @@ SetState& set_to_push(Capture& capture, BindPoint& point, VkPipelineLayout layou
 bool is_usable(const Capture& capture, DescriptorType type, const Descriptor& descriptor) {
     switch (type) {
     case DescriptorType::InlineUniformBlock: return !descriptor.bytes.empty();
+    case DescriptorType::AccelerationStructure: return capture.is_alive(descriptor.structure);
     case DescriptorType::Sampler: return capture.is_alive(descriptor.sampler);
     case DescriptorType::CombinedImageSampler:
         return capture.is_alive(descriptor.sampler) && capture.is_alive(descriptor.view);
     default: return capture.is_alive(descriptor.buffer) || capture.is_alive(descriptor.view);
+    }
+}
+
+/// Appends the usable ones among some elements of the binding at `index`.
+void append_usable(const Capture& capture, const SetState& set, std::size_t index,
+                   std::uint32_t first, std::size_t most, BindGroup& group) {
+    const BindingLayout& layout = set.layout->layout.value.bindings[index];
+    const std::vector<Descriptor>& elements = set.bindings[index];
+    for (std::uint32_t at = first; at < elements.size() && at - first < most; ++at) {
+        if (is_usable(capture, layout.type, elements[at])) {
+            Descriptor& kept = group.descriptors.emplace_back(elements[at]);
+            kept.binding = layout.binding;
+            kept.element = at;
+        }
     }
 }
 
@@ -225,15 +258,24 @@ BindGroupId snapshot(Capture& capture, SetState& set) {
         return set.snapshot;
     }
     BindGroup group{.layout = set.layout->layout.id(capture.builder)};
-    for (std::size_t index = 0; index < set.bindings.size(); ++index) {
-        const BindingLayout& layout = set.layout->layout.value.bindings[index];
-        for (std::uint32_t element = 0; element < set.bindings[index].size(); ++element) {
-            if (is_usable(capture, layout.type, set.bindings[index][element])) {
-                Descriptor& kept = group.descriptors.emplace_back(set.bindings[index][element]);
-                kept.binding = layout.binding;
-                kept.element = element;
+    for (auto entry = set.parts.begin(); entry != set.parts.end();) {
+        auto& [place, id] = *entry;
+        if (!capture.builder.is_shared(id) ||
+            capture.file.objects().get(id).layout != group.layout) {
+            BindGroup part{.layout = group.layout};
+            append_usable(capture, set, place.first, place.second * part_elements, part_elements,
+                          part);
+            if (part.descriptors.empty()) {
+                entry = set.parts.erase(entry);
+                continue;
             }
+            id = capture.builder.share(std::move(part));
         }
+        group.parts.push_back(id);
+        ++entry;
+    }
+    for (std::size_t index = 0; !set.layout->is_large && index < set.bindings.size(); ++index) {
+        append_usable(capture, set, index, 0, SIZE_MAX, group);
     }
     return set.snapshot = capture.builder.share(std::move(group));
 }
@@ -249,6 +291,7 @@ void create_descriptor_set_layout(Capture& capture, const VkDescriptorSetLayoutC
         }
     }
     auto state = std::make_shared<SetLayoutState>();
+    std::uint64_t elements = 0;
     for (const auto& [number, position] : positions) {
         const VkDescriptorSetLayoutBinding& binding = info->pBindings[position];
         const auto type = static_cast<DescriptorType>(binding.descriptorType);
@@ -264,7 +307,9 @@ void create_descriptor_set_layout(Capture& capture, const VkDescriptorSetLayoutC
             }
         }
         state->dynamic_offsets += is_dynamic_type(type) ? binding.descriptorCount : 0;
+        elements += type == DescriptorType::InlineUniformBlock ? 1 : binding.descriptorCount;
     }
+    state->is_large = elements > part_elements && state->dynamic_offsets == 0;
     capture.set_layouts.add(*handle, std::move(state));
 }
 

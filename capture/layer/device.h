@@ -19,10 +19,20 @@ struct Device {
     /// For a catch block: ends the recording with a message, and lets the program go on.
     void give_up() noexcept;
 
+    /// Passes a result on to the program. A lost device ends the trace: all that it returns from
+    /// then on is undefined.
+    VkResult returned(VkResult result) noexcept;
+
     VkDevice handle{};
+    VkPhysicalDevice physical{};
+    PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR surface_capabilities{};
     DeviceTable next{};
     VkPhysicalDeviceMemoryProperties memory_properties{};
     VkDeviceSize atom_size = 1;
+
+    /// Held from the recording of a submission until its writes are settled; taken before `mutex`.
+    std::mutex submit_mutex;
+    VkFence own_fence{}; ///< under `submit_mutex`
 
     /// Guards all below. It is never held across a driver call that can block.
     std::mutex mutex;
@@ -51,6 +61,22 @@ private:
     std::lock_guard<std::mutex> lock_;
     int unwinding_ = std::uncaught_exceptions();
 };
+
+/// Calls `record(capture)` for one call of the program, unless the recording has ended.
+template <class F> void record_call(Device& device, const void* caller, F&& record) noexcept {
+    try {
+        if (const HeldCapture held{device, caller}) {
+            record(*held);
+        }
+    } catch (...) {
+        device.give_up();
+    }
+}
+
+/// A command by its extension's name, or else by its core name.
+template <class F> F either(F of_extension, F of_core) {
+    return of_extension != nullptr ? of_extension : of_core;
+}
 
 inline bool took_effect(VkResult result) {
     return result >= 0 && result != VK_NOT_READY && result != VK_TIMEOUT;

@@ -20,16 +20,86 @@ template <class T> auto table_position(std::vector<Shareable<T>>& table, T value
     return static_cast<Position>(table.size());
 }
 
-/// Reports the command as unsupported if its pipeline is.
-bool has_usable_pipeline(CommandBuffer& recording, const BindPoint& point) {
-    const char* reason = point.pipeline ? point.pipeline->unsupported : "work without a pipeline";
-    if (reason != nullptr) {
-        recording.unsupported(reason);
+Geometry used_geometry(const Geometry& bound, const RenderState& render, bool indexed) {
+    Geometry used;
+    for (const VertexBinding& binding : render.vertex_bindings) {
+        if (binding.binding < bound.vertices.size()) {
+            grown_to(used.vertices, binding.binding) = bound.vertices[binding.binding];
+        }
     }
-    return reason == nullptr;
+    if (indexed) {
+        used.indices = bound.indices;
+        used.index_type = bound.index_type;
+    }
+    return used;
 }
 
-Bindings current_bindings(CommandBuffer& recording, BindPoint& point) {
+void add_draw(CommandBuffer& recording, Draw draw) {
+    std::optional<Bindings> bindings = current_bindings(recording, recording.graphics);
+    if (!bindings) {
+        return;
+    }
+    Piece& piece = recording.piece();
+    if (recording.render_state == RenderStateId::None) {
+        GraphicsState state = fold_state(*recording.graphics.pipeline, recording.set_state);
+        recording.render_state = table_position(piece.render_states, std::move(state.render));
+        recording.dynamic_state = table_position(piece.dynamic_states, std::move(state.dynamic));
+        recording.geometry = {};
+    }
+    if (recording.geometry == GeometryId::None || recording.geometry_is_indexed != draw.indexed) {
+        const RenderState& render = piece.render_states[raw(recording.render_state) - 1].value;
+        recording.geometry = table_position(
+            piece.geometries, used_geometry(recording.bound_geometry, render, draw.indexed));
+        recording.geometry_is_indexed = draw.indexed;
+    }
+    draw.bindings = std::move(*bindings);
+    draw.state = recording.render_state;
+    draw.dynamic = recording.dynamic_state;
+    draw.geometry = recording.geometry;
+    recording.add(std::move(draw));
+}
+
+template <class Arguments>
+void add_indirect_draw(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
+                       std::uint32_t count, std::uint32_t stride, VkBuffer count_buffer = {},
+                       VkDeviceSize count_offset = 0) {
+    auto& buffers = recording.capture->buffers;
+    constexpr bool indexed = std::is_same_v<Arguments, VkDrawIndexedIndirectCommand>;
+    constexpr std::uint32_t packed = sizeof(Arguments);
+    Indirect indirect{buffers.get(buffer).id, offset, count, count > 1 ? stride : packed};
+    if (count_buffer != VK_NULL_HANDLE) {
+        indirect.count_buffer = buffers.get(count_buffer).id;
+        indirect.count_offset = count_offset;
+    }
+    add_draw(recording, {.indexed = indexed, .indirect = indirect});
+}
+
+void add_dispatch(CommandBuffer& recording, Dispatch dispatch) {
+    if (std::optional<Bindings> bindings = current_bindings(recording, recording.compute)) {
+        dispatch.bindings = std::move(*bindings);
+        recording.add(std::move(dispatch));
+    }
+}
+
+BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
+    const Buffer* buffer = capture.buffers.find(handle);
+    return buffer == nullptr ? BufferRange{}
+                             : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
+}
+
+template <class T> const T& strided(const T* first, std::uint32_t index, std::uint32_t stride) {
+    return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(first) +
+                                       std::size_t{index} * stride);
+}
+
+} // namespace
+
+std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& point) {
+    if (const char* reason =
+            point.pipeline ? point.pipeline->unsupported : "work without a pipeline") {
+        recording.unsupported(reason);
+        return std::nullopt;
+    }
     Piece& piece = recording.piece();
     const PipelineLayoutState& layout = *point.pipeline->layout;
     Bindings bindings{.pipeline = pipeline_id(*recording.capture, *point.pipeline)};
@@ -56,78 +126,6 @@ Bindings current_bindings(CommandBuffer& recording, BindPoint& point) {
     return bindings;
 }
 
-Geometry used_geometry(const Geometry& bound, const RenderState& render, bool indexed) {
-    Geometry used;
-    for (const VertexBinding& binding : render.vertex_bindings) {
-        if (binding.binding < bound.vertices.size()) {
-            grown_to(used.vertices, binding.binding) = bound.vertices[binding.binding];
-        }
-    }
-    if (indexed) {
-        used.indices = bound.indices;
-        used.index_type = bound.index_type;
-    }
-    return used;
-}
-
-void add_draw(CommandBuffer& recording, Draw draw) {
-    if (!has_usable_pipeline(recording, recording.graphics)) {
-        return;
-    }
-    Piece& piece = recording.piece();
-    if (recording.render_state == RenderStateId::None) {
-        GraphicsState state = fold_state(*recording.graphics.pipeline, recording.set_state);
-        recording.render_state = table_position(piece.render_states, std::move(state.render));
-        recording.dynamic_state = table_position(piece.dynamic_states, std::move(state.dynamic));
-        recording.geometry = {};
-    }
-    if (recording.geometry == GeometryId::None || recording.geometry_is_indexed != draw.indexed) {
-        const RenderState& render = piece.render_states[raw(recording.render_state) - 1].value;
-        recording.geometry = table_position(
-            piece.geometries, used_geometry(recording.bound_geometry, render, draw.indexed));
-        recording.geometry_is_indexed = draw.indexed;
-    }
-    draw.bindings = current_bindings(recording, recording.graphics);
-    draw.state = recording.render_state;
-    draw.dynamic = recording.dynamic_state;
-    draw.geometry = recording.geometry;
-    recording.add(std::move(draw));
-}
-
-void add_indirect_draw(CommandBuffer& recording, bool indexed, VkBuffer buffer, VkDeviceSize offset,
-                       std::uint32_t count, std::uint32_t stride, VkBuffer count_buffer = {},
-                       VkDeviceSize count_offset = 0) {
-    auto& buffers = recording.capture->buffers;
-    const std::uint32_t packed =
-        indexed ? sizeof(VkDrawIndexedIndirectCommand) : sizeof(VkDrawIndirectCommand);
-    Indirect indirect{buffers.get(buffer).id, offset, count, count > 1 ? stride : packed};
-    if (count_buffer != VK_NULL_HANDLE) {
-        indirect.count_buffer = buffers.get(count_buffer).id;
-        indirect.count_offset = count_offset;
-    }
-    add_draw(recording, {.indexed = indexed, .indirect = indirect});
-}
-
-void add_dispatch(CommandBuffer& recording, Dispatch dispatch) {
-    if (has_usable_pipeline(recording, recording.compute)) {
-        dispatch.bindings = current_bindings(recording, recording.compute);
-        recording.add(std::move(dispatch));
-    }
-}
-
-BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
-    const Buffer* buffer = capture.buffers.find(handle);
-    return buffer == nullptr ? BufferRange{}
-                             : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
-}
-
-template <class T> const T& strided(const T* first, std::uint32_t index, std::uint32_t stride) {
-    return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(first) +
-                                       std::size_t{index} * stride);
-}
-
-} // namespace
-
 void cmd_bind_pipeline(CommandBuffer& recording, VkPipelineBindPoint which, VkPipeline handle) {
     if (BindPoint* point = recording.bind_point(which)) {
         const auto& pipeline = recording.capture->pipelines.get(handle);
@@ -147,8 +145,13 @@ void cmd_push_constants(CommandBuffer& recording, VkPipelineLayout /*layout*/,
             std::memcpy(&point.constants[offset], values, size);
         }
     };
-    push(recording.graphics, VK_SHADER_STAGE_ALL_GRAPHICS);
+    push(recording.graphics, VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT |
+                                 VK_SHADER_STAGE_MESH_BIT_EXT);
     push(recording.compute, VK_SHADER_STAGE_COMPUTE_BIT);
+    push(recording.rays, VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                             VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                             VK_SHADER_STAGE_INTERSECTION_BIT_KHR |
+                             VK_SHADER_STAGE_CALLABLE_BIT_KHR);
 }
 
 void cmd_bind_index_buffer(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
@@ -224,24 +227,44 @@ void cmd_draw_multi_indexed(CommandBuffer& recording, std::uint32_t count,
 
 void cmd_draw_indirect(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                        std::uint32_t count, std::uint32_t stride) {
-    add_indirect_draw(recording, false, buffer, offset, count, stride);
+    add_indirect_draw<VkDrawIndirectCommand>(recording, buffer, offset, count, stride);
 }
 
 void cmd_draw_indexed_indirect(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                                std::uint32_t count, std::uint32_t stride) {
-    add_indirect_draw(recording, true, buffer, offset, count, stride);
+    add_indirect_draw<VkDrawIndexedIndirectCommand>(recording, buffer, offset, count, stride);
 }
 
 void cmd_draw_indirect_count(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                              VkBuffer count_buffer, VkDeviceSize count_offset, std::uint32_t most,
                              std::uint32_t stride) {
-    add_indirect_draw(recording, false, buffer, offset, most, stride, count_buffer, count_offset);
+    add_indirect_draw<VkDrawIndirectCommand>(recording, buffer, offset, most, stride, count_buffer,
+                                             count_offset);
 }
 
 void cmd_draw_indexed_indirect_count(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                                      VkBuffer count_buffer, VkDeviceSize count_offset,
                                      std::uint32_t most, std::uint32_t stride) {
-    add_indirect_draw(recording, true, buffer, offset, most, stride, count_buffer, count_offset);
+    add_indirect_draw<VkDrawIndexedIndirectCommand>(recording, buffer, offset, most, stride,
+                                                    count_buffer, count_offset);
+}
+
+void cmd_draw_mesh_tasks(CommandBuffer& recording, std::uint32_t x, std::uint32_t y,
+                         std::uint32_t z) {
+    add_draw(recording, {.groups = {x, y, z}});
+}
+
+void cmd_draw_mesh_tasks_indirect(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
+                                  std::uint32_t count, std::uint32_t stride) {
+    add_indirect_draw<VkDrawMeshTasksIndirectCommandEXT>(recording, buffer, offset, count, stride);
+}
+
+void cmd_draw_mesh_tasks_indirect_count(CommandBuffer& recording, VkBuffer buffer,
+                                        VkDeviceSize offset, VkBuffer count_buffer,
+                                        VkDeviceSize count_offset, std::uint32_t most,
+                                        std::uint32_t stride) {
+    add_indirect_draw<VkDrawMeshTasksIndirectCommandEXT>(recording, buffer, offset, most, stride,
+                                                         count_buffer, count_offset);
 }
 
 void cmd_dispatch(CommandBuffer& recording, std::uint32_t x, std::uint32_t y, std::uint32_t z) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -36,6 +38,14 @@ template <class F> void for_each_feature(const void* chain, F&& visit) {
     }
 }
 
+constexpr VkDeviceSize portable_alignment = 256;
+
+template <class Properties> void raise_texel_alignments(VkBaseOutStructure* link) {
+    auto& properties = *reinterpret_cast<Properties*>(link);
+    properties.storageTexelBufferOffsetAlignmentBytes = portable_alignment;
+    properties.uniformTexelBufferOffsetAlignmentBytes = portable_alignment;
+}
+
 } // namespace
 
 bool is_hidden_extension(std::string_view name) {
@@ -49,6 +59,27 @@ void hide_version(std::uint32_t& api_version, HiddenNames& hidden) {
     }
     if (VK_API_VERSION_MINOR(api_version) > 3) {
         api_version = VK_MAKE_API_VERSION(0, 1, 3, VK_API_VERSION_PATCH(api_version));
+    }
+}
+
+void hide_properties(VkPhysicalDeviceProperties& properties, void* chain, HiddenNames& hidden) {
+    hide_version(properties.apiVersion, hidden);
+    VkPhysicalDeviceLimits& limits = properties.limits;
+    for (VkDeviceSize* alignment :
+         {&limits.minUniformBufferOffsetAlignment, &limits.minStorageBufferOffsetAlignment,
+          &limits.minTexelBufferOffsetAlignment}) {
+        if (std::exchange(*alignment, portable_alignment) != portable_alignment) {
+            hidden.insert("offset alignments below 256");
+        }
+    }
+    for (auto* link = static_cast<VkBaseOutStructure*>(chain); link != nullptr;
+         link = link->pNext) {
+        if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES) {
+            raise_texel_alignments<VkPhysicalDeviceVulkan13Properties>(link);
+        } else if (link->sType ==
+                   VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_PROPERTIES) {
+            raise_texel_alignments<VkPhysicalDeviceTexelBufferAlignmentProperties>(link);
+        }
     }
 }
 
@@ -69,6 +100,27 @@ void hide_features(VkPhysicalDeviceFeatures2& chain, HiddenNames& hidden) {
             const_cast<VkBool32&>(value) = VK_FALSE;
         }
     });
+}
+
+void hide_slow_mappings(VkPhysicalDeviceMemoryProperties& memory, HiddenNames& hidden) {
+    constexpr VkMemoryPropertyFlags mapped =
+        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+    constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    constexpr VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+    const std::span types(memory.memoryTypes, memory.memoryTypeCount);
+    const auto is_just = [](const VkMemoryType& type, VkMemoryPropertyFlags wanted) {
+        return (type.propertyFlags & (mapped | local | cached)) == wanted;
+    };
+    if (std::none_of(types.begin(), types.end(),
+                     [&](const VkMemoryType& type) { return is_just(type, mapped | cached); })) {
+        return;
+    }
+    for (VkMemoryType& type : types) {
+        if (is_just(type, mapped | local)) {
+            type.propertyFlags &= ~mapped;
+            hidden.insert("mappings of device-local memory");
+        }
+    }
 }
 
 void hide_queue_abilities(VkQueueFamilyProperties& family) {

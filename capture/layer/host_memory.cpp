@@ -2,9 +2,6 @@
 
 #include <cstring>
 
-#define XXH_STATIC_LINKING_ONLY
-#include <xxhash.h>
-
 namespace barrier::layer {
 namespace {
 
@@ -47,49 +44,6 @@ std::uint64_t end_of_change(const std::uint8_t* a, const std::uint8_t* b, Span s
     return at;
 }
 
-void append_span(std::vector<Span>& spans, Span span) {
-    if (!spans.empty() && spans.back().end == span.begin) {
-        spans.back().end = span.end;
-    } else {
-        spans.push_back(span);
-    }
-}
-
-bool covers_subresource(const ImageRange& range, const ImageLayers& layers) {
-    return any(range.aspects & layers.aspects) && layers.mip - range.first_mip < range.mips &&
-           layers.first_layer - range.first_layer < range.layers;
-}
-
-std::uint32_t row_count(const LinearSubresource& part) {
-    return (part.extent.height + part.block_height - 1) / part.block_height;
-}
-
-Span row_span(const LinearSubresource& part, std::uint32_t slice, std::uint32_t row) {
-    const std::uint64_t begin = part.bytes.begin + slice * part.slice_pitch + row * part.row_pitch;
-    return {begin, begin + part.row_bytes};
-}
-
-std::uint64_t hash_spans(const std::uint8_t* bytes, const std::vector<Span>& spans) {
-    XXH3_state_t state;
-    XXH3_INITSTATE(&state);
-    XXH3_64bits_reset(&state);
-    for (const Span span : spans) {
-        XXH3_64bits_update(&state, bytes + span.begin, span.size());
-    }
-    return XXH3_64bits_digest(&state);
-}
-
-void note_span(Touch& touch, Span span, bool needs_contents, bool writes) {
-    if (needs_contents) {
-        touch.overwritten.for_each_gap(span, [&](Span part) { touch.reads.assign(part); });
-    } else {
-        touch.overwritten.assign(span);
-    }
-    if (writes) {
-        touch.writes.assign(span);
-    }
-}
-
 } // namespace
 
 void HostMemory::add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate) {
@@ -108,6 +62,7 @@ void HostMemory::remove_heap(HeapId id) {
             resources_.erase(ObjectId(resource->id));
         }
         heaps_.erase(heap);
+        last_found_ = nullptr;
     }
 }
 
@@ -145,11 +100,31 @@ void HostMemory::remove_resource(ObjectId id) {
         heap.readers.erase(part);
     });
     resources_.erase(id);
+    last_found_ = nullptr;
+}
+
+void HostMemory::add_structure(StructureId id, HeapId heap, Span bytes) {
+    if (const auto found = heaps_.find(heap); found != heaps_.end()) {
+        found->second.structures.assign(bytes, id);
+    }
+}
+
+void HostMemory::remove_structure(StructureId id, HeapId heap, Span bytes) {
+    if (const auto found = heaps_.find(heap); found != heaps_.end()) {
+        found->second.structures.for_each_part(bytes, [&](Span part, const StructureId* owner) {
+            if (owner != nullptr && *owner == id) {
+                found->second.structures.erase(part);
+            }
+        });
+    }
 }
 
 const HostMemory::Resource* HostMemory::find_resource(ObjectId id) const {
-    const auto found = resources_.find(id);
-    return found != resources_.end() ? &found->second : nullptr;
+    if (last_found_ == nullptr || last_found_->id != id) {
+        const auto found = resources_.find(id);
+        last_found_ = found != resources_.end() ? &found->second : nullptr;
+    }
+    return last_found_;
 }
 
 std::vector<const HostMemory::Resource*> HostMemory::overlapping(const HeapShadow& heap,
@@ -186,7 +161,7 @@ void HostMemory::map(HeapId id, const void* base, Span span, CallSiteId site) {
         });
     });
     heap.states.for_each_part(heap.mapped, [&](Span part, const State* state) {
-        if (state != nullptr && state->kind == State::Unread) {
+        if (state != nullptr && state->awaits_output()) {
             for (const Resource* resource : overlapping(heap, part)) {
                 finished_writes_[resource->id] = resource->bytes;
             }
@@ -216,54 +191,6 @@ void HostMemory::flush(HeapId id, Span span, CallSiteId site) {
     }
 }
 
-void HostMemory::note(Touches& touches, const Use& use) const {
-    const Resource* resource =
-        find_resource(use.buffer != BufferId::None ? object_id(use.buffer) : object_id(use.image));
-    if (resource == nullptr) {
-        return;
-    }
-    const bool needs_contents = use.reads || !(use.overwrites || use.discards);
-    if (resource->is_buffer) {
-        const std::uint64_t begin = resource->bytes.begin + use.bytes.offset;
-        note_span(touches[resource->id],
-                  Span{begin, begin + use.bytes.size}.within(resource->bytes), needs_contents,
-                  use.writes);
-    } else if (resource->is_opaque() && use.writes && resource->heap->live != nullptr) {
-        note_span(touches[resource->id], resource->bytes, false, true);
-    }
-    for (const LinearSubresource& part : resource->subresources) {
-        if (covers_subresource(use.range, part.layers)) {
-            note_span(touches[resource->id], part.bytes, needs_contents, use.writes);
-        }
-    }
-}
-
-void HostMemory::note(Touches& touches, const Barrier& barrier) const {
-    for (const Dependency& dependency : barrier.dependencies) {
-        if (dependency.old_layout == dependency.new_layout) {
-            continue;
-        }
-        // The host's texels must be in the trace before the image leaves the layout they were
-        // written in.
-        if (const Resource* resource = find_resource(object_id(dependency.image))) {
-            for (const LinearSubresource& part : resource->subresources) {
-                if (covers_subresource(dependency.range, part.layers)) {
-                    note_span(touches[resource->id], part.bytes,
-                              dependency.old_layout != Layout::Undefined, false);
-                }
-            }
-        }
-    }
-}
-
-void HostMemory::note_reads_of_everything(Touches& touches) const {
-    for (const auto& [id, resource] : resources_) {
-        if (resource.is_buffer) {
-            touches[id].reads.assign(resource.bytes);
-        }
-    }
-}
-
 /// Brings the shadow up to date, and appends what changed.
 void HostMemory::find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes) {
     std::uint8_t* shadow = heap.shadow.get();
@@ -272,7 +199,7 @@ void HostMemory::find_changes(HeapShadow& heap, Span span, std::vector<Span>& ch
         append_span(changes, part);
     };
     heap.states.for_each_part(span, [&](Span same_state, const State* state) {
-        if (state != nullptr && (state->kind == State::Writing || state->kind == State::Unread)) {
+        if (state != nullptr && !state->is_in_shadow()) {
             return;
         }
         heap.readers.for_each_part(same_state, [&](Span part, const Ticket* reader) {
@@ -299,7 +226,12 @@ void HostMemory::record_changes(const Resource& resource, const RangeSet& read, 
     HeapShadow& heap = *resource.heap;
     std::vector<Span> changes;
     read.for_each(span, [&](Span part) {
-        heap.ever_mapped.for_each(part, [&](Span mapped) { find_changes(heap, mapped, changes); });
+        heap.ever_mapped.for_each(part, [&](Span mapped) {
+            heap.watched.for_each_gap(mapped, [&](Span settled) {
+                heap.structures.for_each_gap(
+                    settled, [&](Span plain) { find_changes(heap, plain, changes); });
+            });
+        });
     });
     if (resource.is_buffer) {
         write_buffer(resource, changes, site);
@@ -348,14 +280,13 @@ void HostMemory::write_image(const Resource& resource, const std::vector<Span>& 
     };
     for (const LinearSubresource& part : resource.subresources) {
         for (std::uint32_t slice = 0; slice < part.extent.depth; ++slice) {
-            for (std::uint32_t row = 0; row < row_count(part);) {
+            for (std::uint32_t row = 0; row < part.rows();) {
                 const std::uint32_t first = row;
                 Blob blob;
-                for (; row < row_count(part) && blob.bytes.size() < largest_blob &&
-                       has_changed(row_span(part, slice, row));
+                for (; row < part.rows() && blob.bytes.size() < largest_blob &&
+                       has_changed(part.row(slice, row));
                      ++row) {
-                    const std::uint8_t* bytes =
-                        resource.heap->live + row_span(part, slice, row).begin;
+                    const std::uint8_t* bytes = resource.heap->live + part.row(slice, row).begin;
                     blob.bytes.insert(blob.bytes.end(), bytes, bytes + part.row_bytes);
                 }
                 if (row == first) {
@@ -380,95 +311,6 @@ void HostMemory::record_writes(const Touches& touches, CallSiteId site) {
     for (const auto& [id, touch] : touches) {
         if (const Resource* resource = find_resource(id)) {
             record_changes(*resource, touch.reads, all_bytes, site);
-        }
-    }
-}
-
-void HostMemory::start(const Touches& touches, Ticket ticket) {
-    for (const auto& [id, touch] : touches) {
-        if (const Resource* resource = find_resource(id)) {
-            HeapShadow& heap = *resource->heap;
-            touch.reads.for_each(all_bytes, [&](Span part) { heap.readers.assign(part, ticket); });
-            touch.writes.for_each(all_bytes, [&](Span part) {
-                heap.states.assign(part, {State::Writing, ticket});
-            });
-        }
-    }
-}
-
-void HostMemory::finish(const Touches& touches, Ticket ticket) {
-    for (const auto& [id, touch] : touches) {
-        const Resource* resource = find_resource(id);
-        if (resource == nullptr) {
-            continue;
-        }
-        HeapShadow& heap = *resource->heap;
-        touch.reads.for_each(all_bytes, [&](Span read) {
-            heap.readers.for_each_part(read, [&](Span part, const Ticket* reader) {
-                if (reader != nullptr && *reader == ticket) {
-                    heap.readers.erase(part);
-                }
-            });
-        });
-        touch.writes.for_each(all_bytes, [&](Span written) {
-            Span& hull = finished_writes_.try_emplace(resource->id, written).first->second;
-            hull = {std::min(hull.begin, written.begin), std::max(hull.end, written.end)};
-            heap.states.for_each_part(written, [&](Span part, const State* state) {
-                if (state == nullptr || state->writer != ticket) {
-                    return;
-                }
-                if (resource->is_opaque()) {
-                    heap.states.erase(part);
-                } else {
-                    heap.states.assign(part, {State::Unread});
-                }
-            });
-        });
-    }
-}
-
-void HostMemory::record_outputs(CallSiteId site) {
-    for (const auto& [id, span] : std::exchange(finished_writes_, {})) {
-        if (const Resource* resource = find_resource(id); resource && !resource->is_opaque()) {
-            record_outputs(*resource, span.within(resource->heap->mapped), site);
-        }
-    }
-}
-
-void HostMemory::record_outputs(const Resource& resource, Span span, CallSiteId site) {
-    HeapShadow& heap = *resource.heap;
-    std::vector<Span> fresh;
-    heap.states.for_each_part(span, [&](Span part, const State* state) {
-        if (state != nullptr && state->kind == State::Unread) {
-            if (heap.invalidate) {
-                heap.invalidate(part);
-            }
-            std::memcpy(&heap.shadow[part.begin], heap.live + part.begin, part.size());
-            heap.states.assign(part, {State::FromDevice});
-            append_span(fresh, part);
-        }
-    });
-    const auto emit = [&](Output output, const std::vector<Span>& spans) {
-        output.mapped = true;
-        output.hash = contents_ ? hash_spans(heap.shadow.get(), spans) : 0;
-        output.site = site;
-        builder_.write(std::move(output));
-    };
-    if (resource.is_buffer && !fresh.empty()) {
-        Output output{.buffer = static_cast<BufferId>(resource.id)};
-        for (const Span part : fresh) {
-            output.ranges.push_back({part.begin - resource.bytes.begin, part.size()});
-        }
-        emit(std::move(output), fresh);
-    }
-    for (const LinearSubresource& part : resource.subresources) {
-        if (std::any_of(fresh.begin(), fresh.end(),
-                        [&](Span bytes) { return bytes.within(part.bytes) == part.bytes; })) {
-            std::vector<Span> rows;
-            for (std::uint32_t i = 0; i < part.extent.depth * row_count(part); ++i) {
-                rows.push_back(row_span(part, i / row_count(part), i % row_count(part)));
-            }
-            emit({.image = static_cast<ImageId>(resource.id), .layers = part.layers}, rows);
         }
     }
 }

@@ -20,6 +20,15 @@ struct LinearSubresource {
     std::uint64_t row_pitch;
     std::uint64_t slice_pitch;
     Span bytes;
+
+    [[nodiscard]] std::uint32_t rows() const {
+        return (extent.height + block_height - 1) / block_height;
+    }
+
+    [[nodiscard]] Span row(std::uint32_t slice, std::uint32_t index) const {
+        const std::uint64_t begin = bytes.begin + slice * slice_pitch + index * row_pitch;
+        return {begin, begin + row_bytes};
+    }
 };
 
 /// What a submission does to one resource, in offsets of its memory.
@@ -27,6 +36,9 @@ struct Touch {
     RangeSet reads; ///< with what it writes only in part
     RangeSet writes;
     RangeSet overwritten;
+    RangeSet bounded_writes;  ///< those of `writes` where a shader may leave bytes to the host
+    RangeSet possible_writes; ///< not among `writes`
+    RangeSet scrambled;       ///< by a build: bytes that mean nothing on another device
 };
 using Touches = std::map<ObjectId, Touch>;
 
@@ -50,6 +62,10 @@ public:
                       std::vector<LinearSubresource> subresources = {});
     void remove_resource(ObjectId id);
 
+    /// The bytes of an acceleration structure are the driver's, and are never recorded.
+    void add_structure(StructureId id, HeapId heap, Span bytes);
+    void remove_structure(StructureId id, HeapId heap, Span bytes);
+
     /// `base` is the heap's first byte, and stays valid until the heap is removed.
     void map(HeapId id, const void* base, Span span, CallSiteId site);
     void unmap(HeapId id, CallSiteId site);
@@ -59,10 +75,19 @@ public:
     void note(Touches& touches, const Use& use) const;
     void note(Touches& touches, const Barrier& barrier) const;
     void note_reads_of_everything(Touches& touches) const;
+    /// For a shader that may read and write any buffer with a device address.
+    void note_all_addresses(Touches& touches, const Objects& objects) const;
 
     /// Records the host's writes to what a submission reads.
     void record_writes(const Touches& touches, CallSiteId site);
-    void start(const Touches& touches, Ticket ticket);
+    /// Returns true if the host may go on writing where a shader may write too. Then one of the
+    /// next two must follow before another submission starts.
+    [[nodiscard]] bool start(const Touches& touches, Ticket ticket);
+    /// The work has just run, unknown to the program: what has changed is the device's, and what
+    /// changes from now on is the host's. Of several, settle the latest first.
+    void settle(const Touches& touches, Ticket ticket);
+    /// All that changes there until the work has finished is taken for the device's.
+    void leave_unsettled(const Touches& touches, Ticket ticket);
     /// Call it for all that a wait covers, and then record_outputs().
     void finish(const Touches& touches, Ticket ticket);
     void record_outputs(CallSiteId site);
@@ -75,10 +100,15 @@ private:
             FromDevice, ///< the shadow holds what the device wrote
             Unrecorded, ///< first mapped while in use; the shadow holds what was there then
             Writing,    ///< `writer` is in flight
-            Unread      ///< the device has written them, and they have not been mapped since
+            Written,    ///< `writer` is in flight, but the shadow holds what it wrote
+            Unread,     ///< the device has written them, and they have not been mapped since
+            Unreported  ///< the same, but the shadow holds them
         };
         Kind kind;
         Ticket writer = 0;
+
+        [[nodiscard]] bool is_in_shadow() const { return kind != Writing && kind != Unread; }
+        [[nodiscard]] bool awaits_output() const { return kind == Unread || kind == Unreported; }
         bool operator==(const State&) const = default;
     };
 
@@ -94,6 +124,8 @@ private:
         RangeSet ever_mapped;
         RangeMap<State> states;
         RangeMap<Ticket> readers;
+        RangeSet watched; ///< possible writes that are about to be settled
+        RangeMap<StructureId> structures;
         std::multimap<std::uint64_t, const Resource*> resources; ///< by their first bytes
         std::uint64_t largest_resource = 0;
     };
@@ -110,6 +142,8 @@ private:
 
     [[nodiscard]] const Resource* find_resource(ObjectId id) const;
     static std::vector<const Resource*> overlapping(const HeapShadow& heap, Span span);
+    template <class F> void for_each_touch(const Touches& touches, F&& visit);
+    template <class F> static void for_each_shared(const HeapShadow& heap, Span span, F&& visit);
     static void find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes);
     void record_changes(const Resource& resource, const RangeSet& read, Span span, CallSiteId site);
     void write_buffer(const Resource& resource, const std::vector<Span>& changes, CallSiteId site);
@@ -121,6 +155,7 @@ private:
     std::unordered_map<HeapId, HeapShadow> heaps_;
     std::unordered_map<ObjectId, Resource> resources_;
     std::map<ObjectId, Span> finished_writes_;
+    mutable const Resource* last_found_ = nullptr;
 };
 
 } // namespace barrier::layer

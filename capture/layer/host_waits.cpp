@@ -131,9 +131,8 @@ private:
 std::uint64_t counter_value(const Device& device, VkSemaphore semaphore) {
     const DeviceTable& next = device.next;
     std::uint64_t value = 0;
-    (next.GetSemaphoreCounterValueKHR != nullptr
-         ? next.GetSemaphoreCounterValueKHR
-         : next.GetSemaphoreCounterValue)(device.handle, semaphore, &value);
+    either(next.GetSemaphoreCounterValueKHR, next.GetSemaphoreCounterValue)(device.handle,
+                                                                            semaphore, &value);
     return value;
 }
 

@@ -1,5 +1,6 @@
 // The layer's place in the loader's chains: instances, devices and the lookup of entry points.
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 #include <map>
@@ -45,13 +46,19 @@ template <class T> struct ByDispatchKey {
     static const void* key(const void* handle) { return *static_cast<const void* const*>(handle); }
 
     T& get(const void* handle) {
-        const std::shared_lock lock(mutex);
-        return *owners.at(key(handle));
+        // Every command comes through here, so the usual case takes no lock.
+        thread_local Found last;
+        if (const std::uint64_t now = changes; last.key != key(handle) || last.changes != now) {
+            const std::shared_lock lock(mutex);
+            last = {key(handle), owners.at(key(handle)).get(), now};
+        }
+        return *last.owner;
     }
 
     void add(const void* handle, std::unique_ptr<T> owner) {
         const std::lock_guard lock(mutex);
         owners[key(handle)] = std::move(owner);
+        ++changes;
     }
 
     std::unique_ptr<T> take(const void* handle) {
@@ -59,6 +66,14 @@ template <class T> struct ByDispatchKey {
         return std::move(owners.extract(key(handle)).mapped());
     }
 
+    struct Found {
+        const void* key = nullptr;
+        T* owner = nullptr;
+        std::uint64_t changes = 0;
+    };
+
+    /// A new owner may get the key of one that is gone.
+    std::atomic<std::uint64_t> changes;
     std::shared_mutex mutex;
     std::map<const void*, std::unique_ptr<T>> owners;
 };
@@ -76,13 +91,7 @@ template <class Link> Link* take_link(const void* chain, VkStructureType type) {
 }
 
 void end_recording(Device& device) noexcept {
-    try {
-        if (const HeldCapture held{device, nullptr}) {
-            held->finish();
-        }
-    } catch (...) {
-        device.give_up();
-    }
+    record_call(device, nullptr, [](Capture& capture) { capture.finish(); });
 }
 
 /// Runs after the program's exit handlers, for the devices that it never destroyed.
@@ -130,7 +139,7 @@ VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
     Instance& instance = all_instances.get(physical);
     instance.next<PFN_vkGetPhysicalDeviceProperties>("vkGetPhysicalDeviceProperties")(physical,
                                                                                       out);
-    instance.hide(physical, [&](HiddenNames& hidden) { hide_version(out->apiVersion, hidden); });
+    instance.hide(physical, [&](HiddenNames& hidden) { hide_properties(*out, nullptr, hidden); });
 }
 
 template <bool Khr>
@@ -140,8 +149,28 @@ VKAPI_ATTR void VKAPI_CALL get_properties2(VkPhysicalDevice physical,
     instance.next<PFN_vkGetPhysicalDeviceProperties2>(
         Khr ? "vkGetPhysicalDeviceProperties2KHR" : "vkGetPhysicalDeviceProperties2")(physical,
                                                                                       out);
+    instance.hide(physical, [&](HiddenNames& hidden) {
+        hide_properties(out->properties, out->pNext, hidden);
+    });
+}
+
+VKAPI_ATTR void VKAPI_CALL get_memory(VkPhysicalDevice physical,
+                                      VkPhysicalDeviceMemoryProperties* out) {
+    Instance& instance = all_instances.get(physical);
+    instance.next<PFN_vkGetPhysicalDeviceMemoryProperties>("vkGetPhysicalDeviceMemoryProperties")(
+        physical, out);
+    instance.hide(physical, [&](HiddenNames& hidden) { hide_slow_mappings(*out, hidden); });
+}
+
+template <bool Khr>
+VKAPI_ATTR void VKAPI_CALL get_memory2(VkPhysicalDevice physical,
+                                       VkPhysicalDeviceMemoryProperties2* out) {
+    Instance& instance = all_instances.get(physical);
+    instance.next<PFN_vkGetPhysicalDeviceMemoryProperties2>(
+        Khr ? "vkGetPhysicalDeviceMemoryProperties2KHR"
+            : "vkGetPhysicalDeviceMemoryProperties2")(physical, out);
     instance.hide(physical,
-                  [&](HiddenNames& hidden) { hide_version(out->properties.apiVersion, hidden); });
+                  [&](HiddenNames& hidden) { hide_slow_mappings(out->memoryProperties, hidden); });
 }
 
 VKAPI_ATTR void VKAPI_CALL get_families(VkPhysicalDevice physical, std::uint32_t* count,
@@ -196,9 +225,11 @@ void start_recording(Device& device, Instance& instance, VkPhysicalDevice physic
                      const VkDeviceCreateInfo& create) {
     VkPhysicalDeviceProperties properties;
     get_properties(physical, &properties);
+    device.physical = physical;
+    device.surface_capabilities = instance.next<PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR>(
+        "vkGetPhysicalDeviceSurfaceCapabilitiesKHR");
     device.atom_size = properties.limits.nonCoherentAtomSize;
-    instance.next<PFN_vkGetPhysicalDeviceMemoryProperties>("vkGetPhysicalDeviceMemoryProperties")(
-        physical, &device.memory_properties);
+    get_memory(physical, &device.memory_properties);
     // Asked only so that the trace lists what is hidden, whether or not the program asked.
     VkPhysicalDeviceFeatures features;
     get_features(physical, &features);
@@ -285,13 +316,16 @@ const std::pair<const char*, PFN_vkVoidFunction> instance_entry_points[] = {
     {"vkGetPhysicalDeviceFeatures", untyped(get_features)},
     {"vkGetPhysicalDeviceFeatures2", untyped(get_features2<false>)},
     {"vkGetPhysicalDeviceFeatures2KHR", untyped(get_features2<true>)},
-    {"vkGetPhysicalDeviceMemoryProperties", nullptr},
+    {"vkGetPhysicalDeviceMemoryProperties", untyped(get_memory)},
+    {"vkGetPhysicalDeviceMemoryProperties2", untyped(get_memory2<false>)},
+    {"vkGetPhysicalDeviceMemoryProperties2KHR", untyped(get_memory2<true>)},
     {"vkGetPhysicalDeviceProperties", untyped(get_properties)},
     {"vkGetPhysicalDeviceProperties2", untyped(get_properties2<false>)},
     {"vkGetPhysicalDeviceProperties2KHR", untyped(get_properties2<true>)},
     {"vkGetPhysicalDeviceQueueFamilyProperties", untyped(get_families)},
     {"vkGetPhysicalDeviceQueueFamilyProperties2", untyped(get_families2<false>)},
     {"vkGetPhysicalDeviceQueueFamilyProperties2KHR", untyped(get_families2<true>)},
+    {"vkGetPhysicalDeviceSurfaceCapabilitiesKHR", nullptr},
 };
 
 VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo* info,
@@ -364,6 +398,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
     if (handle != VK_NULL_HANDLE) {
         const std::unique_ptr<Device> device = all_devices.take(handle);
         end_recording(*device);
+        device->next.DestroyFence(handle, device->own_fence, nullptr);
         device->next.DestroyDevice(handle, allocator);
     }
 }

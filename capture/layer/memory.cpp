@@ -21,16 +21,6 @@ std::function<void(Span)> invalidator(const Device& device, VkDeviceMemory memor
     };
 }
 
-template <class F> void record_call(Device& device, const void* caller, F&& record) {
-    try {
-        if (const HeldCapture held{device, caller}) {
-            record(*held);
-        }
-    } catch (...) {
-        device.give_up();
-    }
-}
-
 void* kept_mapping(Device& device, VkDeviceMemory memory) {
     const std::lock_guard lock(device.mutex);
     const auto found = device.mappings.find(memory);

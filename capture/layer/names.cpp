@@ -32,6 +32,11 @@ void name_object(Capture& capture, VkObjectType type, std::uint64_t handle,
             rename_object(&(*state)->pipeline);
         }
         break;
+    case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
+        if (auto* state = find_named(capture.structures, handle)) {
+            rename_object(&state->structure);
+        }
+        break;
     case VK_OBJECT_TYPE_QUERY_POOL:
         if (auto* state = find_named(capture.query_pools, handle)) {
             rename_object(&state->pool);

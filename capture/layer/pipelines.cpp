@@ -12,39 +12,6 @@ std::shared_ptr<Shareable<Shader>> read_shader(const VkShaderModuleCreateInfo& i
     return make_shareable(Shader{.spirv = {info.pCode, info.pCode + info.codeSize / 4}});
 }
 
-void add_stage(Capture& capture, PipelineState& state,
-               const VkPipelineShaderStageCreateInfo& info) {
-    if (info.module != VK_NULL_HANDLE) {
-        state.shaders.push_back(capture.shaders.get(info.module));
-    } else if (const auto* code = find_in_chain<VkShaderModuleCreateInfo>(
-                   info.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
-        state.shaders.push_back(read_shader(*code));
-    } else {
-        state.unsupported = "a pipeline made from shader module identifiers";
-        return;
-    }
-    PipelineShader stage{.stage = static_cast<ShaderStage>(info.stage),
-                         .entry = info.pName,
-                         .flags = known_flags<PipelineShaderStageCreate>(info.flags)};
-    if (const VkSpecializationInfo* constants = info.pSpecializationInfo) {
-        for (const auto& entry : items(constants->pMapEntries, constants->mapEntryCount)) {
-            Specialization value{entry.constantID,
-                                 static_cast<std::uint32_t>(std::min<std::size_t>(entry.size, 8))};
-            if (value.size > 0) {
-                std::memcpy(&value.bits, static_cast<const char*>(constants->pData) + entry.offset,
-                            value.size);
-                stage.specializations.push_back(value);
-            }
-        }
-    }
-    if (const auto* size = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
-            info.pNext,
-            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO)) {
-        stage.subgroup_size = size->requiredSubgroupSize;
-    }
-    state.pipeline.shaders.push_back(std::move(stage));
-}
-
 bool is_dynamic(const PipelineState& state, VkDynamicState which) {
     return std::find(state.dynamic.begin(), state.dynamic.end(), which) != state.dynamic.end();
 }
@@ -222,11 +189,12 @@ PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInf
 void read_fixed_functions(Capture& capture, PipelineState& state,
                           const VkGraphicsPipelineCreateInfo& info) {
     RenderState& render = state.fixed.render;
-    if (!is_dynamic(state, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) &&
+    const bool has_vertices = has_stage(state, ShaderStage::Vertex);
+    if (has_vertices && !is_dynamic(state, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) &&
         info.pVertexInputState != nullptr) {
         read_vertex_input(render, *info.pVertexInputState);
     }
-    if (const auto* assembly = info.pInputAssemblyState) {
+    if (const auto* assembly = has_vertices ? info.pInputAssemblyState : nullptr) {
         render.topology = static_cast<PrimitiveTopology>(assembly->topology);
         render.primitive_restart = assembly->primitiveRestartEnable != VK_FALSE;
     }
@@ -270,10 +238,6 @@ std::shared_ptr<PipelineState> read_graphics(Capture& capture,
     for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
         add_stage(capture, *state, stage);
     }
-    if (!has_stage(*state, ShaderStage::Vertex)) {
-        state->unsupported = "a pipeline without a vertex shader";
-        return state;
-    }
     if (info.pDynamicState != nullptr) {
         const auto given =
             items(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
@@ -284,6 +248,39 @@ std::shared_ptr<PipelineState> read_graphics(Capture& capture,
 }
 
 } // namespace
+
+void add_stage(Capture& capture, PipelineState& state,
+               const VkPipelineShaderStageCreateInfo& info) {
+    if (info.module != VK_NULL_HANDLE) {
+        state.shaders.push_back(capture.shaders.get(info.module));
+    } else if (const auto* code = find_in_chain<VkShaderModuleCreateInfo>(
+                   info.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
+        state.shaders.push_back(read_shader(*code));
+    } else {
+        state.unsupported = "a pipeline made from shader module identifiers";
+        return;
+    }
+    PipelineShader stage{.stage = static_cast<ShaderStage>(info.stage),
+                         .entry = info.pName,
+                         .flags = known_flags<PipelineShaderStageCreate>(info.flags)};
+    if (const VkSpecializationInfo* constants = info.pSpecializationInfo) {
+        for (const auto& entry : items(constants->pMapEntries, constants->mapEntryCount)) {
+            Specialization value{entry.constantID,
+                                 static_cast<std::uint32_t>(std::min<std::size_t>(entry.size, 8))};
+            if (value.size > 0) {
+                std::memcpy(&value.bits, static_cast<const char*>(constants->pData) + entry.offset,
+                            value.size);
+                stage.specializations.push_back(value);
+            }
+        }
+    }
+    if (const auto* size = find_in_chain<VkPipelineShaderStageRequiredSubgroupSizeCreateInfo>(
+            info.pNext,
+            VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO)) {
+        stage.subgroup_size = size->requiredSubgroupSize;
+    }
+    state.pipeline.shaders.push_back(std::move(stage));
+}
 
 PipelineId pipeline_id(Capture& capture, PipelineState& state) {
     Pipeline& pipeline = state.pipeline;

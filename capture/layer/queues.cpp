@@ -1,5 +1,6 @@
 // Queues, semaphores and submissions.
 #include "capture/layer/capture.h"
+#include "capture/layer/device.h"
 
 namespace barrier::layer {
 namespace {
@@ -72,7 +73,10 @@ void record_writes_for_held_work(Capture& capture, CallSiteId site) {
     }
 }
 
-void submit_batch(Capture& capture, QueueState& queue, const Batch& batch) {
+/// Command buffers with writes that can be told from the host's only once they have run.
+using Unsettled = std::vector<std::pair<std::shared_ptr<Touches>, Ticket>>;
+
+void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unsettled& unsettled) {
     Submission submission{.queue = queue.id, .serial = ++queue.submitted, .site = capture.site()};
     const QueuePoint point{queue.id, submission.serial};
     InFlight work{.serial = submission.serial, .ticket = ++capture.last_ticket};
@@ -96,7 +100,12 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch) {
         submission.lists.insert(submission.lists.end(), submitted.lists.begin(),
                                 submitted.lists.end());
         capture.host_memory.record_writes(*submitted.touches, submission.site);
-        capture.host_memory.start(*submitted.touches, work.ticket);
+        if (capture.host_memory.start(*submitted.touches, work.ticket)) {
+            unsettled.emplace_back(submitted.touches, work.ticket);
+        }
+        if (recording.waits_for_host) {
+            queue.last_wait_for_host = work.serial;
+        }
         work.touches.push_back(submitted.touches);
         for (const QueryUse& use : recording.queries) {
             capture.query_pools.get(use.pool).writers.at(use.query) = point;
@@ -112,19 +121,100 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch) {
     capture.builder.write(std::move(submission));
 }
 
+bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
+    const SemaphoreState* semaphore = capture.semaphores.find(wait.semaphore);
+    return semaphore == nullptr || semaphore->seen >= wait.value ||
+           semaphore->signals.contains(wait.value) ||
+           std::any_of(semaphore->signals.upper_bound(wait.value), semaphore->signals.end(),
+                       [](const auto& signal) { return signal.second.queue == QueueId::None; });
+}
+
+/// Whether some work in flight can't finish until the program does more.
+bool work_needs_the_program(Capture& capture) {
+    for (const auto& [id, queue] : capture.queues) {
+        for (const InFlight& work : queue.in_flight) {
+            if (work.serial <= queue.last_wait_for_host ||
+                !std::all_of(work.early_waits.begin(), work.early_waits.end(),
+                             [&](const auto& wait) { return is_signalled(capture, wait); })) {
+                return true;
+            }
+            if (work.serial >= queue.last_early_wait) {
+                break;
+            }
+        }
+    }
+    return false;
+}
+
+void end_watch(Capture& capture, Unsettled& unsettled, bool has_run) {
+    for (; !unsettled.empty(); unsettled.pop_back()) {
+        const auto& [touches, ticket] = unsettled.back();
+        if (has_run) {
+            capture.host_memory.settle(*touches, ticket);
+        } else {
+            capture.host_memory.leave_unsettled(*touches, ticket);
+        }
+    }
+}
+
+/// Waits for all that the queue has been given. Work that outlasts the limit may be waiting for
+/// the program in a way that we don't see, so there is no second try.
+bool run_to_the_end(Device& device, VkQueue queue) {
+    constexpr std::uint64_t limit_ns = 120'000'000'000;
+    const DeviceTable& next = device.next;
+    const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    if (device.own_fence != VK_NULL_HANDLE ||
+        next.CreateFence(device.handle, &info, nullptr, &device.own_fence) != VK_SUCCESS ||
+        next.QueueSubmit(queue, 0, nullptr, device.own_fence) != VK_SUCCESS ||
+        next.WaitForFences(device.handle, 1, &device.own_fence, VK_TRUE, limit_ns) != VK_SUCCESS) {
+        return false;
+    }
+    next.DestroyFence(device.handle, std::exchange(device.own_fence, {}), nullptr);
+    return true;
+}
+
 template <class Info>
-void submit_batches(Capture& capture, VkQueue handle, std::span<const Info> infos, VkFence fence) {
+Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info> infos,
+                         VkFence fence) {
     QueueState& queue = capture.queues.at(capture.queue_ids.get(handle));
     record_writes_for_held_work(capture, capture.site());
+    Unsettled unsettled;
     for (const Info& info : infos) {
-        submit_batch(capture, queue, read_batch(capture, info));
+        submit_batch(capture, queue, read_batch(capture, info), unsettled);
+    }
+    if (!unsettled.empty() && work_needs_the_program(capture)) {
+        end_watch(capture, unsettled, false);
     }
     if (fence != VK_NULL_HANDLE) {
         capture.fences.add(fence, {.work = {queue.id, queue.submitted}});
     }
     capture.unsupported_since_submit.clear();
+    capture.recent_lists.retire_oldest();
     capture.builder.evict();
     capture.builder.flush();
+    return unsettled;
+}
+
+/// Where a shader may write mapped memory, the work runs before the program gets control back.
+/// Nothing else tells its writes from those that the host makes beside them while it is in flight.
+template <class Info, class Forward>
+VkResult submit(Device& device, const void* caller, Forward forward, VkQueue queue,
+                std::uint32_t count, const Info* infos, VkFence fence) {
+    std::unique_lock turn(device.submit_mutex);
+    Unsettled unsettled;
+    record_call(device, caller, [&](Capture& capture) {
+        unsettled = submit_batches(capture, queue, items(infos, count), fence);
+    });
+    if (unsettled.empty()) {
+        turn.unlock();
+    }
+    const VkResult result = forward(queue, count, infos, fence);
+    if (!unsettled.empty()) {
+        const bool has_run = result == VK_SUCCESS && run_to_the_end(device, queue);
+        record_call(device, caller,
+                    [&](Capture& capture) { end_watch(capture, unsettled, has_run); });
+    }
+    return device.returned(result);
 }
 
 } // namespace
@@ -142,21 +232,26 @@ void get_device_queue(Capture& capture, std::uint32_t family, std::uint32_t /*in
         queue.kind = QueueKind::Compute;
     }
     const QueueId id = capture.queue_ids.add(*handle, capture.builder.define(queue));
-    capture.queues[id].id = id;
+    capture.queues[id] = {.id = id, .family = family};
 }
 
 void get_device_queue2(Capture& capture, const VkDeviceQueueInfo2* info, VkQueue* handle) {
     get_device_queue(capture, info->queueFamilyIndex, info->queueIndex, handle);
 }
 
-void queue_submit(Capture& capture, VkQueue queue, std::uint32_t count, const VkSubmitInfo* infos,
-                  VkFence fence) {
-    submit_batches(capture, queue, items(infos, count), fence);
+VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, std::uint32_t count,
+                                            const VkSubmitInfo* infos, VkFence fence) {
+    Device& device = device_of(queue);
+    return submit(device, __builtin_return_address(0), device.next.QueueSubmit, queue, count, infos,
+                  fence);
 }
 
-void queue_submit2(Capture& capture, VkQueue queue, std::uint32_t count, const VkSubmitInfo2* infos,
-                   VkFence fence) {
-    submit_batches(capture, queue, items(infos, count), fence);
+VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, std::uint32_t count,
+                                             const VkSubmitInfo2* infos, VkFence fence) {
+    Device& device = device_of(queue);
+    return submit(device, __builtin_return_address(0),
+                  either(device.next.QueueSubmit2KHR, device.next.QueueSubmit2), queue, count,
+                  infos, fence);
 }
 
 void create_semaphore(Capture& capture, const VkSemaphoreCreateInfo* info, VkSemaphore* handle) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <variant>
+#include <vector>
 
 namespace barrier::layer {
 
@@ -21,6 +22,15 @@ struct Span {
 };
 
 inline constexpr Span all_bytes{0, UINT64_MAX};
+
+/// Appends a span that starts no earlier than the last one, and joins the two if they meet.
+inline void append_span(std::vector<Span>& spans, Span span) {
+    if (!spans.empty() && spans.back().end >= span.begin) {
+        spans.back().end = std::max(spans.back().end, span.end);
+    } else {
+        spans.push_back(span);
+    }
+}
 
 /// A value for some of the bytes. Neighbours with equal values are one piece.
 template <class T> class RangeMap {

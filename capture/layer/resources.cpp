@@ -53,6 +53,19 @@ ImageRange lower(const VkImageSubresourceRange& range, const Image& image) {
             range.baseArrayLayer, count(range.layerCount, range.baseArrayLayer, image.layers)};
 }
 
+std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress address,
+                                    std::uint64_t size) {
+    if (address == 0 || size == 0) {
+        return BufferRange{};
+    }
+    const Buffer* buffer = capture.file.objects().buffer_at(address);
+    if (buffer == nullptr) {
+        return std::nullopt;
+    }
+    const std::uint64_t offset = address - buffer->address;
+    return BufferRange{buffer->id, offset, std::min(size, buffer->size - offset)};
+}
+
 void create_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* handle) {
     Buffer& buffer = capture.buffers.add(
         *handle, {.size = info->size,
@@ -70,9 +83,17 @@ void bind_buffer_memory(Capture& capture, VkBuffer handle, VkDeviceMemory memory
     buffer.heap = capture.heaps.get(memory).id;
     buffer.heap_offset = offset;
     buffer.host_visible = capture.host_memory.has_heap(buffer.heap);
+    if (capture.has_addresses && any(buffer.usage & BufferUsage::ShaderDeviceAddress)) {
+        const DeviceTable& next = capture.device.next;
+        const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                              handle};
+        buffer.address = either(next.GetBufferDeviceAddressKHR,
+                                next.GetBufferDeviceAddress)(capture.device.handle, &which);
+    }
     buffer.id = capture.builder.define(buffer);
     capture.host_memory.add_resource(object_id(buffer.id), true, buffer.heap,
                                      {offset, offset + buffer.size});
+    capture.addressed_objects += buffer.address != 0 ? 1 : 0;
 }
 
 void bind_buffer_memory2(Capture& capture, std::uint32_t count,

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "capture/layer/lower.h"
+#include "capture/layer/range_map.h"
 #include "format/trace_builder.h"
 
 namespace barrier::layer {
@@ -20,8 +21,11 @@ public:
     }
 
     T* find(Handle handle) {
-        const auto found = states_.find(handle);
-        return found != states_.end() ? &found->second : nullptr;
+        if (last_found_ == nullptr || last_found_->first != handle) {
+            const auto found = states_.find(handle);
+            last_found_ = found != states_.end() ? &*found : nullptr;
+        }
+        return last_found_ != nullptr ? &last_found_->second : nullptr;
     }
 
     T& get(Handle handle) {
@@ -32,12 +36,17 @@ public:
         return *state;
     }
 
-    void erase(Handle handle) { states_.erase(handle); }
+    void erase(Handle handle) {
+        states_.erase(handle);
+        last_found_ = nullptr;
+    }
+
     auto begin() { return states_.begin(); }
     auto end() { return states_.end(); }
 
 private:
     std::unordered_map<Handle, T> states_;
+    std::pair<const Handle, T>* last_found_ = nullptr;
 };
 
 /// A value that is written to the trace when it is needed, and again if it has been evicted since.
@@ -68,11 +77,20 @@ struct BufferViewState {
     Format format;
 };
 
+struct StructureState {
+    /// Defined when it is first used: its buffer may get memory only after its creation.
+    Structure structure;
+    VkBuffer buffer;
+    HeapId heap;
+    Span bytes; ///< in the heap
+};
+
 struct SetLayoutState {
     Shareable<BindGroupLayout> layout;
     /// For each binding of the layout; empty where there are none.
     std::vector<std::vector<SamplerId>> immutable_samplers;
     std::uint32_t dynamic_offsets = 0;
+    bool is_large = false; ///< its sets are stored in parts
 };
 
 struct SetState {
@@ -80,6 +98,8 @@ struct SetState {
     /// For each binding of the layout, up to the last element written.
     std::vector<std::vector<Descriptor>> bindings;
     BindGroupId snapshot{}; ///< None after a change
+    /// Of a large set, by the index of a binding and the part of it. None after a change.
+    std::map<std::pair<std::size_t, std::uint32_t>, BindGroupId> parts;
 };
 
 struct PipelineLayoutState {
@@ -171,6 +191,7 @@ struct QueryPoolState {
 
 struct SwapchainState {
     Image description;
+    bool is_hashed;
     std::vector<VkImage> images;
 };
 

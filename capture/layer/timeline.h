@@ -24,12 +24,14 @@ struct InFlight {
 
 struct QueueState {
     QueueId id;
+    std::uint32_t family = 0; ///< Vulkan's index
     std::uint64_t submitted = 0;
     /// The trace says that the host has seen this much finish. A query result can put it ahead of
     /// what is known to have left `in_flight`.
     std::uint64_t reported = 0;
     std::deque<InFlight> in_flight;
     std::uint64_t last_early_wait = 0;
+    std::uint64_t last_wait_for_host = 0; ///< through an event
     bool presented_since_idle = false;
 };
 

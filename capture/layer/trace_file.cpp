@@ -106,6 +106,7 @@ Settings Settings::from_environment() {
         .frames = std::strtoull(variable_or(frames_variable, "0").c_str(), nullptr, 10),
         .contents = variable_or(contents_variable, "1") != "0",
         .hide = variable_or(hide_variable, "1") != "0",
+        .hash_frames = variable_or(hash_frames_variable, "0") != "0",
     };
 }
 

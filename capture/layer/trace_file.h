@@ -16,6 +16,7 @@ struct Settings {
     std::uint64_t frames = 0; ///< 0: all
     bool contents = true;
     bool hide = true;
+    bool hash_frames = false;
 };
 
 /// Where one device's records go. The file is made at the first submission, so that a device that

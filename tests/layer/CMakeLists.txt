@@ -3,29 +3,45 @@ barrier_add_executable(layer_scenarios
   scenarios/main.cpp
   scenarios/memory.cpp
   scenarios/ordering.cpp
+  scenarios/other_devices.cpp
   scenarios/pipelines.cpp
   scenarios/stress.cpp
 )
 barrier_add_shaders(layer_scenarios
   shaders/cover.vert
   shaders/green.frag
+  shaders/pass.tesc
+  shaders/pass.tese
+  shaders/shift.geom
   shaders/sum.comp
   shaders/swap.frag
+  shaders/view.frag
 )
 target_compile_options(layer_scenarios PRIVATE -O0)
 target_link_libraries(layer_scenarios PRIVATE Vulkan::Vulkan Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(layer_scenarios PROPERTIES
-  UNITY_BUILD ON RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+add_library(layer_imitation MODULE imitation/imitation.cpp)
+barrier_set_options(layer_imitation)
+target_compile_options(layer_imitation PRIVATE -O0)
+target_link_libraries(layer_imitation PRIVATE Vulkan::Headers)
+set(imitation ${CMAKE_CURRENT_BINARY_DIR}/imitation)
+set_target_properties(layer_imitation PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${imitation})
+file(GENERATE OUTPUT ${imitation}/manifest.json INPUT imitation/manifest.json.in)
 
 barrier_add_test(layer
+  crash_test.cpp
   lowering_test.cpp
+  other_devices_test.cpp
   process_test.cpp
 )
 target_compile_definitions(layer_tests PRIVATE
   SCENARIOS="$<TARGET_FILE:layer_scenarios>"
+  IMITATION="${imitation}"
   MANIFESTS="${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d")
-target_link_libraries(layer_tests PRIVATE barrier::format)
-add_dependencies(layer_tests barrier-tool layer_scenarios)
+target_link_libraries(layer_tests PRIVATE barrier::format PkgConfig::xxhash)
+add_dependencies(layer_tests barrier-tool layer_imitation layer_scenarios)
 
 add_test(NAME Layer.RecordsOrReportsEveryCoreCommandThatIsNotHarmless
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/core_commands.py

@@ -21,12 +21,7 @@ TEST_P(CorrectProgram, HasNoHazardAndReplaysToTheBytesThatItReadBack) {
     ASSERT_EQ(captured.run.status, 0) << captured.run.err;
     EXPECT_EQ(captured.run.err, "");
     EXPECT_TRUE(captured.read().complete);
-
-    const RunResult replay = run_tool({"replay", captured.path});
-    const std::string count = std::to_string(GetParam().count);
-    EXPECT_THAT(replay.out, HasSubstr("\n" + count + " of " + count + " readback")) << replay.err;
-    const RunResult check = run_tool({"check", captured.path});
-    EXPECT_EQ(check.status, 0) << check.out << check.err;
+    captured.expect_faithful(GetParam().count);
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -37,7 +32,8 @@ INSTANTIATE_TEST_SUITE_P(
                     Readbacks{"resubmits", 5}, Readbacks{"event-and-secondary", 2},
                     Readbacks{"wait-before-signal", 1}, Readbacks{"threads", 80},
                     Readbacks{"long-list", 1}, Readbacks{"every-kind-of-input", 1},
-                    Readbacks{"subpasses", 1}, Readbacks{"suspends-and-resumes", 1}),
+                    Readbacks{"subpasses", 1}, Readbacks{"tessellates", 1},
+                    Readbacks{"suspends-and-resumes", 1}),
     [](const auto& tested) {
         std::string name = tested.param.scenario;
         std::replace(name.begin(), name.end(), '-', '_');
@@ -115,17 +111,23 @@ TEST(Layer, GivesBarriersFromOneWrapperTheStacksOfTheirCallers) {
 }
 
 TEST(Layer, HidesWhatItDoesNotModelAndSaysSo) {
-    const Records trace = Captured("address-if-offered").read();
-    EXPECT_THAT(trace.info.hidden,
-                testing::IsSupersetOf({"bufferDeviceAddress", "VK_EXT_transform_feedback"}));
+    const Records trace = Captured("feedback-if-offered").read();
+    EXPECT_THAT(trace.info.hidden, testing::Contains("VK_EXT_transform_feedback"));
     EXPECT_THAT(trace.all<Unsupported>(), IsEmpty());
 }
 
+TEST(Layer, AsksForOffsetsThatEveryDeviceTakes) {
+    EXPECT_EQ(Captured("prints-alignments").run.out, "256 256 256 256");
+    EXPECT_EQ(Captured("prints-alignments", {"--no-hide"}).run.out,
+              run_program({SCENARIOS, "prints-alignments"}).out);
+}
+
 TEST(Layer, WithoutHidingReportsTheCallByName) {
-    const Records trace = Captured("address-if-offered", {"--no-hide"}).read();
+    const Records trace = Captured("feedback-if-offered", {"--no-hide"}).read();
     EXPECT_THAT(trace.info.hidden, IsEmpty());
-    EXPECT_THAT(trace.all<Unsupported>(),
-                testing::Contains(Unsupported{"vkGetBufferDeviceAddress"}));
+    EXPECT_THAT(trace.all<Unsupported>(), ElementsAre(Unsupported{"VK_EXT_transform_feedback"}));
+    EXPECT_THAT(trace.commands<Unsupported>(),
+                ElementsAre(Unsupported{"vkCmdBindTransformFeedbackBuffersEXT"}));
 }
 
 TEST(Layer, WithoutContentsKeepsTheWritesButNotTheirBytes) {

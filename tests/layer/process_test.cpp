@@ -14,14 +14,6 @@ RunResult capture_script(const std::filesystem::path& trace, const std::string& 
     return run_tool({"capture", "-o", trace, "--", "sh", "-c", script, SCENARIOS});
 }
 
-TEST(Capture, KeepsTheLastSubmissionOfAKilledProgramAndSaysThatTheTraceIsCutOff) {
-    const Captured captured("killed");
-    EXPECT_EQ(captured.run.status, 128 + SIGKILL);
-    EXPECT_THAT(captured.read().all<Submission>(), SizeIs(11));
-    EXPECT_FALSE(captured.read().complete);
-    EXPECT_THAT(run_tool({"replay", captured.path}).out, HasSubstr("10 of 10 readbacks"));
-}
-
 TEST(Capture, LeavesAWholeTraceAfterAnInterrupt) {
     const Captured captured("interrupted");
     EXPECT_EQ(captured.run.status, 128 + SIGINT);
@@ -49,6 +41,14 @@ TEST(Capture, GivesEachDeviceThatWorksATraceOfItsOwn) {
     EXPECT_THAT(Records(captured.folder / "trace-2.fbs").all<Submission>(), SizeIs(2));
     EXPECT_THAT(captured.run.err, HasSubstr("trace-2.fbs"));
     EXPECT_FALSE(std::filesystem::exists(captured.folder / "trace-3.fbs"));
+}
+
+TEST(Capture, FollowsTwoDevicesThatSeveralThreadsWorkOn) {
+    Captured captured("busy-threads");
+    EXPECT_EQ(captured.run.status, 0) << captured.run.err;
+    captured.expect_faithful(20);
+    captured.path = captured.folder / "trace-2.fbs";
+    captured.expect_faithful(20);
 }
 
 TEST(Capture, ReplacesTheNamedFileButNoOtherForChildProcesses) {

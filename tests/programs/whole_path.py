@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ def without_row_padding(data: bytes, row_bytes: int, rows: int) -> bytes:
 def check_program_is_unharmed(tool: Tool, program: programs.Program, folder: Path) -> Path:
     trace = folder / "trace.fbs"
     limit = ["--frames", "30"] if program.escape else []
-    capture = [tool.path, "capture", "-o", str(trace), *limit, "--"]
+    capture = [tool.path, "capture", "-o", str(trace), "--hash-frames", *limit, "--"]
     assert programs.run(program, folder / "captured", capture, trace) == 0
     if program.result:
         assert programs.run(program, folder / "alone", []) == 0
@@ -49,7 +50,7 @@ def check_replay(tool: Tool, program: programs.Program, trace: Path) -> None:
     assert outputs, "the replay has no outputs"
     matches = [output["matches_capture"] for output in outputs]
     assert False not in matches, "a readback differs from what the program got"
-    assert True in matches or not program.result, "the program's result is not among the outputs"
+    assert None not in matches, "an output has no hash to compare with"
     if program.planes:
         video = b"".join(
             without_row_padding(Path(output["file"]).read_bytes(), *plane)
@@ -107,6 +108,8 @@ def main() -> None:
         check_replay(tool, program, trace)
         check_validation_reports_a_known_hazard(tool, args.scenarios, Path(folder))
         check_optimize(tool, trace)
+        copies = Path(__file__).parent.parent / "trust/copies.py"
+        subprocess.run([sys.executable, "-B", copies, tool.path, trace], check=True)
 
 
 if __name__ == "__main__":

@@ -112,6 +112,8 @@ def entry_point(command: Command) -> str:
     if "DebugUtils" in command.name:
         # Programs call these without their extension, and the loader lets them.
         forward = f"(owner.next.{command.name} ? {forward} : {command.result}())"
+    if command.result == "VkResult":
+        forward = f"owner.returned({forward})"
     if command.treatment == "unsupported" or command.name.startswith(tuple(modelled.BEFORE)):
         body = f"{record} return {forward};"
     elif command.result == "void":

@@ -22,16 +22,18 @@ EXTENSIONS = """
     EXT_provoking_vertex EXT_robustness2 EXT_shader_atomic_float EXT_shader_atomic_float2
     EXT_shader_image_atomic_int64 EXT_shader_stencil_export EXT_shader_subgroup_ballot
     EXT_shader_subgroup_vote EXT_vertex_attribute_divisor EXT_vertex_input_dynamic_state
+    EXT_mesh_shader KHR_acceleration_structure KHR_deferred_host_operations KHR_pipeline_library
+    KHR_ray_query KHR_ray_tracing_pipeline KHR_ray_tracing_maintenance1
     GOOGLE_decorate_string GOOGLE_hlsl_functionality1 GOOGLE_user_type
 """.split()
 
-HIDDEN_PROMOTED = """
-    KHR_buffer_device_address KHR_sampler_ycbcr_conversion EXT_ycbcr_2plane_444_formats
-""".split()
+HIDDEN_PROMOTED = "KHR_sampler_ycbcr_conversion EXT_ycbcr_2plane_444_formats".split()
 
 # Prefixes of feature names, in structures that are otherwise modelled.
 HIDDEN_FEATURES = """
-    sparse shaderResourceResidency bufferDeviceAddress protectedMemory samplerYcbcrConversion
+    sparse shaderResourceResidency protectedMemory samplerYcbcrConversion meshShaderQueries
+    primitiveFragmentShadingRateMeshShader accelerationStructureHostCommands
+    accelerationStructureIndirectBuild rayTracingPipelineTraceRaysIndirect2
     extendedDynamicState3RasterizationStream extendedDynamicState3Conservative
     extendedDynamicState3ExtraPrimitive extendedDynamicState3SampleLocations
     extendedDynamicState3ColorBlendAdvanced extendedDynamicState3Viewport
@@ -57,12 +59,21 @@ HARMLESS = """
     QueueInsertDebugUtilsLabelEXT CreateValidationCacheEXT DestroyValidationCacheEXT
     MergeValidationCachesEXT GetValidationCacheDataEXT GetPipelineExecutablePropertiesKHR
     GetPipelineExecutableStatisticsKHR GetPipelineExecutableInternalRepresentationsKHR
+    GetBufferDeviceAddress GetBufferOpaqueCaptureAddress GetDeviceMemoryOpaqueCaptureAddress
+    GetAccelerationStructureBuildSizesKHR GetDeviceAccelerationStructureCompatibilityKHR
+    GetRayTracingShaderGroupHandlesKHR GetRayTracingCaptureReplayShaderGroupHandlesKHR
+    GetRayTracingShaderGroupStackSizeKHR CmdSetRayTracingPipelineStackSizeKHR
+    CreateDeferredOperationKHR DestroyDeferredOperationKHR DeferredOperationJoinKHR
+    GetDeferredOperationMaxConcurrencyKHR GetDeferredOperationResultKHR
 """.split()
 
-# Each needs a hidden feature.
+# Each needs a hidden feature, or stores an acceleration structure in one driver's own form.
 UNSUPPORTED = """
-    QueueBindSparse CreateSamplerYcbcrConversion GetBufferDeviceAddress
-    GetBufferOpaqueCaptureAddress GetDeviceMemoryOpaqueCaptureAddress
+    QueueBindSparse CreateSamplerYcbcrConversion BuildAccelerationStructuresKHR
+    CopyAccelerationStructureKHR CopyAccelerationStructureToMemoryKHR
+    CopyMemoryToAccelerationStructureKHR WriteAccelerationStructuresPropertiesKHR
+    CmdBuildAccelerationStructuresIndirectKHR CmdCopyAccelerationStructureToMemoryKHR
+    CmdCopyMemoryToAccelerationStructureKHR CmdTraceRaysIndirect2KHR
     CmdSetRasterizationStreamEXT CmdSetConservativeRasterizationModeEXT
     CmdSetExtraPrimitiveOverestimationSizeEXT CmdSetSampleLocationsEnableEXT
     CmdSetColorBlendAdvancedEXT CmdSetViewportWScalingEnableNV CmdSetViewportSwizzleNV
@@ -75,8 +86,12 @@ UNSUPPORTED = """
 # Prefixes of the commands that are recorded before the driver sees them: it may crash in them, let
 # other threads go on, or hand a freed handle out again. The rest are recorded after they succeed.
 BEFORE = """
-    Cmd Destroy Free Reset QueueSubmit QueuePresent SignalSemaphore SetEvent FlushMapped Update
+    Cmd Destroy Free Reset SignalSemaphore SetEvent FlushMapped Update
+    GetAccelerationStructureDeviceAddress
 """.split()
 
 # These hooks call the driver themselves.
-REPLACED = "GetDeviceProcAddr DestroyDevice MapMemory UnmapMemory FreeMemory".split()
+REPLACED = """
+    GetDeviceProcAddr DestroyDevice MapMemory UnmapMemory FreeMemory CreateSwapchainKHR
+    QueuePresentKHR QueueSubmit QueueSubmit2 CreateRayTracingPipelinesKHR
+""".split()

@@ -13,14 +13,13 @@ void expect(bool condition, const char* what) {
     }
 }
 
-Gpu::Gpu(bool swapchains) {
+Gpu::Gpu(const Extensions& extensions) {
     const char* const surface = VK_KHR_SURFACE_EXTENSION_NAME;
-    const char* const swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                         .apiVersion = VK_API_VERSION_1_3};
     const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                              .pApplicationInfo = &application,
-                                             .enabledExtensionCount = swapchains ? 1U : 0U,
+                                             .enabledExtensionCount = 1,
                                              .ppEnabledExtensionNames = &surface};
     must(vkCreateInstance(&instance_info, nullptr, &instance));
     std::uint32_t count = 1;
@@ -30,31 +29,41 @@ Gpu::Gpu(bool swapchains) {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES};
     VkPhysicalDeviceVulkan12Features newer{
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = &newest};
+    VkPhysicalDeviceVulkan11Features older{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &newer};
     VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                       .pNext = &newer};
+                                       .pNext = &older};
     vkGetPhysicalDeviceFeatures2(physical, &features);
-    has_device_addresses = newer.bufferDeviceAddress != VK_FALSE;
     const float priority = 1;
-    const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                             .queueCount = 1,
-                                             .pQueuePriorities = &priority};
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
+    std::vector<VkDeviceQueueCreateInfo> queues(count);
+    for (std::uint32_t i = 0; i < count; ++i) {
+        queues[i] = {VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, i, 1, &priority};
+    }
     const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                          .pNext = &features,
-                                         .queueCreateInfoCount = 1,
-                                         .pQueueCreateInfos = &queue_info,
-                                         .enabledExtensionCount = swapchains ? 1U : 0U,
-                                         .ppEnabledExtensionNames = &swapchain};
+                                         .queueCreateInfoCount = count,
+                                         .pQueueCreateInfos = queues.data(),
+                                         .enabledExtensionCount =
+                                             static_cast<std::uint32_t>(extensions.size()),
+                                         .ppEnabledExtensionNames = extensions.data()};
     must(vkCreateDevice(physical, &device_info, nullptr, &device));
     vkGetDeviceQueue(device, 0, 0, &queue);
 }
 
-VkDeviceMemory Gpu::allocate(VkDeviceSize size) const {
+Gpu Gpu::with_queue_of(std::uint32_t other_family) const {
+    Gpu other = *this;
+    other.family = other_family;
+    vkGetDeviceQueue(device, other_family, 0, &other.queue);
+    return other;
+}
+
+VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind) const {
     VkPhysicalDeviceMemoryProperties properties;
     vkGetPhysicalDeviceMemoryProperties(physical, &properties);
     VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                               .allocationSize = size};
-    while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags &
-            VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) == 0) {
+    while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags & kind) == 0) {
         ++info.memoryTypeIndex;
     }
     VkDeviceMemory memory{};
@@ -87,7 +96,7 @@ Buffer Gpu::buffer() const {
     return made;
 }
 
-Image Gpu::image(VkImageTiling tiling) const {
+Image Gpu::image(VkImageTiling tiling, std::uint32_t layers) const {
     const bool linear = tiling == VK_IMAGE_TILING_LINEAR;
     VkImageCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -95,28 +104,34 @@ Image Gpu::image(VkImageTiling tiling) const {
         .format = image_format,
         .extent = {image_size, image_size, 1},
         .mipLevels = 1,
-        .arrayLayers = 1,
+        .arrayLayers = layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .tiling = tiling,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
         .queueFamilyIndexCount = 3,
         .pQueueFamilyIndices = garbage<std::uint32_t>(),
         .initialLayout = linear ? VK_IMAGE_LAYOUT_PREINITIALIZED : VK_IMAGE_LAYOUT_UNDEFINED};
-    info.usage |= linear
-                      ? VK_IMAGE_USAGE_SAMPLED_BIT
-                      : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+    info.usage |= linear ? VkImageUsageFlags{VK_IMAGE_USAGE_SAMPLED_BIT} : attachment_usage;
     Image made{};
     must(vkCreateImage(device, &info, nullptr, &made.handle));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device, made.handle, &needs);
     made.memory = allocate(needs.size);
     must(vkBindImageMemory(device, made.handle, made.memory, 0));
-    const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                     .image = made.handle,
-                                     .viewType = VK_IMAGE_VIEW_TYPE_2D,
-                                     .format = image_format,
-                                     .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    const VkImageViewCreateInfo view{
+        .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+        .image = made.handle,
+        .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
+        .format = image_format,
+        .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
     must(vkCreateImageView(device, &view, nullptr, &made.view));
+    return made;
+}
+
+VkSemaphore Gpu::semaphore() const {
+    const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO};
+    VkSemaphore made{};
+    must(vkCreateSemaphore(device, &info, nullptr, &made));
     return made;
 }
 
@@ -131,7 +146,7 @@ VkSemaphore Gpu::timeline() const {
 
 VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
     const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
-                                       VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
+                                       VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, family};
     VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                      .level = secondary ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
                                                         : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
@@ -141,21 +156,29 @@ VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
     must(vkAllocateCommandBuffers(device, &info, &handle));
     const VkCommandBufferInheritanceInfo inherited{
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                         .pInheritanceInfo = &inherited};
+    const VkCommandBufferBeginInfo begin{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .pInheritanceInfo = secondary ? &inherited : garbage<VkCommandBufferInheritanceInfo>()};
     must(vkBeginCommandBuffer(handle, &begin));
     commands(handle);
     must(vkEndCommandBuffer(handle));
     return handle;
 }
 
-VkFence Gpu::submit(VkCommandBuffer commands) const {
+VkFence Gpu::submit(VkCommandBuffer commands, VkSemaphore after, VkSemaphore signal) const {
     const VkFenceCreateInfo fence_info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
     VkFence fence{};
     must(vkCreateFence(device, &fence_info, nullptr, &fence));
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &commands};
+    const VkPipelineStageFlags stages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+    const VkSubmitInfo info{VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                            nullptr,
+                            after != VK_NULL_HANDLE ? 1U : 0U,
+                            &after,
+                            &stages,
+                            1,
+                            &commands,
+                            signal != VK_NULL_HANDLE ? 1U : 0U,
+                            &signal};
     must(vkQueueSubmit(queue, 1, &info, fence));
     return fence;
 }

@@ -15,12 +15,17 @@ namespace scenarios {
 void expect(bool condition, const char* what);
 inline void must(VkResult result) { expect(result == VK_SUCCESS, "a Vulkan call succeeds"); }
 
+#define EXTENSION(gpu, name) reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr((gpu).device, #name))
+
 /// What a program may leave in a pointer that Vulkan ignores.
 template <class T> const T* garbage() { return reinterpret_cast<const T*>(16); }
 
 inline constexpr VkDeviceSize buffer_bytes = 1024;
 inline constexpr std::uint32_t image_size = 4;
 inline constexpr VkFormat image_format = VK_FORMAT_R8G8B8A8_UNORM;
+inline constexpr VkImageUsageFlags attachment_usage =
+    VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+    VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
 
 struct Buffer {
     VkBuffer handle;
@@ -36,20 +41,28 @@ struct Image {
 
 using Record = std::function<void(VkCommandBuffer)>;
 
-struct Gpu {
-    explicit Gpu(bool swapchains = false);
+using Extensions = std::vector<const char*>;
 
-    [[nodiscard]] VkDeviceMemory allocate(VkDeviceSize size) const;
+struct Gpu {
+    /// Enables all the features that it is offered, and a queue of each family.
+    explicit Gpu(const Extensions& extensions = {});
+
+    [[nodiscard]] Gpu with_queue_of(std::uint32_t other_family) const;
+    [[nodiscard]] VkDeviceMemory
+    allocate(VkDeviceSize size,
+             VkMemoryPropertyFlags kind = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) const;
     [[nodiscard]] std::uint32_t* map(VkDeviceMemory memory) const;
     [[nodiscard]] Buffer buffer_in(VkDeviceMemory memory, VkDeviceSize offset,
                                    VkDeviceSize size = buffer_bytes) const;
     /// Mapped and zeroed.
     [[nodiscard]] Buffer buffer() const;
-    [[nodiscard]] Image image(VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL) const;
+    [[nodiscard]] Image image(VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL,
+                              std::uint32_t layers = 1) const;
+    [[nodiscard]] VkSemaphore semaphore() const;
     [[nodiscard]] VkSemaphore timeline() const;
     /// In a pool of its own, so that any thread may call it.
     [[nodiscard]] VkCommandBuffer record(const Record& commands, bool secondary = false) const;
-    VkFence submit(VkCommandBuffer commands) const;
+    VkFence submit(VkCommandBuffer commands, VkSemaphore after = {}, VkSemaphore signal = {}) const;
     void wait(VkFence fence) const;
     /// Records with a last barrier to the host, submits and waits.
     void run(const Record& commands) const;
@@ -58,7 +71,7 @@ struct Gpu {
     VkPhysicalDevice physical{};
     VkDevice device{};
     VkQueue queue{};
-    bool has_device_addresses = false;
+    std::uint32_t family = 0;
 };
 
 /// Orders everything, the host's reads included.
@@ -66,11 +79,16 @@ void full_barrier(VkCommandBuffer commands);
 void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to);
 void transition(VkCommandBuffer commands, const Image& image, VkImageLayout from, VkImageLayout to);
 
-using Scenario = void (*)(const Gpu& gpu);
+struct Scenario {
+    void (*run)(const Gpu& gpu);
+    Extensions extensions;
+};
 using Scenarios = std::map<std::string, Scenario>;
 
 Scenarios memory_scenarios();
+Scenarios modern_scenarios();
 Scenarios ordering_scenarios();
+Scenarios other_device_scenarios();
 Scenarios pipeline_scenarios();
 Scenarios stress_scenarios();
 

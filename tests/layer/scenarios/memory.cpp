@@ -112,14 +112,14 @@ void resubmits(const Gpu& gpu) {
 } // namespace
 
 Scenarios memory_scenarios() {
-    return {{"flushes-only-one", flushes_only_one},
-            {"maps-only-briefly", maps_only_briefly},
-            {"edits-a-readback", edits_a_readback},
-            {"reuses-memory", reuses_memory},
-            {"aliases", aliases},
-            {"linear-images", linear_images},
-            {"overwrites-in-flight", overwrites_in_flight},
-            {"resubmits", resubmits}};
+    return {{"flushes-only-one", {flushes_only_one}},
+            {"maps-only-briefly", {maps_only_briefly}},
+            {"edits-a-readback", {edits_a_readback}},
+            {"reuses-memory", {reuses_memory}},
+            {"aliases", {aliases}},
+            {"linear-images", {linear_images}},
+            {"overwrites-in-flight", {overwrites_in_flight}},
+            {"resubmits", {resubmits}}};
 }
 
 } // namespace scenarios

@@ -96,6 +96,53 @@ void threads(const Gpu& gpu) {
                                 std::jthread(work, 4)};
 }
 
+/// Two devices, on each of which two threads make, use and destroy objects while a third polls.
+void busy_threads(const Gpu& gpu) {
+    const auto keep_busy = [](const Gpu& on) {
+        std::mutex queue_mutex;
+        VkSemaphore polled = on.timeline();
+        const std::jthread poller([&](const std::stop_token& stop) {
+            for (std::uint64_t value = 0; !stop.stop_requested();) {
+                must(vkGetSemaphoreCounterValue(on.device, polled, &value));
+                const VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr,
+                                                   polled, value + 1};
+                must(vkSignalSemaphore(on.device, &signal));
+                std::this_thread::sleep_for(std::chrono::microseconds(200));
+            }
+        });
+        const auto work = [&](std::uint32_t number) {
+            for (std::uint32_t round = 0; round < 10; ++round) {
+                const Buffer from = on.buffer();
+                const Buffer to = on.buffer();
+                from.words[round] = number;
+                VkCommandBuffer inner =
+                    on.record([&](VkCommandBuffer commands) { copy(commands, from, to); }, true);
+                VkCommandBuffer outer = on.record([&](VkCommandBuffer commands) {
+                    vkCmdExecuteCommands(commands, 1, &inner);
+                    full_barrier(commands);
+                });
+                std::unique_lock lock(queue_mutex);
+                VkFence fence = on.submit(outer);
+                lock.unlock();
+                on.wait(fence);
+                expect(to.words[round] == number, "each thread gets its own bytes");
+                vkDestroyFence(on.device, fence, nullptr);
+                for (const Buffer& buffer : {from, to}) {
+                    vkDestroyBuffer(on.device, buffer.handle, nullptr);
+                    vkFreeMemory(on.device, buffer.memory, nullptr);
+                }
+            }
+        };
+        const std::jthread workers[] = {std::jthread(work, 1), std::jthread(work, 2)};
+    };
+    const std::jthread second([&] {
+        const Gpu other;
+        keep_busy(other);
+        vkDestroyDevice(other.device, nullptr);
+    });
+    keep_busy(gpu);
+}
+
 void long_list(const Gpu& gpu) {
     const Buffer filled = gpu.buffer();
     gpu.run([&](VkCommandBuffer commands) {
@@ -109,11 +156,12 @@ void long_list(const Gpu& gpu) {
 } // namespace
 
 Scenarios ordering_scenarios() {
-    return {{"missing-barrier", missing_barrier},
-            {"event-and-secondary", event_and_secondary},
-            {"wait-before-signal", wait_before_signal},
-            {"threads", threads},
-            {"long-list", long_list}};
+    return {{"missing-barrier", {missing_barrier}},
+            {"event-and-secondary", {event_and_secondary}},
+            {"wait-before-signal", {wait_before_signal}},
+            {"threads", {threads}},
+            {"busy-threads", {busy_threads}},
+            {"long-list", {long_list}}};
 }
 
 } // namespace scenarios

@@ -1,4 +1,6 @@
 // Draws and dispatches, through the parts of Vulkan that the real programs don't reach.
+#include <bit>
+
 #include "tests/layer/scenarios/gpu.h"
 
 namespace scenarios {
@@ -15,6 +17,19 @@ const std::vector<std::uint32_t> swap_code = {
 };
 const std::vector<std::uint32_t> sum_code = {
 #include "sum.comp.inc"
+};
+
+const std::vector<std::uint32_t> control_code = {
+#include "pass.tesc.inc"
+};
+const std::vector<std::uint32_t> evaluation_code = {
+#include "pass.tese.inc"
+};
+const std::vector<std::uint32_t> shift_code = {
+#include "shift.geom.inc"
+};
+const std::vector<std::uint32_t> view_code = {
+#include "view.frag.inc"
 };
 
 constexpr VkRect2D whole_image{{}, {image_size, image_size}};
@@ -125,16 +140,25 @@ void every_kind_of_input(const Gpu& gpu) {
     expect(result.words[64] == 4321, "the sum has all four inputs");
 }
 
+template <class T> const T* unless(bool ignored, const T& state) {
+    return ignored ? garbage<T>() : &state;
+}
+
+/// `stages` follow the vertex shader. Without any, nothing is rasterized.
 VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPass pass,
-                             std::uint32_t subpass) {
-    const VkPipelineShaderStageCreateInfo stages[] = {
-        stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, cover_code),
-        stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, subpass == 0 ? green_code : swap_code)};
+                             std::uint32_t subpass,
+                             std::vector<VkPipelineShaderStageCreateInfo> stages) {
+    const bool discards = stages.empty();
+    const bool tessellates = stages.size() > 1;
+    stages.push_back(stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, cover_code));
+    const VkPipelineTessellationStateCreateInfo patches{
+        VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, nullptr, 0, 3};
     const VkPipelineVertexInputStateCreateInfo vertices{
         VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
     const VkPipelineInputAssemblyStateCreateInfo assembly{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+        .topology =
+            tessellates ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
     const VkViewport viewport{0, 0, image_size, image_size, 0, 1};
     const VkPipelineViewportStateCreateInfo viewports{
         VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
@@ -146,6 +170,7 @@ VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPa
         garbage<VkRect2D>()};
     const VkPipelineRasterizationStateCreateInfo raster{
         .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+        .rasterizerDiscardEnable = discards ? VK_TRUE : VK_FALSE,
         .cullMode = VK_CULL_MODE_FRONT_AND_BACK,
         .lineWidth = 1};
     const VkPipelineMultisampleStateCreateInfo samples{
@@ -162,16 +187,16 @@ VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPa
     const VkGraphicsPipelineCreateInfo info{VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                             nullptr,
                                             0,
-                                            2,
-                                            stages,
+                                            static_cast<std::uint32_t>(stages.size()),
+                                            stages.data(),
                                             &vertices,
                                             &assembly,
-                                            garbage<VkPipelineTessellationStateCreateInfo>(),
-                                            &viewports,
+                                            unless(!tessellates, patches),
+                                            unless(discards, viewports),
                                             &raster,
-                                            &samples,
+                                            unless(discards, samples),
                                             garbage<VkPipelineDepthStencilStateCreateInfo>(),
-                                            &blends,
+                                            unless(discards, blends),
                                             &dynamic,
                                             layout,
                                             pass,
@@ -179,6 +204,13 @@ VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPa
     VkPipeline pipeline{};
     must(vkCreateGraphicsPipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
     return pipeline;
+}
+
+void cover(VkCommandBuffer commands, VkPipeline pipeline, VkRect2D scissor = whole_image) {
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+    vkCmdSetScissor(commands, 0, 1, &scissor);
+    vkCmdDraw(commands, 3, 1, 0, 0);
 }
 
 /// The second subpass reads the first one's attachment. Only its exit has an explicit dependency.
@@ -218,11 +250,16 @@ VkRenderPass two_subpass_pass(const Gpu& gpu) {
     return pass;
 }
 
-void read_back(VkCommandBuffer commands, const Image& image, const Buffer& buffer) {
-    const VkBufferImageCopy whole{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-                                  .imageExtent = {image_size, image_size, 1}};
-    vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-                           buffer.handle, 1, &whole);
+void read_back(VkCommandBuffer commands, const Image& image, const Buffer& buffer,
+               std::uint32_t layers = 1) {
+    for (std::uint32_t layer = 0; layer < layers; ++layer) {
+        const VkBufferImageCopy whole{.bufferOffset =
+                                          VkDeviceSize{layer} * image_size * image_size * 4,
+                                      .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, layer, 1},
+                                      .imageExtent = {image_size, image_size, 1}};
+        vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                               buffer.handle, 1, &whole);
+    }
 }
 
 void subpasses(const Gpu& gpu) {
@@ -258,11 +295,11 @@ void subpasses(const Gpu& gpu) {
                                           2,
                                           clears};
         const auto draw = [&](std::uint32_t subpass, VkRect2D scissor) {
-            vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS,
-                              covering_pipeline(gpu, inputs.layout, pass, subpass));
-            vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
-            vkCmdSetScissor(commands, 0, 1, &scissor);
-            vkCmdDraw(commands, 3, 1, 0, 0);
+            const auto& code = subpass == 0 ? green_code : swap_code;
+            cover(commands,
+                  covering_pipeline(gpu, inputs.layout, pass, subpass,
+                                    {stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, code)}),
+                  scissor);
         };
         vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
         draw(0, {{}, {1, 1}});
@@ -274,6 +311,102 @@ void subpasses(const Gpu& gpu) {
         read_back(commands, second, result);
     });
     expect(result.words[0] == 0xff0000ff && result.words[1] == 0xffff0000, "one texel is red");
+}
+
+/// Clears an image with a layer for each view, through an imageless framebuffer, lets `draw` work
+/// on it, and returns its texels.
+const std::uint32_t* render(const Gpu& gpu, std::uint32_t views,
+                            const std::function<void(VkCommandBuffer, VkRenderPass)>& draw) {
+    const VkAttachmentDescription cleared{.format = image_format,
+                                          .samples = VK_SAMPLE_COUNT_1_BIT,
+                                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                          .finalLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL};
+    const VkAttachmentReference color{0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL};
+    const VkSubpassDescription subpass{.pInputAttachments = garbage<VkAttachmentReference>(),
+                                       .colorAttachmentCount = 1,
+                                       .pColorAttachments = &color};
+    const std::uint32_t mask = views > 1 ? (1U << views) - 1 : 0;
+    const VkRenderPassMultiviewCreateInfo multiview{
+        VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO, nullptr, 1, &mask};
+    const VkRenderPassCreateInfo pass_info{
+        VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO, &multiview, 0, 1, &cleared, 1, &subpass};
+    VkRenderPass pass{};
+    must(vkCreateRenderPass(gpu.device, &pass_info, nullptr, &pass));
+    const VkFramebufferAttachmentImageInfo like{VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENT_IMAGE_INFO,
+                                                nullptr,
+                                                0,
+                                                attachment_usage,
+                                                image_size,
+                                                image_size,
+                                                views,
+                                                1,
+                                                &image_format};
+    const VkFramebufferAttachmentsCreateInfo attachments{
+        VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO, nullptr, 1, &like};
+    const VkFramebufferCreateInfo info{VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+                                       &attachments,
+                                       VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT,
+                                       pass,
+                                       1,
+                                       garbage<VkImageView>(),
+                                       image_size,
+                                       image_size,
+                                       1};
+    VkFramebuffer framebuffer{};
+    must(vkCreateFramebuffer(gpu.device, &info, nullptr, &framebuffer));
+    const Image target = gpu.image(VK_IMAGE_TILING_OPTIMAL, views);
+    const Buffer result = gpu.buffer();
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkClearValue clear{};
+        const VkRenderPassAttachmentBeginInfo late{
+            VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO, nullptr, 1, &target.view};
+        const VkRenderPassBeginInfo begin{VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+                                          &late,
+                                          pass,
+                                          framebuffer,
+                                          whole_image,
+                                          1,
+                                          &clear};
+        vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
+        draw(commands, pass);
+        vkCmdEndRenderPass(commands);
+        full_barrier(commands);
+        read_back(commands, target, result, views);
+    });
+    return result.words;
+}
+
+void tessellates(const Gpu& gpu) {
+    const OneSet inputs(gpu,
+                        {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_GEOMETRY_BIT}});
+    const Buffer shift = gpu.buffer();
+    shift.words[0] = std::bit_cast<std::uint32_t>(1.0F);
+    const VkDescriptorBufferInfo range{shift.handle, 0, VK_WHOLE_SIZE};
+    VkWriteDescriptorSet write = inputs.write(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
+    write.pBufferInfo = &range;
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    const std::uint32_t* texels = render(gpu, 1, [&](VkCommandBuffer commands, VkRenderPass pass) {
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, inputs.layout, 0, 1,
+                                &inputs.set, 0, nullptr);
+        cover(commands,
+              covering_pipeline(
+                  gpu, inputs.layout, pass, 0,
+                  {stage(gpu, VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT, control_code),
+                   stage(gpu, VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT, evaluation_code),
+                   stage(gpu, VK_SHADER_STAGE_GEOMETRY_BIT, shift_code),
+                   stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, green_code)}));
+        cover(commands, covering_pipeline(gpu, inputs.layout, pass, 0, {}));
+    });
+    expect(texels[1] == 0 && texels[2] == 0xff00ff00, "the right half is green");
+}
+
+void two_views(const Gpu& gpu) {
+    const OneSet unused(gpu, {{0, VK_DESCRIPTOR_TYPE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+    const std::uint32_t* texels = render(gpu, 2, [&](VkCommandBuffer commands, VkRenderPass pass) {
+        cover(commands, covering_pipeline(gpu, unused.layout, pass, 0,
+                                          {stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, view_code)}));
+    });
+    expect(texels[0] == 0xff00ff00 && texels[16] == 0xff00ffff, "each view has its own colour");
 }
 
 void suspends_and_resumes(const Gpu& gpu) {
@@ -307,9 +440,11 @@ void suspends_and_resumes(const Gpu& gpu) {
 } // namespace
 
 Scenarios pipeline_scenarios() {
-    return {{"every-kind-of-input", every_kind_of_input},
-            {"subpasses", subpasses},
-            {"suspends-and-resumes", suspends_and_resumes}};
+    return {{"every-kind-of-input", {every_kind_of_input}},
+            {"tessellates", {tessellates}},
+            {"two-views", {two_views}},
+            {"subpasses", {subpasses}},
+            {"suspends-and-resumes", {suspends_and_resumes}}};
 }
 
 } // namespace scenarios

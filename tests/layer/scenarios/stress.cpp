@@ -39,9 +39,9 @@ template <VkDeviceSize Read, std::uint32_t Rounds> void gigabyte_mapped(const Gp
 } // namespace
 
 Scenarios stress_scenarios() {
-    return {{"million-commands", million_commands},
-            {"megabyte-of-gigabyte", gigabyte_mapped<1 << 20, 200>},
-            {"whole-gigabyte", gigabyte_mapped<1 << 30, 5>}};
+    return {{"million-commands", {million_commands}},
+            {"megabyte-of-gigabyte", {gigabyte_mapped<1 << 20, 200>}},
+            {"whole-gigabyte", {gigabyte_mapped<1 << 30, 5>}}};
 }
 
 } // namespace scenarios

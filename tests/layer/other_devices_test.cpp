@@ -1,0 +1,54 @@
+// The layer on a device with several queues, memory that is not coherent, and swapchains.
+#include <xxhash.h>
+
+#include "tests/layer/captured.h"
+
+namespace barrier {
+namespace {
+
+using testing::HasSubstr;
+using testing::SizeIs;
+
+TEST(OtherDevice, AWaitForOneQueueCoversTheQueuesThatItWaitedFor) {
+    const Captured captured("three-queues", {}, imitation);
+    ASSERT_EQ(captured.run.status, 0) << captured.run.err;
+    std::vector<QueueKind> kinds;
+    for (const Queue& queue : captured.read().all<Queue>()) {
+        kinds.push_back(queue.kind);
+    }
+    EXPECT_THAT(kinds,
+                testing::ElementsAre(QueueKind::Graphics, QueueKind::Transfer, QueueKind::Compute));
+    captured.expect_faithful(2);
+}
+
+TEST(OtherDevice, AReleaseWithoutItsAcquireIsFound) {
+    const Captured captured("three-queues-without-acquires", {}, imitation);
+    EXPECT_THAT(run_tool({"check", captured.path}).out, HasSubstr("queue-ownership"));
+}
+
+TEST(OtherDevice, ReadbacksFromMemoryThatIsNotCoherentAreTheDevicesBytes) {
+    const Captured captured("non-coherent", {}, imitation);
+    ASSERT_EQ(captured.run.status, 0) << captured.run.err;
+    captured.expect_faithful(3);
+}
+
+TEST(OtherDevice, FramesKeepTheirPicturesWhateverTheOrderAndSizeOfTheImages) {
+    const Captured captured("resizes", {"--hash-frames"}, imitation);
+    ASSERT_EQ(captured.run.status, 0) << captured.run.err;
+    const std::vector<Present> frames = captured.read().all<Present>();
+    ASSERT_THAT(frames, SizeIs(10));
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        const std::string texels(i < 7 ? 4 * 4 * 4 : 8 * 8 * 4, static_cast<char>(i + 1));
+        EXPECT_EQ(frames[i].hash, XXH3_64bits(texels.data(), texels.size())) << i;
+    }
+    captured.expect_faithful(10);
+}
+
+TEST(OtherDevice, FramesAreHashedOnlyOnRequest) {
+    const Records trace = Captured("resizes", {"--frames", "8"}, imitation).read();
+    EXPECT_THAT(trace.all<Present>(),
+                testing::AllOf(SizeIs(8), testing::Each(testing::Field(&Present::hash, 0))));
+}
+
+} // namespace
+} // namespace barrier
