@@ -9,6 +9,16 @@ namespace {
 constexpr std::uint64_t largest_blob = 4 << 20;
 constexpr std::size_t most_ranges = 1 << 16;
 
+/// Much of what a program maps it never writes. Runs of zeros share one blob of this size, and take
+/// no room in the shadow.
+constexpr std::uint64_t zero_run = 64 << 10;
+
+bool is_zero_run(const std::uint8_t* bytes, Span span) {
+    const std::uint8_t* first = bytes + span.begin;
+    return span.size() == zero_run && *first == 0 &&
+           std::memcmp(first, first + 1, zero_run - 1) == 0;
+}
+
 /// A range costs the trace more than this many unchanged bytes do.
 constexpr std::uint64_t smallest_gap = 32;
 
@@ -149,7 +159,10 @@ void HostMemory::map(HeapId id, const void* base, Span span, CallSiteId site) {
     heap.live = static_cast<const std::uint8_t*>(base);
     if (!heap.shadow) {
         // Left untouched, so that it takes memory only where it is used.
-        heap.shadow = std::make_unique_for_overwrite<std::uint8_t[]>(heap.size);
+        heap.shadow.reset(static_cast<std::uint8_t*>(std::calloc(heap.size, 1)));
+        if (!heap.shadow) {
+            throw std::bad_alloc();
+        }
     }
     heap.mapped = span.within({0, heap.size});
     heap.ever_mapped.assign(heap.mapped);
@@ -195,7 +208,12 @@ void HostMemory::flush(HeapId id, Span span, CallSiteId site) {
 void HostMemory::find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes) {
     std::uint8_t* shadow = heap.shadow.get();
     const auto take = [&](Span part) {
-        std::memcpy(shadow + part.begin, heap.live + part.begin, part.size());
+        for (std::uint64_t at = part.begin; at < part.end; at += zero_run) {
+            const std::uint64_t size = std::min(zero_run, part.end - at);
+            if (std::memcmp(shadow + at, heap.live + at, size) != 0) {
+                std::memcpy(shadow + at, heap.live + at, size);
+            }
+        }
         append_span(changes, part);
     };
     heap.states.for_each_part(span, [&](Span same_state, const State* state) {
@@ -242,31 +260,47 @@ void HostMemory::record_changes(const Resource& resource, const RangeSet& read, 
 
 void HostMemory::write_buffer(const Resource& resource, const std::vector<Span>& changes,
                               CallSiteId site) {
-    HostWrite write{.buffer = static_cast<BufferId>(resource.id), .site = site};
-    Blob blob;
-    const auto emit = [&] {
-        if (contents_) {
-            write.data = builder_.share(std::exchange(blob, {}));
+    const std::uint8_t* shadow = resource.heap->shadow.get();
+    std::vector<Span> pending;
+    std::uint64_t pending_bytes = 0;
+    const auto write = [&](std::span<const Span> spans, BlobId data) {
+        HostWrite record{.buffer = static_cast<BufferId>(resource.id), .data = data, .site = site};
+        for (const Span span : spans) {
+            record.ranges.push_back({span.begin - resource.bytes.begin, span.size()});
         }
-        builder_.write(write);
-        write.ranges.clear();
+        builder_.write(std::move(record));
+    };
+    const auto write_pending = [&] {
+        Blob blob;
+        if (contents_) {
+            blob.bytes.reserve(pending_bytes);
+            for (const Span span : pending) {
+                blob.bytes.insert(blob.bytes.end(), shadow + span.begin, shadow + span.end);
+            }
+        }
+        write(pending, contents_ ? builder_.share(std::move(blob)) : BlobId::None);
+        pending.clear();
+        pending_bytes = 0;
     };
     for (Span rest : changes) {
-        while (!rest.empty()) {
-            const std::uint64_t size = std::min(rest.size(), largest_blob - blob.bytes.size());
-            write.ranges.push_back({rest.begin - resource.bytes.begin, size});
-            if (contents_) {
-                const std::uint8_t* bytes = &resource.heap->shadow[rest.begin];
-                blob.bytes.insert(blob.bytes.end(), bytes, bytes + size);
+        for (; !rest.empty(); rest.begin += zero_run) {
+            const Span part = rest.within({rest.begin, rest.begin + zero_run});
+            if (contents_ && is_zero_run(shadow, part)) {
+                if (!builder_.is_shared(zeros_)) {
+                    zeros_ = builder_.share(Blob{.bytes = std::vector<std::uint8_t>(zero_run)});
+                }
+                write({&part, 1}, zeros_);
+                continue;
             }
-            rest.begin += size;
-            if (blob.bytes.size() == largest_blob || write.ranges.size() == most_ranges) {
-                emit();
+            append_span(pending, part);
+            pending_bytes += part.size();
+            if ((contents_ && pending_bytes >= largest_blob) || pending.size() == most_ranges) {
+                write_pending();
             }
         }
     }
-    if (!write.ranges.empty()) {
-        emit();
+    if (!pending.empty()) {
+        write_pending();
     }
 }
 

@@ -1,6 +1,7 @@
 // Finds what the host wrote to mapped memory, and what it can read back from there.
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <memory>
 #include <unordered_map>
@@ -113,12 +114,15 @@ private:
     };
 
     struct Resource;
+    struct Free {
+        void operator()(void* bytes) const { std::free(bytes); }
+    };
 
     struct HeapShadow {
         std::uint64_t size = 0;
         std::function<void(Span)> invalidate;
         const std::uint8_t* live = nullptr;
-        std::unique_ptr<std::uint8_t[]> shadow;
+        std::unique_ptr<std::uint8_t[], Free> shadow;
         bool imported = false;
         Span mapped;
         RangeSet ever_mapped;
@@ -152,6 +156,7 @@ private:
 
     TraceBuilder& builder_;
     bool contents_;
+    BlobId zeros_{};
     std::unordered_map<HeapId, HeapShadow> heaps_;
     std::unordered_map<ObjectId, Resource> resources_;
     std::map<ObjectId, Span> finished_writes_;
