@@ -21,8 +21,12 @@ function(barrier_add_shaders target)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source FILENAME name)
     set(output ${folder}/${name}.inc)
+    set(version vulkan1.1)
+    if(name MATCHES "\\.(task|mesh|rgen|rmiss|rchit|rahit|rint|rcall)$")
+      set(version vulkan1.2)
+    endif()
     add_custom_command(OUTPUT ${output}
-      COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -x --depfile ${output}.d -o ${output} ${source}
+      COMMAND ${GLSLANG} --quiet --target-env ${version} -x --depfile ${output}.d -o ${output} ${source}
       DEPENDS ${source} DEPFILE ${output}.d VERBATIM)
     target_sources(${target} PRIVATE ${output})
   endforeach()

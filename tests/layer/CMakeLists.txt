@@ -1,22 +1,17 @@
 barrier_add_executable(layer_scenarios
   scenarios/gpu.cpp
+  scenarios/indirection.cpp
   scenarios/main.cpp
   scenarios/memory.cpp
   scenarios/ordering.cpp
   scenarios/other_devices.cpp
   scenarios/pipelines.cpp
+  scenarios/rays.cpp
+  scenarios/shading.cpp
   scenarios/stress.cpp
 )
-barrier_add_shaders(layer_scenarios
-  shaders/cover.vert
-  shaders/green.frag
-  shaders/pass.tesc
-  shaders/pass.tese
-  shaders/shift.geom
-  shaders/sum.comp
-  shaders/swap.frag
-  shaders/view.frag
-)
+file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
+barrier_add_shaders(layer_scenarios ${shaders})
 target_compile_options(layer_scenarios PRIVATE -O0)
 target_link_libraries(layer_scenarios PRIVATE Vulkan::Vulkan Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(layer_scenarios PROPERTIES

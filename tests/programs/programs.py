@@ -143,10 +143,10 @@ def run(
     program: Program,
     folder: Path,
     prefix: list[str],
-    trace: Path | None = None,
+    is_ready: Callable[[], bool] = lambda: True,
     quiet: bool = False,
 ) -> int:
-    """Runs in a new folder. A program that needs Escape gets it once `trace` has some frames."""
+    """Runs in a new folder. A program that needs Escape gets it once `is_ready` says so."""
     folder.mkdir()
     environment = os.environ | program.environment | {"XDG_RUNTIME_DIR": str(folder)}
     with ExitStack() as stack:
@@ -163,9 +163,8 @@ def run(
             stderr=output,
         )
         while program.escape and child.poll() is None:
-            has_begun = trace is None or trace.exists()
             time.sleep(0.3)
-            if has_begun:
+            if is_ready():
                 press_escape(program.escape, environment)
         child.wait()
     return child.returncode

@@ -21,6 +21,10 @@ class Tool:
         assert done.returncode in statuses, f"{arguments}: {done.stderr}{done.stdout[:4000]}"
         return json.loads(done.stdout)
 
+    def is_whole(self, trace: Path) -> bool:
+        done = subprocess.run([self.path, "info", trace, "--json"], capture_output=True)
+        return done.returncode == 0 and json.loads(done.stdout)["complete"]
+
     def validation_messages(self, trace: Path) -> set[str]:
         report = self.json("replay", trace, "--validate", statuses=(0, 1))
         return {message["id"] for message in report["messages"]}
@@ -35,7 +39,7 @@ def check_program_is_unharmed(tool: Tool, program: programs.Program, folder: Pat
     trace = folder / "trace.fbs"
     limit = ["--frames", "30"] if program.escape else []
     capture = [tool.path, "capture", "-o", str(trace), "--hash-frames", *limit, "--"]
-    assert programs.run(program, folder / "captured", capture, trace) == 0
+    assert programs.run(program, folder / "captured", capture, lambda: tool.is_whole(trace)) == 0
     if program.result:
         assert programs.run(program, folder / "alone", []) == 0
         alone, captured = ((folder / run / program.result) for run in ("alone", "captured"))

@@ -33,7 +33,28 @@ Gpu::Gpu(const Extensions& extensions) {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &newer};
     VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                        .pNext = &older};
+    VkPhysicalDeviceMeshShaderFeaturesEXT meshes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
+    VkPhysicalDeviceRayQueryFeaturesKHR queries{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &queries};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &rays};
+    for (const std::string_view name : extensions) {
+        if (name == VK_EXT_MESH_SHADER_EXTENSION_NAME) {
+            newest.pNext = &meshes;
+        } else if (name == VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) {
+            newest.pNext = &structures;
+            modern_usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
+                           VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                           VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
+        }
+    }
     vkGetPhysicalDeviceFeatures2(physical, &features);
+    if (newer.bufferDeviceAddress == VK_TRUE) {
+        modern_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
+    }
     const float priority = 1;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
     std::vector<VkDeviceQueueCreateInfo> queues(count);
@@ -61,7 +82,10 @@ Gpu Gpu::with_queue_of(std::uint32_t other_family) const {
 VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind) const {
     VkPhysicalDeviceMemoryProperties properties;
     vkGetPhysicalDeviceMemoryProperties(physical, &properties);
+    const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                              VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                              .pNext = modern_usage != 0 ? &addressed : nullptr,
                               .allocationSize = size};
     while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags & kind) == 0) {
         ++info.memoryTypeIndex;
@@ -82,10 +106,14 @@ Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize s
         .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
         .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT};
+                 VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | modern_usage};
     Buffer made{.memory = memory};
     must(vkCreateBuffer(device, &info, nullptr, &made.handle));
     must(vkBindBufferMemory(device, made.handle, memory, offset));
+    const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                          made.handle};
+    made.address = modern_usage != 0 ? vkGetBufferDeviceAddress(device, &which) : 0;
     return made;
 }
 

@@ -30,7 +30,8 @@ inline constexpr VkImageUsageFlags attachment_usage =
 struct Buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
-    std::uint32_t* words; ///< null unless mapped
+    std::uint32_t* words;    ///< null unless mapped
+    VkDeviceAddress address; ///< 0 unless the device has addresses
 };
 
 struct Image {
@@ -72,6 +73,7 @@ struct Gpu {
     VkDevice device{};
     VkQueue queue{};
     std::uint32_t family = 0;
+    VkBufferUsageFlags modern_usage = 0;
 };
 
 /// Orders everything, the host's reads included.
@@ -85,11 +87,12 @@ struct Scenario {
 };
 using Scenarios = std::map<std::string, Scenario>;
 
+Scenarios indirection_scenarios();
 Scenarios memory_scenarios();
-Scenarios modern_scenarios();
 Scenarios ordering_scenarios();
 Scenarios other_device_scenarios();
 Scenarios pipeline_scenarios();
+Scenarios ray_scenarios();
 Scenarios stress_scenarios();
 
 } // namespace scenarios

@@ -141,10 +141,12 @@ int main(int argc, char** argv) {
         {"feedback-if-offered", {feedback_if_offered}},
         {"intercepted", {intercepted}},
     };
+    all.merge(indirection_scenarios());
     all.merge(memory_scenarios());
     all.merge(ordering_scenarios());
     all.merge(other_device_scenarios());
     all.merge(pipeline_scenarios());
+    all.merge(ray_scenarios());
     all.merge(stress_scenarios());
     expect(argc == 2 && all.contains(argv[1]), "the argument names a scenario");
     const Scenario& chosen = all[argv[1]];

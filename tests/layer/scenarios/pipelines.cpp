@@ -1,94 +1,44 @@
 // Draws and dispatches, through the parts of Vulkan that the real programs don't reach.
+#include <algorithm>
 #include <bit>
 
-#include "tests/layer/scenarios/gpu.h"
+#include "tests/layer/scenarios/shading.h"
 
 namespace scenarios {
 namespace {
 
-const std::vector<std::uint32_t> cover_code = {
+const Code cover_code = {
 #include "cover.vert.inc"
 };
-const std::vector<std::uint32_t> green_code = {
+const Code green_code = {
 #include "green.frag.inc"
 };
-const std::vector<std::uint32_t> swap_code = {
+const Code swap_code = {
 #include "swap.frag.inc"
 };
-const std::vector<std::uint32_t> sum_code = {
+const Code sum_code = {
 #include "sum.comp.inc"
 };
-
-const std::vector<std::uint32_t> control_code = {
+const Code task_code = {
+#include "launch.task.inc"
+};
+const Code mesh_code = {
+#include "cover.mesh.inc"
+};
+const Code control_code = {
 #include "pass.tesc.inc"
 };
-const std::vector<std::uint32_t> evaluation_code = {
+const Code evaluation_code = {
 #include "pass.tese.inc"
 };
-const std::vector<std::uint32_t> shift_code = {
+const Code shift_code = {
 #include "shift.geom.inc"
 };
-const std::vector<std::uint32_t> view_code = {
+const Code view_code = {
 #include "view.frag.inc"
 };
 
 constexpr VkRect2D whole_image{{}, {image_size, image_size}};
-
-VkPipelineShaderStageCreateInfo stage(const Gpu& gpu, VkShaderStageFlagBits which,
-                                      const std::vector<std::uint32_t>& code) {
-    const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
-                                        code.size() * 4, code.data()};
-    VkPipelineShaderStageCreateInfo made{.sType =
-                                             VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                         .stage = which,
-                                         .pName = "main"};
-    must(vkCreateShaderModule(gpu.device, &info, nullptr, &made.module));
-    return made;
-}
-
-struct OneSet {
-    OneSet(const Gpu& gpu, const std::vector<VkDescriptorSetLayoutBinding>& bindings) {
-        const auto count = static_cast<std::uint32_t>(bindings.size());
-        const VkDescriptorSetLayoutCreateInfo set_info{
-            VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0, count,
-            bindings.data()};
-        VkDescriptorSetLayout set_layout{};
-        must(vkCreateDescriptorSetLayout(gpu.device, &set_info, nullptr, &set_layout));
-        const VkPushConstantRange word{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4};
-        const VkPipelineLayoutCreateInfo info{
-            VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &word};
-        must(vkCreatePipelineLayout(gpu.device, &info, nullptr, &layout));
-        std::vector<VkDescriptorPoolSize> sizes(count);
-        for (std::uint32_t i = 0; i < count; ++i) {
-            sizes[i] = {bindings[i].descriptorType, bindings[i].descriptorCount};
-        }
-        const VkDescriptorPoolInlineUniformBlockCreateInfo blocks{
-            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO, nullptr, 1};
-        const VkDescriptorPoolCreateInfo pool{
-            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, &blocks, 0, 1, count, sizes.data()};
-        VkDescriptorSetAllocateInfo allocate{
-            VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, {}, 1, &set_layout};
-        must(vkCreateDescriptorPool(gpu.device, &pool, nullptr, &allocate.descriptorPool));
-        must(vkAllocateDescriptorSets(gpu.device, &allocate, &set));
-    }
-
-    /// Every pointer is garbage until the caller sets the one that counts.
-    [[nodiscard]] VkWriteDescriptorSet write(std::uint32_t binding, VkDescriptorType type) const {
-        return {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                nullptr,
-                set,
-                binding,
-                0,
-                1,
-                type,
-                garbage<VkDescriptorImageInfo>(),
-                garbage<VkDescriptorBufferInfo>(),
-                garbage<VkBufferView>()};
-    }
-
-    VkPipelineLayout layout{};
-    VkDescriptorSet set{};
-};
 
 void every_kind_of_input(const Gpu& gpu) {
     constexpr auto compute = VK_SHADER_STAGE_COMPUTE_BIT;
@@ -123,12 +73,7 @@ void every_kind_of_input(const Gpu& gpu) {
 
     const VkSpecializationMapEntry entry{7, 8, 4};
     const VkSpecializationInfo specialization{1, &entry, sizeof values, values};
-    VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
-                                     stage(gpu, compute, sum_code), inputs.layout};
-    info.stage.pSpecializationInfo = &specialization;
-    VkPipeline pipeline{};
-    must(vkCreateComputePipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
-    vkDestroyShaderModule(gpu.device, info.stage.module, nullptr);
+    VkPipeline pipeline = compute_pipeline(gpu, inputs.layout, sum_code, &specialization);
     gpu.run([&](VkCommandBuffer commands) {
         const std::uint32_t offset = 256;
         vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
@@ -144,13 +89,17 @@ template <class T> const T* unless(bool ignored, const T& state) {
     return ignored ? garbage<T>() : &state;
 }
 
-/// `stages` follow the vertex shader. Without any, nothing is rasterized.
+/// `stages` follow the vertex shader, unless they begin with a task shader. Without any, nothing is
+/// rasterized.
 VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPass pass,
                              std::uint32_t subpass,
                              std::vector<VkPipelineShaderStageCreateInfo> stages) {
     const bool discards = stages.empty();
-    const bool tessellates = stages.size() > 1;
-    stages.push_back(stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, cover_code));
+    const bool has_meshes = !discards && stages[0].stage == VK_SHADER_STAGE_TASK_BIT_EXT;
+    const bool tessellates = stages.size() > 1 && !has_meshes;
+    if (!has_meshes) {
+        stages.push_back(stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, cover_code));
+    }
     const VkPipelineTessellationStateCreateInfo patches{
         VK_STRUCTURE_TYPE_PIPELINE_TESSELLATION_STATE_CREATE_INFO, nullptr, 0, 3};
     const VkPipelineVertexInputStateCreateInfo vertices{
@@ -189,8 +138,8 @@ VkPipeline covering_pipeline(const Gpu& gpu, VkPipelineLayout layout, VkRenderPa
                                             0,
                                             static_cast<std::uint32_t>(stages.size()),
                                             stages.data(),
-                                            &vertices,
-                                            &assembly,
+                                            unless(has_meshes, vertices),
+                                            unless(has_meshes, assembly),
                                             unless(!tessellates, patches),
                                             unless(discards, viewports),
                                             &raster,
@@ -381,10 +330,7 @@ void tessellates(const Gpu& gpu) {
                         {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_GEOMETRY_BIT}});
     const Buffer shift = gpu.buffer();
     shift.words[0] = std::bit_cast<std::uint32_t>(1.0F);
-    const VkDescriptorBufferInfo range{shift.handle, 0, VK_WHOLE_SIZE};
-    VkWriteDescriptorSet write = inputs.write(0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER);
-    write.pBufferInfo = &range;
-    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    inputs.store(gpu, 0, shift);
     const std::uint32_t* texels = render(gpu, 1, [&](VkCommandBuffer commands, VkRenderPass pass) {
         vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, inputs.layout, 0, 1,
                                 &inputs.set, 0, nullptr);
@@ -398,6 +344,36 @@ void tessellates(const Gpu& gpu) {
         cover(commands, covering_pipeline(gpu, inputs.layout, pass, 0, {}));
     });
     expect(texels[1] == 0 && texels[2] == 0xff00ff00, "the right half is green");
+}
+
+/// The first three rows are each drawn by another kind of command.
+void meshes(const Gpu& gpu) {
+    const OneSet inputs(gpu,
+                        {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_TASK_BIT_EXT}});
+    const Buffer ones = gpu.buffer();
+    std::fill_n(ones.words, 8, 1);
+    inputs.store(gpu, 0, ones);
+    const std::uint32_t* texels = render(gpu, 1, [&](VkCommandBuffer commands, VkRenderPass pass) {
+        constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
+        vkCmdBindDescriptorSets(commands, graphics, inputs.layout, 0, 1, &inputs.set, 0, nullptr);
+        vkCmdBindPipeline(
+            commands, graphics,
+            covering_pipeline(gpu, inputs.layout, pass, 0,
+                              {stage(gpu, VK_SHADER_STAGE_TASK_BIT_EXT, task_code),
+                               stage(gpu, VK_SHADER_STAGE_MESH_BIT_EXT, mesh_code),
+                               stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, green_code)}));
+        vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+        const auto in_row = [&](std::int32_t row, auto draw, auto... arguments) {
+            const VkRect2D scissor{{0, row}, {image_size, 1}};
+            vkCmdSetScissor(commands, 0, 1, &scissor);
+            draw(commands, arguments...);
+        };
+        in_row(0, EXTENSION(gpu, vkCmdDrawMeshTasksEXT), 1, 1, 1);
+        in_row(1, EXTENSION(gpu, vkCmdDrawMeshTasksIndirectEXT), ones.handle, 4, 1, 0);
+        in_row(2, EXTENSION(gpu, vkCmdDrawMeshTasksIndirectCountEXT), ones.handle, 16, ones.handle,
+               28, 2, 12);
+    });
+    expect(std::count(texels, texels + 16, 0xff00ff00) == 12, "three rows are green");
 }
 
 void two_views(const Gpu& gpu) {
@@ -442,6 +418,7 @@ void suspends_and_resumes(const Gpu& gpu) {
 Scenarios pipeline_scenarios() {
     return {{"every-kind-of-input", {every_kind_of_input}},
             {"tessellates", {tessellates}},
+            {"meshes", {meshes, {VK_EXT_MESH_SHADER_EXTENSION_NAME}}},
             {"two-views", {two_views}},
             {"subpasses", {subpasses}},
             {"suspends-and-resumes", {suspends_and_resumes}}};
