@@ -41,6 +41,7 @@ Types types_for(const SpirvInstruction& variable, const SpirvModule& module) {
     switch (type->op) {
     case spv::Op::OpTypeSampler:
         return {DescriptorType::Sampler, DescriptorType::CombinedImageSampler};
+    case spv::Op::OpTypeAccelerationStructureKHR: return {DescriptorType::AccelerationStructure};
     case spv::Op::OpTypeImage: return types_for_image(*type, false);
     case spv::Op::OpTypeSampledImage: return types_for_image(module.definition(type->id(0)), true);
     default: break;

@@ -9,9 +9,12 @@ constexpr Stage input_stages = Stage::VertexInput | Stage::IndexInput | Stage::V
 constexpr Stage tessellation_stages =
     Stage::TessellationControlShader | Stage::TessellationEvaluationShader;
 constexpr Stage pre_raster_stages = Stage::PreRasterizationShaders | Stage::VertexShader |
-                                    tessellation_stages | Stage::GeometryShader;
+                                    tessellation_stages | Stage::GeometryShader |
+                                    Stage::TaskShader | Stage::MeshShader;
 constexpr Stage test_stages = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
-constexpr Stage shader_stages = pre_raster_stages | Stage::FragmentShader | Stage::ComputeShader;
+constexpr Stage shader_stages =
+    pre_raster_stages | Stage::FragmentShader | Stage::ComputeShader | Stage::RayTracingShader;
+constexpr Stage build_stages = Stage::AccelerationStructureBuild | Stage::AccelerationStructureCopy;
 constexpr Stage graphics_stages = Stage::AllGraphics | Stage::DrawIndirect | input_stages |
                                   pre_raster_stages | Stage::FragmentShader | test_stages |
                                   Stage::ColorAttachmentOutput;
@@ -23,6 +26,11 @@ struct AccessRow {
 /// An access with no row belongs to an extension that replay doesn't enable.
 constexpr AccessRow access_rows[] = {
     {Access::IndirectCommandRead, Stage::DrawIndirect},
+    {Access::IndirectCommandRead | Access::ShaderRead | Access::TransferRead,
+     Stage::AccelerationStructureBuild},
+    {Access::AccelerationStructureRead, shader_stages | build_stages},
+    {Access::AccelerationStructureWrite, build_stages},
+    {Access::ShaderBindingTableRead, Stage::RayTracingShader},
     {Access::IndexRead, Stage::VertexInput | Stage::IndexInput},
     {Access::VertexAttributeRead, Stage::VertexInput | Stage::VertexAttributeInput},
     {Access::UniformRead | Access::ShaderRead | Access::ShaderWrite | Access::ShaderSampledRead |
@@ -37,9 +45,24 @@ constexpr AccessRow access_rows[] = {
     {Access::MemoryRead | Access::MemoryWrite, ~(Stage::TopOfPipe | Stage::BottomOfPipe)},
 };
 
+struct StageNeed {
+    Stage stages;
+    std::string_view feature;
+};
+constexpr StageNeed stage_needs[] = {
+    {Stage::GeometryShader, "geometryShader"},
+    {tessellation_stages, "tessellationShader"},
+    {Stage::TaskShader, "taskShader"},
+    {Stage::MeshShader, "meshShader"},
+    {Stage::RayTracingShader, "rayTracingPipeline"},
+    {Stage::AccelerationStructureBuild, "accelerationStructure"},
+    {Stage::AccelerationStructureCopy, "rayTracingMaintenance1"},
+};
+
 VkAccessFlags legacy_access(VkAccessFlags2 access) {
     const auto ours = static_cast<Access>(access);
-    const bool reads = any(ours & (Access::ShaderSampledRead | Access::ShaderStorageRead));
+    const bool reads = any(ours & (Access::ShaderSampledRead | Access::ShaderStorageRead |
+                                   Access::ShaderBindingTableRead));
     const bool writes = any(ours & Access::ShaderStorageWrite);
     return static_cast<VkAccessFlags>(access | (reads ? VK_ACCESS_2_SHADER_READ_BIT : 0) |
                                       (writes ? VK_ACCESS_2_SHADER_WRITE_BIT : 0));
@@ -52,28 +75,50 @@ VkPipelineStageFlags legacy_stages(VkPipelineStageFlags2 stages, VkPipelineStage
     ours |= any(ours & transfer_stages) ? Stage::AllTransfer : Stage::None;
     ours |= any(ours & input_stages) ? Stage::VertexInput : Stage::None;
     ours |= any(ours & Stage::PreRasterizationShaders) ? pre_raster_stages : Stage::None;
+    if (any(ours & build_stages)) {
+        ours = (ours & ~build_stages) | Stage::AccelerationStructureBuild;
+    }
     return static_cast<VkPipelineStageFlags>(raw(ours) & supported);
 }
 
 ScopeFilter::ScopeFilter(const Device& device, QueueKind queue)
     : supported_(Stage::TopOfPipe | Stage::BottomOfPipe | Stage::AllCommands | Stage::Host |
                  transfer_stages),
-      old_layer_(device.instance.has_old_layer()) {
+      old_layer_(device.instance.has_old_layer()), ray_queries_(device.features.has("rayQuery")) {
     if (queue != QueueKind::Transfer) {
-        supported_ |= Stage::ComputeShader | Stage::DrawIndirect;
+        supported_ |=
+            Stage::ComputeShader | Stage::DrawIndirect | Stage::RayTracingShader | build_stages;
     }
     if (queue == QueueKind::Graphics) {
         supported_ |= graphics_stages;
     }
-    if (!device.features.has("geometryShader")) {
-        supported_ &= ~Stage::GeometryShader;
+    for (const StageNeed& row : stage_needs) {
+        supported_ &= device.features.has(row.feature) ? ~Stage::None : ~row.stages;
     }
-    if (!device.features.has("tessellationShader")) {
-        supported_ &= ~tessellation_stages;
+}
+
+/// Puts wider flags in place of those of ray tracing that the device can't be given.
+void ScopeFilter::widen_for_rays(Stage& stages, Access& access) const {
+    if (!any(supported_ & Stage::AccelerationStructureBuild)) {
+        access &= ~(Access::AccelerationStructureRead | Access::AccelerationStructureWrite |
+                    Access::ShaderBindingTableRead);
+        return;
+    }
+    const bool has_copy_stage = any(supported_ & Stage::AccelerationStructureCopy);
+    if (any(stages & (has_copy_stage ? Stage::AccelerationStructureBuild : build_stages))) {
+        stages |= build_stages;
+    }
+    if (!has_copy_stage && any(access & Access::ShaderBindingTableRead)) {
+        access = (access & ~Access::ShaderBindingTableRead) | Access::ShaderRead;
+    }
+    if (!ray_queries_ && any(access & Access::AccelerationStructureRead) &&
+        any(stages & (shader_stages | Stage::AllGraphics) & ~Stage::RayTracingShader)) {
+        access = (access & ~Access::AccelerationStructureRead) | Access::MemoryRead;
     }
 }
 
 Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_empty) const {
+    widen_for_rays(stages, access);
     const Stage kept = stages & supported_;
     Stage reached = kept;
     reached |= any(kept & Stage::AllCommands) ? supported_ & ~Stage::Host : Stage::None;

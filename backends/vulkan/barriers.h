@@ -60,9 +60,11 @@ public:
 
 private:
     [[nodiscard]] Scope fit(Stage stages, Access access, bool as_written, Stage if_empty) const;
+    void widen_for_rays(Stage& stages, Access& access) const;
 
     Stage supported_;
     bool old_layer_;
+    bool ray_queries_;
 };
 
 /// The nearest mask from before synchronization2.

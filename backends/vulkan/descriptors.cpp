@@ -19,13 +19,14 @@ bool is_variable(const BindingLayout& binding) {
 }
 
 /// How many elements a group's set has in a binding.
-std::uint32_t elements(const BindGroup& group, const BindingLayout& binding) {
+std::uint32_t elements(const BindGroup& group, const BindingLayout& binding,
+                       const Objects& objects) {
     if (!is_variable(binding) || binding.type == DescriptorType::InlineUniformBlock) {
         return binding.count;
     }
-    const bool used =
-        !group.descriptors.empty() && group.descriptors.back().binding == binding.binding;
-    return used ? group.descriptors.back().element + 1 : 0;
+    const std::vector<Descriptor>& last =
+        (group.parts.empty() ? group : objects.get(group.parts.back())).descriptors;
+    return !last.empty() && last.back().binding == binding.binding ? last.back().element + 1 : 0;
 }
 
 } // namespace
@@ -67,7 +68,7 @@ void Descriptors::allocate(const BindGroup& description, DeviceGroup& group) {
         VkDescriptorPoolInlineUniformBlockCreateInfo blocks{
             VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO};
         for (const BindingLayout& binding : bindings) {
-            if (const std::uint32_t count = elements(description, binding)) {
+            if (const std::uint32_t count = elements(description, binding, objects_)) {
                 sizes.push_back(
                     {static_cast<VkDescriptorType>(binding.type), count * supply.capacity});
             }
@@ -75,18 +76,22 @@ void Descriptors::allocate(const BindGroup& description, DeviceGroup& group) {
                 blocks.maxInlineUniformBlockBindings += supply.capacity;
             }
         }
-        const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-                                              &blocks,
-                                              0,
-                                              supply.capacity,
-                                              count_of(sizes),
-                                              sizes.data()};
+        const VkDescriptorPoolCreateInfo info{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+            &blocks,
+            is_table(objects_.get(description.layout))
+                ? VkFlags{VK_DESCRIPTOR_POOL_CREATE_UPDATE_AFTER_BIND_BIT}
+                : 0U,
+            supply.capacity,
+            count_of(sizes),
+            sizes.data()};
         supply.pool = std::make_shared<Owned<VkDescriptorPool>>(device_.create(
             vkCreateDescriptorPool, info, vkDestroyDescriptorPool, "create a descriptor pool"));
     }
     --supply.left;
     group.pool = supply.pool;
-    const std::uint32_t last_count = variable ? elements(description, bindings.back()) : 0;
+    const std::uint32_t last_count =
+        variable ? elements(description, bindings.back(), objects_) : 0;
     const VkDescriptorSetVariableDescriptorCountAllocateInfo counts{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO, nullptr, 1,
         &last_count};
@@ -110,10 +115,22 @@ void Descriptors::write(DeviceGroup& group, DescriptorType type, const Descripto
         count_of(descriptor.bytes), descriptor.bytes.data()};
     const bool has_buffer = descriptor.buffer != BufferId::None && descriptor.size != 0;
     const bool has_view = descriptor.view != ImageViewId::None;
+    const DeviceStructure* built = structures_.find(descriptor.structure);
+    VkAccelerationStructureKHR structure = VK_NULL_HANDLE;
+    VkWriteDescriptorSetAccelerationStructureKHR structures{
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &structure};
+    if (type == DescriptorType::AccelerationStructure) {
+        group.structures.insert(descriptor.structure);
+        if (built != nullptr && built->top_level) {
+            structure = built->handle;
+        }
+        chain(update, structures);
+    }
     if (type == DescriptorType::InlineUniformBlock) {
         update.descriptorCount = block.dataSize;
         chain(update, block);
     } else if (type != DescriptorType::Sampler && !has_buffer && !has_view &&
+               structure == VK_NULL_HANDLE &&
                (type == DescriptorType::InputAttachment ||
                 !device_.features.has("nullDescriptor"))) {
         return;
@@ -159,17 +176,20 @@ const DeviceGroup& Descriptors::group(BindGroupId id) {
     const BindGroup& description = objects_.get(id);
     DeviceGroup group;
     allocate(description, group);
-    auto next = description.descriptors.begin();
-    const auto end = description.descriptors.end();
+    std::vector<const Descriptor*> all;
+    for_each_descriptor(objects_, description,
+                        [&](const Descriptor& each) { all.push_back(&each); });
+    auto next = all.begin();
     for (const BindingLayout& binding : objects_.get(description.layout).bindings) {
         // What the trace leaves out is null, so that a shader which reads it all the same gets
         // zeros.
         const bool fill = !any(binding.flags & DescriptorBinding::PartiallyBound) &&
                           binding.type != DescriptorType::InlineUniformBlock;
-        const std::uint32_t count = elements(description, binding);
+        const std::uint32_t count = elements(description, binding, objects_);
         for (std::uint32_t element = 0; element < count; ++element) {
-            if (next != end && next->binding == binding.binding && next->element == element) {
-                write(group, binding.type, *next++);
+            if (next != all.end() && (*next)->binding == binding.binding &&
+                (*next)->element == element) {
+                write(group, binding.type, **next++);
             } else if (fill) {
                 write(group, binding.type, {.binding = binding.binding, .element = element});
             }
@@ -180,6 +200,15 @@ const DeviceGroup& Descriptors::group(BindGroupId id) {
         }
     }
     return groups_[id] = std::move(group);
+}
+
+void Descriptors::retire_groups_with(StructureId structure, Keepsakes& keepsakes) {
+    for (auto entry = groups_.begin(); entry != groups_.end();) {
+        const auto& [id, group] = *entry++;
+        if (group.structures.contains(structure)) {
+            retire_from(groups_, object_id(id), keepsakes);
+        }
+    }
 }
 
 void Descriptors::retire(ObjectId id, Keepsakes& keepsakes) {

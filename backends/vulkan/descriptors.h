@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/vulkan/pipelines.h"
+#include "backends/vulkan/structures.h"
 
 namespace barrier::vulkan {
 
@@ -11,13 +12,16 @@ struct DeviceGroup {
     std::vector<Owned<VkBufferView>> texel_views;
     /// For each dynamic offset that the set takes, what it must be a multiple of.
     std::vector<std::uint64_t> dynamic_alignments;
+    /// The set is good only while these keep their handles.
+    std::set<StructureId> structures;
 };
 
 class Descriptors {
 public:
     Descriptors(const Device& device, Pipelines& pipelines, Resources& resources,
-                const Objects& objects)
-        : device_(device), pipelines_(pipelines), resources_(resources), objects_(objects) {}
+                const Structures& structures, const Objects& objects)
+        : device_(device), pipelines_(pipelines), resources_(resources), structures_(structures),
+          objects_(objects) {}
 
     const DeviceGroup& group(BindGroupId id);
 
@@ -25,6 +29,7 @@ public:
     void require_aligned(std::uint64_t offset, std::uint64_t alignment) const;
 
     void retire(ObjectId id, Keepsakes& keepsakes);
+    void retire_groups_with(StructureId structure, Keepsakes& keepsakes);
 
 private:
     /// Sets of one layout come from pools that fit them exactly. A pool dies with its last set.
@@ -41,6 +46,7 @@ private:
     const Device& device_;
     Pipelines& pipelines_;
     Resources& resources_;
+    const Structures& structures_;
     const Objects& objects_;
     std::unordered_map<BindGroupLayoutId, Supply> supplies_;
     std::unordered_map<BindGroupId, DeviceGroup> groups_;

@@ -36,14 +36,31 @@ VkFormatProperties properties_of(VkPhysicalDevice device, Format format) {
     return properties;
 }
 
+VkResult open_device(VkPhysicalDevice physical, const Features& features,
+                     const std::vector<VkDeviceQueueCreateInfo>& queues, VkDevice& handle) {
+    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                  .pNext = features.structs(),
+                                  .queueCreateInfoCount = count_of(queues),
+                                  .pQueueCreateInfos = queues.data(),
+                                  .enabledExtensionCount = count_of(features.extensions()),
+                                  .ppEnabledExtensionNames = features.extensions().data()};
+    return vkCreateDevice(physical, &info, nullptr, &handle);
+}
+
 } // namespace
 
 Device::Device(const BackendOptions& options, const TraceInfo& trace)
     : instance(options.validate), physical(instance.choose(options.device)),
       features(physical.handle, trace), recorded_here(trace.device == physical.info.name) {
-    VkPhysicalDeviceProperties properties;
-    vkGetPhysicalDeviceProperties(physical.handle, &properties);
-    limits = properties.limits;
+    VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
+    if (features.has("meshShader")) {
+        chain(head, meshes);
+    }
+    if (features.has("rayTracingPipeline")) {
+        chain(head, rays);
+    }
+    vkGetPhysicalDeviceProperties2(physical.handle, &head);
+    limits = head.properties.limits;
     vkGetPhysicalDeviceMemoryProperties(physical.handle, &memory);
 
     const auto offered = enumerate<VkQueueFamilyProperties>(
@@ -66,13 +83,13 @@ Device::Device(const BackendOptions& options, const TraceInfo& trace)
     if (queues.empty() || queues.front().kind != QueueKind::Graphics) {
         lacks("a queue for both graphics and compute");
     }
-    const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                  .pNext = features.structs(),
-                                  .queueCreateInfoCount = count_of(requests),
-                                  .pQueueCreateInfos = requests.data(),
-                                  .enabledExtensionCount = count_of(features.extensions()),
-                                  .ppEnabledExtensionNames = features.extensions().data()};
-    check(vkCreateDevice(physical.handle, &info, nullptr, &handle_), "open the device");
+    VkResult opened = open_device(physical.handle, features, requests, handle_);
+    if (opened != VK_SUCCESS && features.has("accelerationStructure")) {
+        // A driver may list ray tracing where the library that it needs for that is not installed.
+        features = Features(physical.handle, trace, false);
+        opened = open_device(physical.handle, features, requests, handle_);
+    }
+    check(opened, "open the device");
     auto queue = queues.begin();
     for (const VkDeviceQueueCreateInfo& request : requests) {
         for (std::uint32_t index = 0; index < request.queueCount; ++index) {

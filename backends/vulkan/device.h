@@ -98,9 +98,14 @@ public:
 
     Instance instance;
     const PhysicalDevice physical;
-    const Features features;
+    Features features;
     VkPhysicalDeviceLimits limits{};
     VkPhysicalDeviceMemoryProperties memory{};
+    /// Zeros without their extensions.
+    VkPhysicalDeviceMeshShaderPropertiesEXT meshes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT};
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR};
     /// Those that can draw come first.
     std::vector<DeviceQueue> queues;
     /// The trace was recorded on a device of this name, which ran it even where it broke the rules.

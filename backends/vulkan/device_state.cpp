@@ -14,15 +14,35 @@ DeviceEvent& DeviceState::event(EventId id) {
     return result;
 }
 
+void DeviceState::publish_addresses() {
+    if (published == objects.addressed()) {
+        return;
+    }
+    std::vector<AddressSpan> spans;
+    for (const auto& [address, id] : objects.addressed()) {
+        spans.push_back(
+            {address, address + objects.get(id).size, resources.buffer(id).address - address});
+    }
+    for (const auto& reader : address_readers) {
+        queues.wait(reader.second);
+    }
+    pipelines.addresses.assign(spans);
+    published = objects.addressed();
+}
+
 DeviceQueries& DeviceState::queries(QueryPoolId id) {
     DeviceQueries& result = query_pools[id];
     if (result.handle != VK_NULL_HANDLE) {
         return result;
     }
     const QueryPool& pool = objects.get(id);
-    if (pool.type > QueryType::Timestamp) {
+    if (pool.type > QueryType::Timestamp && !measures_structures(pool.type)) {
         throw Unavailable("replay can't run queries of type " + to_string(pool.type));
     }
+    device.require("accelerationStructure", measures_structures(pool.type));
+    device.require("rayTracingMaintenance1",
+                   measures_structures(pool.type) &&
+                       pool.type > QueryType::AccelerationStructureSerializationSize);
     device.require("pipelineStatisticsQuery", pool.type == QueryType::PipelineStatistics);
     const VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                      .queryType = static_cast<VkQueryType>(pool.type),

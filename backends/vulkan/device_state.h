@@ -32,7 +32,8 @@ struct DeviceState {
                 const BackendOptions& options)
         : device(on), pipelines(compiled), objects(of), contract(rules),
           memory(on, options.as_discrete), queues(on), transfers(on, memory, queues),
-          resources(on, memory, transfers, of), descriptors(on, compiled, resources, of) {
+          resources(on, memory, transfers, of), structures(on, memory),
+          descriptors(on, compiled, resources, structures, of) {
         if (options.time) {
             timer.emplace(on, options.time_labels);
         }
@@ -46,10 +47,17 @@ struct DeviceState {
     Queues queues;
     Transfers transfers;
     Resources resources;
+    Structures structures;
     Descriptors descriptors;
     std::optional<Timer> timer;
     std::unordered_map<EventId, DeviceEvent> events;
     std::unordered_map<QueryPoolId, DeviceQueries> query_pools;
+    /// The buffers in the address table, and by device queue the last batch that reads it.
+    std::optional<Objects::AddressMap> published;
+    std::map<std::size_t, Ticket> address_readers;
+
+    /// Brings the address table up to date. A change waits for the work that reads it.
+    void publish_addresses();
 
     /// These make the object at its first use.
     DeviceEvent& event(EventId id);

@@ -35,6 +35,12 @@ Recording Encoder::encode(std::span<const Command* const> commands) {
     if (state_.timer) {
         state_.timer->end_submission();
     }
+    if (recording_.may_miss) {
+        BarrierCall()
+            .buffer(all_writes, host_reads, state_.pipelines.addresses.buffer().handle,
+                    {0, sizeof(AddressTable::Contents::missed)})
+            .record(commands_);
+    }
     if (isolated) {
         BarrierCall().memory(all_writes, host_reads).record(commands_);
     }
@@ -100,7 +106,7 @@ void Encoder::add(const BeginPass& pass) {
     recording_.reusable = recording_.reusable && !plan.reads_layouts;
     if (pass.view_mask != 0) {
         // A multiview pass leaves all bound state undefined.
-        graphics_ = compute_ = pushed_ = {};
+        graphics_ = compute_ = rays_ = pushed_ = {};
         dynamic_.reset();
         geometry_ = {};
     }
@@ -126,6 +132,7 @@ void Encoder::bind_groups(VkPipelineBindPoint point, VkPipelineLayout layout,
             continue;
         }
         const DeviceGroup& group = state_.descriptors.group(id);
+        recording_.reusable = recording_.reusable && group.structures.empty();
         const std::uint32_t count = count_of(group.dynamic_alignments);
         if (count > offsets.size()) {
             throw BadInput("a command has too few dynamic offsets for its bind groups");
@@ -152,7 +159,14 @@ void Encoder::bind(VkPipelineBindPoint point, const DevicePipeline& pipeline,
                                        state_.objects.name(bindings.pipeline), set));
         }
     }
-    BindPoint& bound = point == VK_PIPELINE_BIND_POINT_GRAPHICS ? graphics_ : compute_;
+    if (pipeline.translates && !std::exchange(recording_.translates, true)) {
+        state_.publish_addresses();
+        recording_.may_miss = true;
+        recording_.reusable = false;
+    }
+    BindPoint& bound = point == VK_PIPELINE_BIND_POINT_GRAPHICS  ? graphics_
+                       : point == VK_PIPELINE_BIND_POINT_COMPUTE ? compute_
+                                                                 : rays_;
     const DevicePipelineLayout* layout = bound.layout;
     if (&pipeline != bound.pipeline) {
         vkCmdBindPipeline(commands_, point, pipeline.handle);
@@ -215,6 +229,37 @@ void Encoder::draw_indirect(const Draw& draw) {
         commands_, arguments, indirect.offset, indirect.count, stride);
 }
 
+void Encoder::draw_meshes(const Draw& draw, const Pipeline& pipeline) {
+    const Indirect& indirect = draw.indirect;
+    const std::uint32_t stride =
+        indirect.stride != 0 ? indirect.stride : sizeof(VkDrawMeshTasksIndirectCommandEXT);
+    if (indirect.count_buffer != BufferId::None) {
+        state_.device.require("drawIndirectCount");
+        vkCmdDrawMeshTasksIndirectCountEXT(commands_, buffer(indirect.buffer), indirect.offset,
+                                           buffer(indirect.count_buffer), indirect.count_offset,
+                                           indirect.count, stride);
+        return;
+    }
+    if (indirect.buffer != BufferId::None) {
+        state_.device.require("multiDrawIndirect", indirect.count > 1);
+        vkCmdDrawMeshTasksIndirectEXT(commands_, buffer(indirect.buffer), indirect.offset,
+                                      indirect.count, stride);
+        return;
+    }
+    const VkPhysicalDeviceMeshShaderPropertiesEXT& limits = state_.device.meshes;
+    const bool tasks =
+        std::any_of(pipeline.shaders.begin(), pipeline.shaders.end(),
+                    [](const auto& shader) { return shader.stage == ShaderStage::Task; });
+    const std::uint32_t* most = tasks ? limits.maxTaskWorkGroupCount : limits.maxMeshWorkGroupCount;
+    const auto [x, y, z] = draw.groups;
+    if (x > most[0] || y > most[1] || z > most[2] ||
+        static_cast<double>(x) * y * z >
+            (tasks ? limits.maxTaskWorkGroupTotalCount : limits.maxMeshWorkGroupTotalCount)) {
+        state_.device.lacks(fmt::format("a draw of {}x{}x{} groups", x, y, z));
+    }
+    vkCmdDrawMeshTasksEXT(commands_, x, y, z);
+}
+
 void Encoder::add(const Draw& draw) {
     if (pass_ == nullptr) {
         throw BadInput("a draw is outside any pass");
@@ -227,6 +272,10 @@ void Encoder::add(const Draw& draw) {
         set_dynamic_state(commands_, state_.device,
                           draw.dynamic != DynamicStateId::None ? state_.objects.get(draw.dynamic)
                                                                : plain);
+    }
+    if (graphics_.pipeline->meshes) {
+        draw_meshes(draw, state_.objects.get(draw.bindings.pipeline));
+        return;
     }
     if (draw.geometry != geometry_ && draw.geometry != GeometryId::None) {
         geometry_ = draw.geometry;

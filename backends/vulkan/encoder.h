@@ -1,6 +1,6 @@
 // Turns the commands of one submission into one command buffer. encoder.cpp has passes, draws and
 // dispatches; encoder_sync.cpp barriers, events and queries; encoder_transfer.cpp copies and
-// clears.
+// clears; encoder_rays.cpp ray tracing.
 #pragma once
 
 #include "backends/vulkan/device_state.h"
@@ -19,6 +19,9 @@ struct Recording {
     std::vector<LayoutChange> layout_changes;
     /// False if the command buffer rests on the state in which it was encoded.
     bool reusable = true;
+    /// It reads the address table; it may note a miss there.
+    bool translates = false;
+    bool may_miss = false;
     std::vector<DeviceQueries*> queries;
     std::vector<DeviceEvent*> events;
     /// Events that it waits for, and that only the host can still set.
@@ -55,6 +58,7 @@ private:
                      const Bindings* before);
     void bind(const Geometry& geometry);
     void draw_indirect(const Draw& draw);
+    void draw_meshes(const Draw& draw, const Pipeline& pipeline);
 
     void add(const Barrier& barrier);
     void add(const SetEvent& set);
@@ -72,10 +76,20 @@ private:
     DeviceQueries& use_queries(QueryPoolId id);
     void mark_issued(QueryPoolId pool, std::uint32_t query);
 
-    void add(const TraceRays& /*rays*/) { state_.device.lacks("ray tracing"); }
-    void add(const BuildStructure& /*build*/) { state_.device.lacks("ray tracing"); }
-    void add(const CopyStructure& /*copy*/) { state_.device.lacks("ray tracing"); }
-    void add(const QueryStructures& /*query*/) { state_.device.lacks("ray tracing"); }
+    struct Relocation;
+    void add(const TraceRays& rays);
+    void add(const BuildStructure& build);
+    void add(const CopyStructure& copy);
+    void add(const QueryStructures& query);
+    VkAccelerationStructureGeometryKHR geometry_of(const BuildInput& input);
+    const DeviceStructure& built(StructureId id);
+    DeviceStructure& to_build(StructureId id, bool top_level, std::uint64_t size);
+    template <class F> void as_part_of(VkPipelineStageFlags2 stage, F&& relocations);
+    // These return device addresses.
+    std::uint64_t address(const BufferRange& range);
+    std::uint64_t work_space(std::uint64_t size, VkBufferUsageFlags usage);
+    std::uint64_t relocate(const Relocation& what, VkBufferUsageFlags usage);
+    std::uint64_t relocate_instances(const BuildInput& input);
 
     void add(const CopyBuffer& copy);
     void add(const FillBuffer& fill);
@@ -106,7 +120,8 @@ private:
     BarrierCall after_pass_;
     BindPoint graphics_;
     BindPoint compute_;
-    /// Push constants are shared by both bind points.
+    BindPoint rays_;
+    /// Push constants are shared by all bind points.
     BindPoint pushed_;
     std::optional<DynamicStateId> dynamic_;
     GeometryId geometry_{};

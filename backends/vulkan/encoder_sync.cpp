@@ -8,9 +8,10 @@ namespace {
 
 constexpr Stage framebuffer_stages = Stage::FragmentShader | Stage::EarlyFragmentTests |
                                      Stage::LateFragmentTests | Stage::ColorAttachmentOutput;
-constexpr Stage outside_pass_stages = Stage::AllCommands | Stage::Host | Stage::ComputeShader |
-                                      Stage::AllTransfer | Stage::Copy | Stage::Blit |
-                                      Stage::Resolve | Stage::Clear;
+constexpr Stage outside_pass_stages =
+    Stage::AllCommands | Stage::Host | Stage::ComputeShader | Stage::AllTransfer | Stage::Copy |
+    Stage::Blit | Stage::Resolve | Stage::Clear | Stage::RayTracingShader |
+    Stage::AccelerationStructureBuild | Stage::AccelerationStructureCopy;
 
 Stage pass_stages(Stage stages) {
     return any(stages & (Stage::AllCommands | Stage::AllGraphics)) ? framebuffer_stages
@@ -61,6 +62,11 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
         const Scope dst = scopes_.destination(each.dst_stages, each.dst_access, as_written);
         const ImageRange& range = each.range;
         if (each.buffer != BufferId::None && each.bytes.size != 0) {
+            // The structures in such a buffer have storage of their own here.
+            if (any(state_.objects.get(each.buffer).usage &
+                    BufferUsage::AccelerationStructureStorage)) {
+                call.memory(src, dst);
+            }
             call.buffer(src, dst, buffer(each.buffer), each.bytes);
         } else if (each.image != ImageId::None && any(range.aspects) && range.mips != 0 &&
                    range.layers != 0) {

@@ -39,6 +39,7 @@ constexpr const char* usable_extensions[] = {
     "VK_EXT_index_type_uint8",
     "VK_EXT_line_rasterization",
     "VK_EXT_load_store_op_none",
+    "VK_EXT_mesh_shader",
     "VK_EXT_non_seamless_cube_map",
     "VK_EXT_post_depth_coverage",
     "VK_EXT_primitive_topology_list_restart",
@@ -61,9 +62,23 @@ constexpr const char* usable_extensions[] = {
     "VK_KHR_workgroup_memory_explicit_layout",
 };
 
-/// Features that change results or speed just by being on, or that replay never uses.
-constexpr std::string_view opt_in_prefixes[] = {"robust", "sparse", "protected",
-                                                "bufferDeviceAddress"};
+/// A driver may load much more for these, so a program that was captured without them goes without.
+constexpr const char* ray_extensions[] = {
+    "VK_KHR_acceleration_structure",   "VK_KHR_deferred_host_operations", "VK_KHR_ray_query",
+    "VK_KHR_ray_tracing_maintenance1", "VK_KHR_ray_tracing_pipeline",
+};
+
+/// Features that change results or speed just by being on.
+constexpr std::string_view opt_in_prefixes[] = {"robust", "sparse", "protected"};
+/// Parts of the names of those that replay never uses.
+constexpr std::string_view unused_parts[] = {"CaptureReplay", "MultiDevice", "ShadingRate"};
+
+/// The Recorder knows no device, and so lists no features.
+bool may_use(const std::vector<std::string>& listed, std::string_view name,
+             const TraceInfo& trace) {
+    return (trace.features.empty() && trace.extensions.empty()) ||
+           std::find(listed.begin(), listed.end(), name) != listed.end();
+}
 
 std::vector<std::string_view> words(std::string_view text) {
     std::vector<std::string_view> result;
@@ -79,6 +94,14 @@ bool is_wanted(std::string_view feature, const TraceInfo& trace) {
         return std::find(trace.features.begin(), trace.features.end(), name) !=
                trace.features.end();
     };
+    if (feature == "bufferDeviceAddress") {
+        return may_use(trace.features, feature, trace);
+    }
+    if (std::any_of(std::begin(unused_parts), std::end(unused_parts), [&](std::string_view part) {
+            return feature.find(part) != std::string_view::npos;
+        })) {
+        return false;
+    }
     if (feature == "robustBufferAccess2" && !program_had("robustBufferAccess")) {
         return false;
     }
@@ -102,10 +125,14 @@ template <class F> void for_each_instruction(const Shader& shader, std::uint32_t
 
 } // namespace
 
-Features::Features(VkPhysicalDevice device, const TraceInfo& trace) {
+Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_rays) {
     const auto offered =
         enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
-    for (const char* name : usable_extensions) {
+    std::vector<const char*> wanted(std::begin(usable_extensions), std::end(usable_extensions));
+    if (with_rays && may_use(trace.extensions, ray_extensions[0], trace)) {
+        wanted.insert(wanted.end(), std::begin(ray_extensions), std::end(ray_extensions));
+    }
+    for (const char* name : wanted) {
         if (std::any_of(offered.begin(), offered.end(), [&](const VkExtensionProperties& other) {
                 return std::string_view(name) == other.extensionName;
             })) {
@@ -152,16 +179,6 @@ std::string Features::missing_for(const Shader& shader) const {
         }
     });
     return missing;
-}
-
-bool uses_device_addresses(const Shader& shader) {
-    constexpr std::uint32_t op_type_pointer = 32;
-    constexpr std::uint32_t physical_storage_buffer = 5349;
-    bool found = false;
-    for_each_instruction(shader, op_type_pointer, [&](std::span<const std::uint32_t> operands) {
-        found = found || (operands.size() > 1 && operands[1] == physical_storage_buffer);
-    });
-    return found;
 }
 
 } // namespace barrier::vulkan

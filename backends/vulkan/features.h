@@ -12,8 +12,9 @@ namespace barrier::vulkan {
 /// others, such as robust buffer access, only if the program had them.
 class Features {
 public:
-    Features(VkPhysicalDevice device, const TraceInfo& trace);
+    Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_rays = true);
     Features(const Features&) = delete;
+    Features& operator=(Features&&) = default;
 
     /// Takes the name of a feature or of an extension.
     [[nodiscard]] bool has(std::string_view name) const { return enabled_.contains(name); }
@@ -37,8 +38,5 @@ private:
     std::vector<const char*> extensions_;
     std::set<std::string_view> enabled_;
 };
-
-/// Whether a shader holds pointers to buffers.
-bool uses_device_addresses(const Shader& shader);
 
 } // namespace barrier::vulkan

@@ -19,7 +19,8 @@ constexpr VkMemoryPropertyFlags ordinary =
 std::vector<std::uint32_t> Memory::types_for(std::uint32_t allowed, Placement placement) const {
     // Every device has coherent memory for buffers, so nothing here ever needs a flush.
     const bool host = placement == Placement::HostBuffer;
-    const VkMemoryPropertyFlags needed = host ? mappable : 0;
+    const VkMemoryPropertyFlags needed =
+        host || placement == Placement::SharedBuffer ? mappable : 0;
     const VkMemoryPropertyFlags liked =
         host ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     std::vector<std::uint32_t> types;
@@ -38,7 +39,13 @@ std::vector<std::uint32_t> Memory::types_for(std::uint32_t allowed, Placement pl
 std::shared_ptr<MemoryBlock> Memory::allocate_block(std::uint32_t type, std::uint64_t size,
                                                     Placement placement) {
     const VkMemoryType& properties = device_.memory.memoryTypes[type];
-    const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, size, type};
+    VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, size, type};
+    VkMemoryAllocateFlagsInfo flags{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                    VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+    const bool for_buffers = placement <= Placement::SharedBuffer;
+    if (for_buffers && device_.features.has("bufferDeviceAddress")) {
+        chain(info, flags);
+    }
     VkDeviceMemory handle = VK_NULL_HANDLE;
     if (size > device_.memory.memoryHeaps[properties.heapIndex].size ||
         vkAllocateMemory(device_, &info, nullptr, &handle) != VK_SUCCESS) {
@@ -46,8 +53,7 @@ std::shared_ptr<MemoryBlock> Memory::allocate_block(std::uint32_t type, std::uin
     }
     auto block =
         std::make_shared<MemoryBlock>(MemoryBlock{{device_, handle, vkFreeMemory}, type, size});
-    const bool map =
-        placement == Placement::HostBuffer || (placement == Placement::DeviceBuffer && !staging_);
+    const bool map = for_buffers && (placement != Placement::DeviceBuffer || !staging_);
     if (map && (properties.propertyFlags & mappable) == mappable) {
         void* pointer = nullptr;
         check(vkMapMemory(device_, handle, 0, VK_WHOLE_SIZE, 0, &pointer), "map memory");
@@ -107,6 +113,24 @@ void Memory::bind(const DeviceBuffer& buffer) const {
     check(vkBindBufferMemory(device_, buffer.handle, buffer.memory.block->handle,
                              buffer.memory.offset),
           "bind a buffer's memory");
+}
+
+std::uint64_t Memory::address_of(VkBuffer buffer) const {
+    const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                         buffer};
+    return vkGetBufferDeviceAddress(device_, &info);
+}
+
+DeviceBuffer Memory::addressed_buffer(std::uint64_t size, VkBufferUsageFlags usage,
+                                      Placement placement) {
+    DeviceBuffer buffer{.handle =
+                            make_buffer(size, usage | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)};
+    VkMemoryRequirements needs = needs_of(buffer.handle);
+    needs.alignment = std::max(needs.alignment, address_alignment);
+    buffer.memory = allocate(needs, placement);
+    bind(buffer);
+    buffer.address = address_of(buffer.handle);
+    return buffer;
 }
 
 std::shared_ptr<DeviceBuffer> Memory::staging_buffer(std::uint64_t size) {

@@ -5,7 +5,11 @@
 
 namespace barrier::vulkan {
 
-enum class Placement { DeviceBuffer, HostBuffer, OptimalImage, LinearImage };
+/// A shared buffer is mapped, and as near to the device as that allows.
+enum class Placement { DeviceBuffer, HostBuffer, SharedBuffer, OptimalImage, LinearImage };
+
+/// Shaders and builds count on the alignment of a buffer's address, whatever a device promises.
+inline constexpr VkDeviceSize address_alignment = 256;
 
 struct MemoryBlock {
     Owned<VkDeviceMemory> handle;
@@ -27,6 +31,7 @@ struct Allocation {
 struct DeviceBuffer {
     Allocation memory;
     Owned<VkBuffer> handle;
+    std::uint64_t address = 0; ///< 0 unless it was made for that
 };
 
 class Memory {
@@ -43,6 +48,10 @@ public:
 
     /// A mapped buffer to copy from or to.
     std::shared_ptr<DeviceBuffer> staging_buffer(std::uint64_t size);
+
+    DeviceBuffer addressed_buffer(std::uint64_t size, VkBufferUsageFlags usage,
+                                  Placement placement);
+    [[nodiscard]] std::uint64_t address_of(VkBuffer buffer) const;
 
     /// Throws Unavailable if no heap of the device is that large.
     void require_room(std::uint64_t size) const;

@@ -1,5 +1,6 @@
 #include "backends/vulkan/pipelines.h"
 
+#include <algorithm>
 #include <deque>
 
 #include <fmt/core.h>
@@ -11,11 +12,53 @@
 namespace barrier::vulkan {
 namespace {
 
-constexpr VkShaderStageFlags core_stages =
-    VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT;
+constexpr std::uint32_t relocate_code[] = {
+#include "relocate.comp.inc"
+};
+
+struct StageFeature {
+    ShaderStage stages;
+    std::string_view feature;
+};
+constexpr StageFeature stage_features[] = {
+    {ShaderStage::Task, "taskShader"},
+    {ShaderStage::Mesh, "meshShader"},
+    {ShaderStage::Raygen | ShaderStage::AnyHit | ShaderStage::ClosestHit | ShaderStage::Miss |
+         ShaderStage::Intersection | ShaderStage::Callable,
+     "rayTracingPipeline"},
+};
+
+/// Those of the stages that the device has.
+VkShaderStageFlags available(ShaderStage stages, const Device& device) {
+    VkShaderStageFlags known = VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_COMPUTE_BIT;
+    for (const StageFeature& row : stage_features) {
+        known |= device.features.has(row.feature) ? raw(row.stages) : 0;
+    }
+    return raw(stages) & known;
+}
 
 bool is_supported(DescriptorType type) {
-    return type <= DescriptorType::InputAttachment || type == DescriptorType::InlineUniformBlock;
+    return type <= DescriptorType::InputAttachment || type == DescriptorType::InlineUniformBlock ||
+           type == DescriptorType::AccelerationStructure;
+}
+
+/// The feature that lets such descriptors be updated after binding, and so come in greater numbers.
+std::string_view table_feature(DescriptorType type) {
+    switch (type) {
+    case DescriptorType::Sampler:
+    case DescriptorType::CombinedImageSampler:
+    case DescriptorType::SampledImage: return "descriptorBindingSampledImageUpdateAfterBind";
+    case DescriptorType::StorageImage: return "descriptorBindingStorageImageUpdateAfterBind";
+    case DescriptorType::UniformBuffer: return "descriptorBindingUniformBufferUpdateAfterBind";
+    case DescriptorType::StorageBuffer: return "descriptorBindingStorageBufferUpdateAfterBind";
+    default: return {};
+    }
+}
+
+Owned<VkShaderModule> load_shader(const Device& device, std::span<const std::uint32_t> code) {
+    const VkShaderModuleCreateInfo info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                        code.size_bytes(), code.data()};
+    return device.create(vkCreateShaderModule, info, vkDestroyShaderModule, "load a shader");
 }
 
 std::vector<VkPushConstantRange> cut_at_edges(const std::vector<VkPushConstantRange>& ranges) {
@@ -42,17 +85,17 @@ std::vector<VkPushConstantRange> cut_at_edges(const std::vector<VkPushConstantRa
 /// A pipeline's shaders in Vulkan's structs, which point at each other.
 class Stages {
 public:
-    Stages(const Device& device, const Pipeline& pipeline, const Objects& objects)
+    Stages(const Device& device, const Pipeline& pipeline, const Objects& objects,
+           AddressTable& addresses)
         : used_sets(check_shader_interface(pipeline, objects)) {
         for (const PipelineShader& stage : pipeline.shaders) {
             const Shader& shader = objects.get(stage.shader);
             refuse_if_unsupported(device, stage, shader, objects.name(pipeline.id));
-            const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                nullptr, 0, shader.spirv.size() * 4,
-                                                shader.spirv.data()};
+            const auto translated = translate_addresses(shader, stage, addresses);
+            translates = translates || translated;
+            device.require("shaderInt64", translates);
             Parts& parts = parts_.emplace_back();
-            parts.module =
-                device.create(vkCreateShaderModule, code, vkDestroyShaderModule, "load a shader");
+            parts.module = load_shader(device, translated ? *translated : shader.spirv);
             for (const Specialization& constant : stage.specializations) {
                 parts.entries.push_back(
                     {constant.constant, count_of(parts.values) * 8, constant.size});
@@ -75,6 +118,7 @@ public:
 
     std::vector<VkPipelineShaderStageCreateInfo> infos;
     std::uint64_t used_sets;
+    bool translates = false;
 
 private:
     struct Parts {
@@ -87,14 +131,8 @@ private:
 
     static void refuse_if_unsupported(const Device& device, const PipelineShader& stage,
                                       const Shader& shader, const std::string& pipeline) {
-        if ((raw(stage.stage) & ~core_stages) != 0) {
-            throw Unavailable(fmt::format("pipeline \"{}\" has a {} shader, which replay can't run",
-                                          pipeline, to_string(stage.stage)));
-        }
-        if (uses_device_addresses(shader)) {
-            throw Unavailable(fmt::format(
-                "pipeline \"{}\" uses buffer device addresses, which replay can't reproduce",
-                pipeline));
+        for (const StageFeature& row : stage_features) {
+            device.require(row.feature, any(row.stages & stage.stage));
         }
         const std::string missing = device.features.missing_for(shader);
         if (!missing.empty() && !device.recorded_here) {
@@ -116,6 +154,13 @@ private:
 
 } // namespace
 
+bool is_table(const BindGroupLayout& layout) {
+    return std::any_of(layout.bindings.begin(), layout.bindings.end(),
+                       [](const BindingLayout& each) {
+                           return any(each.flags & DescriptorBinding::UpdateAfterBind);
+                       });
+}
+
 VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
     Owned<VkDescriptorSetLayout>& layout = set_layouts_[id];
     if (layout != VK_NULL_HANDLE) {
@@ -129,21 +174,29 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
         if (!is_supported(binding.type)) {
             throw Unavailable("replay can't bind descriptors of type " + to_string(binding.type));
         }
+        device_.require("accelerationStructure",
+                        binding.type == DescriptorType::AccelerationStructure);
         bindings.push_back({binding.binding, static_cast<VkDescriptorType>(binding.type),
-                            binding.count, raw(binding.stages) & core_stages});
-        // A bind group never changes, so the flags that allow updates don't matter.
+                            binding.count, available(binding.stages, device_)});
         const bool partial = any(binding.flags & DescriptorBinding::PartiallyBound);
         const bool variable = any(binding.flags & DescriptorBinding::VariableDescriptorCount);
         device_.require("descriptorBindingPartiallyBound", partial);
         device_.require("descriptorBindingVariableDescriptorCount", variable);
         flags.push_back(raw(binding.flags & (DescriptorBinding::PartiallyBound |
                                              DescriptorBinding::VariableDescriptorCount)));
+        // A bind group never changes, but devices allow larger arrays with this flag.
+        if (any(binding.flags & DescriptorBinding::UpdateAfterBind) &&
+            device_.features.has(table_feature(binding.type))) {
+            flags.back() |= VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
+        }
     }
     const VkDescriptorSetLayoutBindingFlagsCreateInfo flag_info{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, count_of(flags),
         flags.data()};
-    const VkDescriptorSetLayoutCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                               &flag_info, 0, count_of(bindings), bindings.data()};
+    const VkDescriptorSetLayoutCreateInfo info{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &flag_info,
+        is_table(ours) ? VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT} : 0U,
+        count_of(bindings), bindings.data()};
     VkDescriptorSetLayoutSupport support{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_SUPPORT};
     vkGetDescriptorSetLayoutSupport(device_, &info, &support);
     if (support.supported == VK_FALSE && !device_.recorded_here) {
@@ -173,8 +226,8 @@ const DevicePipelineLayout& Pipelines::layout(PipelineLayoutId id) {
         if (end > device_.limits.maxPushConstantsSize) {
             device_.lacks(fmt::format("{} bytes of push constants", end));
         }
-        if ((raw(range.stages) & core_stages) != 0 && range.size != 0) {
-            ranges.push_back({raw(range.stages) & core_stages, range.offset, range.size});
+        if (available(range.stages, device_) != 0 && range.size != 0) {
+            ranges.push_back({available(range.stages, device_), range.offset, range.size});
         }
     }
     const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
@@ -210,7 +263,7 @@ const DevicePipeline& Pipelines::compute(PipelineId id, bool offset_groups) {
         return pipeline;
     }
     const Pipeline& ours = objects_->get(id);
-    const Stages stages(device_, ours, *objects_);
+    const Stages stages(device_, ours, *objects_, addresses);
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                            .flags = flags,
                                            .stage = stages.infos.at(0),
@@ -218,7 +271,7 @@ const DevicePipeline& Pipelines::compute(PipelineId id, bool offset_groups) {
     VkPipeline handle = VK_NULL_HANDLE;
     check(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
           "compile pipeline \"" + objects_->name(id) + "\"");
-    return pipeline = {{device_, handle, vkDestroyPipeline}, stages.used_sets};
+    return pipeline = {{device_, handle, vkDestroyPipeline}, stages.used_sets, stages.translates};
 }
 
 const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
@@ -228,10 +281,15 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
         return pipeline;
     }
     const Pipeline& ours = objects_->get(id);
-    const Stages stages(device_, ours, *objects_);
+    const Stages stages(device_, ours, *objects_, addresses);
     const GraphicsState fixed(
         device_, state != RenderStateId::None ? objects_->get(state) : RenderState{}, *pass.shape);
     VkGraphicsPipelineCreateInfo info = fixed.info();
+    const bool meshes = kind_of(ours) == PipelineKind::Mesh;
+    if (meshes) {
+        info.pVertexInputState = nullptr;
+        info.pInputAssemblyState = nullptr;
+    }
     info.stageCount = count_of(stages.infos);
     info.pStages = stages.infos.data();
     info.layout = layout(ours.layout).handle;
@@ -239,7 +297,78 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
     VkPipeline handle = VK_NULL_HANDLE;
     check(vkCreateGraphicsPipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
           "compile pipeline \"" + objects_->name(id) + "\"");
-    return pipeline = {{device_, handle, vkDestroyPipeline}, stages.used_sets};
+    return pipeline = {
+               {device_, handle, vkDestroyPipeline}, stages.used_sets, stages.translates, meshes};
+}
+
+const DevicePipeline& Pipelines::ray_tracing(PipelineId id) {
+    DevicePipeline& pipeline = pipelines_[id][{RenderStateId::None, nullptr, 0}];
+    if (pipeline.handle != VK_NULL_HANDLE) {
+        return pipeline;
+    }
+    const Pipeline& ours = objects_->get(id);
+    const Stages stages(device_, ours, *objects_, addresses);
+    if (ours.ray_depth > device_.rays.maxRayRecursionDepth) {
+        device_.lacks(fmt::format("rays that recurse {} deep", ours.ray_depth));
+    }
+    std::vector<VkRayTracingShaderGroupCreateInfoKHR> groups;
+    groups.reserve(ours.shader_groups.size());
+    for (const ShaderGroup& group : ours.shader_groups) {
+        groups.push_back({VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR, nullptr,
+                          group.general >= 0 ? VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR
+                          : group.intersection >= 0
+                              ? VK_RAY_TRACING_SHADER_GROUP_TYPE_PROCEDURAL_HIT_GROUP_KHR
+                              : VK_RAY_TRACING_SHADER_GROUP_TYPE_TRIANGLES_HIT_GROUP_KHR,
+                          static_cast<std::uint32_t>(group.general),
+                          static_cast<std::uint32_t>(group.closest_hit),
+                          static_cast<std::uint32_t>(group.any_hit),
+                          static_cast<std::uint32_t>(group.intersection)});
+    }
+    const VkRayTracingPipelineCreateInfoKHR info{
+        .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+        .stageCount = count_of(stages.infos),
+        .pStages = stages.infos.data(),
+        .groupCount = count_of(groups),
+        .pGroups = groups.data(),
+        .maxPipelineRayRecursionDepth = ours.ray_depth,
+        .layout = layout(ours.layout).handle};
+    VkPipeline handle = VK_NULL_HANDLE;
+    check(vkCreateRayTracingPipelinesKHR(device_, VK_NULL_HANDLE, VK_NULL_HANDLE, 1, &info, nullptr,
+                                         &handle),
+          "compile pipeline \"" + objects_->name(id) + "\"");
+    pipeline = {{device_, handle, vkDestroyPipeline},
+                stages.used_sets,
+                stages.translates,
+                false,
+                std::vector<std::uint8_t>(groups.size() * group_handle_bytes)};
+    check(vkGetRayTracingShaderGroupHandlesKHR(device_, handle, 0, count_of(groups),
+                                               pipeline.group_handles.size(),
+                                               pipeline.group_handles.data()),
+          "name the groups of a pipeline");
+    return pipeline;
+}
+
+const Relocator& Pipelines::relocator() {
+    if (relocator_.pipeline != VK_NULL_HANDLE) {
+        return relocator_;
+    }
+    const VkPushConstantRange job{VK_SHADER_STAGE_COMPUTE_BIT, 0, 128};
+    const VkPipelineLayoutCreateInfo shape{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           .pushConstantRangeCount = 1,
+                                           .pPushConstantRanges = &job};
+    relocator_.layout = device_.create(vkCreatePipelineLayout, shape, vkDestroyPipelineLayout,
+                                       "create a pipeline layout");
+    const Owned<VkShaderModule> module = load_shader(device_, relocate_code);
+    const VkComputePipelineCreateInfo info{
+        .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, nullptr, 0,
+                  VK_SHADER_STAGE_COMPUTE_BIT, module, "main"},
+        .layout = relocator_.layout};
+    VkPipeline handle = VK_NULL_HANDLE;
+    check(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
+          "compile replay's own pipeline");
+    relocator_.pipeline = {device_, handle, vkDestroyPipeline};
+    return relocator_;
 }
 
 void Pipelines::retire(ObjectId id, Keepsakes& keepsakes) {

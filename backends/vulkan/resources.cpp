@@ -107,8 +107,15 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
         return found->second;
     }
     const Buffer& description = objects_.get(id);
-    DeviceBuffer buffer{
-        .handle = memory_.make_buffer(description.size, raw(description.usage & buffer_usages))};
+    BufferUsage usage = description.usage & buffer_usages;
+    const bool addressed =
+        device_.features.has("bufferDeviceAddress") &&
+        (description.address != 0 || any(description.usage & BufferUsage::ShaderDeviceAddress));
+    usage |= addressed ? BufferUsage::ShaderDeviceAddress : BufferUsage::None;
+    if (device_.features.has("accelerationStructure")) {
+        usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
+    }
+    DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage))};
     device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
     const bool in_heap = description.heap != HeapId::None;
     const bool placed = in_heap && place_in_heap(description, buffer);
@@ -116,11 +123,13 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
         refuse_lost_overlap(description, placed);
     }
     if (!placed) {
-        buffer.memory =
-            memory_.allocate(memory_.needs_of(buffer.handle), placement_of(description));
+        VkMemoryRequirements needs = memory_.needs_of(buffer.handle);
+        needs.alignment = std::max(needs.alignment, addressed ? address_alignment : 1);
+        buffer.memory = memory_.allocate(needs, placement_of(description));
         memory_.bind(buffer);
         transfers_.zero(buffer, {0, std::max<std::uint64_t>(whole_words(description.size), 4)});
     }
+    buffer.address = addressed ? memory_.address_of(buffer.handle) : 0;
     return buffers_[id] = std::move(buffer);
 }
 

@@ -76,6 +76,9 @@ public:
         }
         const Ticket ticket = run_->queues.submit(std::move(batch));
 
+        if (recording.translates) {
+            run_->address_readers[ticket.queue] = ticket;
+        }
         for (DeviceQueries* queries : recording.queries) {
             queries->last_use = ticket;
         }
@@ -121,6 +124,7 @@ public:
         for (const ImageId image : wait.acquired) {
             run_->queues.wait(last_present(image)->ticket);
         }
+        pipelines_->addresses.require_no_miss();
     }
 
     void apply(const HostSignal& signal) override {
@@ -180,6 +184,7 @@ public:
             }
             run_->descriptors.retire(id, dead);
             run_->resources.retire(id, dead);
+            run_->structures.retire(id, dead);
             run_->semaphores.retire(id);
             retire_from(run_->events, id, dead);
             retire_from(run_->query_pools, id, dead);
@@ -210,6 +215,7 @@ public:
     void finish() override {
         run_->transfers.flush();
         run_->queues.wait_for_all();
+        pipelines_->addresses.require_no_miss();
     }
 
     [[nodiscard]] GpuTimes times() const override {
