@@ -87,6 +87,7 @@ private:
                                   [&](const BeginPass& value) { return pass_text(value); },
                                   [&](const Draw& value) { return draw_text(value); },
                                   [&](const Dispatch& value) { return dispatch_text(value); },
+                                  [&](const TraceRays& value) { return rays_text(value); },
                                   [&](const auto&) { return fields_text(objects_, op); }},
                        op);
         const std::string indent(2 * std::min(depth_, deepest_indent), ' ');
@@ -172,16 +173,19 @@ private:
     void add_group(std::size_t set, const BindGroup& group) {
         std::string line;
         std::size_t shown = 0;
-        for (const Descriptor& each : group.descriptors) {
+        for_each_descriptor(objects_, group, [&](const Descriptor& each) {
             const bool is_buffer = each.buffer != BufferId::None;
-            if ((!is_buffer && each.view == ImageViewId::None) || ++shown > most_descriptors) {
-                continue;
+            const bool is_view = each.view != ImageViewId::None;
+            if ((!is_buffer && !is_view && each.structure == StructureId::None) ||
+                ++shown > most_descriptors) {
+                return;
             }
             line += fmt::format("{}{}{}: {}", line.empty() ? "" : ", ", each.binding,
                                 each.element == 0 ? "" : fmt::format("[{}]", each.element),
                                 is_buffer ? buffer_text({each.buffer, each.offset, each.size})
-                                          : name(each.view));
-        }
+                                : is_view ? name(each.view)
+                                          : name(each.structure));
+        });
         if (shown > most_descriptors) {
             line += fmt::format(", and {} more", shown - most_descriptors);
         }
@@ -229,19 +233,34 @@ private:
                 details_.push_back("indices: " + buffer_text(geometry->indices));
             }
         }
-        if (draw.indirect.buffer != BufferId::None) {
-            return line + indirect_text(draw.indirect);
+        if (draw.indirect.buffer != BufferId::None || draw.groups != Extent3{}) {
+            return line + grid_text(draw.groups, "groups", draw.indirect);
         }
         return fmt::format("{}{} {}{}", line, draw.count, draw.indexed ? "indices" : "vertices",
                            draw.instances == 1 ? "" : ", " + counted(draw.instances, "instance"));
     }
 
+    [[nodiscard]] std::string grid_text(Extent3 grid, const char* unit,
+                                        const Indirect& indirect) const {
+        return indirect.buffer != BufferId::None
+                   ? indirect_text(indirect)
+                   : fmt::format("{}x{}x{} {}", grid.width, grid.height, grid.depth, unit);
+    }
+
     std::string dispatch_text(const Dispatch& dispatch) {
-        const Extent3 groups = dispatch.groups;
         return "Dispatch " + bindings_text(dispatch.bindings) + ", " +
-               (dispatch.indirect.buffer != BufferId::None
-                    ? indirect_text(dispatch.indirect)
-                    : fmt::format("{}x{}x{} groups", groups.width, groups.height, groups.depth));
+               grid_text(dispatch.groups, "groups", dispatch.indirect);
+    }
+
+    std::string rays_text(const TraceRays& rays) {
+        const std::string line = "TraceRays " + bindings_text(rays.bindings) + ", ";
+        constexpr const char* kinds[] = {"generation", "miss", "hit", "callable"};
+        for (std::size_t index = 0; index < std::size(kinds); ++index) {
+            if (const BufferRange& table = rays.tables[index].records; table.size != 0) {
+                details_.push_back(fmt::format("{} table: {}", kinds[index], buffer_text(table)));
+            }
+        }
+        return line + grid_text(rays.size, "rays", rays.indirect);
     }
 
     const Objects& objects_;

@@ -19,6 +19,16 @@ const char* words_for(const Operation& op) {
                                  [](const EndPass&) { return "store operation"; },
                                  [](const Draw&) { return "draw"; },
                                  [](const Dispatch&) { return "dispatch"; },
+                                 [](const TraceRays&) { return "ray dispatch"; },
+                                 [](const BuildStructure& build) {
+                                     return build.src == StructureId::None ? "structure build"
+                                                                           : "structure update";
+                                 },
+                                 [](const CopyStructure& copy) {
+                                     return copy.compact ? "structure compaction"
+                                                         : "structure copy";
+                                 },
+                                 [](const QueryStructures&) { return "structure query"; },
                                  [](const ClearAttachments&) { return "attachment clear"; },
                                  [](const CopyBuffer&) { return "buffer copy"; },
                                  [](const FillBuffer&) { return "buffer fill"; },
@@ -63,10 +73,8 @@ std::size_t Actors::KeyHash::operator()(const Key& key) const {
 std::uint32_t Actors::of(const Command& command, QueueId queue) {
     std::vector<std::uint32_t>& open = open_labels_[queue];
     PipelineId pipeline{};
-    if (const auto* draw = std::get_if<Draw>(&command.op)) {
-        pipeline = draw->bindings.pipeline;
-    } else if (const auto* dispatch = std::get_if<Dispatch>(&command.op)) {
-        pipeline = dispatch->bindings.pipeline;
+    if (const Bindings* bindings = bindings_of(command.op)) {
+        pipeline = bindings->pipeline;
     } else if (const auto* label = std::get_if<BeginLabel>(&command.op)) {
         const auto [entry, is_new] = label_numbers_.try_emplace(label->name, labels_.size());
         if (is_new) {

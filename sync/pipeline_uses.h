@@ -1,8 +1,8 @@
-// The accesses that a pipeline's shaders make through their bind groups.
+// The accesses that a pipeline's shaders make through their bind groups and device addresses.
 #pragma once
 
+#include "sync/ray_uses.h"
 #include "sync/shader_uses.h"
-#include "sync/uses.h"
 
 namespace barrier {
 
@@ -12,14 +12,29 @@ Use view_use(const Objects& objects, ImageViewId view_id, Layout layout);
 /// Every view that a pass names.
 std::vector<ImageViewId> attached_views(const BeginPass& pass);
 
+/// What the shaders of all commands share.
+struct ShaderContext {
+    explicit ShaderContext(const Objects& of) : objects(of) {}
+    ShaderContext(const ShaderContext&) = delete;
+
+    const Objects& objects;
+    StoredAddresses stored{objects};
+    RayUses rays{objects, stored};
+    /// The tables that draws have read in full since their pass began, or since its last barrier.
+    /// Work moves only by whole passes, so a later draw need not list their candidates again.
+    std::set<std::tuple<BindGroupId, std::uint32_t, Stage>> tables_read;
+    bool in_pass = false;
+};
+
 class PipelineUses {
 public:
     PipelineUses(const Objects& objects, const Pipeline& pipeline);
 
-    void append(const Objects& objects, const Bindings& bindings, bool rasterizes,
+    /// Returns whether the uses are all that the shaders may touch.
+    bool append(ShaderContext& context, const Bindings& bindings, bool rasterizes,
                 std::vector<Use>& uses) const;
 
-    bool device_addresses = false;
+    PipelineKind kind;
     std::uint64_t input_locations = 0;
 
 private:
@@ -27,14 +42,24 @@ private:
         BindingUse use;
         Stage stage;
         DescriptorType type;
-        bool is_array;
+        std::uint32_t count;
         std::uint32_t dynamic_before; ///< dynamic elements before this binding in its set
     };
 
-    void append_binding(const Objects& objects, const Binding& binding, const Bindings& bindings,
-                        std::vector<Use>& uses) const;
+    static void append_binding(ShaderContext& context, const Binding& binding,
+                               const Bindings& bindings, std::vector<Use>& uses);
+    [[nodiscard]] std::optional<BufferRange> bound_range(const Objects& objects,
+                                                         const AddressSource& source,
+                                                         const Bindings& bindings) const;
+    [[nodiscard]] std::optional<std::uint64_t> address(const ShaderContext& context,
+                                                       const AddressSource& source,
+                                                       const Bindings& bindings,
+                                                       std::vector<BufferId>& holders) const;
+    bool append_addresses(const ShaderContext& context, const Bindings& bindings, bool rasterizes,
+                          std::vector<Use>& uses) const;
 
     std::vector<Binding> bindings_;
+    std::vector<std::pair<AddressUse, Stage>> addresses_;
 };
 
 } // namespace barrier

@@ -11,7 +11,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "format/error.h"
-#include "sync/spirv_module.h"
+#include "sync/shader_values.h"
 
 namespace barrier {
 namespace {
@@ -31,6 +31,7 @@ struct Origin {
     };
     std::uint32_t variable = 0;
     Kind kind = Kind::Local;
+    /// Of AnyElement: the id of the index, or 0.
     std::uint32_t element = 0;
 
     bool operator<(const Origin& other) const {
@@ -45,6 +46,10 @@ struct Touch {
     bool reads = false;
     bool writes = false;
     bool atomic = false;
+
+    bool operator<(const Touch& other) const {
+        return std::tie(reads, writes, atomic) < std::tie(other.reads, other.writes, other.atomic);
+    }
 };
 
 constexpr Touch nothing{};
@@ -65,10 +70,10 @@ bool is_atomic_update(Op op) {
            op == Op::OpAtomicFMinEXT || op == Op::OpAtomicFMaxEXT;
 }
 
-Origin indexed(Origin origin, std::optional<std::uint32_t> index) {
+Origin indexed(Origin origin, std::optional<std::uint32_t> index, std::uint32_t index_id = 0) {
     if (origin.kind == Origin::Kind::Array) {
         origin.kind = index ? Origin::Kind::Element : Origin::Kind::AnyElement;
-        origin.element = index.value_or(0);
+        origin.element = index.value_or(index_id);
     }
     return origin;
 }
@@ -87,16 +92,19 @@ public:
     }
 
     void report(ShaderUses& uses) {
-        using Key = std::tuple<std::uint32_t, std::uint32_t, std::optional<std::uint32_t>>;
+        using Key =
+            std::tuple<std::uint32_t, std::uint32_t, std::optional<std::uint32_t>, std::size_t>;
         std::map<Key, Touch> touches;
+        std::map<Touch, std::vector<std::uint32_t>> pointers;
         for (const SpirvInstruction* instruction : module_.code()) {
             for (std::size_t i = 0; i < instruction->ids.size() && !is_debug_info(*instruction);
                  ++i) {
                 const std::uint32_t id = instruction->ids[i];
                 const Touch touch = instruction->runs ? touch_of(*instruction, i) : nothing;
                 const bool accesses = touch.reads || touch.writes;
-                uses.device_addresses |=
-                    accesses && points_into(id, StorageClass::PhysicalStorageBuffer);
+                if (accesses && points_into(id, StorageClass::PhysicalStorageBuffer)) {
+                    pointers[touch].push_back(id);
+                }
                 for (const Origin& origin : origins(id)) {
                     if (origin.kind == Origin::Kind::Local ||
                         (origin.kind == Origin::Kind::Array && !accesses)) {
@@ -106,19 +114,43 @@ public:
                                              ? std::optional(origin.element)
                                              : std::nullopt;
                     add(touches[{decoration(origin, spv::Decoration::DescriptorSet),
-                                 decoration(origin, spv::Decoration::Binding), element}],
+                                 decoration(origin, spv::Decoration::Binding), element,
+                                 formula_number(origin)}],
                         touch);
                 }
             }
         }
         for (const auto& [key, touch] : touches) {
-            const auto& [set, binding, element] = key;
-            uses.bindings.push_back(
-                {set, binding, element, touch.reads, touch.writes, touch.atomic});
+            const auto& [set, binding, element, formula] = key;
+            uses.bindings.push_back({set, binding, element, touch.reads, touch.writes, touch.atomic,
+                                     formulas_[formula]});
+        }
+        for (auto& [touch, ids] : pointers) {
+            for (AddressSource& source : values().sources(std::move(ids))) {
+                uses.addresses.push_back(
+                    {std::move(source), touch.reads, touch.writes, touch.atomic});
+            }
         }
     }
 
 private:
+    const ShaderValues& values() { return values_ ? *values_ : values_.emplace(module_); }
+
+    /// Where the formula of a dynamic index is in `formulas_`.
+    std::size_t formula_number(const Origin& origin) {
+        if (origin.kind != Origin::Kind::AnyElement || origin.element == 0) {
+            return 0;
+        }
+        const Formula formula = values().formula(origin.element);
+        spend(formulas_.size() + formula.size());
+        const std::size_t number =
+            std::find(formulas_.begin(), formulas_.end(), formula) - formulas_.begin();
+        if (number == formulas_.size()) {
+            formulas_.push_back(formula);
+        }
+        return number;
+    }
+
     static void add(Touch& sum, Touch touch) {
         if (touch.reads || touch.writes) {
             sum.atomic = touch.atomic && (sum.atomic || !(sum.reads || sum.writes));
@@ -250,13 +282,14 @@ private:
         }
     }
 
-    void flow_through_index(const SpirvInstruction& instruction,
-                            std::optional<std::uint32_t> index) {
+    void flow_through_index(const SpirvInstruction& instruction, std::optional<std::uint32_t> index,
+                            std::uint32_t index_id = 0) {
         // Only the array itself is indexed here; a struct that holds it is not.
         const std::uint32_t base = instruction.id(0);
         const bool picks = is_array(pointee(base)) || is_array(module_.type_of(base));
         for (const Origin& origin : Origins(origins(base))) {
-            include(origins_[instruction.result], picks ? indexed(origin, index) : origin);
+            include(origins_[instruction.result],
+                    picks ? indexed(origin, index, index_id) : origin);
         }
     }
 
@@ -265,7 +298,8 @@ private:
         case Op::OpAccessChain:
         case Op::OpInBoundsAccessChain:
             if (instruction.ids.size() > 1) {
-                flow_through_index(instruction, module_.constant(instruction.id(1)));
+                flow_through_index(instruction, module_.constant(instruction.id(1)),
+                                   instruction.id(1));
             } else {
                 copy(instruction.result, instruction.id(0));
             }
@@ -357,6 +391,8 @@ private:
     const SpirvModule& module_;
     std::unordered_map<std::uint32_t, Origins> origins_; ///< a function's are those it returns
     std::unordered_map<std::uint32_t, Origins> held_;    ///< the contents of local variables
+    std::optional<ShaderValues> values_;                 ///< few shaders need it
+    std::vector<Formula> formulas_{Formula()};
     bool changed_ = false;
     std::size_t steps_ = 0;
 };

@@ -119,6 +119,16 @@ void add_command(ShuffleUnit& unit, const Command& command) {
                        unit.works_in |=
                            named_stages(Stage::ComputeShader) | argument_stage(dispatch.indirect);
                    },
+                   [&](const TraceRays& rays) {
+                       unit.works_in |=
+                           named_stages(Stage::RayTracingShader) | argument_stage(rays.indirect);
+                   },
+                   [&](const BuildStructure&) { work(Stage::AccelerationStructureBuild); },
+                   [&](const CopyStructure&) { work(Stage::AccelerationStructureCopy); },
+                   [&](const QueryStructures& sizes) {
+                       query(sizes.pool, true);
+                       work(Stage::AccelerationStructureCopy);
+                   },
                    [&](const CopyBuffer&) { work(Stage::Copy); },
                    [&](const CopyBufferToImage&) { work(Stage::Copy); },
                    [&](const CopyImageToBuffer&) { work(Stage::Copy); },

@@ -66,7 +66,15 @@ bool model_fits(spv::ExecutionModel model, ShaderStage stage) {
     case ShaderStage::Geometry: return model == Model::Geometry;
     case ShaderStage::Fragment: return model == Model::Fragment;
     case ShaderStage::Compute: return model == Model::GLCompute;
-    default: return model > Model::Kernel;
+    case ShaderStage::Task: return model == Model::TaskEXT;
+    case ShaderStage::Mesh: return model == Model::MeshEXT;
+    case ShaderStage::Raygen: return model == Model::RayGenerationKHR;
+    case ShaderStage::AnyHit: return model == Model::AnyHitKHR;
+    case ShaderStage::ClosestHit: return model == Model::ClosestHitKHR;
+    case ShaderStage::Miss: return model == Model::MissKHR;
+    case ShaderStage::Intersection: return model == Model::IntersectionKHR;
+    case ShaderStage::Callable: return model == Model::CallableKHR;
+    default: return false;
     }
 }
 
@@ -83,6 +91,8 @@ bool is_entry_point(const SpirvInstruction& instruction, const PipelineShader& s
 std::uint64_t decoration_key(std::uint32_t id, spv::Decoration kind) {
     return std::uint64_t{id} << 32 | raw(kind);
 }
+
+} // namespace
 
 std::optional<std::uint32_t> binary_operation(Op op, std::uint32_t a, std::uint32_t b) {
     const auto signed_a = static_cast<std::int32_t>(a);
@@ -119,8 +129,6 @@ std::optional<std::uint32_t> binary_operation(Op op, std::uint32_t a, std::uint3
     default: return std::nullopt;
     }
 }
-
-} // namespace
 
 SpirvModule::SpirvModule(const Shader& shader, const PipelineShader& stage) : all_(parse(shader)) {
     const auto entry = std::find_if(all_.begin(), all_.end(), [&](const auto& instruction) {

@@ -28,6 +28,9 @@ struct SpirvInstruction {
     }
 };
 
+/// Of two 32-bit integers or booleans. Nothing for any other operation, or an undefined result.
+std::optional<std::uint32_t> binary_operation(spv::Op op, std::uint32_t a, std::uint32_t b);
+
 class SpirvModule {
 public:
     /// Throws BadInput if the code doesn't parse or lacks the entry point. Code that parses but

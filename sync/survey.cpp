@@ -98,6 +98,8 @@ Origin Survey::host(const Record& record) {
     log_.on_record(record, origin);
     if (const auto* retire = std::get_if<Retire>(&record)) {
         finder_.forget(*retire);
+    } else if (const auto* write = std::get_if<HostWrite>(&record)) {
+        finder_.follow(*write);
     } else if (std::holds_alternative<Unsupported>(record)) {
         // It may have changed what any later command does.
         pin(ObjectId::None, last_idle_, last_origin_id);

@@ -11,7 +11,12 @@ namespace {
 
 constexpr std::uint64_t draw_argument_bytes = 16;
 constexpr std::uint64_t indexed_draw_argument_bytes = 20;
-constexpr std::uint64_t dispatch_argument_bytes = 12;
+constexpr std::uint64_t grid_argument_bytes = 12;
+
+bool has_work(Extent3 grid, const Indirect& indirect) {
+    return indirect.buffer != BufferId::None ||
+           std::min({grid.width, grid.height, grid.depth}) != 0;
+}
 
 std::uint64_t index_bytes(IndexType type) {
     if (type == IndexType::Uint16) {
@@ -43,32 +48,56 @@ Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, 
 }
 
 struct UseFinder::State {
+    explicit State(const Objects& of) : objects(of), context(of) {}
+
     template <class Other> void add(const Other& /*touches nothing*/) {}
 
     void add(const Unsupported& /*call*/) { opaque = true; }
-    void add(const BeginPass& begin) { pass.begin(objects, begin, uses); }
-    void add(const EndPass& /*end*/) { pass.end(uses); }
+    void add(const Barrier& /*barrier*/) { context.tables_read.clear(); }
+    void add(const WaitEvent& /*wait*/) { context.tables_read.clear(); }
+    void add(const BuildStructure& build) { context.rays.build(build, uses); }
+    void add(const CopyStructure& copy) { context.rays.copy(copy, uses); }
+    void add(const QueryStructures& query) { context.rays.query(query, uses); }
     void add(const ClearAttachments& clear) { pass.clear(clear, uses); }
 
+    void add(const BeginPass& begin) {
+        pass.begin(objects, begin, uses);
+        context.tables_read.clear();
+        context.in_pass = true;
+    }
+
+    void add(const EndPass& /*end*/) {
+        pass.end(uses);
+        context.in_pass = false;
+    }
+
     void add(const Dispatch& dispatch) {
-        add_arguments(dispatch.indirect, dispatch_argument_bytes);
-        const Extent3& groups = dispatch.groups;
-        if (dispatch.indirect.buffer != BufferId::None ||
-            (groups.width != 0 && groups.height != 0 && groups.depth != 0)) {
-            add_shaders(dispatch.bindings, false);
+        add_arguments(dispatch.indirect, grid_argument_bytes);
+        if (has_work(dispatch.groups, dispatch.indirect)) {
+            add_shaders(dispatch.bindings, shaders_of(dispatch.bindings), false);
+        }
+    }
+
+    void add(const TraceRays& rays) {
+        add_arguments(rays.indirect, grid_argument_bytes);
+        if (has_work(rays.size, rays.indirect)) {
+            RayUses::read_tables(rays, uses);
+            add_shaders(rays.bindings, shaders_of(rays.bindings), false);
         }
     }
 
     void add(const Draw& draw) {
-        const bool direct = draw.indirect.buffer == BufferId::None;
-        if (direct && (draw.count == 0 || draw.instances == 0)) {
+        const PipelineUses& shaders = shaders_of(draw.bindings);
+        const bool mesh = shaders.kind == PipelineKind::Mesh;
+        if (!has_work(mesh ? draw.groups : Extent3{draw.count, draw.instances, 1}, draw.indirect)) {
             return;
         }
-        add_arguments(draw.indirect,
-                      draw.indexed ? indexed_draw_argument_bytes : draw_argument_bytes);
+        add_arguments(draw.indirect, mesh           ? grid_argument_bytes
+                                     : draw.indexed ? indexed_draw_argument_bytes
+                                                    : draw_argument_bytes);
         const RenderState& state = objects.get(draw.state);
-        const PipelineUses& shaders = add_shaders(draw.bindings, !state.rasterizer_discard);
-        if (const Geometry* geometry = objects.find(draw.geometry)) {
+        add_shaders(draw.bindings, shaders, !state.rasterizer_discard);
+        if (const Geometry* geometry = mesh ? nullptr : objects.find(draw.geometry)) {
             add_indices(draw, *geometry);
             add_vertices(draw, *geometry, state, shaders.input_locations);
         }
@@ -181,16 +210,18 @@ struct UseFinder::State {
         uses.push_back(use);
     }
 
-    const PipelineUses& add_shaders(const Bindings& bindings, bool rasterizes) {
+    const PipelineUses& shaders_of(const Bindings& bindings) {
         auto found = pipelines.find(bindings.pipeline);
         if (found == pipelines.end()) {
             found =
                 pipelines.try_emplace(bindings.pipeline, objects, objects.get(bindings.pipeline))
                     .first;
         }
-        found->second.append(objects, bindings, rasterizes, uses);
-        opaque = found->second.device_addresses;
         return found->second;
+    }
+
+    void add_shaders(const Bindings& bindings, const PipelineUses& shaders, bool rasterizes) {
+        opaque = !shaders.append(context, bindings, rasterizes, uses);
     }
 
     void add_arguments(const Indirect& indirect, std::uint64_t bytes) {
@@ -263,29 +294,33 @@ struct UseFinder::State {
     }
 
     const Objects& objects;
+    ShaderContext context;
     std::unordered_map<PipelineId, PipelineUses> pipelines;
     PassUses pass;
     std::vector<Use> uses;
     bool opaque = false;
 };
 
-UseFinder::UseFinder(const Objects& objects) : state_(std::make_unique<State>(State{objects})) {}
+UseFinder::UseFinder(const Objects& objects) : state_(std::make_unique<State>(objects)) {}
 UseFinder::~UseFinder() = default;
 
 std::span<const Use> UseFinder::uses(const Command& command) {
     state_->uses.clear();
     state_->opaque = false;
     std::visit([&](const auto& op) { state_->add(op); }, command.op);
+    state_->context.stored.follow(command, state_->uses, state_->opaque);
     return state_->uses;
 }
 
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 
-void UseFinder::follow(const HostWrite& /*write*/) {}
+void UseFinder::follow(const HostWrite& write) { state_->context.stored.follow(write); }
 
 void UseFinder::forget(const Retire& retire) {
     for (const ObjectId id : retire.objects) {
         state_->pipelines.erase(static_cast<PipelineId>(id));
+        state_->context.stored.forget(id);
+        state_->context.rays.forget(id);
     }
 }
 

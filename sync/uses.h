@@ -55,6 +55,9 @@ struct Use {
 /// The use of a region of an image, without a stage or an access.
 Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, Extent3 extent);
 
+/// Past this many buffers, an address that may lead to any of them makes its command opaque.
+inline constexpr std::size_t most_candidates = 256;
+
 class UseFinder {
 public:
     /// The objects must outlive the finder.

@@ -119,7 +119,7 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
         }
         const Shader& code = objects.get(shader.shader);
         const ShaderUses uses = shader_uses(code, shader);
-        if (uses.device_addresses) {
+        if (!uses.addresses.empty()) {
             refuse("buffer device addresses, which " + name + " uses");
         }
         result.reads_arguments |= declares_arguments(code);

@@ -95,7 +95,7 @@ TEST(ShaderUses, TheCodeDecidesWhatIsReadAndWritten) {
     const ShaderUses uses = uses_of(kinds_code);
     EXPECT_EQ(summary(uses), "0.0[0]:r 0.1[0]:r 0.2[0]:w 0.3[0]:rwa 0.4[0]:rw 0.5[0]: 0.7[0]:w "
                              "1.0[0]:r 1.1[0]: 1.2[0]:r 1.3[0]:w 1.4[0]:rwa 1.5[0]: 1.6[0]:r");
-    EXPECT_FALSE(uses.device_addresses);
+    EXPECT_TRUE(uses.addresses.empty());
     EXPECT_FALSE(uses.early_fragment_tests);
 }
 
@@ -118,7 +118,7 @@ TEST(ShaderUses, CodeThatSpecializationTurnsOffTouchesNothing) {
 }
 
 TEST(ShaderUses, AStoreThroughADeviceAddressIsNoticed) {
-    EXPECT_TRUE(uses_of(addresses_code).device_addresses);
+    EXPECT_EQ(uses_of(addresses_code).addresses.size(), 1U);
 }
 
 TEST(ShaderUses, MatricesArraysAndWideVectorsCoverSeveralLocations) {
