@@ -11,7 +11,8 @@ using testing::HasSubstr;
 using testing::SizeIs;
 
 TEST(Crash, KeepsTheLastSubmissionAndSaysThatTheTraceIsCutOff) {
-    for (const auto& [scenario, signal] : {std::pair{"killed", SIGKILL}, {"aborts", SIGABRT}}) {
+    for (const auto& [scenario, signal] :
+         {std::pair{"killed", SIGKILL}, {"aborts", SIGABRT}, {"segfaults", SIGSEGV}}) {
         const Captured captured(scenario);
         EXPECT_EQ(captured.run.status, 128 + signal);
         EXPECT_THAT(captured.read().all<Submission>(), SizeIs(11));

@@ -33,7 +33,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Readbacks{"wait-before-signal", 1}, Readbacks{"threads", 80},
                     Readbacks{"long-list", 1}, Readbacks{"every-kind-of-input", 1},
                     Readbacks{"subpasses", 1}, Readbacks{"tessellates", 1},
-                    Readbacks{"suspends-and-resumes", 1}),
+                    Readbacks{"suspends-and-resumes", 1}, Readbacks{"texels-and-queries", 2}),
     [](const auto& tested) {
         std::string name = tested.param.scenario;
         std::replace(name.begin(), name.end(), '-', '_');
@@ -48,6 +48,26 @@ TEST(Layer, RecordsOnlyTheHostsBytesInABufferThatTheDeviceFilled) {
 
 TEST(Layer, DoesNotTakeADeviceWriteThroughAnAliasForTheHosts) {
     EXPECT_THAT(Captured("aliases").read().all<HostWrite>(), IsEmpty());
+}
+
+TEST(Layer, TellsTheHostsWritesFromAShadersInOneBoundRange) {
+    const Captured captured("shares-a-buffer");
+    std::vector<std::uint64_t> offsets;
+    for (const HostWrite& write : captured.read().all<HostWrite>()) {
+        offsets.push_back(write.ranges.at(0).offset);
+    }
+    EXPECT_THAT(offsets, ElementsAre(0, 8, 12, 16, 20));
+    EXPECT_THAT(run_tool({"replay", captured.path}).out, HasSubstr("4 of 4 readbacks"));
+}
+
+TEST(Layer, StoresLongRunsOfZerosOnce) {
+    const Captured captured("mostly-zeros");
+    std::size_t stored = 0;
+    for (const Blob& blob : captured.read().all<Blob>()) {
+        stored += blob.bytes.size();
+    }
+    EXPECT_LT(stored, 700'000U);
+    captured.expect_faithful(2);
 }
 
 TEST(Layer, PutsAWriteToBytesInFlightBeforeTheWaitSoThatCheckFindsIt) {

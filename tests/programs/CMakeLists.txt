@@ -4,8 +4,14 @@ set(from_conda gtk4 ffmpeg9)
 
 find_program(MICROMAMBA micromamba)
 if(NOT MICROMAMBA AND NOT DEFINED ENV{CI})
-  message(NOTICE "The tests of ${from_conda} are left out: they need micromamba to install them")
+  message(NOTICE "The tests of ${from_conda};llama.cpp are left out: micromamba installs them")
   set(from_conda)
+else()
+  set(name RealProgram.ReplaysToTheLogitsThatItGot/llama.cpp)
+  add_test(NAME ${name}
+    COMMAND ${PROJECT_BINARY_DIR}/lavapipe-26/run ${Python3_EXECUTABLE} -B
+      ${CMAKE_CURRENT_SOURCE_DIR}/llama.py $<TARGET_FILE:barrier-tool> --width 256 --layers 2 --tokens 2)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endif()
 
 foreach(program IN LISTS from_debian from_conda)

@@ -1,6 +1,5 @@
 """Writes a Llama model of random weights as a GGUF file, for llama.cpp to run."""
 
-import argparse
 import math
 import random
 import struct
@@ -12,8 +11,6 @@ F32, Q8_0 = 0, 8
 # A Q8_0 block is a half-precision scale and 32 signed bytes.
 BLOCK_WEIGHTS, BLOCK_BYTES = 32, 34
 ALIGNMENT = 32
-# A prime number of blocks, so that rows differ.
-PERIOD = 1021 * BLOCK_BYTES
 UNKNOWN, CONTROL, BYTE = 2, 3, 6
 TOKENS = [("<unk>", UNKNOWN), ("<s>", CONTROL), ("</s>", CONTROL)]
 TOKENS += [(f"<0x{byte:02X}>", BYTE) for byte in range(256)]
@@ -62,12 +59,10 @@ def size_of(shape: tuple[int, ...]) -> int:
     return 4 * shape[0] if len(shape) == 1 else math.prod(shape) // BLOCK_WEIGHTS * BLOCK_BYTES
 
 
-def weights(shape: tuple[int, ...], source: random.Random, repeats: bool) -> bytes:
+def weights(shape: tuple[int, ...], source: random.Random) -> bytes:
     if len(shape) == 1:
         return struct.pack("<f", 1) * shape[0]
-    size = size_of(shape)
-    period = min(size, PERIOD) if repeats else size
-    blocks = bytearray(source.randbytes(period) * math.ceil(size / period))[:size]
+    blocks = bytearray(source.randbytes(size_of(shape)))
     # This scale keeps a product about as large as its input.
     for at, byte in enumerate(struct.pack("<e", 1 / (74 * math.sqrt(shape[0])))):
         blocks[at::BLOCK_BYTES] = bytes([byte]) * (len(blocks) // BLOCK_BYTES)
@@ -78,7 +73,7 @@ def padding(size: int) -> bytes:
     return bytes(-size % ALIGNMENT)
 
 
-def write_model(path: Path, width: int, layers: int, repeats: bool = False) -> None:
+def write_model(path: Path, width: int, layers: int) -> None:
     values, tensors = metadata(width, layers), shapes(width, layers)
     header = b"GGUF" + struct.pack("<IQQ", 3, len(tensors), len(values))
     header += b"".join(text(key) + value for key, value in values.items())
@@ -92,18 +87,4 @@ def write_model(path: Path, width: int, layers: int, repeats: bool = False) -> N
     with path.open("wb") as file:
         file.write(header + padding(len(header)))
         for shape in tensors.values():
-            file.write(weights(shape, source, repeats) + padding(size_of(shape)))
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("path", type=Path)
-    parser.add_argument("--width", type=int, default=2048, help="a multiple of 64")
-    parser.add_argument("--layers", type=int, default=16, help="the defaults make 1.06 GiB")
-    parser.add_argument("--repeats", action="store_true", help="weights that compress well")
-    args = parser.parse_args()
-    write_model(args.path, args.width, args.layers, args.repeats)
-
-
-if __name__ == "__main__":
-    main()
+            file.write(weights(shape, source) + padding(size_of(shape)))

@@ -134,6 +134,7 @@ int main(int argc, char** argv) {
         {"killed", {die<SIGKILL>}},
         {"interrupted", {die<SIGINT>}},
         {"killed-by-timer", {killed_by_timer}},
+        {"segfaults", {die<SIGSEGV>}},
         {"aborts", {die<SIGABRT>}},
         {"prints-alignments", {prints_alignments}},
         {"three-devices", {three_devices}},

@@ -1,5 +1,6 @@
 // Ways in which a program hands bytes to the device and gets them back.
 #include <cstring>
+#include <numeric>
 
 #include "tests/layer/scenarios/gpu.h"
 
@@ -93,6 +94,64 @@ void overwrites_in_flight(const Gpu& gpu) {
     gpu.wait(fence);
 }
 
+/// Long runs of zeros lie beside other bytes, and then replace them.
+void mostly_zeros(const Gpu& gpu) {
+    constexpr VkDeviceSize size = 1'000'000;
+    const Buffer from = gpu.buffer_in(gpu.allocate(size), 0, size);
+    const Buffer to = gpu.buffer_in(gpu.allocate(size), 0, size);
+    std::uint32_t* words = gpu.map(from.memory);
+    std::ignore = gpu.map(to.memory);
+    for (const std::size_t start : {50'001, 120'000}) {
+        std::memset(words, 0, size);
+        std::memset(words + start, 7, 200'000);
+        gpu.run([&](VkCommandBuffer commands) {
+            const VkBufferCopy whole{0, 0, size};
+            vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &whole);
+        });
+    }
+}
+
+/// Compressed blocks pass through the second mip of an image, and a query's result into a buffer.
+void texels_and_queries(const Gpu& gpu) {
+    const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = VK_IMAGE_TYPE_2D,
+                                 .format = VK_FORMAT_BC1_RGBA_UNORM_BLOCK,
+                                 .extent = {12, 12, 1},
+                                 .mipLevels = 2,
+                                 .arrayLayers = 1,
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                          VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    Image image{.memory = gpu.allocate(1 << 16)};
+    must(vkCreateImage(gpu.device, &info, nullptr, &image.handle));
+    must(vkBindImageMemory(gpu.device, image.handle, image.memory, 0));
+    const VkQueryPoolCreateInfo queries{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
+                                        VK_QUERY_TYPE_OCCLUSION, 2};
+    VkQueryPool pool{};
+    must(vkCreateQueryPool(gpu.device, &queries, nullptr, &pool));
+    vkResetQueryPool(gpu.device, pool, 0, 2);
+    const Buffer from = gpu.buffer();
+    const Buffer to = gpu.buffer();
+    const Buffer results = gpu.buffer();
+    std::iota(from.words, from.words + 16, 1);
+    gpu.run([&](VkCommandBuffer commands) {
+        constexpr VkImageLayout general = VK_IMAGE_LAYOUT_GENERAL;
+        VkBufferImageCopy blocks{.bufferRowLength = 16,
+                                 .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 1, 0, 1},
+                                 .imageExtent = {6, 6, 1}};
+        transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, general);
+        vkCmdCopyBufferToImage(commands, from.handle, image.handle, general, 1, &blocks);
+        full_barrier(commands);
+        blocks.bufferRowLength = 0;
+        vkCmdCopyImageToBuffer(commands, image.handle, general, to.handle, 1, &blocks);
+        vkCmdBeginQuery(commands, pool, 1, 0);
+        vkCmdEndQuery(commands, pool, 1);
+        vkCmdCopyQueryPoolResults(commands, pool, 1, 1, results.handle, 8, 8,
+                                  VK_QUERY_RESULT_WAIT_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
+    });
+    expect(to.words[7] == 12 && results.words[3] == 1, "the last block and the query arrived");
+}
+
 void resubmits(const Gpu& gpu) {
     const Buffer from = gpu.buffer();
     VkCommandBuffer recorded = gpu.record([&](VkCommandBuffer commands) {
@@ -116,6 +175,8 @@ Scenarios memory_scenarios() {
             {"maps-only-briefly", {maps_only_briefly}},
             {"edits-a-readback", {edits_a_readback}},
             {"reuses-memory", {reuses_memory}},
+            {"mostly-zeros", {mostly_zeros}},
+            {"texels-and-queries", {texels_and_queries}},
             {"aliases", {aliases}},
             {"linear-images", {linear_images}},
             {"overwrites-in-flight", {overwrites_in_flight}},

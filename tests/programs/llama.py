@@ -1,0 +1,65 @@
+"""Captures llama.cpp on a model of random weights, and replays it before and after optimizing."""
+
+import argparse
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from programs import from_conda
+from random_model import write_model
+from whole_path import Tool
+
+
+def capture(tool: Tool, llama_bench: str, model: Path, tokens: int) -> Path:
+    trace = model.with_name("captured.fbs")
+    options = f"-p 0 -n {tokens} -r 1 -t 1 -fa 0 --no-warmup".split()
+    command = [tool.path, "capture", "-o", str(trace), "--", llama_bench, "-m", str(model)]
+    # llama.cpp takes a CPU device only when it is told to.
+    subprocess.run(
+        [*command, *options], env={"GGML_VK_VISIBLE_DEVICES": "0"} | os.environ, check=True
+    )
+    info = tool.json("info", trace)
+    assert info["complete"] and not info["unsupported"], info
+    return trace
+
+
+def row(tool: Tool, trace: Path, tokens: int, is_timed: bool) -> str:
+    outputs = tool.json("replay", trace)["outputs"]
+    assert len({output["hash"] for output in outputs}) >= tokens, "the logits never change"
+    assert all(output["matches_capture"] for output in outputs), "llama.cpp got other results"
+    calls = tool.json("info", trace)["barrier_calls"]
+    hazards = len(tool.json("check", trace, statuses=(0, 1))["hazards"])
+    time = f"{tool.json('replay', trace, '--time')['gpu_ms']:.2f}" if is_timed else ""
+    return f"| {trace.stem} | {calls} | {hazards} | {len(outputs)} | {time} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tool", type=Path)
+    parser.add_argument("--llama-bench", help="by default it is installed from conda-forge")
+    parser.add_argument("--tokens", type=int, default=16)
+    parser.add_argument("--time", action="store_true", help="measure the GPU's time too")
+    parser.add_argument("--width", type=int, default=2048, help="a multiple of 64")
+    parser.add_argument("--layers", type=int, default=16, help="the defaults make 1.06 GiB")
+    args = parser.parse_args()
+    tool = Tool(args.tool.resolve())
+    llama_bench = args.llama_bench or from_conda("llama.cpp=9222", "llama-bench")
+    with tempfile.TemporaryDirectory() as folder:
+        model, optimized, reordered = (
+            Path(folder, name) for name in ("model.gguf", "optimized.fbs", "reordered.fbs")
+        )
+        write_model(model, args.width, args.layers)
+        trace = capture(tool, llama_bench, model, args.tokens)
+        print(f"model: {model.stat().st_size} bytes; trace: {trace.stat().st_size} bytes")
+        tool.json("optimize", trace, "-o", optimized)
+        tool.json("optimize", trace, "-o", reordered, "--reorder")
+        print(
+            "| trace | barrier calls | hazards | equal readbacks | GPU, ms |\n" + "|---" * 5 + "|"
+        )
+        for each in (trace, optimized, reordered):
+            print(row(tool, each, args.tokens, args.time), flush=True)
+
+
+if __name__ == "__main__":
+    main()
