@@ -14,6 +14,7 @@ barrier_add_library(recorder
   internal/device.cpp
   internal/encoder.cpp
   internal/encoder_passes.cpp
+  internal/encoder_rays.cpp
   internal/lowering.cpp
   internal/resource.cpp
   internal/resource_set.cpp
@@ -23,3 +24,13 @@ barrier_add_library(recorder
 target_link_libraries(barrier_recorder
   PUBLIC barrier::format PkgConfig::directx
   PRIVATE barrier::sync PkgConfig::spirv_cross Threads::Threads)
+
+# The headers take longer to compile than most of these files do.
+set_target_properties(barrier_recorder PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(command_buffer.cpp derived.cpp descriptions.cpp recorder.cpp
+  PROPERTIES UNITY_GROUP calls)
+set_source_files_properties(
+  internal/device.cpp internal/encoder.cpp internal/encoder_passes.cpp internal/encoder_rays.cpp
+  internal/lowering.cpp internal/resource.cpp internal/resource_set.cpp
+  internal/shader_interface.cpp internal/usage.cpp
+  PROPERTIES UNITY_GROUP internal)

@@ -209,6 +209,22 @@ CommandBuffer& CommandBuffer::draw_indexed_indirect(Indirect arguments, Site sit
     return *this;
 }
 
+CommandBuffer& CommandBuffer::draw_meshes(std::uint32_t x, std::uint32_t y, std::uint32_t z,
+                                          Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) {
+        e.draw({.size = {x, y, z}}, site, PipelineKind::Mesh);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::draw_meshes_indirect(Indirect arguments, Site site) {
+    const Indirect* indirect =
+        locked(encoder(site), site, [&](Encoder& e) { return e.add_indirect(arguments, 3, site); });
+    unlocked(encoder(site), site,
+             [&](Encoder& e) { e.draw({.indirect = indirect}, site, PipelineKind::Mesh); });
+    return *this;
+}
+
 CommandBuffer& CommandBuffer::dispatch(std::uint32_t x, std::uint32_t y, std::uint32_t z,
                                        Site site) {
     unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch({.size = {x, y, z}}, site); });
@@ -220,6 +236,41 @@ CommandBuffer& CommandBuffer::dispatch_indirect(BufferSlice arguments, Site site
         return e.add_indirect({arguments.buffer, arguments.offset}, 3, site);
     });
     unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch({.indirect = indirect}, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::build(BuildStructure build, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.build(std::move(build), site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::copy(StructureId from, StructureId to, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.copy({from, to}, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::compact(StructureId from, StructureId to, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.copy({from, to, true}, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::trace_rays(const ShaderTables& tables, std::uint32_t x,
+                                         std::uint32_t y, std::uint32_t z, Site site) {
+    const Work work = locked(encoder(site), site, [&](Encoder& e) {
+        return Work{.size = {x, y, z}, .tables = e.add_tables(tables, site)};
+    });
+    unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch(work, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::trace_rays_indirect(const ShaderTables& tables, BufferSlice arguments,
+                                                  Site site) {
+    const Work work = locked(encoder(site), site, [&](Encoder& e) {
+        e.hold(arguments.buffer, site).require(BufferUsage::ShaderDeviceAddress);
+        return Work{.indirect = e.add_indirect({arguments.buffer, arguments.offset}, 3, site),
+                    .tables = e.add_tables(tables, site)};
+    });
+    unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch(work, site); });
     return *this;
 }
 

@@ -49,12 +49,27 @@ public:
     /// A stride of 0 means tightly packed arguments.
     CommandBuffer& draw_indirect(Indirect arguments, Site site = Site::here());
     CommandBuffer& draw_indexed_indirect(Indirect arguments, Site site = Site::here());
+    /// The groups are those of the task shader, if the pipeline has one.
+    CommandBuffer& draw_meshes(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1,
+                               Site site = Site::here());
+    CommandBuffer& draw_meshes_indirect(Indirect arguments, Site site = Site::here());
 
     // ---- Compute ----
 
     CommandBuffer& dispatch(std::uint32_t x, std::uint32_t y = 1, std::uint32_t z = 1,
                             Site site = Site::here());
     CommandBuffer& dispatch_indirect(BufferSlice arguments, Site site = Site::here());
+
+    // ---- Ray tracing ----
+
+    /// Builds, or with a `src` updates. A range with a size of 0 takes the rest of its buffer.
+    CommandBuffer& build(BuildStructure build, Site site = Site::here());
+    CommandBuffer& copy(StructureId from, StructureId to, Site site = Site::here());
+    CommandBuffer& compact(StructureId from, StructureId to, Site site = Site::here());
+    CommandBuffer& trace_rays(const ShaderTables& tables, std::uint32_t x, std::uint32_t y = 1,
+                              std::uint32_t z = 1, Site site = Site::here());
+    CommandBuffer& trace_rays_indirect(const ShaderTables& tables, BufferSlice arguments,
+                                       Site site = Site::here());
 
     // ---- Transfers ----
 

@@ -2,6 +2,7 @@
 // optimizer adds the rest.
 #include "capture/recorder/internal/lowering.h"
 #include "sync/optimize.h"
+#include "sync/uses.h"
 
 namespace barrier {
 namespace {
@@ -28,6 +29,15 @@ public:
             any(need.usage & Usage::ShaderRead) && !any(need.range.aspects & Aspect::Color) &&
             any(need.resource->image.usage & ImageUsage::DepthStencilAttachment);
         return layout_for(sampled_depth ? Usage::DepthRead : need.usage);
+    }
+
+    /// With that many candidates the optimizer may not know what the shaders touch.
+    void follow_addresses(Lowering& lowering) override {
+        const std::size_t buffers = lowering.device().objects().addressed().size();
+        if (buffers > most_candidates) {
+            lowering.before(between(all_writes, everything));
+            lowering.after(between(all_writes, everything));
+        }
     }
 
     [[nodiscard]] std::optional<Layout> layout_before_mips(const Part& /*part*/) const override {

@@ -63,6 +63,12 @@ Binding sampler_only(SamplerId sampler) {
     return {.type = DescriptorType::Sampler, .sampler = sampler};
 }
 
+Binding acceleration_structure(StructureId top_level) {
+    return {.type = DescriptorType::AccelerationStructure, .structure = top_level};
+}
+
+Binding unbound() { return {.bound = false}; }
+
 DepthTarget read_only(ImageSlice image) {
     return {.image = image,
             .load = LoadOp::Load,

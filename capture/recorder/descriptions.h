@@ -72,8 +72,23 @@ struct ShaderCode {
     std::vector<Specialization> specializations;
 };
 
-/// A compute shader, or the shaders and the state of draws. The bindings and push constants are
-/// read from the SPIR-V.
+/// What stands for a group of shaders at the start of a record in a shader table.
+using GroupHandle = std::array<std::uint8_t, 32>;
+
+/// One of the first three shaders, or any of the other three.
+struct RayGroup {
+    ShaderCode generation;
+    ShaderCode miss;
+    ShaderCode callable;
+    ShaderCode closest_hit;
+    ShaderCode any_hit;
+    ShaderCode intersection;
+    /// The one that the engine's device gave it. With zeros, the Recorder makes one up.
+    GroupHandle handle{};
+};
+
+/// A compute shader, the shaders and the state of draws, or the groups of ray tracing. The bindings
+/// and push constants are read from the SPIR-V.
 struct PipelineDescription {
     std::string name;
     ShaderCode compute;
@@ -81,8 +96,15 @@ struct PipelineDescription {
     ShaderCode tessellation_control;
     ShaderCode tessellation_evaluation;
     ShaderCode geometry;
+    ShaderCode task;
+    ShaderCode mesh;
     ShaderCode fragment;
     RenderState state;
+    std::vector<RayGroup> ray_groups;
+    std::uint32_t ray_depth = 1;
+    /// The length of each array of descriptors to which the shaders give none. A set may leave
+    /// elements of such a table unbound.
+    std::uint32_t table_size = 1024;
 };
 
 /// One resource of a set. The functions below make each kind.
@@ -98,6 +120,8 @@ struct Binding {
     bool writable = false;
     std::uint32_t binding = remaining;
     std::uint32_t element = 0;
+    StructureId structure{};
+    bool bound = true;
 };
 
 Binding uniform(BufferSlice buffer);
@@ -110,6 +134,9 @@ Binding storage(ImageSlice image);
 /// shader takes the sampler from another binding.
 Binding sampled(ImageSlice image, SamplerId sampler = SamplerId::None);
 Binding sampler_only(SamplerId sampler);
+Binding acceleration_structure(StructureId top_level);
+/// Nothing, which takes a resource out of a set in Recorder::update_set.
+Binding unbound();
 
 /// Resources for shaders, from Recorder::create_set. A set never changes, is cheap to copy, and
 /// suits every pipeline whose shaders find in it the bindings that they use.
@@ -156,6 +183,18 @@ struct PassDescription {
     DepthTarget depth;
     /// LiteFX's input attachments: sampled images that the pass transitions by itself.
     std::vector<ImageSlice> inputs;
+};
+
+/// A table's records each start with a GroupHandle. A stride of 0 means that there is one record.
+struct ShaderTables {
+    struct Records {
+        BufferSlice buffer;
+        std::uint64_t stride = 0;
+    };
+    BufferSlice generation;
+    Records miss;
+    Records hit;
+    Records callable;
 };
 
 /// The end of one submission, and of all before it on its queue. An empty fence is always reached.

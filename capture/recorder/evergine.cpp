@@ -154,7 +154,7 @@ BarrierLists collectBarriers(const ResourceSet& set, Site site) {
         } else if (resource) {
             // A buffer has one state, however many of its ranges are bound.
             const BufferState state = state_for(buffer_rows, usage);
-            const BufferId buffer = binding.buffer.buffer;
+            const BufferId buffer = resource->buffer.id;
             const auto known =
                 std::find_if(lists.buffers.begin(), lists.buffers.end(),
                              [&](const BufferBarrier& other) { return other.buffer == buffer; });

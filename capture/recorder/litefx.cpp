@@ -85,7 +85,7 @@ Scope lower(PipelineStage stages, ResourceAccess access, QueueKind queue) {
             // AllShading means the shaders that the queue has.
             const bool narrowed =
                 theirs == PipelineStage::AllShading && queue == QueueKind::Compute;
-            scope.stages |= narrowed ? Stage::ComputeShader : ours;
+            scope.stages |= narrowed ? compute_stages : ours;
             unknown_stages &= ~raw(theirs);
         }
     }
@@ -146,7 +146,7 @@ private:
         const bool overwritten =
             need.target == Target::Overwritten || need.target == Target::Resolved;
         Scope during = scope_of(permitted_by(layout), lowering.queue());
-        during.stages &= ~Stage::ComputeShader;
+        during.stages &= ~compute_stages;
 
         Dependency entry = between(need.resource->used, during);
         entry.old_layout = overwritten ? Layout::Undefined : Layout::Common;

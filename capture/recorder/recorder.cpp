@@ -23,9 +23,19 @@ void write_host_wait(Device& device, const std::vector<Fence>& fences, const Sit
     }
 }
 
+std::vector<Fence> all_work(const Device& device) {
+    std::vector<Fence> fences;
+    for (const Device::QueueState& state : device.queues()) {
+        fences.push_back({state.id, state.last_serial});
+    }
+    return fences;
+}
+
 void write_output(Device& device, const Resource& resource, Output output, const Site& site) {
     validate(Record(output), device.objects());
-    write_host_wait(device, resource.last_work, site);
+    // Any shader may have reached a buffer that has an address.
+    write_host_wait(device, resource.buffer.address != 0 ? all_work(device) : resource.last_work,
+                    site);
     output.site = device.id_of(site);
     device.builder().write(output);
     device.builder().flush();
@@ -81,7 +91,48 @@ PipelineId Recorder::create_pipeline(const PipelineDescription& pipeline, Site s
 }
 
 ResourceSet Recorder::create_set(const std::vector<Binding>& bindings, Site site) {
-    return device_->run(site, [&] { return recording::SetData::create(*device_, bindings); });
+    return device_->run(site, [&] { return recording::SetData::create(*device_, {}, bindings); });
+}
+
+ResourceSet Recorder::update_set(const ResourceSet& base, const std::vector<Binding>& changes,
+                                 Site site) {
+    return device_->run(site, [&] {
+        using recording::SetData;
+        return SetData::create(*device_, SetData::of(base, *device_)->entries, changes);
+    });
+}
+
+StructureId Recorder::create_structure(Structure structure, Site site) {
+    return device_->run(site, [&] { return device_->create(std::move(structure)); });
+}
+
+std::uint64_t Recorder::address(BufferSlice buffer, Site site) const {
+    return device_->run(site, [&] {
+        const Resource& resource = *device_->get(buffer.buffer);
+        if (resource.buffer.address == 0) {
+            resource.require(BufferUsage::ShaderDeviceAddress);
+        }
+        return resource.buffer.address + resource.bytes(buffer).offset;
+    });
+}
+
+std::uint64_t Recorder::address(StructureId structure, Site site) const {
+    return device_->run(site, [&] { return device_->get(structure).address; });
+}
+
+GroupHandle Recorder::group_handle(PipelineId pipeline, std::uint32_t group, Site site) const {
+    return device_->run(site, [&] {
+        const recording::PipelineData& data = *device_->get(pipeline);
+        if (group >= data.handles.size()) {
+            misuse("pipeline \"{}\" has {} groups, and so no group {}", data.name,
+                   data.handles.size(), group);
+        }
+        return data.handles[group];
+    });
+}
+
+void Recorder::destroy(StructureId structure, Site site) {
+    device_->run(site, [&] { device_->retire(object_id(device_->get(structure).id)); });
 }
 
 void Recorder::destroy(BufferId buffer, Site site) {
@@ -160,13 +211,7 @@ void Recorder::wait(Fence fence, Site site) {
 }
 
 void Recorder::wait_idle(Site site) {
-    device_->run(site, [&] {
-        std::vector<Fence> fences;
-        for (const Device::QueueState& state : device_->queues()) {
-            fences.push_back({state.id, state.last_serial});
-        }
-        write_host_wait(*device_, fences, site);
-    });
+    device_->run(site, [&] { write_host_wait(*device_, all_work(*device_), site); });
 }
 
 void Recorder::present(ImageId image, Fence after, Site site) {

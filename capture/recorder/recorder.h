@@ -50,11 +50,25 @@ public:
     SamplerId create_sampler(Sampler sampler, Site site = Site::here());
     PipelineId create_pipeline(const PipelineDescription& pipeline, Site site = Site::here());
     ResourceSet create_set(const std::vector<Binding>& bindings, Site site = Site::here());
+    /// A set like `base`, but for these bindings. The trace stores only the parts that differ.
+    ResourceSet update_set(const ResourceSet& base, const std::vector<Binding>& changes,
+                           Site site = Site::here());
+    /// An acceleration structure, which dies with its buffer. A storage size of 0 takes the rest of
+    /// that buffer.
+    StructureId create_structure(Structure structure, Site site = Site::here());
+
+    /// What shaders, instances and shader tables know an object by. A buffer has an address if its
+    /// usage calls for one. Where a description gave no `address`, the Recorder has made one up.
+    [[nodiscard]] std::uint64_t address(BufferSlice buffer, Site site = Site::here()) const;
+    [[nodiscard]] std::uint64_t address(StructureId structure, Site site = Site::here()) const;
+    [[nodiscard]] GroupHandle group_handle(PipelineId pipeline, std::uint32_t group,
+                                           Site site = Site::here()) const;
 
     /// Work that was submitted is unaffected. Submitting more that uses the object is an error.
     void destroy(BufferId buffer, Site site = Site::here());
     void destroy(ImageId image, Site site = Site::here());
     void destroy(PipelineId pipeline, Site site = Site::here());
+    void destroy(StructureId structure, Site site = Site::here());
 
     // ---- Work ----
 

@@ -159,6 +159,10 @@ public:
         if (need.target == Target::Input) {
             return Layout::Undefined;
         }
+        if (need.in_table) {
+            // It may well go unused, so it is not promoted and displaces no alias.
+            return lowering.settle(need);
+        }
         if (resource.heap() != HeapId::None) {
             displace_aliases(lowering, resource);
         }

@@ -26,7 +26,7 @@ constexpr std::pair<std::uint32_t, Stage> sync_rows[] = {
     {D3D12_BARRIER_SYNC_RESOLVE, Stage::Resolve},
     {D3D12_BARRIER_SYNC_EXECUTE_INDIRECT, Stage::DrawIndirect},
     {D3D12_BARRIER_SYNC_ALL_SHADING, vertex_shading | shader_stages},
-    {D3D12_BARRIER_SYNC_NON_PIXEL_SHADING, vertex_shading | Stage::ComputeShader},
+    {D3D12_BARRIER_SYNC_NON_PIXEL_SHADING, vertex_shading | compute_stages},
     {D3D12_BARRIER_SYNC_EMIT_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO,
      Stage::AccelerationStructureBuild},
     {D3D12_BARRIER_SYNC_CLEAR_UNORDERED_ACCESS_VIEW, Stage::Clear},
@@ -95,7 +95,7 @@ constexpr std::pair<std::uint32_t, NativeLayout> layout_rows[] = {
     {D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COPY_DEST, copy_dest},
 };
 
-// The Recorder has no command that uses the last three states, so they hold no usage.
+// No image can be in the last three states, and a buffer in one is ordered with everything.
 constexpr std::pair<std::uint32_t, Usage> state_rows[] = {
     {D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER, Usage::Vertices | Usage::Uniform},
     {D3D12_RESOURCE_STATE_INDEX_BUFFER, Usage::Indices},

@@ -1,6 +1,7 @@
 #include "capture/recorder/internal/device.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "capture/recorder/internal/lowering.h"
 #include "format/chunk_file.h"
@@ -18,6 +19,16 @@ std::uint64_t packed_size_of(const Image& image) {
     }
     return size * image.samples;
 }
+
+std::ptrdiff_t count_given(std::initializer_list<const ShaderCode*> shaders) {
+    return std::count_if(shaders.begin(), shaders.end(),
+                         [](const ShaderCode* code) { return !code->spirv.empty(); });
+}
+
+constexpr BufferUsage addressed_usages =
+    BufferUsage::ShaderDeviceAddress | BufferUsage::AccelerationStructureStorage |
+    BufferUsage::AccelerationStructureBuildInputReadOnly | BufferUsage::ShaderBindingTable;
+constexpr std::uint64_t address_step = 4096;
 
 } // namespace
 
@@ -73,6 +84,12 @@ const std::shared_ptr<Resource>& Device::create(Buffer buffer) {
         require(buffer.heap, "heap");
     }
     buffer.concurrent = true;
+    if (buffer.address == 0 && any(buffer.usage & addressed_usages)) {
+        validate(Record(buffer), objects_);
+        // The gap keeps an address just past one buffer out of the next.
+        buffer.address = next_address_;
+        next_address_ += (buffer.size / address_step + 2) * address_step;
+    }
     const BufferId id = buffer.id = define(buffer);
     return add(object_id(id), std::make_shared<Resource>(std::move(buffer)));
 }
@@ -107,32 +124,78 @@ const SetLayout* Device::set_layout(const std::map<std::uint32_t, Slot>& slots) 
     return &set_layouts_.emplace_back(SetLayout{define(std::move(layout)), slots});
 }
 
+StructureId Device::create(Structure structure) {
+    BufferRange& storage = structure.storage;
+    const Resource& buffer = *get(storage.buffer);
+    buffer.require(BufferUsage::AccelerationStructureStorage);
+    if (storage.size == 0) {
+        storage.size = buffer.bytes({storage.buffer, storage.offset}).size;
+    }
+    if (structure.address == 0) {
+        structure.address = buffer.buffer.address + storage.offset;
+    }
+    return define(std::move(structure));
+}
+
+ShaderInterface Device::add_shaders(const PipelineDescription& description, Pipeline& pipeline,
+                                    PipelineData& data) {
+    ShaderInterface interface;
+    interface.table_size = description.table_size;
+    const auto add_shader = [&](ShaderStage stage, const ShaderCode& code) -> std::int32_t {
+        if (code.spirv.empty()) {
+            return -1;
+        }
+        // Defining it validates the SPIR-V, which reflection then trusts.
+        const ShaderId shader = define(Shader{.spirv = {code.spirv.begin(), code.spirv.end()}});
+        interface.add(code, stage);
+        pipeline.shaders.push_back({stage, shader, code.entry, code.specializations});
+        data.owned.push_back(object_id(shader));
+        return static_cast<std::int32_t>(pipeline.shaders.size() - 1);
+    };
+    add_shader(ShaderStage::Compute, description.compute);
+    add_shader(ShaderStage::Vertex, description.vertex);
+    add_shader(ShaderStage::TessellationControl, description.tessellation_control);
+    add_shader(ShaderStage::TessellationEvaluation, description.tessellation_evaluation);
+    add_shader(ShaderStage::Geometry, description.geometry);
+    add_shader(ShaderStage::Task, description.task);
+    add_shader(ShaderStage::Mesh, description.mesh);
+    add_shader(ShaderStage::Fragment, description.fragment);
+    for (const RayGroup& group : description.ray_groups) {
+        if (count_given({&group.generation, &group.miss, &group.callable}) > 1) {
+            misuse("a group has one shader at most for ray generation, misses or calls");
+        }
+        GroupHandle& handle = data.handles.emplace_back(group.handle);
+        if (handle == GroupHandle{}) {
+            handle.fill(0xff);
+            std::memcpy(handle.data(), &++last_handle_, sizeof last_handle_);
+        }
+        pipeline.shader_groups.push_back(
+            {std::max({add_shader(ShaderStage::Raygen, group.generation),
+                       add_shader(ShaderStage::Miss, group.miss),
+                       add_shader(ShaderStage::Callable, group.callable)}),
+             add_shader(ShaderStage::ClosestHit, group.closest_hit),
+             add_shader(ShaderStage::AnyHit, group.any_hit),
+             add_shader(ShaderStage::Intersection, group.intersection),
+             {handle.begin(), handle.end()}});
+        pipeline.ray_depth = description.ray_depth;
+    }
+    return interface;
+}
+
 PipelineId Device::create(const PipelineDescription& description) {
-    const std::pair<ShaderStage, const ShaderCode*> stages[] = {
-        {ShaderStage::Compute, &description.compute},
-        {ShaderStage::Vertex, &description.vertex},
-        {ShaderStage::TessellationControl, &description.tessellation_control},
-        {ShaderStage::TessellationEvaluation, &description.tessellation_evaluation},
-        {ShaderStage::Geometry, &description.geometry},
-        {ShaderStage::Fragment, &description.fragment}};
+    if (count_given({&description.compute, &description.vertex, &description.mesh}) !=
+        (description.ray_groups.empty() ? 1 : 0)) {
+        misuse("a pipeline has either a compute shader, a vertex shader, a mesh shader or the "
+               "groups of ray tracing");
+    }
     auto data = std::make_shared<PipelineData>();
     data->name = description.name;
-    data->compute = !description.compute.spirv.empty();
-    if (data->compute == !description.vertex.spirv.empty()) {
-        misuse("a pipeline has either a compute shader or a vertex shader");
-    }
-
     Pipeline pipeline{.name = description.name};
-    ShaderInterface interface;
-    for (const auto& [stage, code] : stages) {
-        if (!code->spirv.empty()) {
-            // Defining it validates the SPIR-V, which reflection then trusts.
-            const ShaderId shader =
-                define(Shader{.spirv = {code->spirv.begin(), code->spirv.end()}});
-            interface.add(*code, stage);
-            pipeline.shaders.push_back({stage, shader, code->entry, code->specializations});
-            data->owned.push_back(object_id(shader));
-        }
+    const ShaderInterface interface = add_shaders(description, pipeline, *data);
+    data->kind = kind_of(pipeline);
+    data->follows_addresses = interface.follows_addresses;
+    if (data->kind == PipelineKind::Mesh && !description.state.vertex_bindings.empty()) {
+        misuse("a mesh pipeline has no vertex bindings");
     }
 
     PipelineLayout layout;
@@ -151,7 +214,7 @@ PipelineId Device::create(const PipelineDescription& description) {
     }
     pipeline.layout = define(std::move(layout));
     data->owned.push_back(object_id(pipeline.layout));
-    if (!data->compute) {
+    if (data->kind == PipelineKind::Vertices || data->kind == PipelineKind::Mesh) {
         data->state = description.state;
         data->state.id = define(description.state);
         data->owned.push_back(object_id(data->state.id));
@@ -193,6 +256,11 @@ const std::shared_ptr<PipelineData>& Device::get(PipelineId id) const {
     return found->second;
 }
 
+const Structure& Device::get(StructureId id) const {
+    require(id, "acceleration structure");
+    return objects_.get(id);
+}
+
 Resource* Device::resource_of(const Dependency& dependency) const {
     if (dependency.image != ImageId::None) {
         return get(dependency.image).get();
@@ -228,6 +296,13 @@ void Device::retire(ObjectId id) {
 void Device::destroy(const std::shared_ptr<Resource>& resource) {
     for (const ImageView& known : resource->views) {
         retire(object_id(known.id));
+    }
+    if (any(resource->buffer.usage & BufferUsage::AccelerationStructureStorage)) {
+        for (const StructureId structure : std::set(objects_.structures())) {
+            if (get(structure).storage.buffer == resource->buffer.id) {
+                retire(object_id(structure));
+            }
+        }
     }
     const ObjectId id =
         resource->is_image() ? object_id(resource->image.id) : object_id(resource->buffer.id);

@@ -8,6 +8,7 @@
 #include "capture/recorder/internal/resource.h"
 #include "capture/recorder/internal/shader_interface.h"
 #include "capture/recorder/recorder.h"
+#include "format/bind_group_parts.h"
 #include "format/objects.h"
 #include "format/trace_builder.h"
 #include "format/validate.h"
@@ -27,7 +28,9 @@ struct SetLayout {
 struct PipelineData {
     PipelineId id{};
     std::string name;
-    bool compute = false;
+    PipelineKind kind{};
+    bool follows_addresses = false;
+    std::vector<GroupHandle> handles;
     /// Null for a set that it doesn't use.
     std::vector<const SetLayout*> sets;
     std::uint32_t constant_bytes = 0;
@@ -77,7 +80,7 @@ public:
     template <class T> auto id_of(Shared<T>& shared) {
         if (shared.epoch != epoch_) {
             if (!builder_.is_shared(shared.id)) {
-                shared.id = builder_.share(shared.value);
+                shared.id = share(shared.value);
             }
             shared.epoch = epoch_;
         }
@@ -89,6 +92,7 @@ public:
 
     const std::shared_ptr<Resource>& create(Buffer buffer);
     const std::shared_ptr<Resource>& create(Image image);
+    StructureId create(Structure structure);
     PipelineId create(const PipelineDescription& description);
     void write(const Resource& buffer, std::uint64_t offset, Bytes bytes, const Site& site);
 
@@ -96,6 +100,7 @@ public:
     [[nodiscard]] const std::shared_ptr<Resource>& get(BufferId id) const;
     [[nodiscard]] const std::shared_ptr<Resource>& get(ImageId id) const;
     [[nodiscard]] const std::shared_ptr<PipelineData>& get(PipelineId id) const;
+    [[nodiscard]] const Structure& get(StructureId id) const;
     template <Id I> void require(I id, const char* kind) const {
         if (objects_.find(id) == nullptr) {
             stale(kind, raw(id));
@@ -141,6 +146,11 @@ private:
 
     [[noreturn]] static void stale(const char* kind, std::uint32_t id);
     const std::shared_ptr<Resource>& add(ObjectId id, std::shared_ptr<Resource> resource);
+    template <class T> auto share(const T& value) { return builder_.share(value); }
+    BindGroupId share(const BindGroup& group) { return share_in_parts(builder_, group); }
+    /// Defines the shaders of a pipeline and lists them in it, with its groups.
+    ShaderInterface add_shaders(const PipelineDescription& description, Pipeline& pipeline,
+                                PipelineData& data);
     const SetLayout* set_layout(const std::map<std::uint32_t, Slot>& slots);
 
     std::mutex mutex_;
@@ -157,6 +167,9 @@ private:
     std::list<SetLayout> set_layouts_;
     std::list<QueueState> queues_;
     std::uint64_t last_serial_ = 0;
+    /// Made-up addresses lie above those of real devices, and are never used again.
+    std::uint64_t next_address_ = std::uint64_t{0x7a} << 48U;
+    std::uint64_t last_handle_ = 0;
     /// Rises whenever the builder may have dropped a shared value.
     std::uint64_t epoch_ = 1;
     bool finished_ = false;

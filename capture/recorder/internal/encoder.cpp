@@ -49,6 +49,13 @@ void Encoder::require_graphics_queue(const char* what) const {
     }
 }
 
+void Encoder::require_compute(const char* what) const {
+    require_outside_pass(what);
+    if (recording_.queue_kind == QueueKind::Transfer) {
+        misuse("{} can't run on a transfer queue", what);
+    }
+}
+
 void Encoder::require_submittable() const {
     if (pass_) {
         misuse("the pass that began at {}:{} has not ended", pass_->site.file, pass_->site.line);
@@ -67,7 +74,18 @@ void Encoder::require_submittable() const {
             destroyed(fmt::format("pipeline \"{}\"", held.first->name), held.second);
         }
     }
+    const auto require_structure = [&](StructureId id, const Site& site) {
+        if (device_->objects().find(id) == nullptr) {
+            destroyed(fmt::format("acceleration structure {}", raw(id)), site);
+        }
+    };
+    for (const auto& [id, site] : recording_.structures) {
+        require_structure(id, site);
+    }
     for (const auto& [group, held] : recording_.sets) {
+        for (const StructureId id : group->structures) {
+            require_structure(id, held.second);
+        }
         for (const auto& [need, descriptor] : group->needs) {
             if (!need.resource->alive) {
                 destroyed(need.resource->name(), held.second);
@@ -88,10 +106,7 @@ void Encoder::use(PipelineId id, const Site& site) {
 }
 
 void Encoder::bind(std::uint32_t index, const ResourceSet& set) {
-    const std::shared_ptr<SetData>& data = SetData::of(set);
-    if (data->device != device_.get()) {
-        misuse("the resource set is not of this Recorder");
-    }
+    const std::shared_ptr<SetData>& data = SetData::of(set, *device_);
     if (index >= max_bindings) {
         misuse("set {} is past the last, {}", index, max_bindings - 1);
     }
@@ -167,12 +182,13 @@ Mesh* Encoder::current_mesh() {
     return &recording_.meshes.back();
 }
 
-void Encoder::draw(Work work, const Site& site) {
+void Encoder::draw(Work work, const Site& site, PipelineKind kind) {
     if (!pass_) {
         misuse("the draw is outside a pass");
     }
-    if (pipeline_ == nullptr || pipeline_->compute) {
-        misuse("the draw has no graphics pipeline in use");
+    if (pipeline_ == nullptr || pipeline_->kind != kind) {
+        misuse("the draw has no {} pipeline in use",
+               kind == PipelineKind::Mesh ? "mesh" : "graphics");
     }
     const RenderState& state = pipeline_->state;
     if (state.samples != pass_->samples) {
@@ -208,12 +224,11 @@ void Encoder::draw(Work work, const Site& site) {
 }
 
 void Encoder::dispatch(Work work, const Site& site) {
-    require_outside_pass("the dispatch");
-    if (recording_.queue_kind == QueueKind::Transfer) {
-        misuse("a dispatch can't run on a transfer queue");
-    }
-    if (pipeline_ == nullptr || !pipeline_->compute) {
-        misuse("the dispatch has no compute pipeline in use");
+    require_compute("the dispatch");
+    const bool rays = work.tables != nullptr;
+    if (pipeline_ == nullptr ||
+        pipeline_->kind != (rays ? PipelineKind::RayTracing : PipelineKind::Compute)) {
+        misuse("the dispatch has no {} pipeline in use", rays ? "ray tracing" : "compute");
     }
     add_work(work, site);
 }

@@ -16,7 +16,7 @@ struct Mesh {
     Resource* indices = nullptr;
 };
 
-/// A draw or a dispatch. There can be millions, so it owns nothing.
+/// A draw, a dispatch or a trace of rays. There can be millions, so it owns nothing.
 struct Work {
     const PipelineData* pipeline = nullptr;
     /// Where its groups and its push constants start in those of the Recording.
@@ -31,6 +31,7 @@ struct Work {
     std::uint32_t first_instance = 0;
     std::int32_t vertex_offset = 0;
     const Indirect* indirect = nullptr;
+    const std::vector<ShaderTable>* tables = nullptr;
 };
 
 /// Any other command. Its needs come in the order of its layout fields.
@@ -61,6 +62,7 @@ struct Recording {
     std::deque<Mesh> meshes;
     std::deque<Shared<DynamicState>> dynamic_states;
     std::deque<Indirect> indirects;
+    std::deque<std::vector<ShaderTable>> tables;
     std::vector<Group*> groups;
     std::vector<std::uint8_t> constants;
 
@@ -68,6 +70,7 @@ struct Recording {
     std::unordered_map<std::shared_ptr<Resource>, Site> resources;
     std::unordered_map<PipelineId, std::pair<std::shared_ptr<PipelineData>, Site>> pipelines;
     std::unordered_map<const Group*, std::pair<std::shared_ptr<SetData>, Site>> sets;
+    std::unordered_map<StructureId, Site> structures;
 };
 
 /// Its functions throw BadInput without a site, and have then changed nothing that is recorded.
@@ -85,7 +88,8 @@ public:
     void push_constants(Bytes bytes, std::uint32_t offset);
     /// The dynamic state, to be changed.
     DynamicState& dynamic();
-    void draw(Work work, const Site& site);
+    void draw(Work work, const Site& site, PipelineKind kind = PipelineKind::Vertices);
+    /// With shader tables, it traces rays.
     void dispatch(Work work, const Site& site);
     void begin_label(std::string_view name, const Site& site);
     void end_label(const Site& site);
@@ -100,6 +104,9 @@ public:
     void bind_vertices(std::uint32_t binding, const BufferSlice& slice, const Site& site);
     void bind_indices(const BufferSlice& slice, IndexType type, const Site& site);
     const Indirect* add_indirect(Indirect arguments, std::uint32_t words, const Site& site);
+    const std::vector<ShaderTable>* add_tables(const ShaderTables& tables, const Site& site);
+    void build(BuildStructure build, const Site& site);
+    void copy(const CopyStructure& copy, const Site& site);
     void begin_pass(const PassDescription& description, const Site& site);
     void require_transfer(const Call& call) const;
     void add_transfer(Call call, const Site& site);
@@ -124,6 +131,9 @@ private:
 
     void add_work(Work& work, const Site& site);
     Mesh* current_mesh();
+    void require_compute(const char* what) const;
+    /// Also holds its buffer.
+    Need hold_structure(StructureId id, Usage usage, const Site& site);
 
     std::shared_ptr<Device> device_;
     Recording recording_;

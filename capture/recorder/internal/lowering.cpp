@@ -86,6 +86,11 @@ Resource* Lowering::touch(const Dependency& dependency) {
 
 void Lowering::emit(Barrier barrier) {
     ++stretch_;
+    for (Dependency& dependency : barrier.dependencies) {
+        if (dependency.image == ImageId::None) {
+            add_ray_tracing(dependency, barrier.dialect, device_.objects().find(dependency.buffer));
+        }
+    }
     push(std::move(barrier));
 }
 
@@ -212,8 +217,28 @@ void Lowering::lower(const Work& work, const Recording& recording) {
             use({device_.get(buffer).get(), Usage::Indirect});
         }
     }
-    if (pipeline.compute) {
+    if (pipeline.follows_addresses) {
+        rules_.follow_addresses(*this);
+    }
+    if (pipeline.kind == PipelineKind::Compute) {
         push(Dispatch{std::move(bindings), work.size, {}, indirect});
+        return;
+    }
+    if (pipeline.kind == PipelineKind::RayTracing) {
+        for (const ShaderTable& table : *work.tables) {
+            if (table.records.buffer != BufferId::None) {
+                use({device_.get(table.records.buffer).get(), Usage::NonPixelRead});
+            }
+        }
+        push(TraceRays{std::move(bindings), *work.tables, work.size, indirect});
+        return;
+    }
+    if (pipeline.kind == PipelineKind::Mesh) {
+        push(Draw{.bindings = std::move(bindings),
+                  .state = pipeline.state.id,
+                  .dynamic = device_.id_of(*work.dynamic),
+                  .indirect = indirect,
+                  .groups = work.size});
         return;
     }
     for (const VertexBinding& input : pipeline.state.vertex_bindings) {

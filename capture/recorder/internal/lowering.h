@@ -22,6 +22,8 @@ public:
     virtual void barrier(Lowering& lowering, const Barrier& barrier) = 0;
     /// Follows a use, and returns the layout that the command names for it.
     virtual Layout use(Lowering& lowering, const Need& need) = 0;
+    /// Follows a command whose shaders may go through device addresses.
+    virtual void follow_addresses(Lowering& /*lowering*/) {}
     /// The layout that mip generation takes a part to be in. With none, it makes no barriers.
     [[nodiscard]] virtual std::optional<Layout> layout_before_mips(const Part& part) const {
         return part.layout;

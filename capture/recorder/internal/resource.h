@@ -103,6 +103,7 @@ struct Need {
     Usage usage;
     ImageRange range{};
     Target target = Target::None;
+    bool in_table = false;
 };
 
 /// Appends a dependency, and joins it with those at the end that differ only in an adjacent range.

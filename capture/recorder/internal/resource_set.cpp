@@ -1,6 +1,7 @@
 #include "capture/recorder/internal/resource_set.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace barrier::recording {
 namespace {
@@ -23,7 +24,15 @@ constexpr TypeRow type_rows[] = {
     {DescriptorType::Sampler, {}, {}, true},
 };
 
+bool comes_before(const SetData::Entry& a, const SetData::Entry& b) {
+    return std::pair(a.binding.binding, a.binding.element) <
+           std::pair(b.binding.binding, b.binding.element);
+}
+
 SetData::Entry make_entry(Device& device, Binding binding) {
+    if (binding.type == DescriptorType::AccelerationStructure) {
+        return {binding, device.get(device.get(binding.structure).storage.buffer)};
+    }
     const TypeRow* row = std::find_if(std::begin(type_rows), std::end(type_rows),
                                       [&](const TypeRow& r) { return r.type == binding.type; });
     if (row == std::end(type_rows)) {
@@ -55,7 +64,9 @@ Descriptor describe(Device& device, const SetData::Entry& entry, const Slot& slo
     if (!entry.resource->alive) {
         misuse("{} has been destroyed", entry.resource->name());
     }
-    if (entry.resource->is_image()) {
+    if (binding.type == DescriptorType::AccelerationStructure) {
+        descriptor.structure = device.get(binding.structure).id;
+    } else if (entry.resource->is_image()) {
         const bool flat =
             slot.view_type == ImageViewType::Type1D || slot.view_type == ImageViewType::Type2D;
         if (flat && binding.image.range.layers != 1) {
@@ -70,6 +81,45 @@ Descriptor describe(Device& device, const SetData::Entry& entry, const Slot& slo
         descriptor.texel_format = binding.texel_format;
     }
     return descriptor;
+}
+
+void add_slot(Group& group, const SetData& set, const Slot& slot, std::uint32_t set_index) {
+    const BindingLayout& wanted = slot.layout;
+    const bool is_table = any(wanted.flags & DescriptorBinding::PartiallyBound);
+    const auto refuse = [&](std::uint32_t element, const std::string& found) {
+        misuse("the shaders take a {} at set {} binding {}{}, where the set has {}",
+               to_string(wanted.type), set_index, wanted.binding,
+               wanted.count == 1 ? "" : fmt::format(" element {}", element), found);
+    };
+    std::vector<Descriptor>& descriptors = group.shared.value.descriptors;
+    std::uint32_t taken = 0;
+    for (auto entry = std::lower_bound(set.entries.begin(), set.entries.end(),
+                                       SetData::Entry{{.binding = wanted.binding}}, comes_before);
+         entry != set.entries.end() && entry->binding.binding == wanted.binding; ++entry, ++taken) {
+        const Binding& binding = entry->binding;
+        if (!is_table && (binding.element != taken || taken == wanted.count)) {
+            break;
+        }
+        if (binding.element >= wanted.count) {
+            misuse("set {} binding {} has an element {}, and the pipeline's table_size is {}",
+                   set_index, wanted.binding, binding.element, wanted.count);
+        }
+        if (binding.type != wanted.type) {
+            refuse(binding.element, "a " + to_string(binding.type));
+        }
+        if (entry->resource) {
+            const Need need{entry->resource.get(), usage_of(binding, wanted.stages),
+                            binding.image.range, Target::None, is_table};
+            group.needs.emplace_back(need, descriptors.size());
+        }
+        descriptors.push_back(describe(*set.device, *entry, slot));
+        if (binding.structure != StructureId::None) {
+            group.structures.push_back(binding.structure);
+        }
+    }
+    if (!is_table && taken != wanted.count) {
+        refuse(taken, "nothing");
+    }
 }
 
 } // namespace
@@ -93,29 +143,42 @@ void Group::require_alive() const {
     }
 }
 
-ResourceSet SetData::create(Device& device, const std::vector<Binding>& bindings) {
-    ResourceSet set;
-    set.data_ = std::make_shared<SetData>();
-    set.data_->device = &device;
-    std::vector<Entry>& entries = set.data_->entries;
+ResourceSet SetData::create(Device& device, const std::vector<Entry>& base,
+                            const std::vector<Binding>& bindings) {
+    std::vector<Entry> changes;
     std::uint32_t next = 0;
     for (Binding binding : bindings) {
         binding.binding = binding.binding == remaining ? next : binding.binding;
         next = binding.binding + 1;
-        for (const Entry& earlier : entries) {
-            if (earlier.binding.binding == binding.binding &&
-                earlier.binding.element == binding.element) {
-                misuse("the set has two resources at binding {}", binding.binding);
-            }
-        }
-        entries.push_back(make_entry(device, binding));
+        changes.push_back(binding.bound ? make_entry(device, binding) : Entry{binding});
     }
+    std::sort(changes.begin(), changes.end(), comes_before);
+    const auto twice =
+        std::adjacent_find(changes.begin(), changes.end(), std::not_fn(comes_before));
+    if (twice != changes.end()) {
+        misuse("the set has two resources at binding {}", twice->binding.binding);
+    }
+    ResourceSet set;
+    set.data_ = std::make_shared<SetData>();
+    set.data_->device = &device;
+    std::vector<Entry>& entries = set.data_->entries;
+    entries.reserve(changes.size() + base.size());
+    std::set_union(changes.begin(), changes.end(), base.begin(), base.end(),
+                   std::back_inserter(entries), comes_before);
+    std::erase_if(entries, [](const Entry& entry) { return !entry.binding.bound; });
     return set;
 }
 
 const std::shared_ptr<SetData>& SetData::of(const ResourceSet& set) {
     if (!set.data_) {
         misuse("the resource set did not come from create_set");
+    }
+    return set.data_;
+}
+
+const std::shared_ptr<SetData>& SetData::of(const ResourceSet& set, const Device& device) {
+    if (of(set)->device != &device) {
+        misuse("the resource set is not of this Recorder");
     }
     return set.data_;
 }
@@ -132,26 +195,8 @@ Group& SetData::group(const SetLayout& layout, std::uint32_t set_index) {
         misuse("the trace is finished");
     }
     Group added{&layout, {}, {{.layout = layout.id}}};
-    std::vector<Descriptor>& descriptors = added.shared.value.descriptors;
     for (const auto& item : layout.slots) {
-        const BindingLayout& wanted = item.second.layout;
-        for (std::uint32_t element = 0; element < wanted.count; ++element) {
-            const auto entry = std::find_if(entries.begin(), entries.end(), [&](const Entry& e) {
-                return e.binding.binding == wanted.binding && e.binding.element == element;
-            });
-            if (entry == entries.end() || entry->binding.type != wanted.type) {
-                misuse("the shaders take a {} at set {} binding {}{}, where the set has {}",
-                       to_string(wanted.type), set_index, wanted.binding,
-                       wanted.count == 1 ? "" : fmt::format(" element {}", element),
-                       entry == entries.end() ? "nothing" : "a " + to_string(entry->binding.type));
-            }
-            if (entry->resource) {
-                const Need need{entry->resource.get(), usage_of(entry->binding, wanted.stages),
-                                entry->binding.image.range};
-                added.needs.emplace_back(need, descriptors.size());
-            }
-            descriptors.push_back(describe(*device, *entry, item.second));
-        }
+        add_slot(added, *this, item.second, set_index);
     }
     validate(Record(added.shared.value), device->objects());
     return groups.emplace_back(std::move(added));

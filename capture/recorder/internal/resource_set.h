@@ -16,6 +16,7 @@ struct Group {
     Shared<BindGroup> shared;
     /// The submission and the stretch of it in which that use was followed.
     std::pair<std::uint64_t, std::uint64_t> followed{};
+    std::vector<StructureId> structures;
 };
 
 struct SetData {
@@ -25,15 +26,19 @@ struct SetData {
         std::shared_ptr<Resource> resource;
     };
 
-    /// Needs the device's lock.
-    static ResourceSet create(Device& device, const std::vector<Binding>& bindings);
+    /// The bindings take the place of those in `base`. Needs the device's lock.
+    static ResourceSet create(Device& device, const std::vector<Entry>& base,
+                              const std::vector<Binding>& bindings);
     /// Throws BadInput for an empty handle.
     static const std::shared_ptr<SetData>& of(const ResourceSet& set);
+    /// Also for a set of another device.
+    static const std::shared_ptr<SetData>& of(const ResourceSet& set, const Device& device);
 
     /// Takes the device's lock on first use. Throws BadInput if the set lacks a binding.
     Group& group(const SetLayout& layout, std::uint32_t set_index);
 
     Device* device = nullptr;
+    /// Sorted by binding and element.
     std::vector<Entry> entries;
     std::mutex mutex;
     std::list<Group> groups;

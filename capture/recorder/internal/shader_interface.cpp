@@ -38,6 +38,14 @@ SpvExecutionModel execution_model(ShaderStage stage) {
     case ShaderStage::TessellationEvaluation: return SpvExecutionModelTessellationEvaluation;
     case ShaderStage::Geometry: return SpvExecutionModelGeometry;
     case ShaderStage::Fragment: return SpvExecutionModelFragment;
+    case ShaderStage::Task: return SpvExecutionModelTaskEXT;
+    case ShaderStage::Mesh: return SpvExecutionModelMeshEXT;
+    case ShaderStage::Raygen: return SpvExecutionModelRayGenerationKHR;
+    case ShaderStage::Miss: return SpvExecutionModelMissKHR;
+    case ShaderStage::Callable: return SpvExecutionModelCallableKHR;
+    case ShaderStage::ClosestHit: return SpvExecutionModelClosestHitKHR;
+    case ShaderStage::AnyHit: return SpvExecutionModelAnyHitKHR;
+    case ShaderStage::Intersection: return SpvExecutionModelIntersectionKHR;
     default: return SpvExecutionModelGLCompute;
     }
 }
@@ -115,6 +123,13 @@ public:
         return static_cast<std::uint32_t>(bytes);
     }
 
+    [[nodiscard]] bool has(SpvCapability capability) const {
+        const SpvCapability* list = nullptr;
+        std::size_t count = 0;
+        check(spvc_compiler_get_declared_capabilities(compiler_, &list, &count));
+        return std::find(list, list + count, capability) != list + count;
+    }
+
 private:
     void check(spvc_result result) const {
         if (result != SPVC_SUCCESS) {
@@ -133,16 +148,18 @@ private:
 
 void ShaderInterface::add(const ShaderCode& code, ShaderStage stage) {
     const Reflection reflection(code, stage);
+    follows_addresses |= reflection.has(SpvCapabilityPhysicalStorageBufferAddresses);
     for (const KindRow& kind : kind_rows) {
         for (const spvc_reflected_resource& variable : reflection.variables(kind.resource)) {
             const std::uint32_t set = reflection.set(variable);
-            const Slot slot = reflection.slot(variable, kind);
+            Slot slot = reflection.slot(variable, kind);
             if (set >= max_sets) {
                 misuse("a shader uses set {}, and the last is {}", set, max_sets - 1);
             }
             if (slot.layout.count == 0) {
-                misuse("set {} binding {} is an array of no fixed length, which can't be recorded",
-                       set, slot.layout.binding);
+                slot.layout.count = std::max(table_size, 1U);
+                slot.layout.flags =
+                    DescriptorBinding::PartiallyBound | DescriptorBinding::UpdateAfterBind;
             }
             sets.resize(std::max<std::size_t>(sets.size(), set + 1));
             Slot& known = sets[set].try_emplace(slot.layout.binding, slot).first->second;
@@ -152,6 +169,7 @@ void ShaderInterface::add(const ShaderCode& code, ShaderStage stage) {
             }
             known.layout.count = std::max(known.layout.count, slot.layout.count);
             known.layout.stages |= stage;
+            known.layout.flags |= slot.layout.flags;
         }
     }
     for (const auto& block : reflection.variables(SPVC_RESOURCE_TYPE_PUSH_CONSTANT)) {

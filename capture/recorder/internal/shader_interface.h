@@ -18,9 +18,12 @@ struct ShaderInterface {
     /// shader of the pipeline.
     void add(const ShaderCode& code, ShaderStage stage);
 
+    /// The length of an array to which the shaders give none.
+    std::uint32_t table_size = 0;
     /// By set, then by binding.
     std::vector<std::map<std::uint32_t, Slot>> sets;
     ConstantRange constants{};
+    bool follows_addresses = false;
 };
 
 } // namespace barrier::recording

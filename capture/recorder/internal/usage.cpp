@@ -50,7 +50,44 @@ constexpr LayoutRow layout_rows[] = {
     {Layout::General, Usage::Any & ~Usage::Present},
 };
 
+void add_ray_tracing(Stage& stages, Access& access, Dialect dialect, const Buffer* buffer) {
+    const auto may_be = [&](BufferUsage usage) {
+        return buffer == nullptr || any(buffer->usage & usage);
+    };
+    // A state names no stage, so it holds builds wherever it holds compute shaders.
+    const bool by_state = dialect == Dialect::StateOnly || dialect == Dialect::D3d12Legacy;
+    const bool builds = any(stages & (Stage::AccelerationStructureBuild | Stage::AllCommands)) ||
+                        (by_state && any(stages & Stage::ComputeShader));
+    const Stage build_stage =
+        any(stages & Stage::AllCommands) ? Stage{} : Stage::AccelerationStructureBuild;
+    if (any(access & Access::ShaderSampledRead)) {
+        if (any(stages & (Stage::RayTracingShader | Stage::AllCommands)) &&
+            may_be(BufferUsage::ShaderBindingTable)) {
+            access |= Access::ShaderBindingTableRead;
+        }
+        if (builds && may_be(BufferUsage::AccelerationStructureBuildInputReadOnly)) {
+            stages |= build_stage;
+            access |= Access::ShaderRead;
+        }
+        if (by_state && builds && may_be(BufferUsage::AccelerationStructureStorage)) {
+            stages |= build_stage;
+            access |= Access::AccelerationStructureRead;
+        }
+    }
+    // Scratch space is known only by having an address.
+    if (builds && any(access & Access::ShaderStorageWrite) && dialect != Dialect::Explicit &&
+        may_be(BufferUsage::ShaderDeviceAddress | BufferUsage::AccelerationStructureStorage)) {
+        stages |= build_stage;
+        access |= structure_access;
+    }
+}
+
 } // namespace
+
+void add_ray_tracing(Dependency& dependency, Dialect dialect, const Buffer* buffer) {
+    add_ray_tracing(dependency.src_stages, dependency.src_access, dialect, buffer);
+    add_ray_tracing(dependency.dst_stages, dependency.dst_access, dialect, buffer);
+}
 
 Stage on_queue(Stage stages, QueueKind queue) {
     constexpr Stage transfer = Stage::AllCommands | Stage::AllTransfer | Stage::Copy | Stage::Clear;

@@ -45,7 +45,8 @@ struct Scope {
     }
 };
 
-inline constexpr Stage non_pixel_stages = Stage::PreRasterizationShaders | Stage::ComputeShader;
+inline constexpr Stage compute_stages = Stage::ComputeShader | Stage::RayTracingShader;
+inline constexpr Stage non_pixel_stages = Stage::PreRasterizationShaders | compute_stages;
 inline constexpr Stage shader_stages = non_pixel_stages | Stage::FragmentShader;
 inline constexpr Stage depth_stages = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
 inline constexpr Stage copy_stages = Stage::Copy | Stage::Blit | Stage::Clear;
@@ -72,5 +73,10 @@ Layout layout_for(Usage usages);
 Usage permitted_by(Layout layout);
 
 Dependency between(Scope source, Scope destination);
+
+/// Engines count the reads of builds and of shader tables as those of a shader resource, and some
+/// count a build's writes as unordered access. Adds these to a dependency on a buffer, or with null
+/// to a global one.
+void add_ray_tracing(Dependency& dependency, Dialect dialect, const Buffer* buffer);
 
 } // namespace barrier::recording
