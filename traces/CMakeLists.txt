@@ -2,24 +2,37 @@
 # change to a scene, build the target update-traces.
 
 set(shaders
+  bake.comp
   blur.comp
   chain.comp
   composite.frag
   cube_face.frag
+  cull.comp
   daylight.frag
   downsample.comp
+  field.frag
+  field.mesh
+  field.task
+  follow.comp
   fractal.comp
   fullscreen.vert
   gbuffer.frag
   lamps.frag
+  link.comp
+  materials.frag
   mirrors.frag
   occlusion.comp
   particles.comp
   particles.frag
   particles.vert
   pillars.vert
+  place.comp
   recolor.frag
+  relink.comp
   shadowed.frag
+  sunlight.rchit
+  sunlight.rgen
+  sunlight.rmiss
   sunset.frag
   tinted.frag
   tonemap.frag
@@ -30,21 +43,27 @@ set(shaders
 
 barrier_add_library(scenes
   scenes.cpp
+  scenes/addresses.cpp
   scenes/aliasing.cpp
   scenes/async.cpp
+  scenes/bindless.cpp
   scenes/bloom.cpp
   scenes/chains.cpp
   scenes/compute_present.cpp
   scenes/cubemap.cpp
   scenes/deferred.cpp
   scenes/frame.cpp
+  scenes/meshlets.cpp
   scenes/particles.cpp
   scenes/props.cpp
+  scenes/ray_shadows.cpp
   scenes/shadows.cpp
   scenes/stencil.cpp
 )
 # Each scene runs for milliseconds, so optimizing it would only slow the build.
 target_compile_options(barrier_scenes PRIVATE -O0)
+# The Recorder's headers take longer to compile than a scene does.
+set_target_properties(barrier_scenes PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(barrier_scenes PUBLIC barrier::recorder)
 
 # shaders.h holds shaders/NAME.STAGE as the array shaders::NAME_STAGE.

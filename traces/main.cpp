@@ -11,9 +11,12 @@ int main(int argc, char** argv) {
         return 2;
     }
     try {
-        for (const scenes::Scene& scene : scenes::all()) {
-            const auto path = std::filesystem::path(argv[1]) / (std::string(scene.name) + ".fbs");
-            scene.record(*create_chunk_file(path, Compression::Small));
+        const std::filesystem::path folder = argv[1];
+        for (const auto list : {scenes::all(), scenes::modern()}) {
+            for (const scenes::Scene& scene : list) {
+                const std::string file = std::string(scene.name) + ".fbs";
+                scene.record(*create_chunk_file(folder / file, Compression::Small));
+            }
         }
     } catch (const std::exception& error) {
         std::fprintf(stderr, "%s\n", error.what());

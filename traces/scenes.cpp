@@ -21,4 +21,14 @@ std::span<const Scene> all() {
     return scenes;
 }
 
+std::span<const Scene> modern() {
+    static constexpr Scene scenes[] = {
+        {"addresses", addresses},
+        {"bindless", bindless},
+        {"meshlets", meshlets},
+        {"ray-shadows", ray_shadows},
+    };
+    return scenes;
+}
+
 } // namespace barrier::scenes

@@ -12,7 +12,7 @@ using litefx::ResourceAccess;
 
 constexpr std::uint32_t width = 640;
 constexpr std::uint32_t height = 360;
-constexpr std::uint32_t mips = 5;
+constexpr std::uint32_t mip_count = 5;
 
 /// Moves one mip between being sampled and being written, from one dispatch to the next.
 void add_mip(litefx::Barrier& barrier, ImageId chain, std::uint32_t mip, bool to_written) {
@@ -36,14 +36,14 @@ void blur(litefx::Recorder& recorder, litefx::CommandBuffer& commands, ImageId s
 
     commands.begin_label("downsample");
     commands.use(recorder.create_pipeline({"downsample", {shaders::downsample_comp}}));
-    for (std::uint32_t mip = 0; mip < mips; ++mip) {
+    for (std::uint32_t mip = 0; mip < mip_count; ++mip) {
         const ImageSlice source = mip == 0 ? ImageSlice(scene) : ImageSlice(chain).mip(mip - 1);
         const float threshold = mip == 0 ? 0.8F : 0;
         commands.bind(0, recorder.create_set(
                              {sampled(source, sampler), storage(ImageSlice(chain).mip(mip))}));
         commands.push_constants(threshold).dispatch(groups(width / 2, mip),
                                                     groups(height / 2, mip));
-        if (mip + 1 < mips) {
+        if (mip + 1 < mip_count) {
             litefx::Barrier next(PipelineStage::Compute, PipelineStage::Compute);
             add_mip(next, chain, mip, false);
             commands.barrier(next);
@@ -53,7 +53,7 @@ void blur(litefx::Recorder& recorder, litefx::CommandBuffer& commands, ImageId s
 
     commands.begin_label("upsample");
     commands.use(recorder.create_pipeline({"upsample", {shaders::upsample_comp}}));
-    for (std::uint32_t mip = mips - 1; mip-- > 0;) {
+    for (std::uint32_t mip = mip_count - 1; mip-- > 0;) {
         litefx::Barrier next(PipelineStage::Compute, PipelineStage::Compute);
         add_mip(next, chain, mip + 1, false);
         add_mip(next, chain, mip, true);
@@ -82,7 +82,7 @@ void bloom(const Destination& destination) {
         recorder.create_image({.name = "bloom chain",
                                .format = Format::R16G16B16A16Sfloat,
                                .extent = {width / 2, height / 2},
-                               .mips = mips,
+                               .mips = mip_count,
                                .usage = ImageUsage::Storage | ImageUsage::Sampled});
     const ImageId screen = recorder.create_image({.name = "screen",
                                                   .format = Format::R8G8B8A8Unorm,

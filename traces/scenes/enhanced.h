@@ -55,6 +55,20 @@ texture_barrier(ID3D12Resource* texture, Side before, Side after,
             discards ? D3D12_TEXTURE_BARRIER_FLAG_DISCARD : D3D12_TEXTURE_BARRIER_FLAG_NONE};
 }
 
+/// A side's layout means nothing here.
+inline D3D12_BUFFER_BARRIER buffer_barrier(ID3D12Resource* buffer, Side before, Side after) {
+    return {before.sync, after.sync, before.access, after.access, buffer, 0, UINT64_MAX};
+}
+
+inline void record_buffers(d3d12::CommandList& list,
+                           const std::vector<D3D12_BUFFER_BARRIER>& buffers,
+                           Site site = Site::here()) {
+    const D3D12_BARRIER_GROUP group{.Type = D3D12_BARRIER_TYPE_BUFFER,
+                                    .NumBarriers = static_cast<UINT32>(buffers.size()),
+                                    .pBufferBarriers = buffers.data()};
+    list.Barrier(1, &group, site);
+}
+
 inline void record(d3d12::CommandList& list, const std::vector<D3D12_TEXTURE_BARRIER>& textures,
                    Site site = Site::here()) {
     const D3D12_BARRIER_GROUP group{.Type = D3D12_BARRIER_TYPE_TEXTURE,

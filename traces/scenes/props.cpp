@@ -59,7 +59,7 @@ PipelineDescription sparks() {
                       .blends = {additive}}};
 }
 
-Pillars::Pillars(Recorder& recorder) {
+Pillars::Pillars(Recorder& recorder, BufferUsage more_usage) {
     struct Vertex {
         std::array<float, 3> corner;
         std::array<float, 3> normal;
@@ -80,9 +80,9 @@ Pillars::Pillars(Recorder& recorder) {
         }
     }
     vertices_ = recorder.create_buffer(
-        {.name = "cube vertices", .usage = BufferUsage::VertexBuffer}, vertices);
-    indices_ = recorder.create_buffer({.name = "cube indices", .usage = BufferUsage::IndexBuffer},
-                                      indices);
+        {.name = "cube vertices", .usage = BufferUsage::VertexBuffer | more_usage}, vertices);
+    indices_ = recorder.create_buffer(
+        {.name = "cube indices", .usage = BufferUsage::IndexBuffer | more_usage}, indices);
 }
 
 PipelineDescription Pillars::pipeline(std::string name, std::span<const std::uint32_t> fragment,
@@ -97,6 +97,17 @@ PipelineDescription Pillars::pipeline(std::string name, std::span<const std::uin
                       .depth_test = true,
                       .depth_write = true,
                       .depth_compare = CompareOp::LessOrEqual}};
+}
+
+BuildInput Pillars::triangles() const {
+    return {.count = 12,
+            .data = {vertices_},
+            .stride = 24,
+            .vertex_format = Format::R32G32B32Sfloat,
+            .vertex_count = 24,
+            .indices = {indices_},
+            .index_type = IndexType::Uint16,
+            .opaque = true};
 }
 
 void Pillars::draw(CommandBuffer& commands, std::int32_t view, Site site) const {

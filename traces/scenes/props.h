@@ -53,12 +53,14 @@ class Pillars {
 public:
     static constexpr std::int32_t camera = -1;
 
-    explicit Pillars(Recorder& recorder);
+    explicit Pillars(Recorder& recorder, BufferUsage more_usage = {});
     static PipelineDescription pipeline(std::string name,
                                         std::span<const std::uint32_t> fragment = {},
                                         std::uint32_t samples = 1);
     /// As the camera sees them, or a sample of the sun.
     void draw(CommandBuffer& commands, std::int32_t view = camera, Site site = Site::here()) const;
+    /// The cube, to build an acceleration structure from. It needs that usage.
+    [[nodiscard]] BuildInput triangles() const;
 
 private:
     BufferId vertices_;
