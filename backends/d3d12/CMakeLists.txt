@@ -8,7 +8,8 @@ set(planning
   barrier_text.cpp listing.cpp lowering.cpp planner.cpp resources.cpp rules.cpp rules_enhanced.cpp
   rules_legacy.cpp slots.cpp states.cpp translator.cpp translator_copies.cpp translator_refused.cpp
   translator_shaders.cpp translator_targets.cpp)
-set(shaders blit_shaders.cpp hlsl_cross.cpp hlsl_entry.cpp hlsl_loops.cpp hlsl_resources.cpp
+set(shaders
+  blit_shaders.cpp flat_spirv.cpp hlsl_cross.cpp hlsl_entry.cpp hlsl_loops.cpp hlsl_resources.cpp
   shader_cache.cpp)
 set(running
   batch.cpp d3d12_backend.cpp device.cpp dxgi_formats.cpp encoder.cpp encoder_shaders.cpp

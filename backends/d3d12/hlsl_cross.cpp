@@ -1,116 +1,18 @@
-// Prepares SPIR-V with SPIRV-Tools, and has SPIRV-Cross translate it.
+// Has SPIRV-Cross translate the flattened SPIR-V.
 #include "backends/d3d12/hlsl.h"
 
-#include <algorithm>
-#include <cstring>
-
 #include <fmt/core.h>
-#include <spirv-tools/optimizer.hpp>
 #include <spirv_cross/spirv_cross_c.h>
 
-#include "backends/d3d12/spirv_words.h"
+#include "backends/d3d12/flat_spirv.h"
 #include "format/error.h"
 
 namespace barrier::d3d12 {
 namespace {
 
-using Words = std::vector<std::uint32_t>;
-
-/// A variable's binding becomes its number from 1 in the bits above these. Splitting an array then
-/// adds the element.
-constexpr std::uint32_t element_bits = 20;
-
-constexpr std::pair<spv::BuiltIn, std::uint32_t> builtin_locations[] = {
-    {spv::BuiltInBaseVertex, base_vertex_location},
-    {spv::BuiltInBaseInstance, base_instance_location},
-    {spv::BuiltInDrawIndex, draw_index_location},
-    {spv::BuiltInNumWorkgroups, group_count_location}};
-
-/// Returns the variables by their numbers. Number 0 is the push constants, now a uniform block.
-std::vector<CrossResource> relabel(Words& words) {
-    std::vector<CrossResource> variables{{.is_push_constants = true}};
-    std::map<std::uint32_t, std::size_t> numbers;
-    const auto number_of = [&](std::uint32_t id) {
-        const std::size_t number = numbers.emplace(id, variables.size()).first->second;
-        variables.resize(std::max(variables.size(), number + 1));
-        return static_cast<std::uint32_t>(number);
-    };
-    for_each_instruction(words, [&](spv::Op op, std::span<std::uint32_t> operands) {
-        if (op == spv::OpTypePointer || op == spv::OpVariable) {
-            std::uint32_t& storage = operands[op == spv::OpVariable ? 2 : 1];
-            if (storage == spv::StorageClassPushConstant) {
-                storage = spv::StorageClassUniform;
-            }
-        } else if (op == spv::OpDecorate && operands[1] == spv::DecorationDescriptorSet) {
-            const std::uint32_t number = number_of(operands[0]);
-            variables[number].set = operands[2];
-        } else if (op == spv::OpDecorate && operands[1] == spv::DecorationBinding) {
-            const std::uint32_t number = number_of(operands[0]);
-            variables[number].binding = std::exchange(operands[2], number << element_bits);
-        } else if (op == spv::OpDecorate && operands[1] == spv::DecorationBuiltIn) {
-            for (const auto& [builtin, location] : builtin_locations) {
-                if (operands[2] == builtin) {
-                    operands[1] = spv::DecorationLocation;
-                    operands[2] = location;
-                    break;
-                }
-            }
-        }
-    });
-    if (variables.size() >> (32 - element_bits) != 0) {
-        throw Unavailable("more than 4,095 bindings");
-    }
-    return variables;
-}
-
-/// None of these passes reorders arithmetic, so results keep their rounding.
-Words flatten(const Words& words, const PipelineShader& stage) {
-    using namespace spvtools;
-    std::unordered_map<std::uint32_t, Words> values;
-    for (const auto& [constant, size, bits] : stage.specializations) {
-        values[constant] = {static_cast<std::uint32_t>(bits)};
-        if (size > 4) {
-            values[constant].push_back(static_cast<std::uint32_t>(bits >> 32U));
-        }
-    }
-    std::string problem = "code that SPIRV-Tools can't simplify";
-    Optimizer optimizer(SPV_ENV_UNIVERSAL_1_6);
-    optimizer.SetMessageConsumer(
-        [&](spv_message_level_t, const char*, const spv_position_t&, const char* text) {
-            problem = std::string(text, std::strcspn(text, "\n"));
-        });
-    optimizer.RegisterPass(CreateStripNonSemanticInfoPass())
-        .RegisterPass(CreateStripDebugInfoPass())
-        .RegisterPass(CreateSetSpecConstantDefaultValuePass(values))
-        .RegisterPass(CreateFreezeSpecConstantValuePass())
-        .RegisterPass(CreateFoldSpecConstantOpAndCompositePass())
-        .RegisterPass(CreateWrapOpKillPass())
-        .RegisterPass(CreateDeadBranchElimPass())
-        .RegisterPass(CreateMergeReturnPass())
-        .RegisterPass(CreateInlineExhaustivePass())
-        .RegisterPass(CreateEliminateDeadFunctionsPass())
-        .RegisterPass(CreateLocalSingleBlockLoadStoreElimPass())
-        .RegisterPass(CreateLocalSingleStoreElimPass())
-        .RegisterPass(CreateCCPPass())
-        .RegisterPass(CreateDeadBranchElimPass())
-        .RegisterPass(CreateReduceLoadSizePass(1.1))
-        .RegisterPass(CreateAggressiveDCEPass())
-        .RegisterPass(CreateReplaceDescArrayAccessUsingVarIndexPass())
-        .RegisterPass(CreateAggressiveDCEPass())
-        .RegisterPass(CreateDescriptorScalarReplacementPass())
-        .RegisterPass(CreateAggressiveDCEPass());
-    OptimizerOptions options;
-    options.set_run_validator(false);
-    Words result;
-    if (!optimizer.Run(words.data(), words.size(), &result, options)) {
-        throw Unavailable(problem);
-    }
-    return result;
-}
-
 class Cross {
 public:
-    Cross(const Words& words, const PipelineShader& stage) {
+    Cross(const std::vector<std::uint32_t>& words, const PipelineShader& stage) {
         spvc_context context = nullptr;
         spvc_context_create(&context);
         context_.reset(context);
@@ -150,7 +52,7 @@ public:
               SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS}) {
             for (const spvc_reflected_resource& each : list(type)) {
                 if (spvc_type_get_num_array_dimensions(type_of(each.type_id)) != 0) {
-                    throw Unavailable("an array of descriptors with no fixed size");
+                    throw Unavailable("an array of descriptors that is used as a whole");
                 }
                 const std::uint32_t label =
                     spvc_compiler_get_decoration(compiler_, each.id, SpvDecorationBinding);
@@ -225,9 +127,8 @@ private:
 } // namespace
 
 CrossShader cross_compile(const Shader& shader, const StageSlots& stage) {
-    Words words = shader.spirv;
-    const std::vector<CrossResource> variables = relabel(words);
-    Cross cross(flatten(words, stage.shader), stage.shader);
+    const auto [words, variables] = flatten(shader, stage);
+    Cross cross(words, stage.shader);
     CrossShader result;
     cross.name_interface(result);
     cross.name_resources(variables, stage, result);
