@@ -45,6 +45,11 @@ constexpr EnumName layout_names[] = {
 #undef ACCESS
 #undef LAYOUT
 
+/// The first name is that of no flag.
+std::string flags_text(std::span<const EnumName> names, UINT flags) {
+    return flags == 0 ? std::string(names[0].name) : enum_text(names, flags, true);
+}
+
 std::string name_of(const Resource* resource) { return '"' + resource->name + '"'; }
 
 std::string run_text(const char* what, UINT first, UINT count, UINT all) {
@@ -93,12 +98,12 @@ struct CallName {
 
 } // namespace
 
-std::string text_of(D3D12_RESOURCE_STATES states) { return enum_text(state_names, states, true); }
+std::string text_of(D3D12_RESOURCE_STATES states) { return flags_text(state_names, states); }
 std::string text_of(D3D12_BARRIER_SYNC sync) {
-    return enum_text(sync_names, static_cast<UINT>(sync), true);
+    return flags_text(sync_names, sync);
 }
 std::string text_of(D3D12_BARRIER_ACCESS access) {
-    return enum_text(access_names, static_cast<UINT>(access), true);
+    return flags_text(access_names, access);
 }
 std::string text_of(D3D12_BARRIER_LAYOUT layout) {
     return enum_text(layout_names, static_cast<UINT>(layout), false);

@@ -47,6 +47,7 @@ void bind_resources(CrossShader& shader, const StageSlots& stage);
 
 /// Gives a condition to each jump at the end of a loop: vkd3d 1.2 makes invalid SPIR-V of one
 /// without.
+/// Also forbids unrolling, on which vkd3d's compiler can spend minutes.
 void guard_loops(CrossShader& shader);
 
 /// A location that the pixel shader reads. Direct3D links stages by position, so both declare all

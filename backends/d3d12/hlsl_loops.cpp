@@ -4,6 +4,14 @@
 
 namespace barrier::d3d12 {
 
+namespace {
+
+bool starts_a_loop(std::string_view statement) {
+    return statement == "do" || statement.starts_with("for (") || statement.starts_with("while (");
+}
+
+} // namespace
+
 void guard_loops(CrossShader& shader) {
     // The system register has no sizes, but no compiler can know that.
     const std::string zero = "sizes[0].x";
@@ -14,8 +22,7 @@ void guard_loops(CrossShader& shader) {
     for (const std::string& line : lines) {
         const std::string_view statement = trimmed(line);
         if (statement == "{") {
-            blocks_are_loops.push_back(before == "do" || before.starts_with("for (") ||
-                                       before.starts_with("while ("));
+            blocks_are_loops.push_back(starts_a_loop(before));
         } else if (statement.starts_with('}') && blocks_are_loops.size() > 1) {
             blocks_are_loops.pop_back();
         }
@@ -24,7 +31,7 @@ void guard_loops(CrossShader& shader) {
         } else if (blocks_are_loops.back() && (statement == "break;" || statement == "continue;")) {
             code += "if (" + zero + " == 0u)" + line;
         } else {
-            code += line;
+            code += starts_a_loop(statement) ? "[loop]" + line : line;
         }
         code += '\n';
         before = statement;

@@ -6,6 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "format/error.h"
+
 namespace barrier::d3d12 {
 namespace {
 
@@ -64,7 +66,8 @@ Bound Translator::find_bound(const Bindings& bindings, const Slot& slot) {
     const BindGroup* group =
         slot.set < bindings.groups.size() ? objects_.find(bindings.groups[slot.set]) : nullptr;
     if (group == nullptr) {
-        return {};
+        throw BadInput(fmt::format("pipeline \"{}\" uses set {}, which a command doesn't bind",
+                                   objects_.name(bindings.pipeline), slot.set));
     }
     const auto key = [](const auto& entry) { return std::pair(entry.binding, entry.element); };
     for (const BindGroupId id : group->parts) {

@@ -145,7 +145,11 @@ public:
         return all;
     }
 
-    [[nodiscard]] Replayed replay(const ReplayOptions& options = {.validate = true}) const {
+    /// tests/d3d12 runs many of these tests again, on the backend in BARRIER_TEST_BACKEND.
+    [[nodiscard]] Replayed replay(ReplayOptions options = {.validate = true}) const {
+        if (const char* backend = std::getenv("BARRIER_TEST_BACKEND")) {
+            options.backend = backend;
+        }
         TraceReader reader(records());
         std::vector<OutputData> data;
         ReplayResult result = barrier::replay(
@@ -187,7 +191,8 @@ private:
         const BufferId source = script.buffer(1);
         script.run({FillBuffer{source, {0, 4}, 1}});
         script.run({CopyBuffer{source, script.buffer(1), {{0, 0, 4}}}});
-        return !script.replay().messages.empty();
+        TraceReader reader(script.records());
+        return !replay(reader, {.validate = true}, {}).messages.empty();
     }
 };
 
