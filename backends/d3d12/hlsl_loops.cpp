@@ -28,7 +28,8 @@ void guard_loops(CrossShader& shader) {
         }
         if (statement == "} while(false);") {
             code += "} while (" + zero + " != 0u);";
-        } else if (blocks_are_loops.back() && (statement == "break;" || statement == "continue;")) {
+        } else if (blocks_are_loops.back() &&
+                   (statement.starts_with("break;") || statement.starts_with("continue;"))) {
             code += "if (" + zero + " == 0u)" + line;
         } else {
             code += starts_a_loop(statement) ? "[loop]" + line : line;

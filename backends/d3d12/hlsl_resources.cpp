@@ -15,13 +15,23 @@ namespace {
 
 constexpr std::size_t most_constant_vectors = 4096;
 
-constexpr const char* atomics[] = {"Add", "And", "Or", "Xor", "Min", "Max", "Exchange"};
+constexpr const char* atomics[] = {"Add", "And", "Or", "Xor", "Exchange"};
+
+/// The words are unsigned, so a signed value takes a loop.
+constexpr const char* atomic_extreme =
+    "#define {0}_Interlocked{1}(at, value, old) "
+    "if ((value) * 0 - 1 > 0) Interlocked{1}({0}[uint(at) / 4u], value, old); else {{ "
+    "uint seen = 0u; [loop] for (;;) {{ uint found; InterlockedCompareExchange({0}[uint(at) / 4u], "
+    "seen, asuint({2}(asint(seen), int(value))), found); if (found == seen) break; seen = found; "
+    "}} "
+    "old = seen; }}\n";
 
 /// Each is added to the code that mentions its first part.
 constexpr std::pair<const char*, const char*> stand_ins[] = {
     {"spvImageSize(", "#define spvImageSize(image, extra) image##_size(0u, extra)\n"},
     {"spvTextureSize(", "#define spvTextureSize(image, mip, extra) image##_size(mip, extra)\n"},
     {"isnan(", "#define isnan(x) ((asuint(x) & 0x7fffffffu) > 0x7f800000u)\n"},
+    {"isinf(", "#define isinf(x) ((asuint(x) & 0x7fffffffu) == 0x7f800000u)\n"},
     {"reversebits(",
      "#define swap_bits(x, by, low) ((((x) >> by) & low) | (((x) & low) << by))\n"
      "#define reversebits(x) swap_bits(swap_bits(swap_bits(swap_bits(swap_bits(asuint(x), 1u, "
@@ -63,6 +73,8 @@ std::string block_methods(const std::string& name, std::uint32_t number, const s
                                 "Interlocked{1}({0}[uint(at) / 4u], value, old)\n",
                                 name, atomic);
         }
+        text += fmt::format(atomic_extreme, name, "Min", "min") +
+                fmt::format(atomic_extreme, name, "Max", "max");
         text +=
             fmt::format("#define {0}_InterlockedCompareExchange(at, expected, value, old) "
                         "InterlockedCompareExchange({0}[uint(at) / 4u], expected, value, old)\n",

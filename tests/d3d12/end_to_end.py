@@ -155,7 +155,7 @@ class Programs(Case):
 
 class Shaders(Case):
     def test_each_computes_what_it_does_on_vulkan(self) -> None:
-        for shader in ("arrays", "atomics", "bits", "layouts"):
+        for shader in ("arrays", "atomics", "bits", "layouts", "reals"):
             with self.subTest(shader):
                 outputs = self.expect_like_vulkan(compute_trace(shader, self.folder))
                 self.assertGreater(len(set(next(outputs.iterdir()).read_bytes())), 10)
@@ -193,7 +193,7 @@ class Commands(Case):
 
     def test_dump_marks_what_is_added(self) -> None:
         dump = ["dump", str(TRACES / "deferred.fbs"), "--backend", "d3d12", "--barriers"]
-        self.assertRegex(self.succeed(*dump, "legacy"), r"\n\+ +transition .* -> RESOLVE_SOURCE\n")
+        self.assertRegex(self.succeed(*dump, "legacy"), r"\n\+ +transition .*: COMMON -> DEPTH_WRITE\n")
         self.assertRegex(self.succeed(*dump, "enhanced"), r"\n  +texture .* / SHADER_RESOURCE\n")
 
     def test_time_covers_frames_and_labels(self) -> None:

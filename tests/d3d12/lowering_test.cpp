@@ -71,13 +71,14 @@ TEST(D3d12Legacy, DependentDispatchesNeedAUavBarrier) {
     }
 }
 
-TEST(D3d12Enhanced, TheResolveOfAPassGetsTheBarriersThatVulkanImplies) {
+TEST(D3d12Enhanced, AResolveGetsTheBarriersThatTheTraceLacks) {
     Scenario frame;
     const Image shape{.format = Format::R8G8B8A8Unorm};
     const Part samples =
         frame.image("M", Layout::Undefined, {.format = shape.format, .samples = 4});
     const Part target = frame.image("T", Layout::Undefined, shape);
-    frame.render({{.part = samples, .resolve = target}});
+    frame.render({{samples}});
+    frame.resolve(samples, target);
 
     const Plan right(frame.records(), enhanced);
     EXPECT_THAT(right.barriers, UnorderedElementsAre(
