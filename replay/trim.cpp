@@ -12,7 +12,9 @@ namespace {
 class FetchingSource final : public RecordSource {
 public:
     FetchingSource(const std::filesystem::path& input, const TrimPlan& plan)
-        : plan_(plan), reader_(input, plan.cut), waiting_{plan.info} {}
+        : plan_(plan), reader_(input, plan.cut), waiting_{plan.info}, last_id_(plan.last_id) {
+        waiting_.insert(waiting_.end(), plan.rebuilds.inputs.begin(), plan.rebuilds.inputs.end());
+    }
 
     std::optional<Record> next() override {
         if (waiting_.empty()) {
@@ -35,7 +37,10 @@ private:
             const bool is_output =
                 std::holds_alternative<Output>(*record) || std::holds_alternative<Present>(*record);
             outputs_before_cut += is_output && !cut_ ? 1 : 0;
-            waiting_.push_back(*record);
+            const auto* submission = std::get_if<Submission>(record);
+            if (submission == nullptr || !add_with_copies(*submission)) {
+                waiting_.push_back(*record);
+            }
         } else if (!std::exchange(cut_, true)) {
             HostWait wait;
             for (const auto& [queue, serial] : plan_.state.serials) {
@@ -46,9 +51,34 @@ private:
         }
     }
 
+    /// False if no build of the submission has inputs to save.
+    bool add_with_copies(Submission submission) {
+        CommandPosition position{submissions_++, 0};
+        auto copies = plan_.rebuilds.copies.lower_bound(position);
+        const auto end = plan_.rebuilds.copies.lower_bound({submissions_, 0});
+        if (copies == end) {
+            return false;
+        }
+        CommandList list{static_cast<CommandListId>(new_id(last_id_))};
+        for_each_command(reader_.trace.objects(), submission, [&](const Command& command) {
+            if (copies != end && copies->first == position) {
+                list.commands.insert(list.commands.end(), copies->second.begin(),
+                                     copies->second.end());
+                ++copies;
+            }
+            list.commands.push_back(command);
+            ++position.second;
+        });
+        submission.lists = {list.id};
+        waiting_.insert(waiting_.end(), {list, submission, Retire{{object_id(list.id)}}});
+        return true;
+    }
+
     const TrimPlan& plan_;
     CutReader reader_;
     std::deque<Record> waiting_;
+    std::uint32_t last_id_;
+    std::uint64_t submissions_ = 0;
     bool cut_ = false;
 };
 
@@ -104,6 +134,12 @@ TrimResult trim(const std::filesystem::path& input, const std::filesystem::path&
                 result.changed_outputs.push_back(expected[index].name);
             }
         }
+    }
+    // Such an image is often loaded only to be drawn over, which equal outputs show.
+    if (plan.lost_image && plan.info.contents && plan.cut.begin != 0 &&
+        (expected.empty() || !result.changed_outputs.empty())) {
+        refuse_cut(input, plan.cut, *plan.lost_image,
+                   "is multisampled, and its contents come from before that");
     }
     file.commit();
     return result;

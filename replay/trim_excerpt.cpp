@@ -1,6 +1,7 @@
 #include "replay/trim_excerpt.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "format/error.h"
 #include "format/reflect.h"
@@ -42,6 +43,23 @@ private:
 
     std::map<SemaphoreId, std::uint64_t> values_;
 };
+
+bool has_address(const Record& record) {
+    const auto* buffer = std::get_if<Buffer>(&record);
+    return buffer != nullptr ? buffer->address != 0 : std::holds_alternative<Structure>(record);
+}
+
+bool holds_an_address(const Blob& blob, const Objects& objects) {
+    std::uint64_t value = 0;
+    for (std::size_t at = 0; !objects.addressed().empty() && at + sizeof value <= blob.bytes.size();
+         at += sizeof(std::uint32_t)) {
+        std::memcpy(&value, &blob.bytes[at], sizeof value);
+        if (objects.buffer_at(value) != nullptr) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /// A submission's commands without those whose pass, query or label no longer begins.
 CommandList whole_commands(const ExcerptStep& step, std::uint64_t serial, ExcerptTrace& trace) {
@@ -131,6 +149,9 @@ bool Excerpt::take_definition(const Record& record) {
     if (!std::holds_alternative<Blob>(record) && !std::holds_alternative<CommandList>(record)) {
         definitions_.insert_or_assign(id, Definition{defined_++, record});
     }
+    if (has_address(record)) {
+        addressed.push_back(id);
+    }
     return true;
 }
 
@@ -167,7 +188,12 @@ void Excerpt::add(const Record& record, const Objects& objects) {
     }
     ExcerptStep& step = steps.emplace_back(ExcerptStep{record});
     if (auto* write = std::get_if<HostWrite>(&step.record)) {
-        write->data = BlobId::None;
+        const Blob* blob = objects.find(write->data);
+        if (blob != nullptr && holds_an_address(*blob, objects)) {
+            definitions_.insert_or_assign(object_id(blob->id), Definition{defined_++, *blob});
+        } else {
+            write->data = BlobId::None;
+        }
     } else if (auto* texels = std::get_if<HostImageWrite>(&step.record)) {
         texels->data = BlobId::None;
     } else if (auto* output = std::get_if<Output>(&step.record)) {
@@ -196,7 +222,8 @@ void Excerpt::add(const Record& record, const Objects& objects) {
 
 std::vector<Record> Excerpt::definitions_for(const std::vector<Record>& timeline) const {
     std::map<std::uint64_t, const Record*> needed;
-    std::vector<const Record*> unvisited;
+    const Record by_address = Retire{addressed};
+    std::vector<const Record*> unvisited = {&by_address};
     for (const Record& record : timeline) {
         if (!std::holds_alternative<Retire>(record)) {
             unvisited.push_back(&record);
@@ -246,8 +273,10 @@ void Excerpt::restore_first_states(std::vector<Record>& records, std::size_t tim
         }
         if (image != nullptr && first.layouts.contains(image->id)) {
             image->initial_layout = first.layouts.at(image->id);
-        } else if (buffer != nullptr && !buffer->host_visible && needs.bytes.contains(buffer->id)) {
-            writes.emplace_back(HostWrite{buffer->id, needs.bytes.at(buffer->id)});
+        } else if (buffer != nullptr && !buffer->host_visible) {
+            if (std::vector<ByteRange> ranges = needs.bytes_of(buffer->id); !ranges.empty()) {
+                writes.emplace_back(HostWrite{buffer->id, std::move(ranges)});
+            }
         }
     }
     records.insert(records.begin() + static_cast<std::ptrdiff_t>(timeline_start), writes.begin(),

@@ -31,7 +31,7 @@ struct ExcerptTrace {
     std::uint64_t commands = 0;
 };
 
-/// It is about one hazard, and has no buffer or image contents.
+/// It is about one hazard, and has no contents but those that hold device addresses.
 class Excerpt {
 public:
     Excerpt(TraceInfo info, const Hazard& hazard) : info_(std::move(info)), hazard_(hazard) {}
@@ -46,6 +46,8 @@ public:
     [[nodiscard]] ExcerptTrace trace() const;
 
     std::vector<ExcerptStep> steps;
+    /// Buffers and structures that a command may reach by their address, without naming them.
+    std::vector<ObjectId> addressed;
 
 private:
     struct Definition {

@@ -2,6 +2,7 @@
 #include "replay/trim_finding.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -84,6 +85,7 @@ public:
             for (ExcerptStep& step : excerpt_.steps) {
                 shrink_inside(step);
             }
+            shrink(excerpt_.addressed, 0);
         } while (progress_);
     }
 
@@ -114,7 +116,12 @@ private:
             shrink(submission->waits, 0);
             shrink(submission->signals, 0);
         } else if (auto* write = std::get_if<HostWrite>(&step.record)) {
-            shrink(write->ranges, 1);
+            if (const BlobId data = std::exchange(write->data, BlobId::None);
+                data != BlobId::None && !holds()) {
+                write->data = data;
+            } else {
+                shrink(write->ranges, 1);
+            }
         }
         for (ExcerptCommand& each : step.commands) {
             if (auto* barrier = std::get_if<Barrier>(&each.command.op)) {

@@ -1,9 +1,11 @@
 #include "replay/trim_needs.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "format/formats.h"
 #include "format/reflect.h"
+#include "replay/trim_structures.h"
 
 namespace barrier {
 
@@ -13,6 +15,49 @@ ObjectId host_write_target(const Record& record) {
     }
     const auto* texels = std::get_if<HostImageWrite>(&record);
     return texels != nullptr ? object_id(texels->image) : ObjectId::None;
+}
+
+void NeededRanges::touch(ByteRange range, bool needs_contents) {
+    const std::uint64_t end = range.offset + range.size;
+    std::uint64_t from = range.offset;
+    std::uint64_t to = end;
+    std::uint64_t unsettled = from;
+    const auto need_up_to = [&](std::uint64_t stop) {
+        if (needs_contents && unsettled < stop) {
+            needed.push_back({unsettled, stop - unsettled});
+        }
+    };
+    auto run = settled_.upper_bound(from);
+    if (run != settled_.begin() && std::prev(run)->second >= from) {
+        --run;
+    }
+    for (; run != settled_.end() && run->first <= end; run = settled_.erase(run)) {
+        need_up_to(run->first);
+        unsettled = run->second;
+        from = std::min(from, run->first);
+        to = std::max(to, run->second);
+    }
+    need_up_to(end);
+    settled_[from] = to;
+}
+
+std::vector<ByteRange> NeedsAfterCut::bytes_of(BufferId buffer) const {
+    const auto found = bytes_.find(buffer);
+    std::vector<ByteRange> ranges;
+    if (found != bytes_.end()) {
+        ranges = found->second.needed;
+    }
+    std::sort(ranges.begin(), ranges.end(),
+              [](const ByteRange& a, const ByteRange& b) { return a.offset < b.offset; });
+    std::vector<ByteRange> joined;
+    for (const ByteRange& range : ranges) {
+        if (!joined.empty() && joined.back().offset + joined.back().size == range.offset) {
+            joined.back().size += range.size;
+        } else {
+            joined.push_back(range);
+        }
+    }
+    return joined;
 }
 
 NeedsAfterCut::Memory NeedsAfterCut::memory_of(const Record& record) {
@@ -25,16 +70,20 @@ NeedsAfterCut::Memory NeedsAfterCut::memory_of(const Record& record) {
                : Memory{image->heap, image->heap_offset, image->heap_offset + image->heap_size};
 }
 
+void NeedsAfterCut::name(ObjectId id, std::set<ObjectId>& into) {
+    if (into.insert(id).second) {
+        const Record& object = *objects_.find_record(id);
+        if (const Memory memory = memory_of(object);
+            memory.heap != HeapId::None && &into == &named) {
+            used_memory_.emplace(memory.heap, memory);
+        }
+        name_all(object, into);
+    }
+}
+
 void NeedsAfterCut::name_all(const Record& record, std::set<ObjectId>& into) {
     for (const ObjectId id : references(record)) {
-        if (into.insert(id).second) {
-            const Record& object = *objects_.find_record(id);
-            if (const Memory memory = memory_of(object);
-                memory.heap != HeapId::None && &into == &named) {
-                used_memory_.emplace(memory.heap, memory);
-            }
-            name_all(object, into);
-        }
+        name(id, into);
     }
 }
 
@@ -52,48 +101,65 @@ void NeedsAfterCut::finish() {
 
 void NeedsAfterCut::add_query_command(const Operation& op) {
     if (const auto* end = std::get_if<EndQuery>(&op)) {
-        queries_.emplace(end->pool, end->query);
+        queries[end->pool].touch({end->query, 1}, false);
     } else if (const auto* stamp = std::get_if<WriteTimestamp>(&op)) {
-        queries_.emplace(stamp->pool, stamp->query);
-    } else if (const auto* copy = std::get_if<CopyQueryResults>(&op)) {
-        // A copy that waits for a result which never comes would hang the device.
-        const auto first = queries_.lower_bound({copy->pool, copy->first});
-        if (any(copy->flags & QueryResult::Wait) && copy->count != 0 &&
-            (first == queries_.end() || *first != std::pair(copy->pool, copy->first))) {
-            lost.emplace(object_id(copy->pool), "has a result from before that, which is copied");
+        queries[stamp->pool].touch({stamp->query, 1}, false);
+    } else if (const auto* sizes = std::get_if<QueryStructures>(&op)) {
+        queries[sizes->pool].touch({sizes->first, sizes->structures.size()}, false);
+    } else if (const auto* copy = std::get_if<CopyQueryResults>(&op);
+               copy != nullptr && any(copy->flags & QueryResult::Wait)) {
+        queries[copy->pool].touch({copy->first, copy->count}, true);
+    }
+}
+
+void NeedsAfterCut::touch_structure(StructureId structure, bool needs_contents) {
+    if (structure != StructureId::None && settled_structures_.insert(structure).second &&
+        needs_contents) {
+        structures.insert(structure);
+        name(object_id(structure), named);
+    }
+}
+
+void NeedsAfterCut::add_structure_command(const Operation& op) {
+    if (const auto* build = std::get_if<BuildStructure>(&op)) {
+        touch_structure(build->src, true);
+        for (const StructureId instanced : instanced_by(*build, objects_)) {
+            touch_structure(instanced, true);
+        }
+        touch_structure(build->dst, false);
+    } else if (const auto* copy = std::get_if<CopyStructure>(&op)) {
+        touch_structure(copy->src, true);
+        touch_structure(copy->dst, false);
+    } else if (const auto* sizes = std::get_if<QueryStructures>(&op)) {
+        for (const StructureId structure : sizes->structures) {
+            touch_structure(structure, true);
+        }
+    } else if (const Bindings* bindings = bindings_of(op)) {
+        for (const BindGroupId group : bindings->groups) {
+            if (group != BindGroupId::None && searched_groups_.insert(group).second) {
+                for_each_descriptor(objects_, objects_.get(group), [&](const Descriptor& each) {
+                    touch_structure(each.structure, true);
+                });
+            }
         }
     }
 }
 
 void NeedsAfterCut::touch_bytes(BufferId buffer, ByteRange range, bool needs_contents) {
     const std::uint64_t size = objects_.get(buffer).size;
-    std::uint64_t from = std::min(range.offset, size);
-    std::uint64_t to = from + std::min(range.size, size - from);
-    const std::uint64_t end = to;
-    std::uint64_t unsettled = from;
-    const auto need_up_to = [&](std::uint64_t stop) {
-        if (needs_contents && unsettled < stop) {
-            bytes[buffer].push_back({unsettled, stop - unsettled});
-        }
-    };
-    std::map<std::uint64_t, std::uint64_t>& settled = settled_bytes_[buffer];
-    auto run = settled.upper_bound(from);
-    if (run != settled.begin() && std::prev(run)->second >= from) {
-        --run;
-    }
-    for (; run != settled.end() && run->first <= end; run = settled.erase(run)) {
-        need_up_to(run->first);
-        unsettled = run->second;
-        from = std::min(from, run->first);
-        to = std::max(to, run->second);
-    }
-    need_up_to(end);
-    settled[from] = to;
+    const std::uint64_t from = std::min(range.offset, size);
+    bytes_[buffer].touch({from, std::min(range.size, size - from)}, needs_contents);
 }
 
 void NeedsAfterCut::touch(const Use& use) {
+    // The bytes of a structure, and of its scratch space, mean nothing to another device.
+    if (any(use.access &
+            (Access::AccelerationStructureRead | Access::AccelerationStructureWrite))) {
+        return;
+    }
     const bool needs_contents = use.reads || !(use.overwrites || use.discards) || use.box != Box{};
     if (use.buffer != BufferId::None) {
+        name(object_id(use.buffer), named);
         touch_bytes(use.buffer, use.bytes, needs_contents);
         return;
     }
@@ -108,7 +174,15 @@ void NeedsAfterCut::add_command(const Command& command) {
     for (const Use& use : finder_.uses(command)) {
         touch(use);
     }
+    if (finder_.last_was_opaque() && !std::exchange(has_all_addressed_, true)) {
+        for (const auto& [address, buffer] : objects_.addressed()) {
+            touch({.buffer = buffer, .bytes = {0, UINT64_MAX}, .reads = true});
+        }
+    }
     add_query_command(command.op);
+    if (!objects_.structures().empty()) {
+        add_structure_command(command.op);
+    }
     if (const Barrier* barrier = barrier_in(command)) {
         for (const Dependency& each : barrier->dependencies) {
             const bool from_nothing =
@@ -120,12 +194,20 @@ void NeedsAfterCut::add_command(const Command& command) {
     }
 }
 
-void NeedsAfterCut::add(const Record& record) {
+void NeedsAfterCut::skip(const Record& record) {
     if (const auto* retire = std::get_if<Retire>(&record)) {
         finder_.forget(*retire);
-        return;
+    } else if (const auto* write = std::get_if<HostWrite>(&record)) {
+        finder_.follow(*write);
+    } else if (std::holds_alternative<Buffer>(record)) {
+        has_all_addressed_ = false;
     }
-    if (defined_id(record) != ObjectId::None || std::holds_alternative<Rename>(record)) {
+}
+
+void NeedsAfterCut::add(const Record& record) {
+    skip(record);
+    if (defined_id(record) != ObjectId::None || std::holds_alternative<Rename>(record) ||
+        std::holds_alternative<Retire>(record)) {
         return;
     }
     if (const ObjectId target = host_write_target(record); target != ObjectId::None) {

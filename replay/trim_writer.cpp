@@ -1,8 +1,8 @@
 #include "replay/trim_writer.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "format/error.h"
 #include "format/formats.h"
 #include "format/reflect.h"
 #include "replay/trim_needs.h"
@@ -10,7 +10,7 @@
 namespace barrier {
 
 TrimWriter::TrimWriter(const TrimPlan& plan, RecordSink& sink)
-    : plan_(plan), state_(plan.state), sink_(sink), last_id_(plan.last_id),
+    : plan_(plan), state_(plan.state), sink_(sink), last_id_(plan.last_id), queries_(plan.queries),
       first_halves_(plan.state.first_halves) {
     sink_.write(plan.info);
     for (Record record : plan.early) {
@@ -22,10 +22,14 @@ TrimWriter::TrimWriter(const TrimPlan& plan, RecordSink& sink)
         sink_.write(record);
         restore_host_state(record);
     }
+    std::erase_if(queries_, [](const auto& each) { return each.second.empty(); });
+    if (!plan.rebuilds.commands.empty()) {
+        rebuilds_ = write_list("structures from before the cut", plan.rebuilds.commands);
+    }
 }
 
 void TrimWriter::write_contents(const Output& fetch, std::vector<std::uint8_t>* bytes) {
-    const BlobId blob = bytes == nullptr ? BlobId::None : static_cast<BlobId>(new_id());
+    const BlobId blob = bytes == nullptr ? BlobId::None : static_cast<BlobId>(new_id(last_id_));
     if (bytes != nullptr) {
         sink_.write(Blob{blob, std::move(*bytes)});
     }
@@ -60,22 +64,19 @@ void TrimWriter::write(Record record, const Objects& objects) {
     } else if (auto* submission = std::get_if<Submission>(&record)) {
         std::erase_if(submission->waits,
                       [&](const SemaphoreOp& op) { return signalled_.erase(op.semaphore) != 0; });
-        const Submission original = *submission;
+        const std::vector<CommandListId> openings = openings_for(*submission, objects);
         mend_second_halves(*submission, objects);
-        if (const auto list = transitions_for(original, objects); list != CommandListId::None) {
-            submission->lists.insert(submission->lists.begin(), list);
-        }
+        submission->lists.insert(submission->lists.begin(), openings.begin(), openings.end());
     }
     if ((subject == ObjectId::None || !is_dropped(subject)) && record != Record(Retire{})) {
         sink_.write(record);
     }
 }
 
-std::uint32_t TrimWriter::new_id() {
-    if (last_id_ == INT32_MAX) {
-        throw BadInput("the trace has run out of object ids");
-    }
-    return ++last_id_;
+CommandListId TrimWriter::write_list(std::string name, std::vector<Command> commands) {
+    const auto id = static_cast<CommandListId>(new_id(last_id_));
+    sink_.write(CommandList{id, std::move(name), std::move(commands)});
+    return id;
 }
 
 /// An image has one initial layout. Parts that had another get it before their first use.
@@ -121,26 +122,31 @@ void TrimWriter::restore_host_state(const Record& record) {
     }
 }
 
-/// Writes a list with the transitions that this submission is the first to need, if there are any.
-CommandListId TrimWriter::transitions_for(const Submission& submission, const Objects& objects) {
-    if (transitions_.empty()) {
-        return CommandListId::None;
+/// The lists that restore what this submission is the first to need.
+std::vector<CommandListId> TrimWriter::openings_for(const Submission& submission,
+                                                    const Objects& objects) {
+    std::vector<CommandListId> lists;
+    if (transitions_.empty() && queries_.empty() && rebuilds_ == CommandListId::None) {
+        return lists;
     }
     NeedsAfterCut needs(objects);
     needs.add(submission);
     Barrier barrier{.dialect = Dialect::Derived, .origin = BarrierOrigin::Engine};
     for (const ObjectId id : needs.named) {
-        if (const auto node = transitions_.extract(static_cast<ImageId>(id))) {
-            barrier.dependencies.insert(barrier.dependencies.end(), node.mapped().begin(),
-                                        node.mapped().end());
+        if (const auto image = transitions_.extract(static_cast<ImageId>(id))) {
+            barrier.dependencies.insert(barrier.dependencies.end(), image.mapped().begin(),
+                                        image.mapped().end());
+        } else if (const auto pool = queries_.extract(static_cast<QueryPoolId>(id))) {
+            lists.push_back(write_list("queries from before the cut", std::move(pool.mapped())));
+        } else if (rebuilds_ != CommandListId::None &&
+                   plan_.rebuilds.structures.contains(static_cast<StructureId>(id))) {
+            lists.push_back(std::exchange(rebuilds_, CommandListId::None));
         }
     }
-    if (barrier.dependencies.empty()) {
-        return CommandListId::None;
+    if (!barrier.dependencies.empty()) {
+        lists.push_back(write_list("layouts from before the cut", {{barrier}}));
     }
-    const auto list = static_cast<CommandListId>(new_id());
-    sink_.write(CommandList{list, "layouts from before the cut", {{barrier}}});
-    return list;
+    return lists;
 }
 
 /// Where the cut takes away the first half of an ownership transfer or a split barrier, the
@@ -169,8 +175,7 @@ void TrimWriter::mend_second_halves(Submission& submission, const Objects& objec
             }
         }
         if (first_halves_.size() != open) {
-            *id = list.id = static_cast<CommandListId>(new_id());
-            sink_.write(list);
+            *id = write_list(list.name, std::move(list.commands));
         }
     }
 }

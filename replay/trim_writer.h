@@ -19,11 +19,11 @@ public:
     void write(Record record, const Objects& objects);
 
 private:
-    std::uint32_t new_id();
     void restore_layouts(Image& image);
     void restore_value(Semaphore& semaphore);
     void restore_host_state(const Record& record);
-    CommandListId transitions_for(const Submission& submission, const Objects& objects);
+    std::vector<CommandListId> openings_for(const Submission& submission, const Objects& objects);
+    CommandListId write_list(std::string name, std::vector<Command> commands);
     void mend_second_halves(Submission& submission, const Objects& objects);
 
     const TrimPlan& plan_;
@@ -31,7 +31,10 @@ private:
     RecordSink& sink_;
     std::uint32_t last_id_;
     std::map<ImageId, Image> images_;
+    /// What must still run ahead of the first submission that names the object.
     std::map<ImageId, std::vector<Dependency>> transitions_;
+    std::map<QueryPoolId, std::vector<Command>> queries_;
+    CommandListId rebuilds_{};
     std::vector<Dependency> first_halves_;
     /// Binary semaphores whose signal came before the cut; their first wait is dropped.
     std::set<SemaphoreId> signalled_;

@@ -64,17 +64,46 @@ TEST_F(TrimToSubmissions, CutsBetweenTheHalvesOfAnOwnershipTransfer) {
     EXPECT_THAT(hazards_of(trimmed), IsEmpty());
 }
 
-TEST_F(TrimToSubmissions, RefusesToPartAQueryFromTheCopyThatWaitsForIt) {
+TEST_F(TrimToSubmissions, AnEmptyQueryStandsInForAnEarlierOneThatACopyWaitsFor) {
     Scenario scene;
-    const QueryPoolId pool = scene.query_pool(QueryType::Timestamp, 1);
+    const QueryPoolId pool = scene.query_pool(QueryType::Timestamp, 2);
     const BufferId times = scene.buffer("times").buffer;
-    scene.add(ResetQueries{pool, 0, 1});
-    scene.add(WriteTimestamp{pool, 0, Stage::AllCommands});
+    scene.add(ResetQueries{pool, 0, 2});
+    scene.add(WriteTimestamp{pool, 1, Stage::AllCommands});
     scene.submit();
-    scene.add(CopyQueryResults{pool, 0, 1, times, {0, 4}, 4, QueryResult::Wait});
+    scene.add(WriteTimestamp{pool, 0, Stage::AllCommands});
+    scene.add(CopyQueryResults{pool, 0, 2, times, {0, 8}, 4, QueryResult::Wait});
+    scene.wait_idle();
     sample::write(whole, scene.records());
+    cut(2, 2);
+    EXPECT_THAT(kept<CommandList>().back().commands,
+                ElementsAre(Command{WriteTimestamp{pool, 1, Stage::AllCommands}}));
+    TraceReader reader(trimmed);
+    EXPECT_THAT(replay(reader, {}, {}).stuck, IsEmpty());
+}
+
+TEST_F(TrimToSubmissions, MultisampledContentsStopACutOnlyIfTheyShow) {
+    const auto record = [&](bool draws_over) {
+        Scenario scene;
+        const Part samples = scene.image("samples", Layout::Undefined, {.samples = 4});
+        const Part shown = scene.image("shown", Layout::ColorAttachment);
+        scene.transition(samples, everything, everything, Layout::Undefined,
+                         Layout::ColorAttachment);
+        scene.render({{samples}});
+        scene.host_wait(scene.submit());
+        scene.begin_pass({{samples, LoadOp::Load, StoreOp::Store, shown}});
+        if (draws_over) {
+            scene.add(ClearAttachments{{{Aspect::Color}}, {{{0, 0, 8, 8}, 0, 1}}});
+        }
+        scene.end_pass();
+        scene.show({shown});
+        sample::write(whole, scene.records());
+    };
+    record(true);
+    EXPECT_THAT(cut(2, 2).changed_outputs, IsEmpty());
+    record(false);
     EXPECT_THAT([&] { cut(2, 2); },
-                testing::ThrowsMessage<BadInput>(HasSubstr("can't cut before submission 2")));
+                testing::ThrowsMessage<BadInput>(HasSubstr("\"samples\" is multisampled")));
 }
 
 TEST_F(TrimToSubmissions, TheFrameInWhichAProgramCrashedCanBeKept) {
