@@ -2,6 +2,7 @@
 #include <new>
 
 #include "cli/subcommands.h"
+#include "format/atomic_file.h"
 #include "format/error.h"
 #include "report/text.h"
 
@@ -17,6 +18,7 @@ int fail(int status, const char* message) {
 
 int main(int argc, char** argv) {
     using namespace barrier;
+    remove_temporaries_on_signals();
     try {
         const int status = run_command_line(subcommands, argc, argv);
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

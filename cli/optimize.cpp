@@ -1,7 +1,6 @@
 #include "sync/optimize.h"
 #include "cli/subcommands.h"
-#include "format/atomic_file.h"
-#include "format/chunk_file.h"
+#include "format/trace_output.h"
 #include "report/findings_report.h"
 #include "report/measure_report.h"
 #include "report/symbols.h"
@@ -24,13 +23,12 @@ Action optimize_command(Options& options) {
     const auto& repeat = options.number("--repeat", "N", "Measure N runs of each trace", 1);
     const auto& json = options.json();
     return [&] {
-        AtomicFile file(output);
         Symbols symbols(trace);
-        std::unique_ptr<RecordSink> chunks;
+        std::unique_ptr<TraceOutput> file;
         std::unique_ptr<RecordSink> sink;
         const auto start = [&]() -> RecordSink& {
-            chunks = create_chunk_file(file.temporary(), Compression::Small);
-            sink = symbols.as_recorded(*chunks);
+            file = std::make_unique<TraceOutput>(output);
+            sink = symbols.as_recorded(*file);
             return *sink;
         };
         const OptimizeResult result =
@@ -38,10 +36,10 @@ Action optimize_command(Options& options) {
         std::optional<Measurement> measured;
         if (measures) {
             // The output may replace the input, so this comes first.
-            measured = measure(trace, file.temporary(),
+            measured = measure(trace, file->close(),
                                {.backend = backend, .device = device.value_or("")}, repeat);
         }
-        file.commit();
+        file->commit();
         warn_of_newer_modules(symbols);
         if (json) {
             Json object = optimize_json(result);

@@ -78,6 +78,27 @@ TEST_F(Interruption, AKilledCommandLeavesItsInputAsItWas) {
     }
 }
 
+TEST_F(Interruption, ACommandThatIsAskedToStopLeavesNoTemporary) {
+    int signal = SIGINT;
+    for (const Words& command : commands()) {
+        EXPECT_EQ(stop_while_writing(command, signal), signal) << command[1];
+        ASSERT_TRUE(read_file(trace) == bytes) << command[1];
+        EXPECT_THAT(other_files(), testing::IsEmpty()) << command[1];
+        signal = SIGTERM;
+    }
+}
+
+TEST_F(Interruption, ACommandThatRunsOutOfRoomSaysSoAndLeavesItsInput) {
+    for (Words command : commands()) {
+        command.insert(command.begin(), {"prlimit", "--fsize=1024"});
+        const RunResult result = run_program(command);
+        EXPECT_EQ(result.status, 2) << command[3];
+        EXPECT_THAT(result.err, testing::HasSubstr(trace.string() + ": can't write"));
+        ASSERT_TRUE(read_file(trace) == bytes) << command[3];
+        EXPECT_THAT(other_files(), testing::IsEmpty()) << command[3];
+    }
+}
+
 TEST_F(Interruption, AFinishedCommandReplacesItsInputAndKeepsItPrivate) {
     fs::permissions(trace, fs::perms::owner_read | fs::perms::owner_write);
     for (const Words& command : commands()) {
