@@ -1,7 +1,7 @@
 find_package(FlatBuffers REQUIRED)
 find_package(SPIRV-Tools REQUIRED)
 find_program(FLATC flatc REQUIRED)
-pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
 
 set(out ${BARRIER_GENERATED}/format)
 set(schema ${CMAKE_CURRENT_SOURCE_DIR}/trace.fbs)

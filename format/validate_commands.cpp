@@ -108,6 +108,8 @@ void validate_indirect(const Indirect& indirect, std::uint64_t words, const Obje
         require(indirect.count_buffer == BufferId::None, "a count buffer needs an indirect buffer");
         return;
     }
+    require(indirect.offset % 4 == 0 && indirect.count_offset % 4 == 0,
+            "the offset of its arguments or of its count is no multiple of 4");
     std::uint64_t count = indirect.count;
     if (indirect.count_buffer != BufferId::None) {
         require_bytes(objects.get(indirect.count_buffer), {indirect.count_offset, 4},
@@ -139,17 +141,22 @@ void validate_op(const Draw& draw, const Objects& objects) {
     }
 }
 
+/// For a dispatch or a trace of rays, which reads one extent.
+void validate_indirect_extent(const Indirect& indirect, const Objects& objects) {
+    require(indirect.count_buffer == BufferId::None, "only a draw can have a count buffer");
+    validate_indirect({.buffer = indirect.buffer, .offset = indirect.offset}, 3, objects);
+}
+
 void validate_op(const Dispatch& dispatch, const Objects& objects) {
     validate_bindings(dispatch.bindings, PipelineKind::Compute, objects);
-    validate_indirect({.buffer = dispatch.indirect.buffer, .offset = dispatch.indirect.offset}, 3,
-                      objects);
+    validate_indirect_extent(dispatch.indirect, objects);
     const Offset3 first = dispatch.first_group;
     require(std::min({first.x, first.y, first.z}) >= 0, "the first group is negative");
 }
 
 void validate_op(const TraceRays& rays, const Objects& objects) {
     validate_bindings(rays.bindings, PipelineKind::RayTracing, objects);
-    validate_indirect({.buffer = rays.indirect.buffer, .offset = rays.indirect.offset}, 3, objects);
+    validate_indirect_extent(rays.indirect, objects);
     validate_shader_tables(rays, objects);
 }
 

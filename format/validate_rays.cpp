@@ -10,7 +10,7 @@ constexpr std::uint64_t transform_bytes = 48;
 /// `role` is like "its vertices".
 void require_holding(const BufferRange& range, std::uint64_t bytes, std::uint64_t alignment,
                      const char* role, const Objects& objects) {
-    if (bytes == 0 && range.buffer == BufferId::None) {
+    if (bytes == 0 && range.size == 0 && range.buffer == BufferId::None) {
         return;
     }
     const Buffer* buffer = objects.find(range.buffer);
@@ -70,9 +70,14 @@ void validate_op(const BuildStructure& build, const Objects& objects) {
         require_at_most(primitives += input.count, limits::structure_primitives,
                         "its primitive count");
         require_at_most(input.stride, UINT32_MAX, "a stride");
+        require(input.primitive == Primitive::Triangles ||
+                    (input.indices.buffer == BufferId::None &&
+                     input.transform.buffer == BufferId::None),
+                "only triangles have indices and a transform");
         if (input.primitive == Primitive::Triangles) {
             validate_triangles(input, objects);
         } else if (input.primitive == Primitive::Boxes) {
+            require(input.stride % 8 == 0, "the stride of its boxes is no multiple of 8");
             require_holding(input.data, strided(input.count, input.stride, box_bytes), 8,
                             "its boxes", objects);
         } else {
@@ -81,7 +86,9 @@ void validate_op(const BuildStructure& build, const Objects& objects) {
         }
     }
     for (const StructureId instanced : build.instanced) {
-        need(objects, instanced, "an instanced structure");
+        require(!need(objects, instanced, "an instanced structure").top_level &&
+                    instanced != build.dst,
+                "an instance can't be of a top-level structure");
     }
 }
 
