@@ -1,0 +1,21 @@
+# Needs clang and the tests: use the preset "sanitize". docs/fuzzing.md says how to run these.
+
+# The code that reads strangers' bytes guides the fuzzers, and is worth optimizing.
+foreach(library IN ITEMS barrier_format barrier_sync)
+  target_compile_options(${library} PRIVATE -O1 -fsanitize=fuzzer-no-link)
+endforeach()
+
+barrier_add_library(fuzzing exercise.cpp)
+target_link_libraries(barrier_fuzzing PUBLIC barrier::sync)
+
+foreach(name IN ITEMS file records shader text)
+  barrier_add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE barrier::fuzzing barrier::sample_trace PkgConfig::xxhash)
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endforeach()
+# The mutator visits every field of a trace for each input, and is not what is being tested.
+target_sources(records_fuzzer PRIVATE mutate_records.cpp)
+set_source_files_properties(mutate_records.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+
+barrier_add_executable(write_seeds write_seeds.cpp)
+target_link_libraries(write_seeds PRIVATE barrier::scenarios)

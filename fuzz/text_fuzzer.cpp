@@ -1,0 +1,9 @@
+// The input is a text trace.
+#include "fuzz/exercise.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    using namespace barrier;
+    const std::filesystem::path file = fuzz::as_file({data, size});
+    fuzz::exercise([&] { return TraceReader(file); }, size);
+    return 0;
+}
