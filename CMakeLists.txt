@@ -1,20 +1,34 @@
 cmake_minimum_required(VERSION 3.25)
 project(barrier-tool VERSION 0.1.0 LANGUAGES C CXX)
 
+option(BARRIER_BUILD_TOOL "Build the tool and the layer, not only the Recorder" ${PROJECT_IS_TOP_LEVEL})
 option(BARRIER_BUILD_TESTS "Build the tests, scenes and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(BARRIER_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(BARRIER_FUZZ "Build the fuzzers" OFF)
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/functions.cmake)
 
 add_subdirectory(format)
 add_subdirectory(sync)
+if(NOT BARRIER_BUILD_TOOL)
+  add_subdirectory(capture/recorder)
+  return()
+endif()
 add_subdirectory(capture)
 add_subdirectory(backends)
 add_subdirectory(replay)
 add_subdirectory(report)
 add_subdirectory(cli)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(cmake/package)
+endif()
 
 if(BARRIER_BUILD_TESTS)
   enable_testing()

@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 barrier_add_executable(barrier-tool ${sources})
+add_executable(barrier::tool ALIAS barrier-tool)
 target_link_libraries(barrier-tool PRIVATE barrier::launch barrier::report CLI11::CLI11)
 # CLI11 runs once, and takes far longer to optimize than to run.
 set_source_files_properties(options.cpp PROPERTIES

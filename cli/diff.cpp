@@ -12,13 +12,20 @@ Action diff_command(Options& options) {
     const auto& b = options.argument("B", "Another");
     const auto& folder = options.text("-o,--output", "DIR", "Write heat maps of the differences");
     const ToleranceOptions tolerance(options);
+    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
+    const auto& backend_b = options.optional_choice("--backend-b", {"vulkan", "d3d12"},
+                                                    "Replay B on another API than A");
+    const auto& device_b = options.text("--device-b", "NAME", "Replay B on another device than A");
     const auto& json = options.json();
     return [&, tolerance] {
-        const DiffResult result = diff(a, b,
-                                       {.tolerance = tolerance.value(),
-                                        .heat_maps = folder.value_or(""),
-                                        .replay = {.device = device.value_or("")}});
+        const DiffResult result =
+            diff(a, b,
+                 {.tolerance = tolerance.value(),
+                  .heat_maps = folder.value_or(""),
+                  .replay_a = {backend, device.value_or("")},
+                  .replay_b = {backend_b.value_or(backend), device_b.value_or(device.value_or(""))},
+                  .find_first_step = true});
         if (result.outputs.empty() && std::filesystem::is_directory(a) &&
             std::filesystem::is_directory(b)) {
             throw BadInput(a + " holds no .png, .exr or .bin file, nor does " + b);

@@ -4,6 +4,8 @@
 #include "cli/subcommands.h"
 #include "format/atomic_file.h"
 #include "format/error.h"
+#include "format/read_progress.h"
+#include "report/terminal.h"
 #include "report/text.h"
 
 namespace {
@@ -19,8 +21,12 @@ int fail(int status, const char* message) {
 int main(int argc, char** argv) {
     using namespace barrier;
     remove_temporaries_on_signals();
+    on_read_progress = [](std::uint64_t done, std::uint64_t total) {
+        show_progress("of this pass over the trace", done, total);
+    };
     try {
         const int status = run_command_line(subcommands, argc, argv);
+        clear_progress();
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
             return fail(exit_bad_input, "can't write to standard output");
         }

@@ -35,6 +35,18 @@ CLI::Option* add_value(CLI::App& app, const std::string& names, const std::strin
     return app.add_option(names, CLI::callback_t(callback), help)->type_name(value);
 }
 
+template <class T>
+void add_choice(CLI::App& app, const std::string& names, const std::vector<std::string>& choices,
+                const std::string& help, T& chosen) {
+    const std::string listed = CLI::detail::join(choices, "|");
+    add_value(app, names, listed, help, [=, &chosen](const std::string& word) {
+        if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
+            throw CLI::ValidationError(names, word + " is not one of " + listed);
+        }
+        chosen = word;
+    });
+}
+
 } // namespace
 
 template <class T> T& Options::new_value() {
@@ -88,13 +100,15 @@ const std::string& Options::choice(const std::string& names,
                                    const std::string& help) {
     auto& chosen = new_value<std::string>();
     chosen = choices.front();
-    const std::string listed = CLI::detail::join(choices, "|");
-    add_value(app_, names, listed, help, [=, &chosen](const std::string& word) {
-        if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
-            throw CLI::ValidationError(names, word + " is not one of " + listed);
-        }
-        chosen = word;
-    });
+    add_choice(app_, names, choices, help, chosen);
+    return chosen;
+}
+
+const std::optional<std::string>& Options::optional_choice(const std::string& names,
+                                                           const std::vector<std::string>& choices,
+                                                           const std::string& help) {
+    auto& chosen = new_value<std::optional<std::string>>();
+    add_choice(app_, names, choices, help, chosen);
     return chosen;
 }
 

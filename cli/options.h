@@ -44,6 +44,9 @@ public:
     /// The first choice is the default.
     const std::string& choice(const std::string& names, const std::vector<std::string>& choices,
                               const std::string& help);
+    const std::optional<std::string>& optional_choice(const std::string& names,
+                                                      const std::vector<std::string>& choices,
+                                                      const std::string& help);
     const std::optional<std::uint64_t>& number(const std::string& names, const std::string& value,
                                                const std::string& help, std::uint64_t least = 0);
     /// Finite and not negative.

@@ -14,6 +14,7 @@ Action dump_command(Options& options);
 Action info_command(Options& options);
 Action optimize_command(Options& options);
 Action replay_command(Options& options);
+Action report_command(Options& options);
 Action suite_command(Options& options);
 Action trim_command(Options& options);
 
@@ -30,6 +31,7 @@ inline constexpr Subcommand subcommands[] = {
     {"replay", replay_command},
     {"diff", diff_command},
     {"suite", suite_command},
+    {"report", report_command},
     {"devices", devices_command},
 };
 // clang-format on

@@ -1,58 +1,107 @@
-#include <algorithm>
-
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
 #include "format/atomic_file.h"
 #include "format/error.h"
+#include "format/read_progress.h"
+#include "report/suite_check.h"
 #include "report/suite_report.h"
+#include "report/terminal.h"
 #include "report/text.h"
 
 namespace barrier {
 namespace {
 
-int exit_status(const std::vector<SuiteCase>& cases) {
-    if (count_outcome(cases, Outcome::Passed) == cases.size()) {
-        return exit_ok;
+int suite_status(const SuiteTotals& totals, bool is_whole_suite) {
+    if (totals.failed > totals.cannot_run) {
+        return exit_finding;
     }
-    return count_outcome(cases, Outcome::CantRun) == cases.size() ? exit_unavailable : exit_finding;
+    const bool none_ran = totals.cannot_run + totals.skipped == totals.all;
+    if (none_ran && (totals.cannot_run != 0 || is_whole_suite)) {
+        warn("no case of the suite could run");
+        return exit_unavailable;
+    }
+    return totals.failed == 0 ? exit_ok : exit_finding;
+}
+
+void print_case_names(const std::vector<std::string>& names, bool json) {
+    std::string text;
+    for (const std::string& name : names) {
+        text += printable(name) + '\n';
+    }
+    print(json ? Json::object({{"cases", Json::array(names)}}).text() : text);
 }
 
 } // namespace
 
 Action suite_command(Options& options) {
     options.describe("Check and replay every trace under a folder, against its goldens",
-                     "suite traces --junit results.xml");
-    const auto& folder = options.argument("DIR", "The folder of traces");
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
+                     "suite traces --junit results.xml --html results.html");
+    const auto& folder = options.argument("DIR", "The folder of traces, and of suite.json if any");
+    const auto& backend =
+        options.optional_choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
     const auto& update = options.flag("--update", "Write the goldens from this run's outputs");
+    const auto& only = options.text("--case", "PATTERN", "Run only the cases with such a name");
     const auto& shard = options.text("--shard", "I/N", "Run the Ith of N parts, from 1");
+    const auto& list = options.flag("--list", "Name the cases instead of running them");
+    const auto& jobs = options.number("-j,--jobs", "N", "Cases at once; default one a core", 1);
     const auto& timeout = options.number("--timeout", "SECONDS", "For each case; default 300", 1);
     const auto& junit = options.text("--junit", "FILE", "Write the results as JUnit XML");
+    const auto& html = options.text("--html", "FILE", "Write the results as one HTML page");
     const auto& maps = options.text("-o,--output", "DIR", "Write heat maps of the differences");
     const ToleranceOptions tolerance(options);
     const auto& json = options.json();
     return [&, tolerance] {
-        SuiteOptions suite{.replay = {.backend = backend, .device = device.value_or("")},
-                           .tolerance = tolerance.value(),
-                           .update = update,
-                           .heat_maps = maps.value_or("")};
-        if (timeout) {
-            suite.time_limit = std::chrono::seconds(std::min<std::uint64_t>(*timeout, INT32_MAX));
-        }
         const auto part = rising_pair(shard.value_or("1/1"), '/');
         if (!part) {
             throw BadInput("--shard takes I/N with I from 1 to N, such as 2/4");
         }
-        suite.shard = part->first;
-        suite.shards = part->second;
-        const std::vector<SuiteCase> cases = run_suite(
-            folder, suite, [&](const SuiteCase& each) { print(json ? "" : case_text(each)); });
-        print(json ? suite_json(cases).text() : suite_totals(cases));
+        const SuiteOptions suite{.backend = backend.value_or(""),
+                                 .device = device.value_or(""),
+                                 .override_settings =
+                                     [&](CaseSettings& settings) {
+                                         settings.tolerance = tolerance.value(settings.tolerance);
+                                         settings.timeout = timeout.value_or(settings.timeout);
+                                     },
+                                 .check =
+                                     [&](const auto& trace, const auto& settings) {
+                                         return check_case(trace, settings, html.has_value());
+                                     },
+                                 .tool = std::filesystem::read_symlink("/proc/self/exe"),
+                                 .update = update,
+                                 .only = only.value_or(""),
+                                 .shard = part->first,
+                                 .shards = part->second,
+                                 .jobs = jobs.value_or(0),
+                                 .heat_maps = maps.value_or(""),
+                                 .keep_pictures = html.has_value()};
+        if (list) {
+            print_case_names(list_suite(folder, suite), json);
+            return exit_ok;
+        }
+        for (const auto& file : {junit, html}) {
+            if (file) {
+                // A report that can't be written should say so before the run, not after it.
+                const AtomicFile trial(*file);
+            }
+        }
+        // The cases would draw their bars over each other.
+        on_read_progress = nullptr;
+        std::size_t done = 0;
+        const std::vector<SuiteCase> cases =
+            run_suite(folder, suite, [&](const SuiteCase& each, std::size_t total) {
+                print(json ? "" : case_text(each));
+                show_progress("of " + counted(total, "case"), ++done, total);
+            });
+        const SuiteTotals totals(cases);
+        print(json ? suite_json(cases).text() : suite_totals(totals));
         if (junit) {
             write_file_atomically(*junit, suite_junit(cases));
         }
-        return exit_status(cases);
+        if (html) {
+            write_file_atomically(*html, suite_html(cases, folder));
+        }
+        return suite_status(totals, !only && suite.shards == 1);
     };
 }
 

@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include "replay/picture_colors.h"
+
 namespace barrier {
 namespace {
 
@@ -53,28 +55,12 @@ Pixel pixel_at(const Picture& picture, std::size_t index) {
     return pixel;
 }
 
-double half_value(std::uint32_t bits) {
-    const auto exponent = static_cast<int>((bits >> 10U) & 31U);
-    const std::uint32_t fraction = bits & 1023U;
-    double size = std::ldexp(fraction + (exponent == 0 ? 0 : 1024), std::max(exponent, 1) - 25);
-    if (exponent == 31) {
-        size = fraction == 0 ? infinity : std::nan("");
-    }
-    return (bits >> 15U) != 0 ? -size : size;
-}
-
 double sample_error(std::uint32_t a, std::uint32_t b, SampleType type) {
     if (a == b) {
         return 0;
     }
-    const auto value = [&](std::uint32_t bits) -> double {
-        if (type == SampleType::Float) {
-            return std::bit_cast<float>(bits);
-        }
-        return type == SampleType::Half ? half_value(bits) : bits;
-    };
-    const double x = value(a);
-    const double y = value(b);
+    const double x = sample_value(a, type);
+    const double y = sample_value(b, type);
     if (std::isnan(x) || std::isnan(y)) {
         return std::isnan(x) && std::isnan(y) ? 0 : infinity;
     }
@@ -100,54 +86,123 @@ void start_heat_map(OutputData& heat_map, const Picture& picture) {
     }
 }
 
-OutputDiff compare_pictures(const Picture& a, const Picture& b, Tolerance tolerance,
-                            OutputData* heat_map) {
-    OutputDiff diff{.is_picture = true, .total = std::uint64_t{a.width} * a.height};
-    const double peak = sample_rows[raw(a.type)].peak;
-    const std::size_t channels = std::max(a.channels, b.channels);
-    const std::size_t row_bytes = a.bytes.size() / a.height;
-    double squares = 0;
-    for (std::size_t index = 0; index < diff.total; ++index) {
-        if (index % a.width == 0 && a.channels == b.channels) {
-            const std::size_t row = index / a.width * row_bytes;
-            if (std::memcmp(&a.bytes[row], &b.bytes[row], row_bytes) == 0) {
-                index += a.width - 1;
+/// Compares two pictures of one shape, a row at a time.
+class PictureComparison {
+public:
+    PictureComparison(const Picture& a, const Picture& b, Tolerance tolerance, OutputData* heat_map)
+        : a_(a), b_(b), tolerance_(tolerance), heat_map_(heat_map),
+          channels_(std::max(a.channels, b.channels)), peak_(sample_rows[raw(a.type)].peak) {
+        if (a.type == SampleType::Half || a.type == SampleType::Float) {
+            tolerance_.channel = tolerance.floats.value_or(tolerance.channel / 255);
+        }
+    }
+
+    OutputDiff run() {
+        const std::size_t size = a_.bytes.size() / a_.height;
+        const bool alike = a_.channels == b_.channels;
+        const bool is_rgba8 = alike && a_.channels == 4 && a_.type == SampleType::Uint8;
+        for (std::size_t y = 0; y < a_.height; ++y) {
+            if (alike && std::memcmp(&a_.bytes[y * size], &b_.bytes[y * size], size) == 0) {
                 continue;
             }
+            std::size_t x = 0;
+            for (; is_rgba8 && heat_map_ == nullptr && x + run_pixels <= a_.width;
+                 x += run_pixels) {
+                compare_run(y * a_.width + x);
+            }
+            for (; x < a_.width; ++x) {
+                compare_pixel(y * a_.width + x);
+            }
         }
-        const Pixel x = pixel_at(a, index);
-        const Pixel y = pixel_at(b, index);
-        if (x == y) {
-            continue;
+        diff_.total = std::uint64_t{a_.width} * a_.height;
+        const auto total = static_cast<double>(diff_.total);
+        diff_.psnr =
+            10 * std::log10(peak_ * peak_ * total * static_cast<double>(channels_) / squares_);
+        if (static_cast<double>(diff_.differing) / total > tolerance_.pixels) {
+            diff_.verdict = Verdict::Different;
         }
-        if (std::exchange(diff.verdict, Verdict::WithinTolerance) == Verdict::Equal &&
-            heat_map != nullptr) {
-            start_heat_map(*heat_map, a);
+        return diff_;
+    }
+
+private:
+    static constexpr std::size_t run_pixels = 128;
+
+    void count_past(std::uint64_t pixels, std::size_t first) {
+        if (diff_.differing == 0) {
+            diff_.first_x = first % a_.width;
+            diff_.first_y = first / a_.width;
         }
-        double largest = 0;
-        for (std::size_t channel = 0; channel < channels; ++channel) {
-            const double error = sample_error(x[channel], y[channel], a.type);
+        diff_.differing += pixels;
+    }
+
+    /// The commonest format, in loops of a fixed length that a compiler turns into vector code.
+    void compare_run(std::size_t first) {
+        const std::uint8_t* const x = &a_.bytes[first * 4];
+        const std::uint8_t* const y = &b_.bytes[first * 4];
+        const auto allowed = static_cast<std::uint8_t>(std::min(tolerance_.channel, 255.0));
+        std::array<std::uint8_t, run_pixels * 4> excess;
+        std::uint8_t largest = 0;
+        for (std::size_t index = 0; index < excess.size(); ++index) {
+            const std::uint8_t error = std::max(x[index], y[index]) - std::min(x[index], y[index]);
             largest = std::max(largest, error);
+            excess[index] = std::max(error, allowed) - allowed;
+        }
+        std::int32_t squares = 0;
+        for (std::size_t index = 0; index < excess.size(); ++index) {
+            const auto error = static_cast<std::int16_t>(x[index] - y[index]);
             squares += error * error;
         }
-        diff.largest_error = std::max(diff.largest_error, largest);
-        const bool past = tolerance.channel == 0 || largest > tolerance.channel;
-        if (past && diff.differing++ == 0) {
-            diff.first_x = index % a.width;
-            diff.first_y = index / a.width;
+        const auto pixels = std::bit_cast<std::array<std::uint32_t, run_pixels>>(excess);
+        std::uint32_t past = 0;
+        for (const std::uint32_t pixel : pixels) {
+            past += pixel != 0 ? 1 : 0;
         }
-        if (heat_map != nullptr) {
-            const Pixel color = heat_color(past, largest / peak);
-            std::copy(color.begin(), color.end(), &heat_map->bytes[index * 4]);
+        if (past != 0) {
+            const auto is_past = [](std::uint32_t pixel) { return pixel != 0; };
+            count_past(past, first + (std::find_if(pixels.begin(), pixels.end(), is_past) -
+                                      pixels.begin()));
+        }
+        diff_.verdict = largest == 0 ? diff_.verdict : Verdict::WithinTolerance;
+        diff_.largest_error = std::max<double>(diff_.largest_error, largest);
+        squares_ += squares;
+    }
+
+    void compare_pixel(std::size_t index) {
+        const Pixel x = pixel_at(a_, index);
+        const Pixel y = pixel_at(b_, index);
+        if (x == y) {
+            return;
+        }
+        if (std::exchange(diff_.verdict, Verdict::WithinTolerance) == Verdict::Equal &&
+            heat_map_ != nullptr) {
+            start_heat_map(*heat_map_, a_);
+        }
+        double largest = 0;
+        for (std::size_t channel = 0; channel < channels_; ++channel) {
+            const double error = sample_error(x[channel], y[channel], a_.type);
+            largest = std::max(largest, error);
+            squares_ += error * error;
+        }
+        diff_.largest_error = std::max(diff_.largest_error, largest);
+        const bool past = tolerance_.channel == 0 || largest > tolerance_.channel;
+        if (past) {
+            count_past(1, index);
+        }
+        if (heat_map_ != nullptr) {
+            const Pixel color = heat_color(past, largest / peak_);
+            std::copy(color.begin(), color.end(), &heat_map_->bytes[index * 4]);
         }
     }
-    const auto total = static_cast<double>(diff.total);
-    diff.psnr = 10 * std::log10(peak * peak * total * static_cast<double>(channels) / squares);
-    if (static_cast<double>(diff.differing) / total > tolerance.pixels) {
-        diff.verdict = Verdict::Different;
-    }
-    return diff;
-}
+
+    const Picture& a_;
+    const Picture& b_;
+    Tolerance tolerance_;
+    OutputData* heat_map_;
+    std::size_t channels_;
+    double peak_;
+    OutputDiff diff_{.is_picture = true};
+    double squares_ = 0;
+};
 
 OutputDiff compare_bytes(const Bytes& a, const Bytes& b) {
     OutputDiff diff{.total = a.size()};
@@ -170,7 +225,7 @@ OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tol
         return {.verdict = Verdict::Mismatched, .shape_a = shape_of(a), .shape_b = shape_of(b)};
     }
     if (const auto* picture = std::get_if<Picture>(&a)) {
-        return compare_pictures(*picture, std::get<Picture>(b), tolerance, heat_map);
+        return PictureComparison(*picture, std::get<Picture>(b), tolerance, heat_map).run();
     }
     return compare_bytes(std::get<Bytes>(a), std::get<Bytes>(b));
 }
@@ -191,6 +246,9 @@ std::string describe(const OutputDiff& diff, std::string_view a, std::string_vie
                            : fmt::format("{} of {} pixels differ, the first at {},{}",
                                          diff.differing, diff.total, diff.first_x, diff.first_y);
     text += fmt::format("; largest error {:g}, PSNR {:.1f} dB", diff.largest_error, diff.psnr);
+    if (diff.flip) {
+        text += fmt::format(", FLIP {:.2g} (at most {:.2g})", diff.flip->mean, diff.flip->largest);
+    }
     return diff.heat_map.empty() ? text : text + "; see " + diff.heat_map.string();
 }
 

@@ -1,17 +1,11 @@
 // Compares two outputs.
 #pragma once
 
+#include "replay/diff_flip.h"
+#include "replay/diff_tolerance.h"
 #include "replay/output_files.h"
 
 namespace barrier {
-
-/// The default is exact: equal bits. Buffers are always compared exactly.
-struct Tolerance {
-    /// How far a channel may be off: in steps for integer samples, by value for floats.
-    double channel = 0;
-    /// The share of pixels, from 0 to 1, that may be off by more than that.
-    double pixels = 0;
-};
 
 enum class Verdict { Equal, WithinTolerance, Different, Mismatched, OnlyInA, OnlyInB };
 
@@ -33,6 +27,8 @@ struct OutputDiff {
     double largest_error = 0;
     /// In dB, against the range of an integer sample or 1.0 for floats; infinite if equal.
     double psnr = 0;
+    /// compare() leaves it out, since it costs far more than all the rest.
+    std::optional<FlipScore> flip;
     std::filesystem::path heat_map;
 
     [[nodiscard]] bool passes() const {

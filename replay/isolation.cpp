@@ -1,14 +1,13 @@
 #include "replay/isolation.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <map>
 #include <memory>
-#include <thread>
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,7 +22,8 @@ using SteadyClock = std::chrono::steady_clock;
 struct Child {
     std::size_t index;
     SteadyClock::time_point start;
-    /// The outcome as a byte, then the message. Unlike a pipe, it never makes the child wait.
+    /// The outcome as a byte, then the message and the parts, each after its size. Unlike a pipe,
+    /// it never makes the child wait.
     std::unique_ptr<std::FILE, decltype(&std::fclose)> report;
 };
 
@@ -31,16 +31,20 @@ struct Child {
     throw Unavailable(what + ": " + std::strerror(errno));
 }
 
-[[noreturn]] void run_child(const Child& child, std::chrono::seconds time_limit,
-                            const std::function<JobResult(std::size_t)>& job) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+[[noreturn]] void run_child(const Child& child, const Job& job) {
+    // A group of its own, which dies as one if the parent does.
+    setpgid(0, 0);
+    std::signal(SIGHUP, [](int) { kill(0, SIGKILL); });
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
+    std::signal(SIGTTOU, SIG_IGN);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     // Whatever a driver prints must stay out of the results.
     dup2(STDERR_FILENO, STDOUT_FILENO);
     std::signal(SIGALRM, SIG_DFL);
-    alarm(time_limit.count());
+    alarm(job.time_limit.count());
     JobResult result;
     try {
-        result = job(child.index);
+        result = job.run();
     } catch (const Unavailable& error) {
         result = {Outcome::CantRun, error.what()};
     } catch (const std::exception& error) {
@@ -48,8 +52,13 @@ struct Child {
     }
     std::FILE* const report = child.report.get();
     std::fputc(static_cast<int>(result.outcome), report);
-    std::fwrite(result.message.data(), 1, result.message.size(), report);
-    _exit(std::fflush(report));
+    result.parts.push_back(result.message);
+    for (const std::string& part : result.parts) {
+        const std::size_t size = part.size();
+        std::fwrite(&size, sizeof size, 1, report);
+        std::fwrite(part.data(), 1, size, report);
+    }
+    _exit(std::fflush(report) | std::ferror(report));
 }
 
 JobResult result_of(const Child& child, int status, std::chrono::seconds time_limit) {
@@ -62,33 +71,33 @@ JobResult result_of(const Child& child, int status, std::chrono::seconds time_li
     }
     std::FILE* const report = child.report.get();
     std::rewind(report);
-    const int outcome = std::fgetc(report);
-    if (outcome == EOF || WEXITSTATUS(status) != 0) {
+    JobResult result{static_cast<Outcome>(std::fgetc(report))};
+    for (std::size_t size = 0; std::fread(&size, sizeof size, 1, report) == 1;) {
+        std::string& part = result.parts.emplace_back(size, '\0');
+        part.resize(std::fread(part.data(), 1, size, report));
+    }
+    if (result.parts.empty() || WEXITSTATUS(status) != 0) {
         return {Outcome::Crashed,
                 "it ended early, with status " + std::to_string(WEXITSTATUS(status))};
     }
-    JobResult result{static_cast<Outcome>(outcome)};
-    for (int next = std::fgetc(report); next != EOF; next = std::fgetc(report)) {
-        result.message += static_cast<char>(next);
-    }
+    result.message = std::move(result.parts.back());
+    result.parts.pop_back();
     return result;
 }
 
 } // namespace
 
-void run_isolated(std::size_t count, std::chrono::seconds time_limit,
-                  const std::function<JobResult(std::size_t)>& job,
+void run_isolated(const std::vector<Job>& jobs, std::size_t at_once,
                   const std::function<void(std::size_t, JobResult)>& on_done) {
-    // Each job has a device of its own, and a machine has more cores than room for those.
-    const std::size_t at_once = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
+    std::signal(SIGCHLD, SIG_DFL);
     std::map<pid_t, Child> running;
-    for (std::size_t next = 0; next < count || !running.empty();) {
-        if (next < count && running.size() < at_once) {
+    for (std::size_t next = 0; next < jobs.size() || !running.empty();) {
+        if (next < jobs.size() && running.size() < at_once) {
             Child child{next++, SteadyClock::now(), {std::tmpfile(), std::fclose}};
             std::fflush(nullptr);
             const pid_t process = child.report ? fork() : -1;
             if (process == 0) {
-                run_child(child, time_limit, job);
+                run_child(child, jobs[child.index]);
             }
             if (process < 0) {
                 throw_system_error("can't start a process");
@@ -96,14 +105,23 @@ void run_isolated(std::size_t count, std::chrono::seconds time_limit,
             running.emplace(process, std::move(child));
             continue;
         }
-        int status = 0;
-        const pid_t process = wait(&status);
-        if (process < 0 && errno != EINTR) {
+        siginfo_t ending{};
+        if (waitid(P_ALL, 0, &ending, WEXITED | WNOWAIT) != 0) {
+            if (errno == EINTR) {
+                continue;
+            }
             throw_system_error("can't wait for a process");
         }
-        if (const auto ended = running.extract(process)) {
+        const auto ended = running.extract(ending.si_pid);
+        // Until the child is reaped, its group's id can't pass to another process.
+        if (ended) {
+            kill(-ending.si_pid, SIGKILL);
+        }
+        int status = 0;
+        waitpid(ending.si_pid, &status, 0);
+        if (ended) {
             const Child& child = ended.mapped();
-            JobResult result = result_of(child, status, time_limit);
+            JobResult result = result_of(child, status, jobs[child.index].time_limit);
             result.seconds =
                 std::chrono::duration<double>(SteadyClock::now() - child.start).count();
             on_done(child.index, std::move(result));

@@ -1,217 +1,202 @@
 #include "replay/suite.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <fstream>
-#include <set>
+#include <sstream>
 
-#include <fmt/core.h>
+#include <sched.h>
 
-#include "format/atomic_file.h"
 #include "format/chunk_file.h"
 #include "format/error.h"
-#include "sync/check.h"
-#include "sync/optimize.h"
+#include "replay/scratch_folder.h"
+#include "replay/suite_case.h"
 
 namespace barrier {
 namespace {
 
-namespace fs = std::filesystem;
+/// Each case has a device of its own, and a machine has more cores than room for those.
+constexpr int most_default_jobs = 8;
+/// Of pictures and timelines, so that a report still opens.
+constexpr std::size_t most_kept_bytes = 96 << 20;
 
-constexpr std::size_t most_lines = 10;
-
-class ScratchFolder {
-public:
-    ScratchFolder() : path(fs::temp_directory_path() / "barrier-suite-XXXXXX") {
-        if (mkdtemp(path.data()) == nullptr) {
-            throw Unavailable(path + ": " + std::strerror(errno));
-        }
+/// Traces are known by their content. A damaged .fbs file is a case too, and fails.
+bool is_case(const std::filesystem::directory_entry& entry) {
+    const std::filesystem::path& file = entry.path();
+    if (file.extension() == ".fbs" || !entry.is_regular_file()) {
+        return file.extension() == ".fbs" && !entry.is_directory();
     }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder() {
-        std::error_code ignored;
-        fs::remove_all(path, ignored);
-    }
-
-    std::string path;
-};
-
-std::string start_of(const fs::path& file) {
     std::string start(4096, '\0');
     start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
-    return start;
+    if (file.extension() == ".json") {
+        return file.filename() != manifest_name && start.find("record_type") != std::string::npos;
+    }
+    return start.size() >= 16 && starts_like_chunk_file(start) && file.extension() != ".tmp";
 }
 
-/// A damaged trace is a case too, and fails. JSON of other kinds is left alone.
-bool is_case(const fs::directory_entry& entry) {
-    const fs::path extension = entry.path().extension();
-    return (extension == ".fbs" && !entry.is_directory()) ||
-           (extension == ".json" && entry.is_regular_file() &&
-            start_of(entry).find("record_type") != std::string::npos);
-}
-
-std::vector<SuiteCase> find_cases(const fs::path& folder, const SuiteOptions& options) {
-    if (!fs::is_directory(folder)) {
+std::set<std::string> all_cases(const std::filesystem::path& folder, const Manifest& manifest) {
+    if (!is_directory(folder)) {
         throw BadInput(folder.string() + ": not a folder");
     }
     std::set<std::string> names;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-        if (is_case(entry)) {
-            names.insert(entry.path().lexically_relative(folder));
+    for (std::filesystem::recursive_directory_iterator entry(folder); entry != end(entry);
+         ++entry) {
+        if (entry->path().extension() == ".goldens") {
+            entry.disable_recursion_pending();
+        } else if (is_case(*entry)) {
+            names.insert(entry->path().lexically_relative(folder));
+        }
+    }
+    for (const auto& program : manifest.programs) {
+        if (!names.insert(program.first).second) {
+            throw BadInput((folder / manifest_name).string() + ": the program " + program.first +
+                           " has the name of a trace");
         }
     }
     if (names.empty()) {
         throw BadInput(folder.string() + ": the suite holds no trace");
     }
-    std::vector<SuiteCase> cases;
+    manifest.require_matches(names);
+    return names;
+}
+
+std::vector<std::string> chosen_cases(const std::filesystem::path& folder, const Manifest& manifest,
+                                      const SuiteOptions& options) {
+    std::set<std::string> names = all_cases(folder, manifest);
+    if (names.contains(options.only)) {
+        names = {options.only};
+    } else if (!options.only.empty()) {
+        std::erase_if(names,
+                      [&](const auto& name) { return !matches_pattern(name, options.only); });
+    }
+    if (names.empty()) {
+        throw BadInput(folder.string() + ": no case matches \"" + options.only + '"');
+    }
+    std::vector<std::string> chosen;
     std::size_t index = 0;
     for (const std::string& name : names) {
         if (index++ % options.shards + 1 == options.shard) {
-            cases.push_back({name});
+            chosen.push_back(name);
         }
     }
-    return cases;
+    return chosen;
 }
 
-/// The steps of one case. It runs in a process of its own.
-class CaseRun {
-public:
-    CaseRun(const fs::path& folder, const std::string& name, fs::path scratch,
-            const SuiteOptions& options)
-        : options_(options), name_(name), trace_(folder / name),
-          goldens_(trace_.string() + ".goldens"), scratch_(std::move(scratch)) {}
+/// In a process of its own: a driver can crash, and its threads don't survive a fork.
+DeviceInfo probe_device(const std::string& backend, const std::string& name) {
+    const auto probe = [&] {
+        const Objects none;
+        const DeviceInfo device = open_backend(backend, {name}, {}, none)->device();
+        return JobResult{.parts = {device.name, device.driver}};
+    };
+    DeviceInfo device{backend};
+    run_isolated({{probe, std::chrono::seconds(60)}}, 1, [&](std::size_t, JobResult result) {
+        result.parts.resize(2);
+        device.name = result.parts[0];
+        device.driver = result.parts[1];
+    });
+    return device;
+}
 
-    JobResult run() {
-        find_hazards();
-        replay_outputs();
-        if (options_.update) {
-            write_goldens();
-        }
-        compare_with_goldens();
-        // A trace with hazards has no one result to keep.
-        if (result_.outcome == Outcome::Passed) {
-            compare_with_optimized();
-        }
-        return result_;
+bool runs_on(const CaseSettings& settings, const std::string& backend) {
+    const std::vector<std::string>& listed = settings.backends;
+    return listed.empty() || std::find(listed.begin(), listed.end(), backend) != listed.end();
+}
+
+bool fails_only_as_expected(const std::string& message, const std::vector<std::string>& expected) {
+    std::vector<std::string> reasons;
+    std::istringstream lines(message);
+    for (std::string line; std::getline(lines, line);) {
+        (line.starts_with(' ') && !reasons.empty() ? reasons.back() : reasons.emplace_back()) +=
+            line;
     }
+    return std::all_of(reasons.begin(), reasons.end(), [&](const std::string& reason) {
+        return std::any_of(expected.begin(), expected.end(), [&](const std::string& text) {
+            return reason.find(text) != std::string::npos;
+        });
+    });
+}
 
-private:
-    void fail(const std::string& line) {
-        result_.outcome = Outcome::Failed;
-        if (++lines_ <= most_lines) {
-            result_.message += line + '\n';
-        } else if (lines_ == most_lines + 1) {
-            result_.message += "and more\n";
+void apply_expectations(const CasePlan& plan, JobResult& result) {
+    const std::vector<std::string>& expected = plan.settings.expected_failures;
+    if (result.outcome == Outcome::CantRun) {
+        // A machine without any device is broken, not short of a feature.
+        if (plan.settings.may_skip && !plan.device.name.empty()) {
+            result.outcome = Outcome::Skipped;
         }
-    }
-
-    void find_hazards() {
-        TraceReader reader(trace_);
-        for (const Hazard& hazard : check(reader).hazards) {
-            fail(fmt::format("{} on \"{}\": {}", kind_name(hazard.kind), hazard.resource,
-                             hazard.cause));
-        }
-    }
-
-    void replay_outputs() {
-        fs::create_directories(outputs());
-        TraceReader reader(trace_);
-        const ReplayResult replayed =
-            replay(reader, options_.replay,
-                   [&](const OutputData& output) { write_output(outputs(), output); });
-        device_ = fmt::format("{} through {}", replayed.device, replayed.backend);
-        if (!replayed.complete) {
-            fail("the trace was cut off");
-        }
-        for (const std::string& call : replayed.unsupported) {
-            fail("the replay left out an unsupported call: " + call);
+    } else if (!expected.empty() && result.outcome == Outcome::Passed) {
+        result.outcome = Outcome::Failed;
+        result.message.insert(0, "it passed, but the manifest expects it to fail\n");
+    } else if (!expected.empty() && result.outcome != Outcome::Skipped) {
+        if (fails_only_as_expected(result.message, expected)) {
+            result.outcome = Outcome::FailedAsExpected;
+        } else {
+            result.message.insert(0, "it fails in a way that the manifest doesn't expect\n");
         }
     }
+}
 
-    /// Only after a whole replay, so that a crash leaves the old goldens as they were.
-    void write_goldens() const {
-        fs::create_directories(goldens_);
-        for (const fs::path& output : fs::directory_iterator(outputs())) {
-            AtomicFile golden(goldens_ / output.filename());
-            fs::copy_file(output, golden.temporary(), fs::copy_options::overwrite_existing);
-            golden.commit();
-        }
-        for (const fs::path& golden : fs::directory_iterator(goldens_)) {
-            if (has_output_extension(golden) && !fs::exists(outputs() / golden.filename())) {
-                fs::remove(golden);
-            }
-        }
-        write_file_atomically(goldens_ / "device.txt", device_ + '\n');
-    }
-
-    /// Whether the replay's outputs equal those of `other`.
-    bool matches(const fs::path& other, const std::string& other_name, Tolerance tolerance) {
-        const fs::path heat_maps = options_.heat_maps.empty() ? "" : options_.heat_maps / name_;
-        const DiffResult result = diff(other, outputs(), {tolerance, heat_maps, options_.replay});
-        for (const OutputDiff& output : result.outputs) {
-            if (!output.passes()) {
-                fail(fmt::format("{} against {}: {}", output.name, other_name,
-                                 describe(output, other_name, "the replay")));
-            }
-        }
-        return result.equal();
-    }
-
-    void compare_with_goldens() {
-        if (!fs::is_directory(goldens_)) {
-            fail("it has no goldens; --update writes them");
-            return;
-        }
-        if (!matches(goldens_, "the goldens", options_.tolerance)) {
-            std::string maker = start_of(goldens_ / "device.txt");
-            maker = maker.substr(0, maker.find_first_of("\r\n"));
-            if (!maker.empty() && maker != device_) {
-                result_.message += fmt::format("the goldens are from {}, not {}\n", maker, device_);
-            }
-        }
-    }
-
-    void compare_with_optimized() {
-        const fs::path optimized = scratch_ / "optimized.fbs";
-        const std::unique_ptr<RecordSink> sink = create_chunk_file(optimized);
-        optimize([&] { return TraceReader(trace_); }, *sink);
-        sink->flush();
-        matches(optimized, "the optimized trace", {});
-    }
-
-    [[nodiscard]] fs::path outputs() const { return scratch_ / "outputs"; }
-
-    const SuiteOptions& options_;
-    std::string name_;
-    fs::path trace_;
-    fs::path goldens_;
-    fs::path scratch_;
-    std::string device_;
-    JobResult result_;
-    std::size_t lines_ = 0;
-};
+std::size_t default_jobs() {
+    cpu_set_t cores{};
+    sched_getaffinity(0, sizeof cores, &cores);
+    return std::clamp(CPU_COUNT(&cores), 1, most_default_jobs);
+}
 
 } // namespace
 
-std::vector<SuiteCase> run_suite(const fs::path& folder, const SuiteOptions& options,
-                                 const std::function<void(const SuiteCase&)>& on_done) {
-    std::vector<SuiteCase> cases = find_cases(folder, options);
+std::vector<std::string> list_suite(const std::filesystem::path& folder,
+                                    const SuiteOptions& options) {
+    return chosen_cases(folder, Manifest(folder), options);
+}
+
+std::vector<SuiteCase>
+run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
+          const std::function<void(const SuiteCase&, std::size_t total)>& on_done) {
+    const Manifest manifest(folder);
     const ScratchFolder scratch;
-    const auto scratch_of = [&](std::size_t index) {
-        return fs::path(scratch.path) / std::to_string(index);
-    };
-    run_isolated(
-        cases.size(), options.time_limit,
-        [&](std::size_t index) {
-            return CaseRun(folder, cases[index].name, scratch_of(index), options).run();
-        },
-        [&](std::size_t index, JobResult result) {
-            fs::remove_all(scratch_of(index));
-            cases[index].result = std::move(result);
-            on_done(cases[index]);
-        });
+    std::map<std::string, DeviceInfo> devices;
+    std::vector<CasePlan> plans;
+    std::vector<Job> jobs;
+    for (const std::string& name : chosen_cases(folder, manifest, options)) {
+        const std::vector<std::string> listed = manifest.settings(name).backends;
+        std::string backend = listed.empty() ? "vulkan" : listed.front();
+        backend = options.backend.empty() ? backend : options.backend;
+        if (!devices.contains(backend)) {
+            devices[backend] = probe_device(backend, options.device);
+        }
+        const DeviceInfo& device = devices[backend];
+        CaseSettings settings = manifest.settings(name, backend, device.name + ' ' + device.driver);
+        options.override_settings(settings);
+        const auto program = manifest.programs.find(name);
+        const std::size_t index = plans.size();
+        plans.push_back({name, folder,
+                         program == manifest.programs.end() ? nullptr : &program->second, settings,
+                         device, scratch / std::to_string(index)});
+        const auto run = [&, index, backend] {
+            return runs_on(plans[index].settings, backend)
+                       ? run_case(plans[index], options)
+                       : JobResult{Outcome::Skipped, "the manifest leaves it out on " + backend};
+        };
+        jobs.push_back(
+            {run, std::chrono::seconds(std::min<std::uint64_t>(settings.timeout, INT32_MAX))});
+    }
+    std::vector<SuiteCase> cases(plans.size());
+    std::size_t kept_bytes = 0;
+    run_isolated(jobs, options.jobs == 0 ? default_jobs() : options.jobs,
+                 [&](std::size_t index, JobResult result) {
+                     const CasePlan& plan = plans[index];
+                     remove_all(plan.scratch);
+                     apply_expectations(plan, result);
+                     for (const std::string& part : result.parts) {
+                         kept_bytes += part.size();
+                     }
+                     // The first part is the thumbnail.
+                     if (kept_bytes > most_kept_bytes) {
+                         result.parts.resize(1);
+                     }
+                     cases[index] = {plan.name, plan.device, std::move(result)};
+                     unpack_parts(cases[index]);
+                     on_done(cases[index], cases.size());
+                 });
     return cases;
 }
 

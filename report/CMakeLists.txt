@@ -9,3 +9,18 @@ target_link_libraries(barrier_report
   PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json PkgConfig::libdw PkgConfig::xxhash)
 set_source_files_properties(sarif.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}")
+
+# The page, with its style and scripts in it, as one string.
+set(page_scripts elements differences trace_model timeline_painter timeline findings trace_page
+  suite_page main)
+list(TRANSFORM page_scripts REPLACE "(.+)" "html/\\1.js")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/page.html html/page.css
+  ${page_scripts})
+set(page_script "")
+foreach(file IN LISTS page_scripts)
+  file(READ ${file} text)
+  string(APPEND page_script "${text}")
+endforeach()
+file(READ html/page.css page_style)
+file(READ html/page.html page)
+file(CONFIGURE OUTPUT ${BARRIER_GENERATED}/report/page.inc CONTENT "R\"page(${page})page\"" @ONLY)

@@ -63,4 +63,8 @@ std::string Json::text() const {
     return value_->json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }
 
+std::string Json::compact() const {
+    return value_->json.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
+}
+
 } // namespace barrier

@@ -51,6 +51,9 @@ public:
     /// Indented ASCII that ends in a newline. Bytes that are not UTF-8 become U+FFFD.
     [[nodiscard]] std::string text() const;
 
+    /// The same on one line, without spaces.
+    [[nodiscard]] std::string compact() const;
+
 private:
     static Json from_signed(std::int64_t value);
     static Json from_unsigned(std::uint64_t value);

@@ -5,13 +5,17 @@
 #include <flatbuffers/util.h>
 #include <fmt/core.h>
 
+#include "format/read_progress.h"
+#include "report/terminal.h"
+
 namespace barrier {
 namespace {
 
 bool is_harmless(int code) {
     const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
     const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return !control && !reorders;
+    // XML has no way to write these two.
+    return !control && !reorders && code != 0xfffe && code != 0xffff;
 }
 
 } // namespace
@@ -39,9 +43,15 @@ std::string counted(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void print(std::string_view text) {
+    // Results that flow are progress enough, and may be in a pager that a bar would garble.
+    on_read_progress = nullptr;
+    clear_progress();
+    std::fwrite(text.data(), 1, text.size(), stdout);
+}
 
 void warn(std::string_view message) {
+    clear_progress();
     std::fprintf(stderr, "barrier-tool: %s\n", printable(message).c_str());
 }
 

@@ -25,13 +25,17 @@ TEST(Isolation, ACrashAHangAndAnErrorEachCostOnlyTheirOwnJob) {
     };
     std::vector<Outcome> outcomes(6);
     std::vector<std::string> messages(6);
-    run_isolated(6, std::chrono::seconds(2), job, [&](std::size_t index, const JobResult& result) {
+    std::vector<Job> jobs(6);
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+        jobs[index] = {[=] { return job(index); }, std::chrono::seconds(index == 1 ? 1 : 60)};
+    }
+    run_isolated(jobs, 2, [&](std::size_t index, const JobResult& result) {
         outcomes.at(index) = result.outcome;
         messages.at(index) = result.message;
     });
     using enum Outcome;
     EXPECT_THAT(outcomes, ElementsAre(Crashed, TimedOut, CantRun, Failed, Crashed, Passed));
-    EXPECT_THAT(messages, ElementsAre(HasSubstr("Abort"), HasSubstr("2 s"), "no device", "no trace",
+    EXPECT_THAT(messages, ElementsAre(HasSubstr("Abort"), HasSubstr("1 s"), "no device", "no trace",
                                       HasSubstr("ended early"), testing::SizeIs(1 << 17)));
 }
 

@@ -1,0 +1,47 @@
+#include "cli/subcommands.h"
+#include "cli/tolerance_options.h"
+#include "format/atomic_file.h"
+#include "report/html_page.h"
+#include "report/text.h"
+#include "report/trace_page.h"
+
+namespace barrier {
+
+Action report_command(Options& options) {
+    options.describe("Draw a trace's barriers, hazards and advice as one HTML page",
+                     "report cube.fbs -o cube.html --time");
+    const auto& trace = options.argument("TRACE", "The trace, binary or text");
+    const auto& output = options.required("-o,--output", "FILE", "The page to write");
+    const auto& frames = options.text("--frames", "A-B", "Draw and check these frames only");
+    const auto& fix = options.flag("--fix", "Optimize with the barriers that are missing");
+    const auto& reorder = options.flag("--reorder", "Optimize with independent work moved");
+    const auto& time = options.flag("--time", "Measure GPU time, before and after optimizing");
+    const auto& expected = options.text("--expected", "PATH",
+                                        "Compare the outputs with a trace, a folder or an image");
+    const ToleranceOptions tolerance(options);
+    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
+    const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
+    const auto& json = options.json();
+    return [&, tolerance] {
+        TracePageOptions page{.optimize = {.fix = fix, .reorder = reorder},
+                              .time = time,
+                              .expected = expected.value_or(""),
+                              .tolerance = tolerance.value(),
+                              .replay = {backend, device.value_or("")}};
+        if (frames) {
+            const bool is_range = frames->find('-') != std::string::npos;
+            page.frames = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
+            if (!page.frames) {
+                throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
+            }
+        }
+        if (std::error_code ignored; std::filesystem::equivalent(trace, output, ignored)) {
+            throw BadInput(output + ": the page would overwrite the trace");
+        }
+        write_file_atomically(output, html_page(trace_page(trace, page)));
+        print(json ? Json::object({{"file", output}}).text() : "wrote " + printable(output) + '\n');
+        return exit_ok;
+    };
+}
+
+} // namespace barrier

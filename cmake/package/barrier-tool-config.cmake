@@ -1,0 +1,27 @@
+# Gives barrier::recorder, barrier::tool, barrier_add_shaders and barrier_add_suite.
+# With COMPONENTS tool it leaves out the library, and so needs none of the library's dependencies.
+
+include(${CMAKE_CURRENT_LIST_DIR}/tool-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/functions.cmake)
+if("${barrier-tool_FIND_COMPONENTS}" STREQUAL "tool")
+  return()
+endif()
+
+include(CMakeFindDependencyMacro)
+find_dependency(FlatBuffers)
+find_dependency(fmt)
+find_dependency(PkgConfig)
+find_dependency(SPIRV-Tools)
+find_dependency(Threads)
+pkg_check_modules(directx QUIET IMPORTED_TARGET DirectX-Headers)
+pkg_check_modules(spirv_cross QUIET IMPORTED_TARGET spirv-cross-c-shared)
+pkg_check_modules(xxhash QUIET IMPORTED_TARGET libxxhash)
+pkg_check_modules(zstd QUIET IMPORTED_TARGET libzstd)
+foreach(barrier_needs IN ITEMS directx spirv_cross xxhash zstd)
+  if(NOT ${barrier_needs}_FOUND)
+    set(barrier-tool_NOT_FOUND_MESSAGE "pkg-config can't find the library ${barrier_needs}")
+    set(barrier-tool_FOUND FALSE)
+    return()
+  endif()
+endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/library-targets.cmake)

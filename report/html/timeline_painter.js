@@ -1,0 +1,261 @@
+// Draws the part of a timeline that is in view. Zoomed out, it draws each pixel column once.
+
+const gutter = 118;
+const deepestLabel = 3;
+
+class TimelinePainter {
+  // `view` has from, to, resource, hazard, and the selection: track and event.
+  constructor(canvas, data, tracks, view) {
+    Object.assign(this, {canvas, data, tracks, view, context: canvas.getContext("2d")});
+    let y = 16;
+    const take = (height) => (y += height) - height;
+    this.rows = new Map(tracks.map((track, index) => {
+      const title = take(22);
+      take(index === 0 && data.hazards.length ? 30 : 2);
+      const depths = track.lanes.map(() => 0);
+      for (const [lane, depth] of track.spans) {
+        depths[lane] = clamp(depth, depths[lane], deepestLabel);
+      }
+      const lanes = depths.map((depth, lane) => {
+        const labels = take(depth * 18);
+        const height = lane === 0 ? 10 : 24;
+        return {labels, height, y: take(height + (lane === 0 ? 8 : 20)) + 3};
+      });
+      return [track, {title, lanes, resource: take(34)}];
+    }));
+    this.height = y - 6;
+    canvas.style.height = `${this.height}px`;
+  }
+
+  get scale() { return (this.canvas.clientWidth - gutter) / (this.view.to - this.view.from); }
+  x(position) { return gutter + (position - this.view.from) * this.unit; }
+  positionAt(x) { return this.view.from + (x - gutter) / this.scale; }
+
+  paint() {
+    const {canvas, context} = this;
+    this.width = canvas.clientWidth;
+    this.unit = this.scale;
+    canvas.width = this.width * devicePixelRatio;
+    canvas.height = this.height * devicePixelRatio;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.textBaseline = "middle";
+    const style = getComputedStyle(canvas);
+    const colors = {};
+    this.color = (name) => colors[name] ??= style.getPropertyValue(`--${name}`);
+    this.paintNames();
+    this.paintOverview();
+    context.beginPath();
+    context.rect(gutter - 4, 0, this.width, this.height);
+    context.clip();
+    for (const track of this.tracks) {
+      this.paintFrames(track);
+      this.paintSpans(track);
+      this.paintWork(track);
+      this.paintBarriers(track);
+      this.paintResource(track);
+    }
+    this.data.hazards.forEach((hazard) => this.paintHazard(hazard));
+    this.paintSelection();
+  }
+
+  box(color, x, y, width, height) {
+    this.context.fillStyle = this.color(color);
+    this.context.fillRect(x, y, width, height);
+  }
+
+  // Cut to fit between two x, or left out.
+  text(text, color, left, right, y, weight = 400) {
+    const x = left < gutter && right > gutter ? gutter + 3 : left;
+    const room = Math.min(right, this.width) - x;
+    if (room < 24) {
+      return;
+    }
+    this.context.font = `${weight} 12px system-ui, sans-serif`;
+    const width = this.context.measureText(text).width;
+    const letters = Math.floor(text.length * room / width) - 2;
+    this.context.fillStyle = this.color(color);
+    this.context.fillText(width <= room ? text : `${text.slice(0, Math.max(letters, 1))}…`, x, y);
+  }
+
+  isVisible(from, to) { return to >= this.view.from && from <= this.view.to; }
+
+  paintNames() {
+    const name = (text, color, y, weight) => this.text(text, color, 0, gutter - 8, y, weight);
+    for (const [track, {title, lanes, resource}] of this.rows) {
+      this.box("line", 0, title, this.width, 1);
+      name(track.title, "ink", title + 12, 700);
+      lanes.forEach(({y, height}, lane) => name(track.lanes[lane], "faint", y + height / 2));
+      name(this.data.resources[this.view.resource].name, "link", resource + 14);
+    }
+  }
+
+  paintOverview() {
+    const {length} = this.tracks[0];
+    const x = (position) => gutter + (this.width - gutter) * clamp(position / length, 0, 1);
+    this.box("sunken", gutter, 2, this.width, 8);
+    this.box("host", x(this.view.from), 2, Math.max(x(this.view.to) - x(this.view.from), 3), 8);
+    for (const {later} of this.data.hazards) {
+      if (later?.event >= 0) {
+        this.box("bad", x(this.tracks[0].position[later.event]) - 1, 0, 2, 12);
+      }
+    }
+  }
+
+  paintFrames(track) {
+    const {title, resource} = this.rows.get(track);
+    for (const {number, from, to, calls} of track.frames) {
+      if (this.isVisible(from, to) && (to - from) * this.unit > 6) {
+        const time = track.frameTimes[number - 1];
+        this.box("line", this.x(from), title, 1, resource + 34 - title);
+        this.text(joined(`frame ${number}`, counted(calls, "barrier call"), time && milliseconds(time)),
+          "faint", this.x(from) + 5, this.x(to) - 4, title + 12);
+      }
+    }
+  }
+
+  paintSpans(track) {
+    const {lanes} = this.rows.get(track);
+    for (const [lane, depth, from, to, name] of track.spans) {
+      const [left, right] = [this.x(from) + 1, this.x(to) - 1];
+      if (!this.isVisible(from, to) || right - left < 1 || depth > deepestLabel) {
+        continue;
+      }
+      if (depth === 0) {
+        this.box("pass", left, lanes[lane].y + 8, right - left, 8);
+        continue;
+      }
+      const y = lanes[lane].labels + (depth - 1) * 18;
+      const label = this.data.texts[name];
+      const time = track.labelTimes.get(label);
+      this.box("label", left, y, right - left, 17);
+      this.text(joined(label, time && `Σ ${milliseconds(time)}`), "ink", left + 4, right, y + 9);
+    }
+  }
+
+  // Calls `paint(event, x, row)` for the events in view that `wanted` takes, one for each pixel.
+  forEachVisible(track, wanted, paint) {
+    const {lanes} = this.rows.get(track);
+    const lastPixels = [];
+    const end = track.firstFrom(this.view.to + 1);
+    for (let event = track.firstFrom(this.view.from - 1); event < end; ++event) {
+      const [kind, lane] = [track.kind[event], track.lane[event]];
+      const x = Math.round(this.x(track.position[event]));
+      if (wanted(kind) && lastPixels[lane] !== x) {
+        lastPixels[lane] = x;
+        paint(event, x, lanes[lane]);
+      }
+    }
+  }
+
+  paintWork(track) {
+    const gap = this.unit > 4 ? Math.min(this.unit / 5, 4) : 0;
+    this.forEachVisible(track, (kind) => kind > Kind.submit, (event, x, {y, height}) => {
+      const kind = track.kind[event];
+      this.box(kindNames[kind], x + gap, y, Math.max(Math.ceil(this.unit - 2 * gap), 1), height);
+      if (kind !== Kind.host && this.unit > 60) {
+        const {what, pipeline} = track.actorOf(event);
+        this.text(pipeline || what.replace(/ of .*| operation$/, ""),
+          kind === Kind.pass ? "ink" : "panel", x + gap + 4, x + this.unit - gap, y + height / 2);
+      }
+    });
+  }
+
+  paintBarriers(track) {
+    const width = clamp(Math.round(this.unit / 4), 1, 4);
+    this.forEachVisible(track, (kind) => kind === Kind.submit && this.unit > 2, (_, x, {y, height}) =>
+      this.box("faint", x - 3, y + height + 2, 6, 3));
+    for (const wanted of [Kind["other-barrier"], Kind.barrier]) {
+      // Where they would hide the work, they become a strip above it.
+      this.forEachVisible(track, (kind) => kind === wanted, (_, x, {y, height}) =>
+        this.box(kindNames[wanted], x - width / 2, y - 3, width, this.unit > 2 ? height + 6 : 9));
+    }
+    this.unit > 11 && this.paintCallCounts(track);
+  }
+
+  // Calls that stand back to back share one line, so their number goes below it.
+  paintCallCounts(track) {
+    this.forEachVisible(track, (kind) => kind === Kind.barrier, (first, x, {y, height}) => {
+      let calls = 0;
+      for (let event = first; track.position[event] === track.position[first]; ++event) {
+        calls += track.kind[event] === Kind.barrier && track.lane[event] === track.lane[first];
+      }
+      if (calls > 1) {
+        this.context.font = "600 10px system-ui, sans-serif";
+        this.context.fillStyle = this.color("notice");
+        this.context.fillText(calls, x - this.context.measureText(calls).width / 2, y + height + 11);
+      }
+    });
+  }
+
+  // A band of layouts, with reads above it and writes below.
+  paintResource(track) {
+    const y = this.rows.get(track).resource + 6;
+    const history = this.view.resource ? track.history(this.view.resource) : [];
+    let band = null;
+    const endBand = (to) => {
+      const [left, right] = [this.x(band.from), this.x(to) - 2];
+      if (this.isVisible(band.from, to) && right > left) {
+        this.box("chosen", left, y, right - left, 16);
+        this.text(band.layout, "ink", left + 5, right, y + 9);
+      }
+    };
+    for (const {event, layout} of history) {
+      if (layout && layout !== band?.layout) {
+        band && endBand(track.position[event]);
+        band = {layout, from: track.position[event]};
+      }
+    }
+    band ? endBand(track.length) : history.length && this.box("line", gutter, y + 8, this.width, 1);
+    const width = Math.max(this.unit * 0.7, 1);
+    for (const {event, mode} of history.filter((each) => this.isVisible(track.position[each.event] - 1, track.end(each.event)))) {
+      const x = this.x(track.middle(event));
+      if (mode === Mode.barrier || mode === Mode.transition) {
+        this.box("barrier", x - 1, y, 2, 16);
+      }
+      if (mode === Mode.reads || mode === Mode["reads, writes"]) {
+        this.box("link", x - width / 2, y - 5, width, 4);
+      }
+      if (mode === Mode.writes || mode === Mode["reads, writes"]) {
+        this.box("ink", x - width / 2, y + 17, width, 4);
+      }
+    }
+  }
+
+  paintHazard(hazard) {
+    const {context} = this;
+    const [track] = this.tracks;
+    const {title, lanes} = this.rows.get(track);
+    const ends = [hazard.earlier, hazard.later].filter((party) => party?.event >= 0)
+      .map(({event}) => [this.x(track.middle(event)), lanes[track.lane[event]].y]);
+    if (ends.length === 0) {
+      return;
+    }
+    const [[x1, y1], [x2, y2]] = [ends[0], ends.at(-1)];
+    const top = title + 42;
+    const radius = Math.min(Math.abs(x2 - x1) / 2, 10);
+    context.strokeStyle = context.fillStyle = this.color("bad");
+    context.lineWidth = hazard === this.view.hazard ? 2.5 : 1;
+    context.beginPath();
+    context.moveTo(x1, y1);
+    context.arcTo(x1, top, x2, top, radius);
+    context.arcTo(x2, top, x2, y2, radius);
+    context.lineTo(x2, y2 - 4);
+    context.stroke();
+    context.fill(new Path2D(`M${x2} ${y2 + 1} l-5 -9 h10 z`));
+    if (hazard === this.view.hazard) {
+      this.text(`${hazard.kind} on ${hazard.subject}`, "bad",
+        Math.min(x1, x2, this.width - 400), this.width, top - 10, 700);
+    }
+  }
+
+  paintSelection() {
+    const {track, event} = this.view;
+    if (event >= 0) {
+      const {y, height} = this.rows.get(track).lanes[track.lane[event]];
+      const width = Math.max((track.end(event) - track.position[event]) * this.unit, 9);
+      this.context.strokeStyle = this.color("ink");
+      this.context.lineWidth = 2;
+      this.context.strokeRect(this.x(track.middle(event)) - width / 2, y - 3, width, height + 6);
+    }
+  }
+}
