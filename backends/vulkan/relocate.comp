@@ -60,7 +60,7 @@ void relocate(uint record) {
         target.at[to + key_offset + word] = pairs.at[replacement + word];
     }
     if (!known && (tolerance == 0 || (tolerance == 1 && bits != 0))) {
-        missed.at[0] = 1;
+        atomicOr(missed.at[0], 1);
     }
 }
 
