@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <utility>
 
 #include "format/formats.h"
 
@@ -193,8 +192,9 @@ void PipelineUses::append_binding(ShaderContext& context, const Binding& binding
     const BindGroupId group = bindings.groups[code.set];
     const std::optional<std::uint32_t> element =
         code.index.empty() ? code.element : evaluate(code.index, bindings.constants);
-    if (!element && binding.count > largest_plain_array && !code.writes && context.in_pass &&
-        !is_dynamic(binding.type) &&
+    const bool whole_table =
+        !element && binding.count > largest_plain_array && !is_dynamic(binding.type);
+    if (whole_table && !code.writes && context.in_pass &&
         !context.tables_read.emplace(group, code.binding, binding.stage).second) {
         return;
     }
@@ -202,42 +202,40 @@ void PipelineUses::append_binding(ShaderContext& context, const Binding& binding
     const bool only_sized = !code.reads && !code.writes;
     const Grade grade =
         only_sized || (!element && binding.count > 1) ? Grade::Possible : Grade::Bounded;
-    const Descriptor* previous = nullptr;
-    visit_elements(
-        objects, objects.get(group), code.binding, element, [&](const Descriptor& entry) {
-            // The spare elements of a table often all hold one placeholder.
-            const Descriptor* before = std::exchange(previous, &entry);
-            Use use;
-            if (entry.view != ImageViewId::None) {
-                if (before != nullptr && before->view == entry.view &&
-                    before->layout == entry.layout) {
-                    return;
-                }
-                use = view_use(objects, entry.view, entry.layout);
-            } else if (entry.buffer != BufferId::None && !only_sized) {
-                use.buffer = entry.buffer;
-                use.bytes = {entry.offset, entry.size};
-            } else {
-                if (entry.structure != StructureId::None && !only_sized) {
-                    context.rays.traverse(entry.structure, binding.stage, grade, uses);
-                }
-                return;
+    const auto add = [&](const Descriptor& entry) {
+        Use use;
+        if (entry.view != ImageViewId::None) {
+            use = view_use(objects, entry.view, entry.layout);
+        } else if (entry.buffer != BufferId::None && !only_sized) {
+            use.buffer = entry.buffer;
+            use.bytes = {entry.offset, entry.size};
+        } else {
+            if (entry.structure != StructureId::None && !only_sized) {
+                context.rays.traverse(entry.structure, binding.stage, grade, uses);
             }
-            if (is_dynamic(binding.type)) {
-                const std::size_t index = first_dynamic_offset(objects, bindings, code.set) +
-                                          binding.dynamic_before + entry.element;
-                use.bytes.offset +=
-                    index < bindings.dynamic_offsets.size() ? bindings.dynamic_offsets[index] : 0;
-            }
-            use.stage = binding.stage;
-            use.reads = code.reads || only_sized;
-            use.access = (use.reads ? read_access(binding.type) : Access::None) |
-                         (code.writes ? Access::ShaderStorageWrite : Access::None);
-            use.grade = grade;
-            use.writes = code.writes;
-            use.atomic = code.atomic;
-            uses.push_back(use);
-        });
+            return;
+        }
+        if (is_dynamic(binding.type)) {
+            const std::size_t index = first_dynamic_offset(objects, bindings, code.set) +
+                                      binding.dynamic_before + entry.element;
+            use.bytes.offset +=
+                index < bindings.dynamic_offsets.size() ? bindings.dynamic_offsets[index] : 0;
+        }
+        use.stage = binding.stage;
+        use.reads = code.reads || only_sized;
+        use.access = (use.reads ? read_access(binding.type) : Access::None) |
+                     (code.writes ? Access::ShaderStorageWrite : Access::None);
+        use.grade = grade;
+        use.writes = code.writes;
+        use.atomic = code.atomic;
+        uses.push_back(use);
+    };
+    if (whole_table) {
+        const std::vector<Descriptor>& candidates = context.candidates.of(group, code.binding);
+        std::for_each(candidates.begin(), candidates.end(), add);
+    } else {
+        visit_elements(objects, objects.get(group), code.binding, element, add);
+    }
 }
 
 /// Adds each buffer in which an address was looked up to `holders`.

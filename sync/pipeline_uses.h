@@ -3,6 +3,7 @@
 
 #include "sync/ray_uses.h"
 #include "sync/shader_uses.h"
+#include "sync/table_candidates.h"
 
 namespace barrier {
 
@@ -20,6 +21,7 @@ struct ShaderContext {
     const Objects& objects;
     StoredAddresses stored{objects};
     RayUses rays{objects, stored};
+    TableCandidates candidates{objects};
     /// The tables that draws have read in full since their pass began, or since its last barrier.
     /// Work moves only by whole passes, so a later draw need not list their candidates again.
     std::set<std::tuple<BindGroupId, std::uint32_t, Stage>> tables_read;
