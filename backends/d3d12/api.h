@@ -6,6 +6,10 @@
 
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
+#ifdef __MINGW32__
+// The headers ask for a later version than mingw-w64 claims, and use nothing of it.
+#define __REQUIRED_RPCNDR_H_VERSION__ 475
+#endif
 #ifndef NOMINMAX
 #define NOMINMAX
 #endif

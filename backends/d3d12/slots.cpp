@@ -115,7 +115,7 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
         const std::string name = shader_text(shader, pipeline.id, objects);
         if (!any(shader.stage &
                  (ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute))) {
-            refuse(fmt::format("{} shaders, such as {}", to_string(shader.stage), name));
+            refuse(name + ": it has only vertex, fragment and compute shaders");
         }
         const Shader& code = objects.get(shader.shader);
         const ShaderUses uses = shader_uses(code, shader);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/device_names.h"
 #include "format/error.h"
 
 namespace barrier::vulkan {
@@ -83,13 +84,6 @@ std::uint32_t validation_layer_version() {
         }
     }
     throw Unavailable("the Khronos validation layer is missing: install vulkan-validationlayers");
-}
-
-std::string lower_case(std::string text) {
-    for (char& c : text) {
-        c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    }
-    return text;
 }
 
 DeviceInfo describe(VkPhysicalDevice device, const VkPhysicalDeviceProperties& properties) {
@@ -194,18 +188,14 @@ std::vector<PhysicalDevice> Instance::devices() const {
 }
 
 PhysicalDevice Instance::choose(const std::string& name) const {
-    std::string found;
+    std::vector<DeviceInfo> passed_over;
     for (const PhysicalDevice& device : devices()) {
-        const DeviceInfo& info = device.info;
-        if (info.problem.empty() &&
-            lower_case(info.name).find(lower_case(name)) != std::string::npos) {
+        if (device.info.problem.empty() && is_named(device.info, name)) {
             return device;
         }
-        found += (found.empty() ? "" : ", ") + info.name;
-        found += info.problem.empty() ? "" : " (" + info.problem + ")";
+        passed_over.push_back(device.info);
     }
-    throw Unavailable(fmt::format("no usable Vulkan device{}; found: {}",
-                                  name.empty() ? "" : " is named \"" + name + "\"", found));
+    throw_no_device("Vulkan", name, passed_over);
 }
 
 std::vector<ValidationMessage> Instance::messages() const {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/covered_ranges.h"
 #include "format/formats.h"
 
 namespace barrier::vulkan {
@@ -26,30 +27,6 @@ constexpr VkImageCreateFlags image_flags =
 constexpr std::uint64_t heap_slack = 64 << 10;
 
 std::uint64_t whole_words(std::uint64_t bytes) { return (bytes + 3) / 4 * 4; }
-
-/// Adds [start, end) to the ranges, and returns the parts that were not in them.
-std::vector<ByteRange> cover(std::map<std::uint64_t, std::uint64_t>& ranges, std::uint64_t start,
-                             std::uint64_t end) {
-    std::vector<ByteRange> fresh;
-    auto range = ranges.upper_bound(start);
-    if (range != ranges.begin() && std::prev(range)->second >= start) {
-        --range;
-    }
-    std::uint64_t position = start;
-    std::uint64_t merged_start = start;
-    for (; range != ranges.end() && range->first <= end; range = ranges.erase(range)) {
-        if (range->first > position) {
-            fresh.push_back({position, range->first - position});
-        }
-        merged_start = std::min(merged_start, range->first);
-        position = std::max(position, range->second);
-    }
-    if (position < end) {
-        fresh.push_back({position, end - position});
-    }
-    ranges[merged_start] = std::max(position, end);
-    return fresh;
-}
 
 Placement placement_of(const Buffer& buffer) {
     return buffer.host_visible ? Placement::HostBuffer : Placement::DeviceBuffer;

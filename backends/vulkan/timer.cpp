@@ -7,21 +7,6 @@ namespace {
 
 constexpr std::uint32_t queries_in_a_pool = 1024;
 
-using Interval = std::pair<std::uint64_t, std::uint64_t>;
-
-/// Time in which intervals overlap counts once, and the gaps between them not at all.
-std::uint64_t covered(std::vector<Interval> intervals) {
-    std::sort(intervals.begin(), intervals.end());
-    std::uint64_t total = 0;
-    std::uint64_t reached = 0;
-    for (const auto& [begin, end] : intervals) {
-        const std::uint64_t from = std::max(begin, reached);
-        reached = std::max(from, end);
-        total += reached - from;
-    }
-    return total;
-}
-
 } // namespace
 
 std::size_t Timer::stamp(std::uint32_t views) {
@@ -45,45 +30,19 @@ void Timer::begin_submission(VkCommandBuffer commands, QueueId queue,
     }
     valid_bits_ = std::min(valid_bits_, device_queue.timestamp_bits);
     commands_ = commands;
-    submission_begin_ = stamp();
-    open_ = &open_labels_[queue];
-    for (OpenLabel& label : *open_) {
-        label.since = submission_begin_;
-    }
-}
-
-void Timer::end_submission() {
-    const std::size_t end = stamp();
-    spans_by_frame_.resize(frames_ + 1);
-    spans_by_frame_.back().push_back({submission_begin_, end});
-    for (const OpenLabel& label : *open_) {
-        spans_by_label_[label.name].push_back({label.since, end});
-    }
+    sheet_.begin_submission(queue, stamp());
 }
 
 void Timer::begin_label(const std::string& name, std::uint32_t views) {
     if (labels_) {
-        open_->push_back({name, stamp(views)});
+        sheet_.begin_label(name, stamp(views));
     }
 }
 
 void Timer::end_label(std::uint32_t views) {
-    if (!open_->empty()) {
-        spans_by_label_[open_->back().name].push_back({open_->back().since, stamp(views)});
-        open_->pop_back();
+    if (sheet_.has_open_label()) {
+        sheet_.end_label(stamp(views));
     }
-}
-
-void Timer::end_frame(bool by_present) {
-    if (by_present && !std::exchange(has_presented_, true)) {
-        std::vector<Span> first;
-        for (const std::vector<Span>& spans : spans_by_frame_) {
-            first.insert(first.end(), spans.begin(), spans.end());
-        }
-        spans_by_frame_ = {first};
-        frames_ = 0;
-    }
-    ++frames_;
 }
 
 GpuTimes Timer::times() const {
@@ -99,27 +58,8 @@ GpuTimes Timer::times() const {
     // A narrow counter wraps, so measure from half its range before the first timestamp.
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - valid_bits_);
     const std::uint64_t origin = pools_.empty() ? 0 : ticks(0) - mask / 2;
-    const auto milliseconds = [&](const std::vector<Span>& spans) {
-        std::vector<Interval> intervals;
-        intervals.reserve(spans.size());
-        for (const Span& span : spans) {
-            intervals.emplace_back((ticks(span.begin) - origin) & mask,
-                                   (ticks(span.end) - origin) & mask);
-        }
-        return static_cast<double>(covered(std::move(intervals))) * device_.limits.timestampPeriod /
-               1e6;
-    };
-    GpuTimes times;
-    std::vector<Span> all;
-    for (const std::vector<Span>& spans : spans_by_frame_) {
-        times.frames.push_back(milliseconds(spans));
-        all.insert(all.end(), spans.begin(), spans.end());
-    }
-    times.total = milliseconds(all);
-    for (const auto& [name, spans] : spans_by_label_) {
-        times.labels[name] = milliseconds(spans);
-    }
-    return times;
+    return sheet_.times([&](std::size_t query) { return (ticks(query) - origin) & mask; },
+                        device_.limits.timestampPeriod / 1e6);
 }
 
 } // namespace barrier::vulkan

@@ -1,5 +1,6 @@
 barrier_add_test(d3d12 property_test.cpp lowering_test.cpp)
 target_include_directories(d3d12_tests SYSTEM PRIVATE ${DIRECTX_STUBS})
+target_compile_definitions(d3d12_tests PRIVATE BARRIER_TRACES="${PROJECT_SOURCE_DIR}/traces")
 target_link_libraries(d3d12_tests PRIVATE barrier::replay barrier::report barrier::scenarios)
 
 foreach(group Scenes Programs Shaders Commands)

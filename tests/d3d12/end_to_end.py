@@ -25,7 +25,7 @@ ON_D3D12 = ["--backend", "d3d12", "--barriers", os.environ.get("BARRIER_MODEL", 
 REFUSED = {
     "addresses": "buffer device addresses",
     "bindless": "a dynamic index into more than",
-    "meshlets": "shaders, such as",
+    "meshlets": "the Task shader",
     "ray-shadows": "ray tracing",
 }
 

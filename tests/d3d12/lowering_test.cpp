@@ -150,5 +150,27 @@ TEST(D3d12Lowering, ATextureCrossesThreeQueuesBehindFences) {
     }
 }
 
+TraceReader scene(const std::string& name) {
+    return TraceReader(BARRIER_TRACES "/" + name + ".fbs");
+}
+
+TEST(D3d12Lowering, MeshesAndRaysGetTheirBarriersThoughTheyCannotRun) {
+    for (const bool model : {legacy, enhanced}) {
+        for (const char* name : {"addresses", "bindless", "meshlets", "ray-shadows"}) {
+            EXPECT_EQ(Plan(scene(name), model).complaints, "") << name;
+            EXPECT_THAT(Plan(scene(name), model, drop_barriers).faults, testing::Not(IsEmpty()))
+                << name;
+        }
+    }
+    EXPECT_THAT(Plan(scene("meshlets"), enhanced).barriers,
+                Contains(HasSubstr(
+                    "-> VERTEX_SHADING|EXECUTE_INDIRECT / SHADER_RESOURCE|INDIRECT_ARGUMENT")));
+    EXPECT_THAT(Plan(scene("ray-shadows"), enhanced).barriers,
+                Contains(HasSubstr(
+                    "STRUCTURE_WRITE -> RAYTRACING / RAYTRACING_ACCELERATION_STRUCTURE_READ")));
+    EXPECT_THAT(Plan(scene("ray-shadows"), legacy).barriers,
+                Contains("UAV \"structures in world\""));
+}
+
 } // namespace
 } // namespace barrier::d3d12

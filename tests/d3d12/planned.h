@@ -27,7 +27,10 @@ using Meddler = std::function<void(Execution& execution, const Objects& objects)
 class Plan final : public ExecutionSink {
 public:
     Plan(const std::vector<Record>& records, bool uses_legacy, Meddler meddler = {})
-        : reader_(records), rules_(uses_legacy), meddler_(std::move(meddler)) {
+        : Plan(TraceReader(records), uses_legacy, std::move(meddler)) {}
+
+    Plan(TraceReader reader, bool uses_legacy, Meddler meddler = {})
+        : reader_(std::move(reader)), rules_(uses_legacy), meddler_(std::move(meddler)) {
         Planner planner(reader_.objects(), {.legacy = uses_legacy}, *this);
         while (const Record* record = reader_.next()) {
             plan(planner, *record);
@@ -54,7 +57,7 @@ public:
 
     /// Those in the trace's submissions. One that the trace lacks starts with a plus.
     std::vector<std::string> barriers;
-    
+
     std::vector<QueueKind> queues;
     std::vector<std::string> faults;
     std::string complaints;
@@ -62,7 +65,7 @@ public:
 private:
     void note(const Execution& execution) {
         queues.push_back(execution.queue);
-        
+
         const auto list = [&](const auto& group) {
             for (const auto& each : group) {
                 barriers.push_back((each.added ? "+" : "") + text_of(each));
