@@ -1,5 +1,7 @@
 #include "format/trace_builder.h"
 
+#include <cstring>
+
 #include <xxhash.h>
 
 #include "format/error.h"
@@ -11,15 +13,29 @@ namespace {
 constexpr std::size_t window_values = 16384;
 constexpr std::size_t window_bytes = 32U << 20U;
 
+/// Appends a few bytes at a time, without the call that std::string makes for each.
+struct Flat {
+    void append(const void* bytes, std::size_t count) {
+        if (size + count > room.size()) {
+            room.resize(2 * (size + count));
+        }
+        std::memcpy(room.data() + size, bytes, count);
+        size += count;
+    }
+
+    std::string& room;
+    std::size_t size = 0;
+};
+
 /// Appends bytes that tell `value` from every other value of its type.
-template <class T> void flatten(const T& value, std::string& bytes) {
+template <class T> void flatten(const T& value, Flat& bytes) {
     if constexpr (Table<T>) {
         for_each_field(value, [&](std::string_view, const auto& field) { flatten(field, bytes); });
     } else if constexpr (is_variant<T>) {
-        bytes.push_back(static_cast<char>(value.index()));
+        flatten(static_cast<std::uint8_t>(value.index()), bytes);
         std::visit([&](const auto& member) { flatten(member, bytes); }, value);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+        bytes.append(&value, sizeof value);
     } else {
         flatten(static_cast<std::uint32_t>(value.size()), bytes);
         if constexpr (Table<typename T::value_type> ||
@@ -28,8 +44,7 @@ template <class T> void flatten(const T& value, std::string& bytes) {
                 flatten(element, bytes);
             }
         } else if (!value.empty()) {
-            bytes.append(reinterpret_cast<const char*>(value.data()),
-                         value.size() * sizeof(value[0]));
+            bytes.append(value.data(), value.size() * sizeof(value[0]));
         }
     }
 }
@@ -53,9 +68,9 @@ ObjectId TraceBuilder::share_record(Record record) {
     if (const auto* blob = std::get_if<Blob>(&record)) {
         bytes = blob->bytes;
     } else {
-        scratch_.clear();
-        flatten(record, scratch_);
-        bytes = {reinterpret_cast<const std::uint8_t*>(scratch_.data()), scratch_.size()};
+        Flat flat{scratch_};
+        flatten(record, flat);
+        bytes = {reinterpret_cast<const std::uint8_t*>(scratch_.data()), flat.size};
     }
     const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), record.index());
     const Digest digest{hash.low64, hash.high64};

@@ -81,10 +81,18 @@ void Adviser::find_neighbours(const Plan& plan) {
     }
 }
 
-std::uint32_t Adviser::name_number(ObjectId resource) {
-    const std::string& name = given_name(objects_, resource);
+std::uint32_t Adviser::name_number(const std::string& name) {
     const auto found = names_.find(name);
     return (found != names_.end() ? found : names_.emplace(name, names_.size()).first)->second;
+}
+
+/// Work is told apart only as far as the advice can say so.
+std::uint32_t Adviser::work_number(std::uint32_t actor) {
+    while (work_numbers_.size() <= actor) {
+        const Origin next{.tag = static_cast<std::uint32_t>(work_numbers_.size())};
+        work_numbers_.push_back(name_number(work_name(actors_.party(next))));
+    }
+    return work_numbers_[actor];
 }
 
 SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKind kind,
@@ -101,9 +109,9 @@ SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKin
     }
     const ImageRange& range = subject.range;
     const auto [after, before] = neighbours_[command];
-    const CaseKey key{after,
-                      before,
-                      name_number(resource_of(subject)),
+    const CaseKey key{work_number(after),
+                      work_number(before),
+                      name_number(given_name(objects_, resource_of(subject))),
                       {raw(range.aspects), range.first_mip, range.mips, range.first_layer,
                        range.layers, raw(subject.old_layout), raw(subject.new_layout)}};
     if (const auto known = site.cases.find(key); known != site.cases.end()) {

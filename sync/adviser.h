@@ -21,9 +21,10 @@ public:
 private:
     /// What a wrapper's runs differ in: the work on both sides, and what the call names.
     struct CaseKey {
+        /// Numbers for names.
         std::uint32_t after = 0;
         std::uint32_t before = 0;
-        std::uint32_t resource = 0; ///< a number for its name
+        std::uint32_t resource = 0;
         std::array<std::uint32_t, 7> range_and_layouts{};
         auto operator<=>(const CaseKey&) const = default;
     };
@@ -46,7 +47,8 @@ private:
                      const Barrier* written, Dialect dialect) const;
     void add_further_gains(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect);
     void find_neighbours(const Plan& plan);
-    std::uint32_t name_number(ObjectId resource);
+    std::uint32_t name_number(const std::string& name);
+    std::uint32_t work_number(std::uint32_t actor);
 
     void advise(const SiteKey& key, const Site& site, std::vector<Advice>& advice) const;
     [[nodiscard]] Advice advice_for(const SiteKey& key, const Site& site,
@@ -58,6 +60,7 @@ private:
     std::map<std::pair<SiteKey, std::string>, Advice> further_gains_;
     std::vector<std::uint64_t> runs_; ///< by actor
     std::map<std::string, std::uint32_t, std::less<>> names_;
+    std::vector<std::uint32_t> work_numbers_; ///< by actor
     /// For each gap of the current plan, the actors of the nearest work on both sides.
     std::vector<std::pair<std::uint32_t, std::uint32_t>> neighbours_;
 };

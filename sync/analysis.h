@@ -3,6 +3,7 @@
 
 #include "sync/placement.h"
 #include "sync/planner.h"
+#include "sync/transition_chain.h"
 
 namespace barrier {
 
@@ -10,7 +11,8 @@ class Analysis {
 public:
     Analysis(const Objects& objects, Contract contract, Lookahead& lookahead, Goal goal)
         : survey(objects, contract, lookahead, goal != Goal::Keep),
-          planner(objects, contract, survey, lookahead, goal), objects_(objects) {}
+          planner(objects, contract, survey, lookahead, goal), objects_(objects),
+          contract_(contract) {}
 
     /// Returns the record if it is a submission, whose plan is then complete.
     const Submission* take(const Record& record) {
@@ -24,6 +26,9 @@ public:
         origin = survey.submission(record, plan);
         planner.submission(*submission, origin, plan);
         lower_bound += place(plan, objects_);
+        if (contract_ == Contract::Isolated) {
+            chain_transitions(plan, objects_);
+        }
         return submission;
     }
 
@@ -35,6 +40,7 @@ public:
 
 private:
     const Objects& objects_;
+    Contract contract_;
 };
 
 } // namespace barrier

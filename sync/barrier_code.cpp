@@ -6,134 +6,18 @@
 #include <fmt/core.h>
 
 #include "format/formats.h"
+#include "sync/dialect_words.h"
+#include "sync/layout_rules.h"
 #include "sync/scopes.h"
 
 namespace barrier {
 namespace {
 
-/// What each dialect calls some of our values. A mask takes the word of every row that it touches.
-template <class E> struct Words {
-    E ours;
-    std::string_view explicit_word;
-    std::string_view enhanced;
-    std::string_view state = {}; ///< state-only
-    std::string_view legacy = {};
-};
-
-constexpr Stage fragment_tests = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
-
-constexpr Words<Stage> stage_words[] = {
-    {Stage::AllCommands | Stage::Host, "All", "ALL"},
-    {Stage::AllGraphics, "Draw", "DRAW"},
-    {Stage::DrawIndirect, "Indirect", "EXECUTE_INDIRECT"},
-    {Stage::IndexInput | Stage::VertexInput, "InputAssembly", "INDEX_INPUT"},
-    {Stage::VertexAttributeInput | Stage::VertexInput, "InputAssembly", "VERTEX_SHADING"},
-    {Stage::VertexShader | Stage::PreRasterizationShaders, "Vertex", "VERTEX_SHADING"},
-    {Stage::TessellationControlShader, "TessellationControl", "VERTEX_SHADING"},
-    {Stage::TessellationEvaluationShader, "TessellationEvaluation", "VERTEX_SHADING"},
-    {Stage::GeometryShader, "Geometry", "VERTEX_SHADING"},
-    {Stage::TaskShader, "Task", "VERTEX_SHADING"},
-    {Stage::MeshShader, "Mesh", "VERTEX_SHADING"},
-    {Stage::FragmentShader, "Fragment", "PIXEL_SHADING"},
-    {fragment_tests, "DepthStencil", "DEPTH_STENCIL"},
-    {Stage::ColorAttachmentOutput, "RenderTarget", "RENDER_TARGET"},
-    {Stage::ComputeShader, "Compute", "COMPUTE_SHADING"},
-    {Stage::Copy | Stage::Blit | Stage::Clear | Stage::AllTransfer, "Transfer", "COPY"},
-    {Stage::Resolve, "Resolve", "RESOLVE"},
-    {Stage::AccelerationStructureBuild, "AccelerationStructureBuild",
-     "BUILD_RAYTRACING_ACCELERATION_STRUCTURE"},
-    {Stage::AccelerationStructureCopy, "AccelerationStructureCopy",
-     "COPY_RAYTRACING_ACCELERATION_STRUCTURE"},
-    {Stage::RayTracingShader, "Raytracing", "RAYTRACING"},
-};
-
-constexpr Words<Access> access_words[] = {
-    {Access::MemoryRead | Access::MemoryWrite | Access::HostRead, "Common", "COMMON", "None",
-     "COMMON"},
-    {Access::IndirectCommandRead, "Indirect", "INDIRECT_ARGUMENT", "ShaderResource",
-     "INDIRECT_ARGUMENT"},
-    {Access::IndexRead, "IndexBuffer", "INDEX_BUFFER", "IndexBuffer", "INDEX_BUFFER"},
-    {Access::VertexAttributeRead, "VertexBuffer", "VERTEX_BUFFER", "VertexBuffer",
-     "VERTEX_AND_CONSTANT_BUFFER"},
-    {Access::UniformRead, "UniformBuffer", "CONSTANT_BUFFER", "UniformBuffer",
-     "VERTEX_AND_CONSTANT_BUFFER"},
-    {Access::ShaderRead | Access::ShaderSampledRead | Access::ShaderStorageRead |
-         Access::InputAttachmentRead | Access::ShaderBindingTableRead,
-     "ShaderRead", "SHADER_RESOURCE", "ShaderResource", "ALL_SHADER_RESOURCE"},
-    {Access::ShaderWrite | Access::ShaderStorageWrite, "ShaderReadWrite", "UNORDERED_ACCESS",
-     "UnorderedAccess", "UNORDERED_ACCESS"},
-    {Access::ColorAttachmentRead | Access::ColorAttachmentWrite, "RenderTarget", "RENDER_TARGET",
-     "RenderTarget", "RENDER_TARGET"},
-    {Access::DepthStencilAttachmentRead, "DepthStencilRead", "DEPTH_STENCIL_READ", "DepthRead",
-     "DEPTH_READ"},
-    {Access::DepthStencilAttachmentWrite, "DepthStencilWrite", "DEPTH_STENCIL_WRITE", "DepthWrite",
-     "DEPTH_WRITE"},
-    {Access::TransferRead, "TransferRead", "COPY_SOURCE", "CopySrc", "COPY_SOURCE"},
-    {Access::TransferWrite, "TransferWrite", "COPY_DEST", "CopyDst", "COPY_DEST"},
-    {Access::AccelerationStructureRead, "AccelerationStructureRead",
-     "RAYTRACING_ACCELERATION_STRUCTURE_READ", "ShaderResource",
-     "RAYTRACING_ACCELERATION_STRUCTURE"},
-    {Access::AccelerationStructureWrite, "AccelerationStructureWrite",
-     "RAYTRACING_ACCELERATION_STRUCTURE_WRITE", "UnorderedAccess",
-     "RAYTRACING_ACCELERATION_STRUCTURE"},
-};
-
-struct LayoutWords {
-    Layout ours;
-    std::string_view vulkan;
-    std::string_view explicit_word;
-    std::string_view enhanced;
-    std::string_view state;
-    std::string_view legacy;
-};
-
-constexpr LayoutWords layout_words[] = {
-    {Layout::Undefined, "UNDEFINED", "Undefined", "UNDEFINED", "None", "COMMON"},
-    {Layout::Preinitialized, "PREINITIALIZED", "Common", "COMMON", "None", "COMMON"},
-    {Layout::General, "GENERAL", "Common", "COMMON", "UnorderedAccess", "COMMON"},
-    {Layout::Common, "GENERAL", "Common", "COMMON", "None", "COMMON"},
-    {Layout::ReadOnly, "GENERAL", "ReadOnly", "GENERIC_READ",
-     "CopySrc | PixelShaderResource | NonPixelShaderResource", "GENERIC_READ"},
-    {Layout::ReadWrite, "GENERAL", "ReadWrite", "UNORDERED_ACCESS", "UnorderedAccess",
-     "UNORDERED_ACCESS"},
-    {Layout::ShaderReadOnly, "SHADER_READ_ONLY_OPTIMAL", "ShaderResource", "SHADER_RESOURCE",
-     "PixelShaderResource | NonPixelShaderResource", "ALL_SHADER_RESOURCE"},
-    {Layout::TransferSrc, "TRANSFER_SRC_OPTIMAL", "CopySource", "COPY_SOURCE", "CopySrc",
-     "COPY_SOURCE"},
-    {Layout::TransferDst, "TRANSFER_DST_OPTIMAL", "CopyDestination", "COPY_DEST", "CopyDst",
-     "COPY_DEST"},
-    {Layout::ColorAttachment, "COLOR_ATTACHMENT_OPTIMAL", "RenderTarget", "RENDER_TARGET",
-     "RenderTarget", "RENDER_TARGET"},
-    {Layout::DepthStencilReadOnly, "DEPTH_STENCIL_READ_ONLY_OPTIMAL", "DepthRead",
-     "DIRECT_QUEUE_GENERIC_READ", "DepthRead", "DEPTH_READ"},
-    {Layout::DepthStencilAttachment, "DEPTH_STENCIL_ATTACHMENT_OPTIMAL", "DepthWrite",
-     "DEPTH_STENCIL_WRITE", "DepthWrite", "DEPTH_WRITE"},
-    {Layout::ResolveSrc, "TRANSFER_SRC_OPTIMAL", "ResolveSource", "RESOLVE_SOURCE", "ResolveSrc",
-     "RESOLVE_SOURCE"},
-    {Layout::ResolveDst, "TRANSFER_DST_OPTIMAL", "ResolveDestination", "RESOLVE_DEST", "ResolveDst",
-     "RESOLVE_DEST"},
-    {Layout::Present, "PRESENT_SRC_KHR", "Present", "PRESENT", "PresentSrc", "PRESENT"},
-    {Layout::FeedbackLoop, "ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT", "Common", "COMMON", "None",
-     "COMMON"},
-    {Layout::ShadingRate, "FRAGMENT_SHADING_RATE_ATTACHMENT_OPTIMAL_KHR", "Common",
-     "SHADING_RATE_SOURCE", "None", "SHADING_RATE_SOURCE"},
-};
-
-constexpr bool rows_sit_at_their_keys() {
-    for (std::size_t index = 0; index < std::size(layout_words); ++index) {
-        if (raw(layout_words[index].ours) != index) {
-            return false;
-        }
-    }
-    return std::size(layout_words) == raw(Layout::ShadingRate) + 1;
-}
-static_assert(rows_sit_at_their_keys());
-
-const LayoutWords& words(Layout layout) { return layout_words[raw(layout)]; }
+using namespace dialect;
 
 template <class E, std::size_t N>
-std::string joined(E mask, const Words<E> (&rows)[N], std::string_view Words<E>::*column,
-                   std::string_view prefix, std::string_view none) {
+std::string in_words(E mask, const Words<E> (&rows)[N], std::string_view Words<E>::*column,
+                     std::string_view prefix, std::string_view none) {
     std::vector<std::string_view> used;
     std::string text;
     for (const Words<E>& row : rows) {
@@ -146,13 +30,75 @@ std::string joined(E mask, const Words<E> (&rows)[N], std::string_view Words<E>:
     return used.empty() ? fmt::format("{}{}", prefix, none) : text;
 }
 
-/// Outside Vulkan a storage write takes its reads with it, and so does a storage layout.
-Access one_binding(Access access, const Dependency& dependency, Layout layout) {
-    const bool storage = dependency.image != ImageId::None && layout == Layout::ReadWrite;
-    if (any(access & Access::ShaderStorageWrite) || (storage && any(access))) {
-        return (access & ~Access::ShaderStorageRead) | Access::ShaderStorageWrite;
+/// One side of a dependency. A buffer, and all memory, count as in the layout General.
+struct Side {
+    Stage stages;
+    Access access;
+    Layout layout;
+};
+
+/// Depth that is sampled and tested at once is in General, and can only be read there.
+Layout layout_of_side(const Dependency& d, Layout layout) {
+    const bool of_depth = any(d.range.aspects & (Aspect::Depth | Aspect::Stencil));
+    return d.image == ImageId::None                ? Layout::General
+           : layout == Layout::General && of_depth ? Layout::DepthStencilReadOnly
+                                                   : layout;
+}
+
+Side before(const Dependency& d) {
+    return {d.src_stages, d.src_access, layout_of_side(d, d.old_layout)};
+}
+
+Side after(const Dependency& d) {
+    return {d.dst_stages, d.dst_access, layout_of_side(d, d.new_layout)};
+}
+
+/// The accesses as the dialects other than Vulkan's divide them.
+Access engine_access(const Side& side) {
+    Access access = side.access;
+    // A storage write takes its reads with it, and so does a storage layout.
+    if (any(access & Access::ShaderStorageWrite) ||
+        (side.layout == Layout::ReadWrite && any(access))) {
+        access = (access & ~Access::ShaderStorageRead) | Access::ShaderStorageWrite;
+    }
+    if (any(access & Access::DepthStencilAttachmentWrite)) {
+        access &= ~(Access::DepthStencilAttachmentRead | Access::DepthStencilAttachmentWrite);
+        access |= side.layout == Layout::DepthStencilReadOnly ? Access::DepthStencilAttachmentRead
+                                                              : Access::DepthStencilAttachmentWrite;
+    }
+    if (any(side.stages & Stage::Resolve)) {
+        access |= any(access & Access::TransferRead) ? resolve_read : Access::None;
+        access |= any(access & Access::TransferWrite) ? resolve_write : Access::None;
+        if (!any(side.stages & (Stage::Copy | Stage::Blit | Stage::Clear | Stage::AllTransfer))) {
+            access &= ~(Access::TransferRead | Access::TransferWrite);
+        }
     }
     return access;
+}
+
+/// D3D12 has no barrier of order alone: NO_ACCESS would shut the resource off. So such a side names
+/// what its stages can do in its layout, and of that the writes only where they are `wanted`.
+Side with_some_access(Side side, bool writes_wanted) {
+    if (any(side.access) || side.layout == Layout::Undefined) {
+        return side;
+    }
+    constexpr Access usual_reads = Access::IndirectCommandRead | Access::IndexRead |
+                                   Access::VertexAttributeRead | Access::ShaderSampledRead |
+                                   Access::DepthStencilAttachmentRead |
+                                   Access::ColorAttachmentRead | Access::TransferRead;
+    constexpr Access usual_writes = Access::ShaderStorageWrite | Access::ColorAttachmentWrite |
+                                    Access::DepthStencilAttachmentWrite | Access::TransferWrite |
+                                    Access::AccelerationStructureWrite;
+    const auto possible = [&](Access kinds) {
+        return kinds & ~impossible_accesses(named_stages(side.stages), kinds) &
+               ~forbidden_accesses(side.layout, kinds);
+    };
+    const Access reads = possible(usual_reads);
+    const Access writes = possible(usual_writes);
+    side.access = any(side.stages & Stage::AllCommands)           ? Access::MemoryRead
+                  : (writes_wanted && any(writes)) || !any(reads) ? writes
+                                                                  : reads;
+    return side;
 }
 
 template <class E>
@@ -225,12 +171,11 @@ std::string vulkan_code(const Dependency& d, bool first_generation, const std::s
 }
 
 std::string explicit_code(const Dependency& d, const std::string& name) {
-    const auto access = [&](Access mask, Layout layout) {
-        return joined(one_binding(mask, d, layout), access_words, &Words<Access>::explicit_word, "",
-                      "None");
+    const auto access = [](const Side& side) {
+        return in_words(engine_access(side), access_words, &Words<Access>::explicit_word, "",
+                        "None");
     };
-    const std::string accesses =
-        access(d.src_access, d.old_layout) + ", " + access(d.dst_access, d.new_layout);
+    const std::string accesses = access(before(d)) + ", " + access(after(d));
     if (d.image == ImageId::None) {
         return d.buffer == BufferId::None ? fmt::format(".wait({})", accesses)
                                           : fmt::format(".transition({}, {})", name, accesses);
@@ -247,60 +192,30 @@ std::string explicit_code(const Dependency& d, const std::string& name) {
 
 std::string enhanced_code(const Dependency& d, const std::string& name) {
     const auto sync = [](Stage mask) {
-        return joined(mask, stage_words, &Words<Stage>::enhanced, "D3D12_BARRIER_SYNC_", "NONE");
+        return in_words(mask, stage_words, &Words<Stage>::enhanced, "D3D12_BARRIER_SYNC_", "NONE");
     };
-    const auto access = [&](Access mask, Layout layout) {
-        return joined(one_binding(mask, d, layout), access_words, &Words<Access>::enhanced,
-                      "D3D12_BARRIER_ACCESS_", "NO_ACCESS");
+    const auto access = [](const Side& side, bool writes_wanted) {
+        return in_words(engine_access(with_some_access(side, writes_wanted)), access_words,
+                        &Words<Access>::enhanced, "D3D12_BARRIER_ACCESS_", "NO_ACCESS");
     };
-    const std::string masks =
-        fmt::format("{}, {}, {}, {}", sync(d.src_stages), sync(d.dst_stages),
-                    access(d.src_access, d.old_layout), access(d.dst_access, d.new_layout));
+    const std::string masks = fmt::format("{}, {}, {}, {}", sync(d.src_stages), sync(d.dst_stages),
+                                          access(before(d), false), access(after(d), true));
     if (d.image == ImageId::None) {
         return d.buffer == BufferId::None
                    ? fmt::format("D3D12_GLOBAL_BARRIER{{{}}}", masks)
                    : fmt::format("D3D12_BUFFER_BARRIER{{{}, {}, 0, UINT64_MAX}}", masks, name);
     }
-    // Of the layouts that stand for several, depth has one and colour another.
-    const auto layout = [&](Layout ours) {
-        return ours != Layout::General ? words(ours).enhanced
-               : any(d.range.aspects & (Aspect::Depth | Aspect::Stencil))
-                   ? "DIRECT_QUEUE_GENERIC_READ"
-                   : "DIRECT_QUEUE_COMMON";
+    const auto layout = [](const Side& side) {
+        return side.layout != Layout::General ? words(side.layout).enhanced : "DIRECT_QUEUE_COMMON";
     };
     const bool two_planes = has_all(d.range.aspects, Aspect::Depth | Aspect::Stencil);
     return fmt::format(
         "D3D12_TEXTURE_BARRIER{{{}, D3D12_BARRIER_LAYOUT_{}, D3D12_BARRIER_LAYOUT_{}, {}, "
         "{{{}, {}, {}, {}, {}, {}}}{}}}",
-        masks, layout(d.old_layout), layout(d.new_layout), name, d.range.first_mip, d.range.mips,
+        masks, layout(before(d)), layout(after(d)), name, d.range.first_mip, d.range.mips,
         d.range.first_layer, d.range.layers, d.range.aspects == Aspect::Stencil ? 1 : 0,
         two_planes ? 2 : 1,
         d.old_layout == Layout::Undefined ? ", D3D12_TEXTURE_BARRIER_FLAG_DISCARD" : "");
-}
-
-/// State-only and legacy barriers name states, and order two storage accesses by a call of its own.
-std::string state_code(const Dependency& d, bool legacy, const std::string& name) {
-    const Access storage = Access::ShaderStorageRead | Access::ShaderStorageWrite;
-    if (d.old_layout == d.new_layout && !any((d.src_access | d.dst_access) & ~storage)) {
-        return fmt::format(fmt::runtime(legacy ? "CD3DX12_RESOURCE_BARRIER::UAV({})"
-                                               : "ResourceBarrierUnorderedAccessView({})"),
-                           name);
-    }
-    const auto state = [&](Access access, Layout layout) {
-        if (d.image != ImageId::None) {
-            return legacy ? fmt::format("D3D12_RESOURCE_STATE_{}", words(layout).legacy)
-                          : std::string(words(layout).state);
-        }
-        access = one_binding(access, d, layout);
-        return legacy ? joined(access, access_words, &Words<Access>::legacy,
-                               "D3D12_RESOURCE_STATE_", "COMMON")
-                      : joined(access, access_words, &Words<Access>::state, "", "None");
-    };
-    if (legacy) {
-        return fmt::format("CD3DX12_RESOURCE_BARRIER::Transition({}, {}, {})", name,
-                           state(d.src_access, d.old_layout), state(d.dst_access, d.new_layout));
-    }
-    return fmt::format("Barrier({}, {})", name, state(d.dst_access, d.new_layout));
 }
 
 std::string numbered(std::string_view noun, std::uint64_t first, std::uint64_t count) {
@@ -308,13 +223,67 @@ std::string numbered(std::string_view noun, std::uint64_t first, std::uint64_t c
                       : fmt::format("{}s {}-{}", noun, first, first + count - 1);
 }
 
+/// State-only and legacy barriers order two storage accesses by a call of their own.
+bool is_between_storage_accesses(const Dependency& d) {
+    const Access storage = Access::ShaderStorageRead | Access::ShaderStorageWrite;
+    return d.old_layout == d.new_layout && !any((d.src_access | d.dst_access) & ~storage);
+}
+
+bool is_partial(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    return d.image != ImageId::None &&
+           (d.range.mips != named.whole.mips || d.range.layers != named.whole.layers);
+}
+
+std::string state_only_code(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    if (is_between_storage_accesses(d)) {
+        return fmt::format("ResourceBarrierUnorderedAccessView({})", named.name);
+    }
+    const std::string state = d.image != ImageId::None
+                                  ? std::string(words(d.new_layout).state)
+                                  : in_words(engine_access(with_some_access(after(d), true)),
+                                             access_words, &Words<Access>::state, "", "None");
+    return is_partial(named)
+               ? fmt::format("Barrier({}, {}, {}, {}, {}, {})", named.name, state,
+                             d.range.first_mip, d.range.mips, d.range.first_layer, d.range.layers)
+               : fmt::format("Barrier({}, {})", named.name, state);
+}
+
+std::string legacy_code(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    if (is_between_storage_accesses(d)) {
+        return fmt::format("CD3DX12_RESOURCE_BARRIER::UAV({})", named.name);
+    }
+    const auto state = [&](const Side& side, bool writes_wanted) {
+        return d.image != ImageId::None
+                   ? fmt::format("D3D12_RESOURCE_STATE_{}", words(side.layout).legacy)
+                   : in_words(engine_access(with_some_access(side, writes_wanted)), access_words,
+                              &Words<Access>::legacy, "D3D12_RESOURCE_STATE_", "COMMON");
+    };
+    const std::string start =
+        fmt::format("CD3DX12_RESOURCE_BARRIER::Transition({}, {}, {}", named.name,
+                    state(before(d), false), state(after(d), true));
+    if (!is_partial(named)) {
+        return start + ')';
+    }
+    if (d.range.mips * d.range.layers == 1 && named.whole.aspects == Aspect::Color) {
+        return fmt::format("{}, {})", start,
+                           d.range.first_mip + d.range.first_layer * named.whole.mips);
+    }
+    return fmt::format("{}, subresource) for each subresource of {} and {}", start,
+                       numbered("mip", d.range.first_mip, d.range.mips),
+                       numbered("layer", d.range.first_layer, d.range.layers));
+}
+
 std::string dependency_code(const NamedDependency& named, Dialect dialect) {
-    const auto& [dependency, name] = named;
+    const Dependency& dependency = named.dependency;
+    const std::string& name = named.name;
     switch (dialect) {
     case Dialect::Explicit: return explicit_code(dependency, name);
     case Dialect::D3d12Enhanced: return enhanced_code(dependency, name);
-    case Dialect::D3d12Legacy: return state_code(dependency, true, name);
-    case Dialect::StateOnly: return state_code(dependency, false, name);
+    case Dialect::D3d12Legacy: return legacy_code(named);
+    case Dialect::StateOnly: return state_only_code(named);
     default: return vulkan_code(dependency, dialect == Dialect::Vulkan1, name);
     }
 }
@@ -340,6 +309,12 @@ std::string name_in_code(const Dependency& dependency, const Objects& objects) {
                                                : "nullptr";
 }
 
+NamedDependency with_name(const Dependency& dependency, const Objects& objects) {
+    return {dependency, name_in_code(dependency, objects),
+            dependency.image != ImageId::None ? whole_range(objects.get(dependency.image))
+                                              : ImageRange{}};
+}
+
 std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialect dialect) {
     std::vector<std::string> lines;
     Stage sources{};
@@ -358,7 +333,7 @@ std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialec
     std::string start;
     if (dialect == Dialect::Explicit) {
         const auto stages = [](Stage mask) {
-            return joined(mask, stage_words, &Words<Stage>::explicit_word, "", "None");
+            return in_words(mask, stage_words, &Words<Stage>::explicit_word, "", "None");
         };
         start = fmt::format("makeBarrier({}, {})", stages(sources), stages(destinations));
     } else {
@@ -377,7 +352,7 @@ std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialec
 }
 
 std::string barrier_code(const Dependency& dependency, Dialect dialect, const Objects& objects) {
-    const NamedDependency named{dependency, name_in_code(dependency, objects)};
+    const NamedDependency named = with_name(dependency, objects);
     return call_code({&named, 1}, dialect).front();
 }
 

@@ -12,7 +12,10 @@ std::string barrier_code(const Dependency& dependency, Dialect dialect, const Ob
 struct NamedDependency {
     Dependency dependency;
     std::string name; ///< the resource, as the code shall have it
+    ImageRange whole; ///< all of its image
 };
+
+NamedDependency with_name(const Dependency& dependency, const Objects& objects);
 
 /// In quotes.
 std::string name_in_code(const Dependency& dependency, const Objects& objects);

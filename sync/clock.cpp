@@ -5,45 +5,74 @@
 
 namespace barrier {
 
-void Clock::stamp(QueueIndex queue, Part part, StageSet stages, Time time) {
-    if (queue >= queues_.size()) {
-        queues_.resize(queue + 1);
-    }
-    for (; stages != 0; stages &= stages - 1) {
-        std::int32_t& slot = queues_[queue][part * stage_count + std::countr_zero(stages)];
-        slot = std::max(slot, static_cast<std::int32_t>(time));
+namespace {
+
+template <class Slots> void raise_to(Slots& ours, const Slots& other) {
+    // A copy can't overlap what is written, which lets the compiler vectorize the loop.
+    const Slots theirs = other;
+    for (std::size_t slot = 0; slot < ours.size(); ++slot) {
+        ours[slot] = ours[slot] > theirs[slot] ? ours[slot] : theirs[slot];
     }
 }
 
-void Clock::join(const Clock& other) {
-    queues_.resize(std::max(queues_.size(), other.queues_.size()));
-    for (std::size_t queue = 0; queue < other.queues_.size(); ++queue) {
-        // A copy can't overlap what is written, which lets the compiler vectorize the loop.
-        const auto theirs = other.queues_[queue];
-        auto& ours = queues_[queue];
-        for (std::size_t slot = 0; slot < queue_slots; ++slot) {
-            ours[slot] = ours[slot] > theirs[slot] ? ours[slot] : theirs[slot];
-        }
-    }
-}
-
-bool Clock::dominates(const Clock& other) const {
-    if (other.queues_.size() > queues_.size()) {
-        return false;
-    }
+template <class Slots> bool is_never_behind(const Slots& ours, const Slots& theirs) {
     std::int32_t behind = 0;
-    for (std::size_t queue = 0; queue < other.queues_.size(); ++queue) {
-        for (std::size_t slot = 0; slot < queue_slots; ++slot) {
-            behind |= queues_[queue][slot] - other.queues_[queue][slot];
-        }
+    for (std::size_t slot = 0; slot < ours.size(); ++slot) {
+        behind |= ours[slot] - theirs[slot];
     }
     return behind >= 0;
 }
 
+} // namespace
+
+void Clock::stamp(QueueIndex queue, Part part, StageSet stages, Time time) {
+    if (queue > other_queues_.size()) {
+        other_queues_.resize(queue);
+    }
+    std::int32_t* slots =
+        &(queue == 0 ? first_queue_ : other_queues_[queue - 1])[part * stage_count];
+    const auto value = static_cast<std::int32_t>(time);
+    if (constexpr StageSet before_host = host_stage - 1; (stages & before_host) == before_host) {
+        for (int stage = 0; stage < std::countr_zero(host_stage); ++stage) {
+            slots[stage] = slots[stage] > value ? slots[stage] : value;
+        }
+        stages &= ~before_host;
+    }
+    for (; stages != 0; stages &= stages - 1) {
+        std::int32_t& slot = slots[std::countr_zero(stages)];
+        slot = std::max(slot, value);
+    }
+}
+
+void Clock::join(const Clock& other) {
+    raise_to(first_queue_, other.first_queue_);
+    if (other_queues_.size() < other.other_queues_.size()) {
+        other_queues_.resize(other.other_queues_.size());
+    }
+    for (std::size_t queue = 0; queue < other.other_queues_.size(); ++queue) {
+        raise_to(other_queues_[queue], other.other_queues_[queue]);
+    }
+}
+
+bool Clock::dominates(const Clock& other) const {
+    if (other.other_queues_.size() > other_queues_.size()) {
+        return false;
+    }
+    for (std::size_t queue = 0; queue < other.other_queues_.size(); ++queue) {
+        if (!is_never_behind(other_queues_[queue], other.other_queues_[queue])) {
+            return false;
+        }
+    }
+    return is_never_behind(first_queue_, other.first_queue_);
+}
+
 bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time) const {
-    for (; stages != 0 && queue < queues_.size(); stages &= stages - 1) {
-        if (static_cast<Time>(queues_[queue][part * stage_count + std::countr_zero(stages)]) >
-            time) {
+    if (queue > other_queues_.size()) {
+        return false;
+    }
+    const Slots& slots = queue == 0 ? first_queue_ : other_queues_[queue - 1];
+    for (; stages != 0; stages &= stages - 1) {
+        if (static_cast<Time>(slots[part * stage_count + std::countr_zero(stages)]) > time) {
             return true;
         }
     }
@@ -66,7 +95,7 @@ bool Clock::has_available(const PastAccess& write) const {
                        [&](const Mark& mark) { return mark.available && follows(mark); });
 }
 
-void Grants::add(Grant grant) {
+void Grants::add(Grant&& grant) {
     if (grant.chain == 0) {
         return;
     }

@@ -35,7 +35,11 @@ private:
     [[nodiscard]] bool is_after(QueueIndex queue, Part part, StageSet stages, Time time) const;
 
     /// Signed, which every SIMD unit can compare; the tracker refuses times past 2^31.
-    std::vector<std::array<std::int32_t, queue_slots>> queues_;
+    using Slots = std::array<std::int32_t, queue_slots>;
+
+    /// Most traces have one queue, and then a clock allocates nothing.
+    Slots first_queue_{};
+    std::vector<Slots> other_queues_;
 };
 
 /// What a dependency promises to the later work of its queue.
@@ -60,7 +64,7 @@ struct Verdict {
 /// stays about as long as the number of different barriers in the program.
 class Grants {
 public:
-    void add(Grant grant);
+    void add(Grant&& grant);
 
     /// The promises of a subpass's dependencies end with it; chains from them go on.
     void end_subpass();

@@ -24,27 +24,26 @@ public:
 
     /// Calls `visit(span, value)` for the runs that make up `span`, which are split at its ends.
     template <class F> void visit(Span span, F&& visit) {
-        if (span.begin < span.end) {
-            visit_from(split(span.begin), span.end, visit);
+        if (span.begin >= span.end) {
+            return;
         }
+        if (span == recent_.span) {
+            visit(span, *recent_.value);
+            return;
+        }
+        const auto run = split(span.begin);
+        visit_from(run, span.end, visit);
+        remember(run, span);
     }
 
     /// The same, and afterwards joins runs that have become equal.
     template <class F> void update(Span span, F&& visit) {
-        if (span.begin >= span.end) {
-            return;
-        }
-        auto run = split(span.begin);
-        visit_from(run, span.end, visit);
-        if (run != runs_.begin()) {
-            --run;
-        }
-        for (auto next = std::next(run); next != runs_.end() && next->first <= span.end;) {
-            if (next->second == run->second) {
-                next = runs_.erase(next);
-            } else {
-                run = next++;
-            }
+        this->visit(span, visit);
+        const bool stands_apart =
+            span == recent_.span && span.begin < span.end && !(*recent_.value == *recent_.after) &&
+            (recent_.before == nullptr || !(*recent_.value == *recent_.before));
+        if (span.begin < span.end && !stands_apart) {
+            join(span);
         }
     }
 
@@ -56,6 +55,45 @@ public:
 
 private:
     using Iterator = typename std::map<std::uint64_t, T>::iterator;
+
+    /// The last span that was exactly one run. Most resources are used whole, again and again.
+    struct Recent {
+        Recent() = default;
+        Recent(const Recent& /*of another map*/) noexcept {}
+        Recent& operator=(const Recent& /*of another map*/) noexcept { // NOLINT: keeps nothing
+            span = {};
+            return *this;
+        }
+        ~Recent() = default;
+
+        Span span;
+        T* before = nullptr;
+        T* value = nullptr;
+        T* after = nullptr;
+    };
+
+    void remember(Iterator run, Span span) {
+        const auto next = std::next(run);
+        recent_.span = next->first == span.end ? span : Span{};
+        recent_.before = span.begin != 0 ? &std::prev(run)->second : nullptr;
+        recent_.value = &run->second;
+        recent_.after = &next->second;
+    }
+
+    void join(Span span) {
+        recent_.span = {};
+        auto run = runs_.find(span.begin);
+        if (run != runs_.begin()) {
+            --run;
+        }
+        for (auto next = std::next(run); next != runs_.end() && next->first <= span.end;) {
+            if (next->second == run->second) {
+                next = runs_.erase(next);
+            } else {
+                run = next++;
+            }
+        }
+    }
 
     Iterator split(std::uint64_t at) {
         const auto after = runs_.upper_bound(at);
@@ -75,6 +113,7 @@ private:
     }
 
     std::map<std::uint64_t, T> runs_;
+    Recent recent_;
 };
 
 } // namespace barrier

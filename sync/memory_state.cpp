@@ -40,21 +40,20 @@ void take_accesses(IntervalMap<Cell>& cells, Span span, bool keep_contents, Cell
 } // namespace
 
 void Cell::remember(PastAccess access) {
-    if (access.pass != 0) {
-        // The order within a pass means nothing once another pass has begun.
-        std::vector<PastAccess> ended;
-        std::erase_if(accesses, [&](const PastAccess& older) {
-            const bool is_over = !older.dead && older.pass != 0 && older.pass != access.pass;
-            if (is_over) {
-                ended.push_back(older);
-            }
-            return is_over;
-        });
-        for (PastAccess& older : ended) {
-            older.pass = 0;
-            older.role = Role::Command;
-            remember(std::move(older));
+    // The order within a pass means nothing once another pass has begun.
+    const auto is_over = [&](const PastAccess& older) {
+        return !older.dead && older.pass != 0 && older.pass != access.pass;
+    };
+    while (access.pass != 0) {
+        const auto over = std::find_if(accesses.begin(), accesses.end(), is_over);
+        if (over == accesses.end()) {
+            break;
         }
+        PastAccess older = std::move(*over);
+        accesses.erase(over);
+        older.pass = 0;
+        older.role = Role::Command;
+        remember(std::move(older));
     }
     std::erase_if(accesses,
                   [&](const PastAccess& older) { return older.dead || stands_for(access, older); });
@@ -72,7 +71,7 @@ void Cell::remember(PastAccess access) {
     accesses.push_back(std::move(access));
 }
 
-Resource& MemoryState::resource(ObjectId id) {
+Resource& MemoryState::find_or_add(ObjectId id) {
     if (const auto found = resources_.find(id); found != resources_.end()) {
         return found->second;
     }
@@ -143,6 +142,7 @@ void MemoryState::occupy(Resource& resource, Span span) {
 }
 
 void MemoryState::forget(ObjectId id) {
+    recent_[raw(id) % recent_slots] = nullptr;
     if (const auto found = resources_.find(id); found != resources_.end()) {
         if (found->second.resident) {
             found->second.heap->residents.erase(found->second.placement.begin);

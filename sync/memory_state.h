@@ -82,7 +82,10 @@ class MemoryState {
 public:
     explicit MemoryState(const Objects& objects) : objects_(objects) {}
 
-    Resource& resource(ObjectId id);
+    Resource& resource(ObjectId id) {
+        Resource*& recent = recent_[raw(id) % recent_slots];
+        return recent != nullptr && recent->id == id ? *recent : *(recent = &find_or_add(id));
+    }
 
     /// Call before an access. Hazards belong to memory, so a resource inherits the accesses of the
     /// aliases that it displaces, and their contents are lost.
@@ -91,7 +94,12 @@ public:
     void forget(ObjectId id);
 
 private:
+    Resource& find_or_add(ObjectId id);
+
     const Objects& objects_;
+    /// The latest resource for each remainder of an id, which spares most searches of the map.
+    static constexpr std::size_t recent_slots = 4096;
+    std::vector<Resource*> recent_ = std::vector<Resource*>(recent_slots);
     std::unordered_map<ObjectId, Resource> resources_;
     std::unordered_map<HeapId, HeapState> heaps_;
 };

@@ -3,12 +3,10 @@
 namespace barrier {
 namespace {
 
-constexpr Stage fragment_tests = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
+constexpr Stage both_tests = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
 
 /// Which of the two tests runs is the device's choice, so a barrier names both.
-Stage with_both_tests(Stage stage) {
-    return any(stage & fragment_tests) ? stage | fragment_tests : stage;
-}
+Stage with_both_tests(Stage stage) { return any(stage & both_tests) ? stage | both_tests : stage; }
 
 } // namespace
 

@@ -50,6 +50,7 @@ struct PastAccess {
     bool shadowed = false; ///< overwritten in a hazard, which is reported; once is enough
     bool aliased = false;  ///< made through another resource in the same memory
     bool dead = false;
+    bool met_no_hazard = false;
     std::vector<Mark> marks;
 
     [[nodiscard]] bool is_transition() const { return writes && stage == no_stage; }

@@ -101,6 +101,7 @@ std::vector<ImageId> PendingLayouts::touched() const {
     for (const auto& entry : images_) {
         images.push_back(entry.first);
     }
+    std::sort(images.begin(), images.end());
     return images;
 }
 

@@ -50,7 +50,7 @@ public:
 
 private:
     MemoryState& memory_;
-    std::map<ImageId, IntervalMap<PendingLayout>> images_;
+    std::unordered_map<ImageId, IntervalMap<PendingLayout>> images_;
     std::map<const HeapState*, std::set<ImageId>> deferred_in_heaps_;
 };
 

@@ -55,6 +55,7 @@ struct Step {
     Origin origin;
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+    std::uint32_t redundant_uses = 0; ///< they come last; see Tracker::was_redundant
     bool opaque = false;
     bool replaced = false; ///< a barrier call that is not pinned
 };
@@ -86,11 +87,15 @@ struct Plan {
     [[nodiscard]] std::span<const Use> uses_of(std::uint32_t command) const {
         return std::span(uses).subspan(steps[command].first_use, steps[command].use_count);
     }
+
+    [[nodiscard]] std::span<const Use> uses_to_track(std::uint32_t command) const {
+        return uses_of(command).first(steps[command].use_count - steps[command].redundant_uses);
+    }
 };
 
 /// Walks the result in order: each new barrier, and the index of each command that stays.
-template <class New, class Kept>
-void for_each_in_result(const Plan& plan, New&& on_position, Kept&& on_kept) {
+template <class AnyPlan, class New, class Kept>
+void for_each_in_result(AnyPlan& plan, New&& on_position, Kept&& on_kept) {
     auto position = plan.positions.begin();
     auto implied = plan.implied.begin();
     for (std::uint32_t gap = 0; gap <= plan.steps.size(); ++gap) {

@@ -79,7 +79,7 @@ void Planner::step(std::uint32_t index) {
         return;
     }
     prepare_layouts(index);
-    tracker_.command(command, plan_->uses_of(index), plan_->steps[index].origin);
+    tracker_.command(command, plan_->uses_to_track(index), plan_->steps[index].origin);
     if (plan_->steps[index].use_count != 0 || std::holds_alternative<Barrier>(command.op)) {
         last_work_ = index;
     }

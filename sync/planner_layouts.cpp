@@ -75,7 +75,7 @@ void Planner::prepare_layouts(std::uint32_t index) {
             }
         }
     }
-    for (const Use& use : plan_->uses_of(index)) {
+    for (const Use& use : plan_->uses_to_track(index)) {
         if (use.image == ImageId::None) {
             flush_aliases(object_id(use.buffer), index);
         } else {
@@ -121,7 +121,11 @@ void Planner::prepare(ImageId image, const ImageRange& range, Layout layout, std
 
 /// A transition writes its image's memory, so it must not be put off past the use of an alias.
 void Planner::flush_aliases(ObjectId resource, std::uint32_t index) {
-    for (const ImageId alias : layouts_.take_aliases_of(tracker_.memory().resource(resource))) {
+    const Resource& used = tracker_.memory().resource(resource);
+    if (used.heap == nullptr) {
+        return;
+    }
+    for (const ImageId alias : layouts_.take_aliases_of(used)) {
         flush(alias, whole_range(objects_.get(alias)), index, true, false);
     }
 }

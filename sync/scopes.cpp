@@ -53,7 +53,7 @@ constexpr StageSet pre_rasterization =
 constexpr StageSet shaders =
     pre_rasterization |
     set_of(Stage::FragmentShader | Stage::ComputeShader | Stage::RayTracingShader);
-constexpr StageSet fragment_tests = set_of(Stage::EarlyFragmentTests | Stage::LateFragmentTests);
+constexpr StageSet test_stages = set_of(Stage::EarlyFragmentTests | Stage::LateFragmentTests);
 constexpr StageSet transfers = run_of(Stage::Copy, Stage::AccelerationStructureCopy);
 constexpr StageSet builds = set_of(Stage::AccelerationStructureBuild);
 constexpr StageSet structure_work = builds | set_of(Stage::AccelerationStructureCopy);
@@ -66,7 +66,7 @@ constexpr StageSet pipelines[] = {
     set_of(Stage::DrawIndirect | Stage::RayTracingShader),
 };
 
-struct StageRow {
+struct ScopeRow {
     StageSet named = 0;
     StageSet source = 0;
     StageSet destination = 0;
@@ -85,11 +85,11 @@ constexpr StageSet expand(Stage flag) {
 }
 
 /// By bit position in a Stage mask.
-constexpr std::array<StageRow, 64> stage_rows = [] {
-    std::array<StageRow, 64> rows{};
+constexpr std::array<ScopeRow, 64> scope_rows = [] {
+    std::array<ScopeRow, 64> rows{};
     for (std::size_t position = 0; position < rows.size(); ++position) {
         const auto flag = static_cast<Stage>(std::uint64_t{1} << position);
-        StageRow& row = rows[position];
+        ScopeRow& row = rows[position];
         row.named = row.source = row.destination = expand(flag);
         for (const StageSet pipeline : pipelines) {
             if (const StageSet named = row.named & pipeline; named != 0) {
@@ -103,10 +103,10 @@ constexpr std::array<StageRow, 64> stage_rows = [] {
     return rows;
 }();
 
-StageSet collect(Stage mask, StageSet StageRow::*column) {
+StageSet collect(Stage mask, StageSet ScopeRow::*column) {
     StageSet set = 0;
     for_each_flag(mask,
-                  [&](Stage flag) { set |= stage_rows[std::countr_zero(raw(flag))].*column; });
+                  [&](Stage flag) { set |= scope_rows[std::countr_zero(raw(flag))].*column; });
     return set;
 }
 
@@ -133,8 +133,8 @@ constexpr AccessRow access_rows[] = {
     {Access::ShaderStorageWrite | Access::ShaderWrite, Write, shaders},
     {Access::ColorAttachmentRead, Read, set_of(Stage::ColorAttachmentOutput)},
     {Access::ColorAttachmentWrite, Write, set_of(Stage::ColorAttachmentOutput)},
-    {Access::DepthStencilAttachmentRead, Read, fragment_tests},
-    {Access::DepthStencilAttachmentWrite, Write, fragment_tests},
+    {Access::DepthStencilAttachmentRead, Read, test_stages},
+    {Access::DepthStencilAttachmentWrite, Write, test_stages},
     {Access::TransferRead, Read, transfers | builds},
     {Access::TransferWrite, Write, transfers},
     {Access::HostRead, Read, host_stage},
@@ -162,9 +162,9 @@ constexpr std::array<AccessPairs, 64> pairs_by_access = [] {
 
 } // namespace
 
-StageSet named_stages(Stage mask) { return collect(mask, &StageRow::named); }
-StageSet source_stages(Stage mask) { return collect(mask, &StageRow::source); }
-StageSet destination_stages(Stage mask) { return collect(mask, &StageRow::destination); }
+StageSet named_stages(Stage mask) { return collect(mask, &ScopeRow::named); }
+StageSet source_stages(Stage mask) { return collect(mask, &ScopeRow::source); }
+StageSet destination_stages(Stage mask) { return collect(mask, &ScopeRow::destination); }
 
 Stage to_mask(StageSet stages) {
     Stage mask = Stage::None;

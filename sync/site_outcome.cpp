@@ -58,7 +58,7 @@ void SiteOutcome::add_planned(const Barrier* written, std::span<const Dependency
             }
         }
         if (is_first) {
-            lines_.push_back({{dependency, name_in_code(dependency, objects)}, own});
+            lines_.push_back({with_name(dependency, objects), own});
         } else if (count < lines_.size() && !conflicts_) {
             Line& line = lines_[count];
             const bool same = line.same_resource &&

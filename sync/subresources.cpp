@@ -27,6 +27,10 @@ Subresources::Subresources(const Image& image)
     : aspects_(aspects_of(image.format)), mips_(image.mips), layers_(image.layers) {}
 
 std::vector<ImageRange> Subresources::ranges(std::vector<Span> spans) const {
+    if (spans.size() == 1 && spans.front() == all()) {
+        return {{aspects_, 0, static_cast<std::uint32_t>(mips_), 0,
+                 static_cast<std::uint32_t>(layers_)}};
+    }
     std::vector<Aspect> aspects;
     for_each_flag(aspects_, [&](Aspect aspect) { aspects.push_back(aspect); });
     std::sort(spans.begin(), spans.end(), [](Span a, Span b) { return a.begin < b.begin; });

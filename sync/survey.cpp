@@ -121,20 +121,26 @@ Origin Survey::submission(const Record& record, Plan& plan) {
     tracker_.begin_submission(submission, origin);
     for_each_command(objects_, submission, [&](const Command& command) {
         const std::span<const Use> uses = finder_.uses(command);
-        const Step step{.origin = {tracker_.now() + 1, actors_.of(command, submission.queue),
-                                   static_cast<std::uint32_t>(plan.steps.size()),
-                                   submission.serial},
-                        .first_use = static_cast<std::uint32_t>(plan.uses.size()),
-                        .use_count = static_cast<std::uint32_t>(uses.size()),
-                        .opaque = finder_.last_was_opaque()};
+        Step step{.origin = {tracker_.now() + 1, actors_.of(command, submission.queue),
+                             static_cast<std::uint32_t>(plan.steps.size()), submission.serial},
+                  .first_use = static_cast<std::uint32_t>(plan.uses.size()),
+                  .use_count = static_cast<std::uint32_t>(uses.size()),
+                  .opaque = finder_.last_was_opaque()};
         tracker_.command(command, uses, step.origin);
         log_.on_command(command, uses, step.opaque, step.origin, submission.queue);
         if (step.opaque) {
             opaque_[tracker_.queue()] = tracker_.now();
         }
+        for (const bool redundant : {false, true}) {
+            for (std::size_t index = 0; index < uses.size(); ++index) {
+                if (tracker_.was_redundant(index) == redundant) {
+                    plan.uses.push_back(uses[index]);
+                    step.redundant_uses += redundant ? 1 : 0;
+                }
+            }
+        }
         plan.commands.push_back(&command);
         plan.steps.push_back(step);
-        plan.uses.insert(plan.uses.end(), uses.begin(), uses.end());
     });
     tracker_.end_submission(submission, origin);
     if (is_d3d12(log_.dialect())) {

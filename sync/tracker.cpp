@@ -13,6 +13,7 @@ void Tracker::tick() {
     if (++now_ >= 0x7ffffff0) {
         throw BadInput("the trace has more than 2 billion commands and host events");
     }
+    last_change_ = now_;
 }
 
 void Tracker::grant_everything(Clock clock, Stage stages) {
@@ -102,8 +103,12 @@ void Tracker::begin_pass(const BeginPass& pass) {
 }
 
 void Tracker::command(const Command& command, std::span<const Use> uses, const Origin& origin) {
+    const Time last_change = last_change_;
     tick();
-    if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
+    in_draw_ = std::holds_alternative<Draw>(command.op);
+    if (in_draw_ || std::holds_alternative<Dispatch>(command.op)) {
+        last_change_ = last_change;
+    } else if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
         begin_pass(*begin);
     }
     access(uses, origin);

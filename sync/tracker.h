@@ -59,6 +59,11 @@ public:
 
     void begin_submission(const Submission& submission, const Origin& origin);
     void command(const Command& command, std::span<const Use> uses, const Origin& origin);
+    /// Whether this use of the last command was a draw's that changed nothing: an earlier draw,
+    /// with no barrier between, did the same and was safe. No barrier can part the two.
+    [[nodiscard]] bool was_redundant(std::size_t use) const {
+        return in_draw_ && checked_[use].repeats;
+    }
     /// A transition whose barrier is yet to be written. Only what held at the start of the
     /// submission counts for it, and it orders nothing but itself.
     void planned_transition(const Dependency& transition, const Origin& origin);
@@ -101,6 +106,14 @@ private:
         std::vector<std::pair<ObjectId, Span>> touched;
     };
 
+    /// One use of the current command.
+    struct Checked {
+        Resource* resource = nullptr;
+        StageSet stage = 0;
+        bool safe = true;
+        bool repeats = true;
+    };
+
     struct Scope;
 
     // tracker.cpp
@@ -115,9 +128,12 @@ private:
     void access(std::span<const Use> uses, const Origin& origin);
     void check_state(const Use& use, const Resource& resource, Span span, Cell& cell,
                      const Origin& origin);
-    void check_order(const Use& use, bool writing, const Resource& resource, Span span, Cell& cell,
+    Checked check(const Use& use, const Origin& origin);
+    [[nodiscard]] bool repeats_last_access(const Use& use, StageSet stage, const Cell& cell) const;
+    /// Returns whether it is safe.
+    bool check_order(const Use& use, bool writing, const Resource& resource, Span span, Cell& cell,
                      const Origin& origin);
-    void record(const Use& use, Resource& resource, const Origin& origin);
+    void record(const Use& use, const Checked& checked, const Origin& origin);
     void drop_finished(Cell& cell) const;
     [[nodiscard]] bool lacks_ownership(const Resource& resource, const Cell& cell) const;
 
@@ -167,7 +183,11 @@ private:
     std::unordered_map<EventId, PastAccess> last_on_event_;
     std::map<EventId, Origin> waits_for_unset_;
     std::vector<std::pair<Dependency, Time>> split_barriers_;
-    std::vector<Resource*> resources_; ///< of the current command's uses
+    /// The last time that anything but a draw or a dispatch happened.
+    Time last_change_ = 0;
+    bool in_draw_ = false;
+    std::vector<Checked> checked_;
+    std::vector<Grant> promised_; ///< by the current barrier
 };
 
 } // namespace barrier

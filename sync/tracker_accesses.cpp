@@ -24,41 +24,77 @@ bool ordered_by_pass(const PastAccess& earlier, const Use& later, std::uint32_t 
 
 void Tracker::access(std::span<const Use> uses, const Origin& origin) {
     // All of a command's accesses are judged against the state before it.
-    resources_.clear();
+    checked_.clear();
     for (const Use& use : uses) {
-        Resource& resource = *resources_.emplace_back(&memory_.resource(resource_of(use)));
-        bool any_defined = resource.host_visible;
-        Fault undefined{.kind = HazardKind::UndefinedContents};
-        resource.for_each_span(use, [&](Span whole) {
-            MemoryState::occupy(resource, whole);
-            resource.cells().visit(whole, [&](Span span, Cell& cell) {
-                any_defined |= cell.defined;
-                undefined.span = whole;
-                undefined.earlier = cell.changed;
-                drop_finished(cell);
-                check_state(use, resource, span, cell, origin);
-                if (use.reads) {
-                    check_order(use, false, resource, span, cell, origin);
-                }
-                if (use.writes) {
-                    check_order(use, true, resource, span, cell, origin);
-                }
-            });
-        });
-        // A shader that also writes may do so first, and a test or blend is covered by its load.
-        if (!any_defined && undefined.span.end != 0 && !use.writes &&
-            use.grade != Grade::Possible && use.role != Role::Attachment &&
-            use.role != Role::Resolve) {
-            undefined.object = resource.id;
-            undefined.resource = &resource;
-            undefined.later = origin;
-            undefined.use = &use;
-            listener_.on_fault(undefined);
-        }
+        checked_.push_back(check(use, origin));
     }
     for (std::size_t index = 0; index < uses.size(); ++index) {
-        record(uses[index], *resources_[index], origin);
+        if (!was_redundant(index)) {
+            record(uses[index], checked_[index], origin);
+        }
     }
+}
+
+/// Draws in a row mostly repeat each other's reads and attachments. What was safe for one is safe
+/// for the next, if nothing else has touched the memory or the grants.
+bool Tracker::repeats_last_access(const Use& use, StageSet stage, const Cell& cell) const {
+    if (cell.accesses.empty()) {
+        return false;
+    }
+    const PastAccess& last = cell.accesses.back();
+    return last.time > last_change_ && last.met_no_hazard && !last.dead && !last.shadowed &&
+           last.stage == stage && last.writes == use.writes && last.role == use.role &&
+           (use.writes
+                ? use.role == Role::Attachment && last.access == (use.access & write_accesses)
+                : last.access == use.access) &&
+           (use.image == ImageId::None || cell.layout == use.layout) && last.grade == use.grade &&
+           last.atomic == use.atomic && last.box == use.box && !last.aliased &&
+           (cell.accesses.size() == 1 || cell.accesses.end()[-2].time < last.time);
+}
+
+Tracker::Checked Tracker::check(const Use& use, const Origin& origin) {
+    Resource& resource = memory_.resource(resource_of(use));
+    Checked checked{&resource, named_stages(use.stage)};
+    bool any_defined = resource.host_visible;
+    Span last_span;
+    Origin last_changed;
+    resource.for_each_span(use, [&](Span whole) {
+        if (resource.heap != nullptr) {
+            MemoryState::occupy(resource, whole);
+        }
+        resource.cells().visit(whole, [&](Span span, Cell& cell) {
+            any_defined |= cell.defined;
+            last_span = whole;
+            last_changed = cell.changed;
+            const bool repeats = repeats_last_access(use, checked.stage, cell);
+            if (!repeats) {
+                checked.repeats = false;
+                drop_finished(cell);
+            }
+            check_state(use, resource, span, cell, origin);
+            if (repeats || cell.accesses.empty()) {
+                return;
+            }
+            if (use.reads) {
+                checked.safe &= check_order(use, false, resource, span, cell, origin);
+            }
+            if (use.writes) {
+                checked.safe &= check_order(use, true, resource, span, cell, origin);
+            }
+        });
+    });
+    // A shader that also writes may do so first, and a test or blend is covered by its load.
+    if (!any_defined && last_span.end != 0 && !use.writes && use.grade != Grade::Possible &&
+        use.role != Role::Attachment && use.role != Role::Resolve) {
+        listener_.on_fault({.kind = HazardKind::UndefinedContents,
+                            .object = resource.id,
+                            .resource = &resource,
+                            .span = last_span,
+                            .earlier = last_changed,
+                            .later = origin,
+                            .use = &use});
+    }
+    return checked;
 }
 
 void Tracker::drop_finished(Cell& cell) const {
@@ -100,20 +136,15 @@ void Tracker::check_state(const Use& use, const Resource& resource, Span span, C
     }
 }
 
-void Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
+bool Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
                           Cell& cell, const Origin& origin) {
-    if (cell.accesses.empty()) {
-        return;
-    }
-    const StageSet stage = named_stages(use.stage);
-    const AccessPairs pair =
-        access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
     // The pass's first access to the attachment stands between this one and any earlier write.
     const bool inside_pass =
         std::any_of(cell.accesses.begin(), cell.accesses.end(), [&](const PastAccess& earlier) {
             return ordered_by_pass(earlier, use, pass_);
         });
     const bool certain = use.grade != Grade::Possible;
+    bool all_safe = true;
     for (PastAccess& earlier : cell.accesses) {
         if ((!writing && !earlier.writes) || !earlier.box.overlaps(use.box)) {
             continue;
@@ -129,10 +160,14 @@ void Tracker::check_order(const Use& use, bool writing, const Resource& resource
             const HazardKind kind = !writing         ? HazardKind::ReadAfterWrite
                                     : earlier.writes ? HazardKind::WriteAfterWrite
                                                      : HazardKind::WriteAfterRead;
+            const StageSet stage = named_stages(use.stage);
+            const AccessPairs pair =
+                access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
             const Verdict verdict = grants().judge(earlier, queue_, stage, pair);
             const bool assumed =
                 listener_.on_conflict({earlier, use, origin, resource, span, kind, verdict});
             safe = verdict.safe || assumed;
+            all_safe = all_safe && safe;
             if (assumed && !verdict.safe) {
                 earlier.marks.push_back({queue_, now_, stage, stage, earlier.writes, pair});
             }
@@ -146,13 +181,15 @@ void Tracker::check_order(const Use& use, bool writing, const Resource& resource
             }
         }
     }
+    return all_safe;
 }
 
-void Tracker::record(const Use& use, Resource& resource, const Origin& origin) {
+void Tracker::record(const Use& use, const Checked& checked, const Origin& origin) {
+    Resource& resource = *checked.resource;
     const bool of_pass = use.role != Role::Command || is_input_read(use.access);
     const PastAccess access{.time = now_,
                             .queue = queue_,
-                            .stage = named_stages(use.stage),
+                            .stage = checked.stage,
                             .access = use.writes ? use.access & write_accesses : use.access,
                             .origin = origin,
                             .box = use.box,
@@ -160,14 +197,21 @@ void Tracker::record(const Use& use, Resource& resource, const Origin& origin) {
                             .grade = use.grade,
                             .role = use.role,
                             .writes = use.writes,
-                            .atomic = use.atomic};
+                            .atomic = use.atomic,
+                            .met_no_hazard = checked.safe};
     resource.for_each_span(use, [&](Span whole) {
         bool is_news = false;
         resource.cells().update(whole, [&](Span /*span*/, Cell& cell) {
             is_news =
                 is_news || (in_subpass_ && (cell.accesses.empty() ||
                                             cell.accesses.back().time < subpasses_.back().begin));
-            cell.remember(access);
+            if (checked.safe && repeats_last_access(use, checked.stage, cell) &&
+                cell.accesses.back().marks.empty() && cell.accesses.back().followed == 0) {
+                cell.accesses.back().time = now_;
+                cell.accesses.back().origin = origin;
+            } else {
+                cell.remember(access);
+            }
             if (use.discards && use.overwrites) {
                 cell.defined = false;
                 cell.changed = origin;

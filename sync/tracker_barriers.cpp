@@ -105,7 +105,7 @@ Tracker::Scope Tracker::make_scope(const Dependency& dependency, std::span<const
 void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                       const Origin& origin) {
     // Promises are made at the end, as the dependencies of one barrier don't chain.
-    std::vector<Grant> promised;
+    promised_.clear();
     Clock global_scopes;
     const bool literal = is_d3d12(barrier.dialect);
     for (const bool globals : {true, false}) {
@@ -124,9 +124,9 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                                                     : make_scope(written, sources, literal);
                 const Mark& mark = scope.mark;
                 if (globals || !literal) {
-                    promised.push_back({now_, mark.after, mark.chain,
-                                        globals ? mark.visible : AccessPairs{}, written.dst_stages,
-                                        written.dst_subpass >= 0, scope.before});
+                    promised_.push_back({now_, mark.after, mark.chain,
+                                         globals ? mark.visible : AccessPairs{}, written.dst_stages,
+                                         written.dst_subpass >= 0, scope.before});
                 }
             }
             previous = &written;
@@ -140,7 +140,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
             }
         }
     }
-    for (Grant& grant : promised) {
+    for (Grant& grant : promised_) {
         grants().add(std::move(grant));
     }
 }

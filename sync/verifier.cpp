@@ -16,7 +16,8 @@ void Verifier::submission(const Submission& submission, const Origin& origin, co
     for_each_in_result(
         plan, [&](const Position& position) { tracker_.command({position.barrier}, {}, derived); },
         [&](std::uint32_t index) {
-            tracker_.command(*plan.commands[index], plan.uses_of(index), plan.steps[index].origin);
+            tracker_.command(*plan.commands[index], plan.uses_to_track(index),
+                             plan.steps[index].origin);
         });
     tracker_.end_submission(submission, origin);
 }

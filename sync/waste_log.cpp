@@ -117,7 +117,7 @@ void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect diale
             if (Waste* waste = count(WasteKind::WideMasks, origin, subject)) {
                 std::vector<NamedDependency> call;
                 for (const Dependency& dependency : fate.kept->barrier.dependencies) {
-                    call.push_back({dependency, name_in_code(dependency, objects_)});
+                    call.push_back(with_name(dependency, objects_));
                 }
                 waste->fix = fmt::format("{}", fmt::join(call_code(call, dialect), " "));
             }

@@ -1,9 +1,13 @@
 barrier_add_test(recorder
+  applied_advice_test.cpp
+  d3d12_cases_test.cpp
   d3d12_test.cpp
   evergine_test.cpp
   litefx_test.cpp
+  printed_code.cpp
   recorder_test.cpp
   scenes_test.cpp
+  weakened_scenes_test.cpp
 )
 barrier_add_shaders(recorder_tests
   shaders/count.comp
@@ -11,7 +15,7 @@ barrier_add_shaders(recorder_tests
   shaders/paint.comp
   shaders/peek.comp
 )
-target_link_libraries(recorder_tests PRIVATE barrier::scenes barrier::replay barrier::test_support)
+target_link_libraries(recorder_tests PRIVATE barrier::scenes barrier::replay barrier::scenarios)
 
 # The manual's example is built from the manual itself.
 set(manual ${PROJECT_SOURCE_DIR}/docs/recording.md)

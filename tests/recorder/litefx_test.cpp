@@ -144,9 +144,11 @@ TEST_F(LiteFx, LeavingUndefinedDiscardsTheContents) {
     EXPECT_THAT(hazards(), ElementsAre(UndefinedContents));
 }
 
-TEST_F(LiteFx, AnImageThatIsLeftOutsideCommonIsNoHazard) {
+TEST_F(LiteFx, AnImageThatIsLeftOutsideCommonIsAdviceAndNoHazard) {
     image_in(L::ShaderResource);
     EXPECT_THAT(hazards(), IsEmpty());
+    TraceReader reader(sink.records);
+    EXPECT_THAT(check(reader).waste, Contains(testing::Field(&Waste::kind, WasteKind::IdleLayout)));
 }
 
 TEST_F(LiteFx, OnlyALaterUseInASubmissionNeedsABarrier) {

@@ -15,11 +15,15 @@ target_compile_options(barrier_scenarios PRIVATE -O1)
 target_link_libraries(barrier_scenarios PUBLIC barrier::sync SPIRV-Tools-static)
 
 barrier_add_test(sync
+  advice_test.cpp
   check_barrier_test.cpp
   check_memory_test.cpp
+  check_pairs_test.cpp
   check_pass_test.cpp
   check_property_test.cpp
   check_queue_test.cpp
+  check_rules_test.cpp
+  interval_map_test.cpp
   optimize_property_test.cpp
   optimize_test.cpp
   reference_model_test.cpp

@@ -93,6 +93,46 @@ TEST(OptimizeProperty, FixMendsEveryRaceOnOneQueue) {
     }
 }
 
+/// The most intervals, each of which must hold a barrier, that have no position in common. For a
+/// program of one submission.
+std::uint64_t disjoint_intervals(const Optimized& program) {
+    // A position is a number of whole commands and passes before it.
+    std::vector<std::uint32_t> before;
+    std::uint32_t count = 0;
+    bool in_pass = false;
+    for (const Command& command : program.commands) {
+        before.push_back(count);
+        in_pass = std::holds_alternative<BeginPass>(command.op) ||
+                  (in_pass && !std::holds_alternative<EndPass>(command.op));
+        count += in_pass || std::holds_alternative<Barrier>(command.op) ? 0 : 1;
+    }
+    std::set<std::pair<std::uint32_t, std::uint32_t>> by_end;
+    for (const auto& [earlier, later] : judge(program.records).parted) {
+        by_end.emplace(later == Place{} ? count : before[later.command],
+                       earlier == Place{} ? 0 : before[earlier.command] + 1);
+    }
+    std::uint64_t disjoint = 0;
+    std::uint32_t free_from = 0;
+    for (const auto& [last, first] : by_end) {
+        if (first <= last && first >= free_from) {
+            ++disjoint;
+            free_from = last + 1;
+        }
+    }
+    return disjoint;
+}
+
+TEST(OptimizeProperty, TheLowerBoundIsAsManyDisjointIntervalsAsTheModelFinds) {
+    for (std::uint32_t seed = 0; seed < program_count(100); ++seed) {
+        const auto program = generate_program(seed, {.steps = 2 + seed % 20, .timeline = false});
+        const Optimized optimized(program, {.reorder = seed % 3 == 0});
+        const std::uint64_t proven = disjoint_intervals(optimized);
+        ASSERT_EQ(optimized.result.lower_bound, proven) << "seed " << seed << "\n"
+                                                        << listing(optimized.records);
+        ASSERT_EQ(optimized.barriers.size(), proven) << "seed " << seed;
+    }
+}
+
 /// Puts a full barrier after each command whose bit is set.
 std::vector<Record> with_barriers_after(std::vector<Record> program, std::uint32_t positions) {
     for (Record& record : program) {

@@ -2,6 +2,7 @@
 #include "replay/replay.h"
 #include "tests/sync/optimized.h"
 #include "tests/sync/support/generator.h"
+#include "tests/sync/support/reference_model.h"
 
 namespace barrier {
 namespace {
@@ -69,6 +70,90 @@ TEST(ReplayProperty, OptimizedProgramsDrawNoValidationMessage) {
             << "seed " << seed << "\n"
             << listing(optimized.records);
     }
+}
+
+/// The program with `change(dependency)` added beside each dependency, or in its place.
+template <class F>
+std::vector<Record> respelled(std::vector<Record> program, bool beside, F change) {
+    for (Record& record : program) {
+        auto* list = std::get_if<CommandList>(&record);
+        for (std::size_t index = 0; list != nullptr && index < list->commands.size(); ++index) {
+            if (auto* call = std::get_if<Barrier>(&list->commands[index].op)) {
+                const std::vector<Dependency> written = call->dependencies;
+                call->dependencies.resize(beside ? written.size() : 0);
+                std::transform(written.begin(), written.end(),
+                               std::back_inserter(call->dependencies), change);
+            }
+        }
+    }
+    return program;
+}
+
+std::string why_only_check_reports(const std::vector<Record>& program) {
+    const auto clear_as_copy = [](Dependency entry) {
+        for (Stage* stages : {&entry.src_stages, &entry.dst_stages}) {
+            *stages |= any(*stages & Stage::Clear) ? Stage::Copy : Stage::None;
+        }
+        return entry;
+    };
+    std::string reason = "a fill taken for a copy";
+    for (const Hazard& hazard : findings(respelled(program, false, clear_as_copy)).hazards) {
+        if (any(hazard.earlier.access & hazard.later.access & Access::ShaderStorageWrite)) {
+            reason = "two writes by shaders";
+        } else if (hazard.later.what == "load operation" &&
+                   hazard.earlier.what.ends_with("layout transition")) {
+            reason = "a load with order alone";
+        } else {
+            return "unexplained: " + hazards(program);
+        }
+    }
+    return reason;
+}
+
+std::string why_only_the_layer_reports(std::vector<Record> program) {
+    const auto left = [&] { return messages(run_on_device(program, {.validate = true})); };
+    // By the specification, a barrier on one resource already orders all work in its stages.
+    program = respelled(program, true, [](const Dependency& entry) {
+        return dependency(only(entry.src_stages), only(entry.dst_stages));
+    });
+    if (left().empty()) {
+        return "order beyond the resource";
+    }
+    program = respelled(program, false, [](Dependency entry) {
+        if (entry.old_layout != entry.new_layout) {
+            entry.src_stages = Stage::AllCommands;
+            entry.src_access = Access::MemoryWrite;
+        }
+        return entry;
+    });
+    return left().empty() ? "a transition at the end of a chain" : "unexplained: " + left();
+}
+
+/// docs/checking.md has what the specification says of each way in which the two differ.
+std::string comparison(const std::vector<Record>& program) {
+    const bool ours = !findings(program).hazards.empty();
+    const bool theirs = !run_on_device(program, {.validate = true}).messages.empty();
+    if (ours != !judge(program).hazards.empty()) {
+        return "unexplained: the reference model disagrees with check";
+    }
+    return ours == theirs ? (ours ? "both report" : "both clean")
+           : ours         ? why_only_check_reports(program)
+                          : why_only_the_layer_reports(program);
+}
+
+TEST(ReplayProperty, CheckAgreesWithTheLayerOrTheSpecificationExplainsWhy) {
+    ASSERT_EQ(comparison(fill_then_copy(false)), "both report");
+    std::map<std::string, int> tally;
+    for (std::uint32_t seed = 0; seed < program_count(12); ++seed) {
+        const auto program = generate_program(
+            seed, {.barriers = Barriers::Faulty, .steps = 4 + seed % 10, .timeline = false});
+        const std::string verdict = comparison(program);
+        EXPECT_THAT(verdict, testing::Not(testing::StartsWith("unexplained")))
+            << "seed " << seed << "\n"
+            << listing(program);
+        ++tally[verdict.substr(0, verdict.find(':'))];
+    }
+    std::cout << testing::PrintToString(tally) << '\n';
 }
 
 } // namespace

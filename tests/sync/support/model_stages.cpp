@@ -9,7 +9,12 @@ const std::vector<std::vector<Stage>> pipelines = {
     {Stage::DrawIndirect, Stage::IndexInput, Stage::VertexAttributeInput, Stage::VertexShader,
      Stage::EarlyFragmentTests, Stage::FragmentShader, Stage::LateFragmentTests,
      Stage::ColorAttachmentOutput},
+    {Stage::DrawIndirect, Stage::TaskShader, Stage::MeshShader, Stage::EarlyFragmentTests,
+     Stage::FragmentShader, Stage::LateFragmentTests, Stage::ColorAttachmentOutput},
     {Stage::DrawIndirect, Stage::ComputeShader},
+    {Stage::DrawIndirect, Stage::RayTracingShader},
+    {Stage::AccelerationStructureBuild},
+    {Stage::AccelerationStructureCopy},
     {Stage::Copy},
     {Stage::Blit},
     {Stage::Resolve},
@@ -17,15 +22,22 @@ const std::vector<std::vector<Stage>> pipelines = {
 };
 
 bool names_stage(Stage mask, Stage stage) {
-    const auto& graphics = pipelines.front();
-    const bool is_graphics = std::find(graphics.begin(), graphics.end(), stage) != graphics.end();
-    const bool is_input = stage == Stage::IndexInput || stage == Stage::VertexAttributeInput;
-    const bool is_transfer = !is_graphics && stage != Stage::ComputeShader;
+    constexpr Stage inputs = Stage::IndexInput | Stage::VertexAttributeInput;
+    constexpr Stage geometry = Stage::VertexShader | Stage::TaskShader | Stage::MeshShader;
+    constexpr Stage graphics = Stage::DrawIndirect | inputs | geometry | Stage::EarlyFragmentTests |
+                               Stage::FragmentShader | Stage::LateFragmentTests |
+                               Stage::ColorAttachmentOutput;
+    constexpr std::pair<Stage, Stage> groups[] = {
+        {Stage::AllGraphics, graphics},
+        {Stage::VertexInput, inputs},
+        {Stage::PreRasterizationShaders, geometry},
+        {Stage::AccelerationStructureBuild, Stage::AccelerationStructureCopy},
+        {Stage::AllTransfer, Stage::Copy | Stage::Blit | Stage::Resolve | Stage::Clear |
+                                 Stage::AccelerationStructureCopy}};
     return any(mask & (stage | Stage::AllCommands)) ||
-           (any(mask & Stage::AllGraphics) && is_graphics) ||
-           (any(mask & Stage::VertexInput) && is_input) ||
-           (any(mask & Stage::PreRasterizationShaders) && stage == Stage::VertexShader) ||
-           (any(mask & Stage::AllTransfer) && is_transfer);
+           std::any_of(std::begin(groups), std::end(groups), [&](const auto& group) {
+               return any(mask & group.first) && any(stage & group.second);
+           });
 }
 
 Stage grow(Stage mask, bool backwards) {
@@ -54,13 +66,15 @@ Stage with_later(Stage mask) {
 }
 
 bool is_write(Access access) {
-    return any(access & (Access::ShaderStorageWrite | Access::TransferWrite |
-                         Access::ColorAttachmentWrite | Access::DepthStencilAttachmentWrite));
+    return any(access &
+               (Access::ShaderStorageWrite | Access::TransferWrite | Access::ColorAttachmentWrite |
+                Access::DepthStencilAttachmentWrite | Access::AccelerationStructureWrite));
 }
 
 bool names(Scope scope, Stage stage, Access access) {
     Access flags = access | (is_write(access) ? Access::MemoryWrite : Access::MemoryRead);
-    if (access == Access::ShaderStorageRead || access == Access::ShaderSampledRead) {
+    if (access == Access::ShaderStorageRead || access == Access::ShaderSampledRead ||
+        access == Access::ShaderBindingTableRead) {
         flags |= Access::ShaderRead;
     } else if (access == Access::ShaderStorageWrite) {
         flags |= Access::ShaderWrite;

@@ -43,6 +43,10 @@ private:
         timeline.touches.push_back({Touch::By::Host, now(QueueId::None), {}, site, use});
     }
 
+    void add(const Acquire& acquire) {
+        signals_[{acquire.semaphore, 0}] = add_signal(QueueId::None, Stage::None);
+    }
+
     void add(const HostWait& wait) {
         std::vector<std::size_t> seen;
         for (const QueuePoint& point : wait.work) {

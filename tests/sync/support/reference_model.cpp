@@ -218,6 +218,36 @@ void find_wrong_layouts(const std::vector<const Touch*>& history, const Resource
     }
 }
 
+void find_parted(const std::vector<const Touch*>& history, const Resource& resource,
+                 std::vector<std::pair<Place, Place>>& parted) {
+    std::vector<const Touch*> accesses;
+    Layout used = resource.initial_layout;
+    Layout current = used;
+    bool discarded = false;
+    const auto part_for_layout = [&](Place later) {
+        if (discarded || used != current) {
+            parted.emplace_back(accesses.empty() ? Place{} : accesses.back()->place, later);
+        }
+        discarded = false;
+        used = current;
+    };
+    for (const Touch* touch : history) {
+        if (touch->by == By::Transition) {
+            current = touch->use.layout;
+            discarded = discarded || touch->use.discards;
+        } else if (touch->by == By::Command) {
+            part_for_layout(touch->place);
+            for (const Touch* earlier : accesses) {
+                if (earlier->use.writes || touch->use.writes) {
+                    parted.emplace_back(earlier->place, touch->place);
+                }
+            }
+            accesses.push_back(touch);
+        }
+    }
+    part_for_layout({});
+}
+
 std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
     const std::uint64_t bits = (a * 0x9e3779b97f4a7c15 + b) * 0xbf58476d1ce4e5b9;
     return bits ^ bits >> 29;
@@ -287,6 +317,7 @@ ModelVerdict judge(const std::vector<Record>& records) {
             }
         }
         model::find_wrong_layouts(history, resource, verdict.hazards);
+        model::find_parted(history, resource, verdict.parted);
         if (accessed.contains(cell)) {
             follow_data(history, cell, resource, verdict.data_flow);
         }

@@ -26,6 +26,9 @@ struct ModelVerdict {
     /// read, and for each resource of its last contents and layouts. Two traces without hazards
     /// compute the same if these are equal.
     std::map<std::string, std::uint64_t> data_flow;
+    /// Pairs of commands that any right form of the program has a barrier between, as they conflict
+    /// or need two layouts. Place{} stands for the start or the end.
+    std::vector<std::pair<Place, Place>> parted;
 
     [[nodiscard]] std::set<std::string> endangered() const;
 };
