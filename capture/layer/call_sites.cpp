@@ -9,6 +9,8 @@
 namespace barrier::layer {
 namespace {
 
+constexpr std::size_t most_seen_stacks = 1 << 14;
+
 std::string executable_path() {
     std::string path(PATH_MAX, '\0');
     path.resize(std::max<ssize_t>(readlink("/proc/self/exe", path.data(), path.size()), 0));
@@ -61,33 +63,63 @@ CallSiteId CallSites::define(const Addresses& addresses) {
 }
 
 CallSiteId CallSites::caller_only(const void* caller) {
-    const auto [entry, is_new] = callers_.try_emplace(caller);
-    if (is_new && !is_loader_or_layer(frame(caller))) {
-        entry->second = define({caller});
+    if (caller != last_caller_.first) {
+        const auto [entry, is_new] = callers_.try_emplace(caller);
+        if (is_new && !is_loader_or_layer(frame(caller))) {
+            entry->second = define({caller});
+        }
+        last_caller_ = *entry;
     }
-    return entry->second != CallSiteId::None ? entry->second : stack(caller);
+    return last_caller_.second != CallSiteId::None ? last_caller_.second : stack(caller);
+}
+
+// A slot is read only once all inner ones have matched, which puts it in a live frame.
+[[gnu::no_sanitize("address", "thread")]] bool CallSites::SeenStack::is_current() const {
+    for (std::size_t i = 0; i < slots.size(); ++i) {
+        if (*slots[i].first != slots[i].second) {
+            return false;
+        }
+    }
+    return true;
 }
 
 CallSiteId CallSites::stack(const void* caller) {
+    const std::pair<const void*, const void*> key{caller, __builtin_frame_address(0)};
+    for (const SeenStack& seen : seen_stacks_[key]) {
+        if (seen.is_current()) {
+            return seen.id;
+        }
+    }
     struct Walk {
         CallSites& sites;
         const void* caller;
-        bool reached_caller = false;
         std::size_t depth = 0;
         Addresses addresses{};
+        SeenStack seen{};
     } walk{*this, caller};
     const auto step = [](_Unwind_Context* context, void* data) {
         Walk& state = *static_cast<Walk*>(data);
         const auto* address = reinterpret_cast<const void*>(_Unwind_GetIP(context));
-        state.reached_caller = state.reached_caller || address == state.caller;
-        if (state.depth > 0 ||
-            (state.reached_caller && !is_loader_or_layer(state.sites.frame(address)))) {
+        if (address == nullptr || (state.seen.slots.empty() && address != state.caller)) {
+            return _URC_NO_REASON;
+        }
+        state.seen.slots.emplace_back(
+            reinterpret_cast<const void* const*>(_Unwind_GetCFA(context)) - 1, address);
+        if (state.depth > 0 || !is_loader_or_layer(state.sites.frame(address))) {
             state.addresses[state.depth++] = address;
         }
         return state.depth < state.addresses.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
     };
     _Unwind_Backtrace(step, &walk);
-    return define(walk.depth > 0 ? walk.addresses : Addresses{caller});
+    walk.seen.id = define(walk.depth > 0 ? walk.addresses : Addresses{caller});
+    if (++seen_count_ % most_seen_stacks == 0) {
+        seen_stacks_.clear();
+    }
+    // Other processors than x86 keep their return addresses elsewhere.
+    if (walk.depth > 0 && walk.seen.is_current()) {
+        seen_stacks_[key].push_back(walk.seen);
+    }
+    return walk.seen.id;
 }
 
 } // namespace barrier::layer

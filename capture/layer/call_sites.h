@@ -16,11 +16,19 @@ public:
     /// The caller alone, which costs one lookup. `caller` is an entry point's return address.
     CallSiteId caller_only(const void* caller);
 
-    /// The caller and those above it, which costs an unwind.
+    /// The caller and those above it, which costs an unwind the first time.
     CallSiteId stack(const void* caller);
 
 private:
     using Addresses = std::array<const void*, 6>;
+
+    /// Where the return addresses of a call stack lay, innermost first, and what they were.
+    struct SeenStack {
+        std::vector<std::pair<const void* const*, const void*>> slots;
+        CallSiteId id;
+
+        [[nodiscard]] bool is_current() const;
+    };
 
     const StackFrame& frame(const void* address);
     CallSiteId define(const Addresses& addresses);
@@ -28,7 +36,11 @@ private:
     TraceBuilder& builder_;
     std::unordered_map<const void*, StackFrame> frames_;
     std::unordered_map<const void*, CallSiteId> callers_;
+    std::pair<const void*, CallSiteId> last_caller_;
     std::map<Addresses, CallSiteId> stacks_;
+    /// By the caller, and by the place of our own frame.
+    std::map<std::pair<const void*, const void*>, std::vector<SeenStack>> seen_stacks_;
+    std::size_t seen_count_ = 0;
 };
 
 } // namespace barrier::layer

@@ -37,8 +37,24 @@ void Capture::unsupported(const std::string& call) {
 Device::Device() = default;
 Device::~Device() = default;
 
-void Device::give_up() noexcept {
+void Device::record(const void* caller, const void* data,
+                    void (*hook)(const void*, Capture&)) noexcept {
     const std::lock_guard lock(mutex);
+    if (!capture) {
+        return;
+    }
+    try {
+        capture->caller = caller;
+        hook(data, *capture);
+        if (capture->finished) {
+            capture.reset();
+        }
+    } catch (...) {
+        give_up();
+    }
+}
+
+void Device::give_up() noexcept {
     try {
         throw;
     } catch (const std::exception& error) {
@@ -59,20 +75,6 @@ VkResult Device::returned(VkResult result) noexcept {
         });
     }
     return result;
-}
-
-HeldCapture::HeldCapture(Device& device, const void* caller)
-    : device_(device), lock_(device.mutex) {
-    if (device.capture) {
-        device.capture->caller = caller;
-    }
-}
-
-HeldCapture::~HeldCapture() {
-    // After a failed hook the state may be half changed, and no other thread may go on with it.
-    if (device_.capture && (device_.capture->finished || std::uncaught_exceptions() > unwinding_)) {
-        device_.capture.reset();
-    }
 }
 
 } // namespace barrier::layer

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <exception>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -15,6 +14,9 @@ namespace barrier::layer {
 struct Device {
     Device();
     ~Device();
+
+    /// Calls the hook under the lock. One that throws ends the recording.
+    void record(const void* caller, const void* data, void (*hook)(const void*, Capture&)) noexcept;
 
     /// For a catch block: ends the recording with a message, and lets the program go on.
     void give_up() noexcept;
@@ -44,33 +46,11 @@ struct Device {
 /// Takes a device, or a queue or command buffer of it.
 Device& device_of(const void* handle);
 
-/// The device's capture, if it is still recording, locked for one call of the program.
-class HeldCapture {
-public:
-    HeldCapture(Device& device, const void* caller);
-    HeldCapture(const HeldCapture&) = delete;
-    HeldCapture& operator=(const HeldCapture&) = delete;
-    ~HeldCapture();
-
-    explicit operator bool() const { return device_.capture != nullptr; }
-    Capture& operator*() const { return *device_.capture; }
-    Capture* operator->() const { return device_.capture.get(); }
-
-private:
-    Device& device_;
-    std::lock_guard<std::mutex> lock_;
-    int unwinding_ = std::uncaught_exceptions();
-};
-
 /// Calls `record(capture)` for one call of the program, unless the recording has ended.
-template <class F> void record_call(Device& device, const void* caller, F&& record) noexcept {
-    try {
-        if (const HeldCapture held{device, caller}) {
-            record(*held);
-        }
-    } catch (...) {
-        device.give_up();
-    }
+template <class F> void record_call(Device& device, const void* caller, const F& record) noexcept {
+    device.record(caller, &record, [](const void* erased, Capture& capture) {
+        (*static_cast<const F*>(erased))(capture);
+    });
 }
 
 /// A command by its extension's name, or else by its core name.

@@ -97,17 +97,15 @@ def hook_declaration(command: Command) -> str:
 
 def entry_point(command: Command) -> str:
     handle = command.parameters[0][1]
-    target = "*held"
+    target = "capture"
     if command.is_in_command_buffer:
-        target = f"held->command_buffers.get({handle})"
+        target = f"capture.command_buffers.get({handle})"
     if command.treatment == "unsupported":
-        call = f'({target}).unsupported("vk{command.name}")'
+        call = f'{target}.unsupported("vk{command.name}")'
     else:
         call = f"{command.hook}({', '.join([target, *(n for _, n in command.hook_parameters())])})"
-    record = (
-        "try { if (const HeldCapture held{owner, __builtin_return_address(0)}) { "
-        f"{call}; }} }} catch (...) {{ owner.give_up(); }}"
-    )
+    hook = f"[&](Capture& capture) {{ {call}; }}"
+    record = f"record_call(owner, __builtin_return_address(0), {hook});"
     forward = f"owner.next.{command.name}({', '.join(n for _, n in command.parameters)})"
     if "DebugUtils" in command.name:
         # Programs call these without their extension, and the loader lets them.
