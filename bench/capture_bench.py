@@ -4,9 +4,11 @@ After ./dev test: PYTHONPATH=tests/programs python3 bench/capture_bench.py [PROG
 """
 
 import argparse
-import os
-import subprocess
+import math
+import resource
+import shutil
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import programs
@@ -15,65 +17,103 @@ BUILD = Path(__file__).resolve().parent.parent / "build"
 TOOL = str(BUILD / "bin/barrier-tool")
 STRESS = ["million-commands", "megabyte-of-gigabyte", "whole-gigabyte"]
 # The gears run until they are stopped, so their times and sizes compare nothing.
-DEFAULT = [name for name in programs.PROGRAMS if "gears" not in name] + STRESS[:2]
-OURS = [TOOL, "capture", "-o", "trace", "--"]
-THEIRS = [
-    "env",
-    "VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct",
-    "GFXRECON_CAPTURE_FILE=trace",
-    "GFXRECON_CAPTURE_FILE_TIMESTAMP=false",
-]
+REAL = [name for name in programs.PROGRAMS if "gears" not in name]
+LONG_RUN = "long-run"
+FAILS = math.inf
 
 
-def cpu_seconds() -> float:
-    """Of all finished child processes. On lavapipe all the work is theirs, the device's too."""
-    return os.times().children_user + os.times().children_system
+@dataclass
+class Contender:
+    capture: list[str]
+    replay: list[str]
 
 
-def fastest(program: programs.Program, prefix: list[str], runs: int, folder: Path) -> str:
-    """The CPU seconds of the fastest run. The last run's files are left in `folder`."""
-    times = []
-    for _ in range(runs):
-        subprocess.run(["rm", "-rf", folder], check=True)
-        start = cpu_seconds()
-        if programs.run(program, folder, prefix, quiet=True) != 0:
-            return "fails"
-        times.append(cpu_seconds() - start)
-    return f"{min(times):.2f}"
+OURS = Contender([TOOL, "capture", "-o", "trace", "--"], [TOOL, "replay"])
+THEIRS = Contender(
+    [
+        "env",
+        "VK_INSTANCE_LAYERS=VK_LAYER_LUNARG_gfxreconstruct",
+        "GFXRECON_CAPTURE_FILE=trace",
+        "GFXRECON_CAPTURE_FILE_TIMESTAMP=false",
+    ],
+    ["gfxrecon-replay", "--wsi", "xlib"],
+)
 
 
-def measure(name: str, runs: int, folder: Path) -> list[str]:
+def cpu_ms(program: programs.Program, prefix: list[str], folder: Path) -> float:
+    """Of the program and all that it starts. On lavapipe that takes in the device's work."""
+    shutil.rmtree(folder, ignore_errors=True)
+    start = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if programs.run(program, folder, prefix, quiet=True) != 0:
+        return FAILS
+    end = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return 1000 * (end.ru_utime + end.ru_stime - start.ru_utime - start.ru_stime)
+
+
+def one_run(program: programs.Program, folder: Path) -> list[float]:
+    """The time alone, and for each contender the time under capture, the size and replay's time."""
+    row = [cpu_ms(program, [], folder / "alone")]
+    for contender in (OURS, THEIRS):
+        captured = cpu_ms(program, contender.capture, folder / "captured")
+        trace = folder / "captured/trace"
+        if captured == FAILS:
+            row += [FAILS] * 3
+            continue
+        # Only theirs needs a display, but the display's own time is then in both.
+        replayer = programs.Program([*contender.replay, str(trace)], has_window=True)
+        row += [captured, trace.stat().st_size / 1000, cpu_ms(replayer, [], folder / "replayed")]
+    return row
+
+
+def measure(name: str, runs: int, folder: Path) -> list[float]:
+    """The least of each figure. The contenders take turns, so other load hits both alike."""
     if name in STRESS:
         program = programs.Program([str(BUILD / "tests/bin/layer_scenarios"), name])
     else:
         program = programs.PROGRAMS[name]()
-    row = [name, fastest(program, [], runs, folder / "alone")]
-    for prefix, replay in (
-        (OURS, [TOOL, "replay"]),
-        (THEIRS, ["gfxrecon-replay", "--wsi", "xlib"]),
-    ):
-        seconds = fastest(program, prefix, runs, folder / "captured")
-        trace = folder / "captured/trace"
-        if seconds == "fails":
-            row += ["fails", "", ""]
-            continue
-        replayer = programs.Program([*replay, str(trace)], has_window=True)
-        size = f"{os.path.getsize(trace) / 1000:.0f}"
-        row += [seconds, size, fastest(replayer, [], runs, folder / "replayed")]
-    return row
+    return [min(column) for column in zip(*(one_run(program, folder) for _ in range(runs)))]
+
+
+def print_totals(title: str, rows: dict[str, list[float]]) -> None:
+    for figure, column in (("time added by capture", 1), ("size", 2), ("time of replay", 3)):
+        left_out = [name for name, row in rows.items() if row[column + 3] == FAILS]
+        kept = [row for name, row in rows.items() if name not in left_out]
+        alone = sum(row[0] for row in kept) if column == 1 else 0
+        ours, theirs = (sum(row[at] for row in kept) - alone for at in (column, column + 3))
+        print(f"{title}, {figure}: {ours:.0f} against {theirs:.0f}; left out: {left_out}")
+
+
+def long_run(folder: Path) -> None:
+    cube = programs.Program("vkcube --c 72000 --width 32 --height 32".split(), has_window=True)
+    capture = [TOOL, "capture", "-o", "trace", "--no-contents", "--"]
+    assert cpu_ms(cube, capture, folder / "captured") != FAILS
+    trace = folder / "captured/trace"
+    # vkcube has a hazard, so `check` exits 1.
+    check = programs.Program(["sh", "-c", '"$0" check "$1"; [ $? -le 1 ]', TOOL, str(trace)])
+    time = cpu_ms(check, [], folder / "checked")
+    print(f"72,000 frames of vkcube: {trace.stat().st_size / 1000:.0f} kB, check {time:.0f} ms")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=DEFAULT, metavar="PROGRAM")
+    choices = f"of {', '.join([*REAL, *STRESS, LONG_RUN])}"
+    parser.add_argument("names", nargs="*", default=REAL + STRESS[:2], help=choices)
     parser.add_argument("--runs", type=int, default=5)
     args = parser.parse_args()
     programs.use_lavapipe_without_display()
-    print("| program | alone, s | ours: s | kB | replay, s | theirs: s | kB | replay, s |")
+    print("| program | alone, ms | ours: ms | kB | replay, ms | theirs: ms | kB | replay, ms |")
     print("|---" * 8 + "|")
+    rows = {}
     for name in args.names:
         with tempfile.TemporaryDirectory() as folder:
-            print("| " + " | ".join(measure(name, args.runs, Path(folder))) + " |", flush=True)
+            if name == LONG_RUN:
+                long_run(Path(folder))
+                continue
+            rows[name] = measure(name, args.runs, Path(folder))
+        cells = ["fails" if value == FAILS else f"{value:.0f}" for value in rows[name]]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    print_totals("real programs", {name: rows[name] for name in rows if name in REAL})
+    print_totals("all programs", rows)
 
 
 if __name__ == "__main__":

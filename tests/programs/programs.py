@@ -12,7 +12,7 @@ from pathlib import Path
 INPUTS = Path(__file__).parent / "inputs"
 VIDEO = "testsrc2=size=320x240:rate=10:duration=0.5"
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
-TIME_LIMIT = 120
+TIME_LIMIT = 280
 
 
 @dataclass

@@ -44,17 +44,17 @@ Gpu::Gpu(const Extensions& extensions) {
     for (const std::string_view name : extensions) {
         if (name == VK_EXT_MESH_SHADER_EXTENSION_NAME) {
             newest.pNext = &meshes;
+        } else if (name == VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) {
+            modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
         } else if (name == VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) {
             newest.pNext = &structures;
-            modern_usage = VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
+            modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                           VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR |
                            VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
                            VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR;
         }
     }
     vkGetPhysicalDeviceFeatures2(physical, &features);
-    if (newer.bufferDeviceAddress == VK_TRUE) {
-        modern_usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
-    }
     const float priority = 1;
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
     std::vector<VkDeviceQueueCreateInfo> queues(count);
@@ -184,9 +184,11 @@ VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
     must(vkAllocateCommandBuffers(device, &info, &handle));
     const VkCommandBufferInheritanceInfo inherited{
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    const VkCommandBufferBeginInfo begin{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-        .pInheritanceInfo = secondary ? &inherited : garbage<VkCommandBufferInheritanceInfo>()};
+    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                         .pInheritanceInfo =
+                                             secondary || !begins_with_garbage
+                                                 ? &inherited
+                                                 : garbage<VkCommandBufferInheritanceInfo>()};
     must(vkBeginCommandBuffer(handle, &begin));
     commands(handle);
     must(vkEndCommandBuffer(handle));

@@ -31,7 +31,7 @@ struct Buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
     std::uint32_t* words;    ///< null unless mapped
-    VkDeviceAddress address; ///< 0 unless the device has addresses
+    VkDeviceAddress address; ///< 0 unless an extension asks for addresses
 };
 
 struct Image {
@@ -74,6 +74,7 @@ struct Gpu {
     VkQueue queue{};
     std::uint32_t family = 0;
     VkBufferUsageFlags modern_usage = 0;
+    bool begins_with_garbage = true;
 };
 
 /// Orders everything, the host's reads included.

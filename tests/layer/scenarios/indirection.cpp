@@ -92,7 +92,7 @@ void addresses(const Gpu& gpu) {
 Scenarios indirection_scenarios() {
     return {{"shares-a-buffer", {shares_a_buffer}},
             {"bindless", {bindless}},
-            {"addresses", {addresses}}};
+            {"addresses", {addresses, {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME}}}};
 }
 
 } // namespace scenarios

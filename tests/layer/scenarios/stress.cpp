@@ -36,12 +36,19 @@ template <VkDeviceSize Read, std::uint32_t Rounds> void gigabyte_mapped(const Gp
     }
 }
 
+/// GFXReconstruct follows a pointer that Vulkan ignores.
+template <void (*Load)(const Gpu&)> void without_garbage(const Gpu& gpu) {
+    Gpu tidy = gpu;
+    tidy.begins_with_garbage = false;
+    Load(tidy);
+}
+
 } // namespace
 
 Scenarios stress_scenarios() {
-    return {{"million-commands", {million_commands}},
-            {"megabyte-of-gigabyte", {gigabyte_mapped<1 << 20, 200>}},
-            {"whole-gigabyte", {gigabyte_mapped<1 << 30, 5>}}};
+    return {{"million-commands", {without_garbage<million_commands>}},
+            {"megabyte-of-gigabyte", {without_garbage<gigabyte_mapped<1 << 20, 200>>}},
+            {"whole-gigabyte", {without_garbage<gigabyte_mapped<1 << 30, 5>>}}};
 }
 
 } // namespace scenarios
