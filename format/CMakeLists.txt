@@ -40,6 +40,7 @@ barrier_add_library(format
   known_values.cpp
   objects.cpp
   reflect.cpp
+  text_form_names.cpp
   text_form_reader.cpp
   text_form_scanner.cpp
   text_form_writer.cpp

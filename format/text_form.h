@@ -13,8 +13,9 @@ bool starts_like_text_form(std::string_view first_bytes);
 /// Reads one record at a time. A mistake throws BadInput that starts with its line.
 std::unique_ptr<RecordSource> open_text_form(const std::filesystem::path& path);
 
-/// "line 12: " for the record that a text source gave last; empty for other sources.
-std::string line_prefix(const RecordSource& source);
+/// "line 12: " for the record that a text source gave last, or for one of its commands, counted
+/// from 0. Empty for other sources.
+std::string line_prefix(const RecordSource& source, std::optional<std::size_t> command = {});
 
 class TextFormSink : public RecordSink {
 public:

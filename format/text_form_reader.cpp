@@ -9,6 +9,7 @@
 #include "format/filtered_source.h"
 #include "format/limits.h"
 #include "format/text_form.h"
+#include "format/text_form_names.h"
 #include "format/text_form_scanner.h"
 
 namespace barrier {
@@ -65,6 +66,23 @@ std::string in_plain_words(const std::string& cause) {
     if (cause.starts_with("Cannot assign token starting with 'float constant'")) {
         return "this field takes a whole number, with no exponent";
     }
+    if (cause.starts_with("Cannot assign token starting with '['")) {
+        return "this field takes no list; flags are one string, such as \"Color Depth\"";
+    }
+    if (cause.starts_with("type mismatch or invalid value, an initializer of non-string")) {
+        return "this field takes a number or one of its names, which are plain ASCII";
+    }
+    if (cause.starts_with("illegal character")) {
+        return "a character that JSON allows only in a string, such as a curly quote";
+    }
+    if (const std::string start = "invalid number: "; cause.starts_with(start)) {
+        return cause.ends_with(']') ? cause
+                                    : cause.substr(start.size()) + " is no value of this field";
+    }
+    if (const std::string start = "struct: wrong number of initializers: ";
+        cause.starts_with(start)) {
+        return "every field of this " + cause.substr(start.size()) + " must be given";
+    }
     return cause;
 }
 
@@ -74,6 +92,13 @@ public:
         parser_.opts.allow_non_utf8 = true;
         if (!parser_.Parse(schema_text)) {
             throw std::logic_error("the built-in schema doesn't parse: " + parser_.error_);
+        }
+        for (const flatbuffers::StructDef* type : parser_.structs_.vec) {
+            for (const flatbuffers::FieldDef* field : type->fields.vec) {
+                if (const flatbuffers::EnumDef* names = field->value.type.enum_def) {
+                    enum_fields_[field->name] |= names->attributes.Lookup("bit_flags") != nullptr;
+                }
+            }
         }
         head_ = scanner_.head().text;
         const auto head_lines = std::count(head_.begin(), head_.end(), '\n');
@@ -88,10 +113,12 @@ public:
             return std::nullopt;
         }
         line_ = piece->line;
+        element_lines_ = std::move(piece->element_lines);
         std::optional<std::vector<std::uint8_t>> bytes = cut_out_bytes(piece->text);
         if (piece->text.size() > limits::parsed_text_bytes) {
             throw_at_line(line_, "the record's text is past the limit of 256 MiB");
         }
+        tidy_enum_names(*piece, enum_fields_);
         Record record =
             std::move(parse("{records:[" + piece->text + "]}", line_).records[0].record);
         if (bytes) {
@@ -104,7 +131,9 @@ public:
         return record;
     }
 
-    [[nodiscard]] std::uint64_t line() const { return line_; }
+    [[nodiscard]] std::uint64_t line(std::optional<std::size_t> command) const {
+        return command && *command < element_lines_.size() ? element_lines_[*command] : line_;
+    }
 
 private:
     static void require_readable(std::uint32_t version) {
@@ -147,8 +176,10 @@ private:
 
     TextScanner scanner_;
     flatbuffers::Parser parser_;
+    EnumFields enum_fields_;
     std::string head_;
     std::uint64_t line_ = 1;
+    std::vector<std::uint64_t> element_lines_;
     bool done_ = false;
 };
 
@@ -174,12 +205,12 @@ std::unique_ptr<RecordSource> open_text_form(const std::filesystem::path& path) 
     return std::make_unique<TextReader>(path);
 }
 
-std::string line_prefix(const RecordSource& source) {
+std::string line_prefix(const RecordSource& source, std::optional<std::size_t> command) {
     if (const auto* filter = dynamic_cast<const FilteredSource*>(&source)) {
-        return line_prefix(filter->inner());
+        return line_prefix(filter->inner(), command);
     }
     const auto* text = dynamic_cast<const TextReader*>(&source);
-    return text == nullptr ? "" : fmt::format("line {}: ", text->line());
+    return text == nullptr ? "" : fmt::format("line {}: ", text->line(command));
 }
 
 } // namespace barrier

@@ -162,6 +162,9 @@ std::optional<TextPiece> TextScanner::record() {
         copy(character, piece.text);
         if (character == '{' || character == '[') {
             closers += character == '{' ? '}' : ']';
+            if (closers == "}}]}") {
+                piece.element_lines.push_back(line_);
+            }
         } else if (character == '}' || character == ']') {
             const bool matches = character == closers.back();
             closers.pop_back();

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace barrier {
 
@@ -11,6 +12,8 @@ namespace barrier {
 struct TextPiece {
     std::string text;
     std::uint64_t line = 1;
+    /// The first line of each table in the record's own lists, such as its commands.
+    std::vector<std::uint64_t> element_lines;
 };
 
 /// Cuts a text trace into its records, so that a parser needs one at a time in memory. It knows

@@ -64,6 +64,23 @@ void validate_once(const Record& record, const Objects& objects) {
     }
 }
 
+/// The first command of a list that fails `test` by itself.
+template <class F> std::optional<std::size_t> failing_command(const Record& record, F test) {
+    const auto* list = std::get_if<CommandList>(&record);
+    std::optional<std::size_t> index;
+    try {
+        if (list != nullptr) {
+            test(CommandList{list->id});
+            for (index = 0; *index < list->commands.size(); ++*index) {
+                test(CommandList{list->id, {}, {list->commands[*index]}});
+            }
+        }
+    } catch (const BadInput&) {
+        return index;
+    }
+    return std::nullopt;
+}
+
 template <class F> auto naming_errors(const std::string& name, F&& work) {
     try {
         return work();
@@ -142,13 +159,18 @@ struct TraceReader::State {
                 }
             }
         } catch (const BadInput& error) {
-            throw BadInput(fmt::format("{}record {} ({}): {}", line_prefix(*source), records,
-                                       type_name(record), error.what()));
+            const auto command = failing_command(
+                record, [&](const Record& part) { require_known_values(part, objects); });
+            throw BadInput(fmt::format(
+                "{}record {} ({}){}: {}", line_prefix(*source, command), records, type_name(record),
+                command ? fmt::format(", command {}", *command + 1) : "", error.what()));
         }
         try {
             validate_once(record, objects);
         } catch (const BadInput& error) {
-            throw BadInput(line_prefix(*source) + error.what());
+            const auto command =
+                failing_command(record, [&](const Record& part) { validate(part, objects); });
+            throw BadInput(line_prefix(*source, command) + error.what());
         }
     }
 

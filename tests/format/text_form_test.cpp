@@ -91,6 +91,31 @@ TEST_F(TextForm, AnInvalidRecordGetsItsLine) {
     EXPECT_THAT(refusal_with("\"buffer\": 1", "\"buffer\": 2"), HasSubstr("line 7: "));
 }
 
+TEST_F(TextForm, AnInvalidCommandGetsItsOwnLine) {
+    const auto after_a_label = [&](const std::string& fill) {
+        const std::string end = R"({"record_type": "End")";
+        return refusal_with(end, R"({"record_type": "CommandList", "record": {"id": 2, "commands": [
+            {"op_type": "InsertLabel", "op": {"name": "[{"}},
+            {"op_type": "FillBuffer", "op": )" +
+                                     fill + "}]}}," + end);
+    };
+    EXPECT_THAT(after_a_label(R"({"buffer": 1, "bytes": {"offset": 0, "size": 68}})"),
+                HasSubstr("line 10: command list 2, command 2: the fill writes"));
+    EXPECT_THAT(after_a_label(R"({"buffer": 9})"),
+                HasSubstr("line 10: record 4 (CommandList), command 2: 'buffer' is 9"));
+}
+
+TEST_F(TextForm, ReadsFlagsHoweverTheyAreJoinedButOneNameForAnEnum) {
+    for (const char* joint : {"Dst|Storage", "Dst | Storage", "Dst, Storage", "Dst  Storage"}) {
+        EXPECT_TRUE(stored_records(saved(replaced(typed_trace, "Dst Storage", joint))) == meant);
+    }
+    EXPECT_THAT(refusal_with("\"Buffer\"", "\"Queue Heap\""),
+                HasSubstr("line 5: \"record_type\" takes one name"));
+    const std::string name = R"(a \"usage\": \"b|c\")";
+    EXPECT_EQ(only<Buffer>(stored_records(saved(replaced(typed_trace, "lights", name))))[0].name,
+              R"(a "usage": "b|c")");
+}
+
 TEST_F(TextForm, NeedsAVersionThatItKnows) {
     EXPECT_THAT(refusal_with("\"version\": 1", "\"version\": 99"), HasSubstr("format version 99"));
     EXPECT_THAT(refusal_with("\"version\": 1,", ""), HasSubstr("\"version\" is missing"));
