@@ -22,6 +22,16 @@ target_compile_definitions(trust_tests PRIVATE
 add_dependencies(trust_tests barrier-tool failing_device long_trace)
 
 file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/traces/*.fbs)
-add_test(NAME Scenes.SurviveTheTextFormAndTrimming
-  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/copies.py
-    $<TARGET_FILE:barrier-tool> ${scenes})
+set(modern_scenes addresses.fbs bindless.fbs meshlets.fbs ray-shadows.fbs)
+list(TRANSFORM modern_scenes PREPEND ${PROJECT_SOURCE_DIR}/traces/)
+list(REMOVE_ITEM scenes ${modern_scenes})
+set(copies ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/copies.py $<TARGET_FILE:barrier-tool>)
+add_test(NAME Scenes.SurviveTheTextFormAndTrimming COMMAND ${copies} ${scenes})
+
+find_program(MICROMAMBA micromamba)
+if(MICROMAMBA OR DEFINED ENV{CI})
+  add_test(NAME ModernScenes.SurviveTheTextFormAndTrimming
+    COMMAND ${PROJECT_BINARY_DIR}/lavapipe-26/run ${copies} ${modern_scenes})
+else()
+  message(NOTICE "Trimming the modern scenes is left out: micromamba installs their lavapipe 26")
+endif()
