@@ -25,7 +25,8 @@ bool is_case(const std::filesystem::directory_entry& entry) {
     if (file.extension() == ".fbs" || !entry.is_regular_file()) {
         return file.extension() == ".fbs" && !entry.is_directory();
     }
-    std::string start(4096, '\0');
+    // With sorted keys, the first "record_type" follows the lists of features and extensions.
+    std::string start(1 << 16, '\0');
     start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
     if (file.extension() == ".json") {
         return file.filename() != manifest_name && start.find("record_type") != std::string::npos;

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "format/error.h"
+#include "backends/device_lost.h"
 #include "replay/optimized_file.h"
 #include "replay/picture_colors.h"
 #include "replay/picture_files.h"
@@ -34,6 +34,8 @@ public:
         }
         try {
             test();
+        } catch (const DeviceLost& error) {
+            fail(error.what());
         } catch (const Unavailable& error) {
             // A skip must not hide what the check has found.
             const Outcome outcome = result_.outcome;
@@ -88,6 +90,9 @@ private:
         if (const auto picture = last_image ? to_picture(*last_image) : std::nullopt) {
             thumbnail_ = encode_png(for_display(*picture, longest_thumbnail_side));
         }
+        if (replayed.outputs.empty()) {
+            note("it has no output, so only the check and the replay itself were tested");
+        }
         if (!replayed.complete) {
             fail("the trace was cut off");
         }
@@ -141,7 +146,14 @@ private:
     void compare_with_optimized() {
         const std::filesystem::path optimized = plan_.scratch / "optimized.fbs";
         write_optimized([&] { return TraceReader(trace_); }, optimized);
-        matches(optimized, "the optimized trace", {});
+        const JobResult so_far = result_;
+        if (!matches(optimized, "the optimized trace", {}) &&
+            !diff(trace_, outputs_, {.replay_a = replay_, .most_scored = 0}).equal()) {
+            result_ = so_far;
+            matches(optimized, "the optimized trace", plan_.settings.tolerance);
+            note("its outputs change from replay to replay, so the tolerance holds for its "
+                 "optimized form too");
+        }
     }
 
     const CasePlan& plan_;

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "backends/device_lost.h"
 #include "backends/device_names.h"
-#include "format/error.h"
 
 #include "backends/d3d12/device.h"
 
@@ -131,18 +131,24 @@ bool Device::has_reached(const FenceValues& values) const {
 
 void Device::wait(const FenceValues& values) {
     using Clock = std::chrono::steady_clock;
+    const auto require_alive = [&] {
+        if (const HRESULT reason = handle_->GetDeviceRemovedReason(); FAILED(reason)) {
+            throw DeviceLost(fmt::format("{} was lost: HRESULT {:#x}", info_.name,
+                                         static_cast<std::uint32_t>(reason)));
+        }
+    };
     // Polling needs no event object, of which each runtime has a kind of its own.
     for (const Clock::time_point start = Clock::now(); !has_reached(values);) {
         const Clock::duration waited = Clock::now() - start;
         if (hangs_ || waited > longest_wait) {
             hangs_ = true;
-            throw Unavailable(fmt::format("{} hangs: a submission has run for {} seconds",
-                                          info_.name, longest_wait.count()));
+            throw DeviceLost(fmt::format("{} hangs: a submission has run for {} seconds",
+                                         info_.name, longest_wait.count()));
         }
-        check(handle_->GetDeviceRemovedReason(), "keep its device");
+        require_alive();
         std::this_thread::sleep_for(waited / 16 + std::chrono::microseconds(20));
     }
-    check(handle_->GetDeviceRemovedReason(), "keep its device");
+    require_alive();
 }
 
 double Device::milliseconds_per_tick() const {

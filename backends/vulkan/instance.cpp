@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "backends/device_lost.h"
 #include "backends/device_names.h"
 #include "format/error.h"
 
@@ -113,7 +114,11 @@ void check(VkResult result, std::string_view action) {
     for (const ResultRow& row : result_rows) {
         name = row.result == result ? row.name : name;
     }
-    throw Unavailable(fmt::format("Vulkan failed to {}: {}", action, name));
+    const std::string message = fmt::format("Vulkan failed to {}: {}", action, name);
+    if (result == VK_ERROR_DEVICE_LOST) {
+        throw DeviceLost(message);
+    }
+    throw Unavailable(message);
 }
 
 Instance::Instance(bool validate) {

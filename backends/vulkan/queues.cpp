@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "format/error.h"
+#include "backends/device_lost.h"
 
 namespace barrier::vulkan {
 namespace {
@@ -122,8 +122,8 @@ void Queues::wait(Ticket ticket) {
             device_.abandon();
         }
         if (result == VK_TIMEOUT) {
-            throw Unavailable(fmt::format("{} hangs: a submission has run for {} seconds",
-                                          device_.physical.info.name, hang_seconds));
+            throw DeviceLost(fmt::format("{} hangs: a submission has run for {} seconds",
+                                         device_.physical.info.name, hang_seconds));
         }
         check(result, "finish a submission");
         check(vkResetFences(device_, 1, &fence), "reset a fence");

@@ -14,7 +14,7 @@ function sourceView(source) {
 
 function partyView(party, reveal) {
   return [party.event >= 0 ? link(party.name, () => reveal(party.event)) : el("span", party.name),
-    el("code", party.site), el("span.faint", party.masks)];
+    el("code", party.site), el("span.faint.small", party.masks)];
 }
 
 function hazardCard(hazard, reveal, show) {
@@ -26,7 +26,7 @@ function hazardCard(hazard, reveal, show) {
       isDrawn ? el("button", {onclick: show}, "Show") : el("span.faint", "not on the timeline")),
     side("earlier", hazard.earlier), side("later", hazard.later), sourceView(hazard.later?.source),
     el("p", hazard.cause),
-    hazard.rests_on_binding && el("p.faint", "This rests on the bound range; less of it may be touched."),
+    hazard.rests_on_binding && el("p.faint.small", "This rests on the bound range; less of it may be touched."),
     el("pre", el("strong.good", "fix: "), hazard.fix));
 }
 

@@ -14,6 +14,7 @@ class Timeline {
       "aria-label": `Timeline. ${timelineKeys}`,
       onkeydown: (event) => this.pressKey(event),
       onpointerdown: (event) => this.pressPointer(event),
+      onmousemove: (event) => this.nameEventAt(event.offsetX, event.offsetY),
       onwheel: (event) => this.turnWheel(event),
     });
     this.painter = new TimelinePainter(this.canvas, data, tracks, this.view);
@@ -146,10 +147,10 @@ class Timeline {
     };
   }
 
-  // A barrier has no width, so it takes the pixels beside it. Those at one place come in turn.
-  selectAt(x, y) {
-    const {painter, view} = this;
-    const [track, {lanes}] = [...painter.rows].findLast(([, row]) => row.title <= y);
+  // A barrier has no width, so it takes the pixels beside it.
+  eventsAt(x, y) {
+    const {painter} = this;
+    const [track, {lanes}] = [...painter.rows].findLast(([, row], index) => index === 0 || row.title <= y);
     const lane = lanes.findIndex((row) => y < row.y + row.height + 5);
     const position = painter.positionAt(x);
     const reach = Math.min(5 / painter.scale, 0.3);
@@ -162,7 +163,19 @@ class Timeline {
         }
       }
     }
-    const found = barriers.length ? barriers : work;
+    return {track, found: barriers.length ? barriers : work};
+  }
+
+  nameEventAt(x, y) {
+    const {track, found} = this.eventsAt(x, y);
+    this.canvas.title = found.slice(0, 12)
+      .map((event) => joined(track.nameOf(event), track.actorOf(event).site)).join("\n");
+  }
+
+  // Those at one place come in turn.
+  selectAt(x, y) {
+    const {view} = this;
+    const {track, found} = this.eventsAt(x, y);
     if (found.length) {
       this.select(track, found.find((event) => track === view.track && event > view.event &&
         found.includes(view.event)) ?? found[0]);

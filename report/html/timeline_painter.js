@@ -161,13 +161,13 @@ class TimelinePainter {
   }
 
   paintBarriers(track) {
-    const width = clamp(Math.round(this.unit / 4), 1, 4);
+    const width = this.unit > 14 ? 4 : 2;
     this.forEachVisible(track, (kind) => kind === Kind.submit && this.unit > 2, (_, x, {y, height}) =>
       this.box("faint", x - 3, y + height + 2, 6, 3));
     for (const wanted of [Kind["other-barrier"], Kind.barrier]) {
       // Where they would hide the work, they become a strip above it.
       this.forEachVisible(track, (kind) => kind === wanted, (_, x, {y, height}) =>
-        this.box(kindNames[wanted], x - width / 2, y - 3, width, this.unit > 2 ? height + 6 : 9));
+        this.box(kindNames[wanted], x - width / 2, y - 3, width, this.unit > 3 ? height + 6 : 12));
     }
     this.unit > 11 && this.paintCallCounts(track);
   }

@@ -64,8 +64,9 @@ class TraceView {
       this.timeline.select(track, event >= 0 ? event : advised ?? 0);
     }
     const {view} = this.timeline;
-    const touched = view.event >= 0 && track.touchesOf(view.event).find(({resource}) => resource);
-    view.resource ||= touched?.resource ?? Math.min(1, this.data.resources.length - 1);
+    for (let event = Math.max(view.event, 0); !view.resource && event < track.count; ++event) {
+      view.resource = track.touchesOf(event).find(({resource}) => resource)?.resource ?? 0;
+    }
   }
 
   pages() {

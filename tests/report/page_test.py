@@ -2,6 +2,7 @@ import shutil
 import unittest
 from typing import Any
 
+from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
@@ -67,6 +68,16 @@ class Page(Workbench):
         self.press(Keys.DOWN, "b")
         self.assertRegex(self.find(".details").text, r"^barrier\s+Optimized")
 
+    def test_the_pointer_names_and_selects_what_is_under_it(self) -> None:
+        self.report(self.write("sound.json", relay()))
+        # Of the four steps, the copy is the second.
+        canvas = self.find("canvas")
+        pointer: Any = ActionChains
+        above = 85 - canvas.size["height"] // 2
+        pointer(self.browser).move_to_element_with_offset(canvas, -60, above).click().perform()
+        self.assertIn("copy", canvas.get_property("title"))
+        self.assertIn("copy", self.find(".details h2").text)
+
     def test_a_scene_shows_its_totals_advice_history_and_times(self) -> None:
         # Source lines are quoted only from below the working directory.
         shutil.copytree(ROOT / "traces/scenes", self.folder / "traces/scenes")
@@ -114,8 +125,9 @@ class Page(Workbench):
     def test_names_like_markup_stay_text(self) -> None:
         trace = self.write("suite/<b id=x>.json", relay(barriers=0, name=MARKUP))
         self.tool("suite", "suite", "--html", "page.html", status=1)
-        for show in (self.open, lambda: self.report(trace)):
-            show()
+        self.tool("report", trace, "-o", "trace.html")
+        for page in ("page.html", "trace.html"):
+            open_page(self.browser, self.folder / page)
             self.assertEqual(self.find(".hazard h3").text, MARKUP)
             self.assertIn("<b id=x>.json", self.find("main").text)
             self.assertEqual(self.all("#x"), [])

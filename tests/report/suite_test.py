@@ -8,7 +8,7 @@ from typing import Any
 from unittest import mock
 from xml.etree import ElementTree
 
-from workbench import BUILD, TOOL, Json, Workbench, relay, upload
+from workbench import BUILD, TOOL, Json, Workbench, barrier, command, record, relay, upload
 
 # lavapipe has no such format.
 UNPLAYABLE = upload(bytes(16), "Astc4x4UnormBlock")
@@ -95,6 +95,34 @@ class Suite(Workbench):
         self.assertIn("no case", self.tool("suite", "suite", "--device", "none such", status=3))
         self.manifest(backends="d3d12")
         self.assertIn("no case", self.tool("suite", "suite", "--backend", "vulkan", status=3))
+
+    def test_a_lost_device_is_no_reason_to_skip(self) -> None:
+        layer = {"name": "VK_LAYER_TEST_failing_device", "type": "GLOBAL", "description": ""}
+        layer |= {"api_version": "1.3.239", "implementation_version": "1"}
+        layer["library_path"] = str(BUILD / "tests/bin/libfailing_device.so")
+        self.write("layer.json", {"file_format_version": "1.1.2", "layer": layer})
+        self.write("suite/case.json", relay())
+        self.manifest(may_skip=True)
+        chosen = {"VK_LAYER_PATH": str(self.folder), "VK_INSTANCE_LAYERS": layer["name"]}
+        with mock.patch.dict(os.environ, chosen, FAILING_DEVICE="lost"):
+            self.assertRegex(self.outcomes(status=1)["case.json"], "^failed\n.*DEVICE_LOST")
+
+    def test_an_unstable_trace_is_named_and_may_have_a_tolerance(self) -> None:
+        timed = upload(bytes(64))
+        timed["records"].insert(2, record("QueryPool", id=5, type="Timestamp", count=1))
+        [commands] = [
+            it["record"]["commands"] for it in timed["records"] if "List" in it["record_type"]
+        ]
+        place = {"buffer": 2, "bytes": {"offset": 0, "size": 8}, "stride": 8}
+        commands[:0] = [
+            command("ResetQueries", pool=5, count=1),
+            command("WriteTimestamp", pool=5, stage="AllCommands"),
+            command("CopyQueryResults", pool=5, count=1, flags="Result64 Wait", **place),
+            barrier(),
+        ]
+        self.write("suite/timed.json", timed)
+        self.assertIn("from replay to replay", self.outcomes("--update", status=1)["timed.json"])
+        self.outcomes("--pixels", "12.5")
 
     def test_a_device_gets_goldens_of_its_own_only_where_it_differs(self) -> None:
         self.write("suite/case.json", upload(bytes(64)))
