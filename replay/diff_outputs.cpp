@@ -143,7 +143,9 @@ private:
         std::array<std::uint8_t, run_pixels * 4> excess;
         std::uint8_t largest = 0;
         for (std::size_t index = 0; index < excess.size(); ++index) {
-            const std::uint8_t error = std::max(x[index], y[index]) - std::min(x[index], y[index]);
+            const std::uint8_t low = x[index] < y[index] ? x[index] : y[index];
+            const std::uint8_t high = x[index] < y[index] ? y[index] : x[index];
+            const std::uint8_t error = high - low;
             largest = std::max(largest, error);
             excess[index] = std::max(error, allowed) - allowed;
         }

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "format/error.h"
+#include "backends/device_lost.h"
 #include "format/formats.h"
 #include "format/trace_reader.h"
 #include "replay/output_names.h"
@@ -115,6 +115,8 @@ private:
             action();
         } catch (const BadInput& error) {
             throw BadInput(trace_.name() + ": " + error.what());
+        } catch (const DeviceLost& error) {
+            throw DeviceLost(trace_.name() + ": " + error.what());
         } catch (const Unavailable& error) {
             throw Unavailable(trace_.name() + ": " + error.what());
         }
