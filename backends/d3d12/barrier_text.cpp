@@ -99,12 +99,8 @@ struct CallName {
 } // namespace
 
 std::string text_of(D3D12_RESOURCE_STATES states) { return flags_text(state_names, states); }
-std::string text_of(D3D12_BARRIER_SYNC sync) {
-    return flags_text(sync_names, sync);
-}
-std::string text_of(D3D12_BARRIER_ACCESS access) {
-    return flags_text(access_names, access);
-}
+std::string text_of(D3D12_BARRIER_SYNC sync) { return flags_text(sync_names, sync); }
+std::string text_of(D3D12_BARRIER_ACCESS access) { return flags_text(access_names, access); }
 std::string text_of(D3D12_BARRIER_LAYOUT layout) {
     return enum_text(layout_names, static_cast<UINT>(layout), false);
 }

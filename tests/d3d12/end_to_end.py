@@ -150,7 +150,9 @@ class Programs(Case):
 
     def test_ffmpegs_filters_give_the_bytes_that_ffmpeg_got(self) -> None:
         report = self.succeed("replay", self.captured("ffmpeg-filters"), *ON_D3D12, "--json")
-        self.assertEqual([each["matches_capture"] for each in json.loads(report)["outputs"]], [True] * 5)
+        self.assertEqual(
+            [each["matches_capture"] for each in json.loads(report)["outputs"]], [True] * 5
+        )
 
 
 class Shaders(Case):
@@ -193,7 +195,9 @@ class Commands(Case):
 
     def test_dump_marks_what_is_added(self) -> None:
         dump = ["dump", str(TRACES / "deferred.fbs"), "--backend", "d3d12", "--barriers"]
-        self.assertRegex(self.succeed(*dump, "legacy"), r"\n\+ +transition .*: COMMON -> DEPTH_WRITE\n")
+        self.assertRegex(
+            self.succeed(*dump, "legacy"), r"\n\+ +transition .*: COMMON -> DEPTH_WRITE\n"
+        )
         self.assertRegex(self.succeed(*dump, "enhanced"), r"\n  +texture .* / SHADER_RESOURCE\n")
 
     def test_time_covers_frames_and_labels(self) -> None:
