@@ -95,7 +95,9 @@ void Planner::prepare_layouts(std::uint32_t index) {
 /// Brings a range into the layout that a use needs, or with no use, that a pinned barrier does.
 void Planner::prepare(ImageId image, const ImageRange& range, Layout layout, std::uint32_t index,
                       const Use* use) {
-    const std::span<const Use> uses = plan_->uses_of(index);
+    // A table's candidates are too many to hold each against all.
+    const bool is_candidate = use != nullptr && use->grade == Grade::Possible;
+    const std::span<const Use> uses = is_candidate ? std::span(use, 1) : plan_->uses_of(index);
     const auto any_other = [&](auto predicate) {
         return std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
             return other.image == image && overlap(other.range, range) && predicate(other);

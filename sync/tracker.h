@@ -128,7 +128,7 @@ private:
     void access(std::span<const Use> uses, const Origin& origin);
     void check_state(const Use& use, const Resource& resource, Span span, Cell& cell,
                      const Origin& origin);
-    Checked check(const Use& use, const Origin& origin);
+    Checked check(const Use& use, std::span<const Use> all, const Origin& origin);
     [[nodiscard]] bool repeats_last_access(const Use& use, StageSet stage, const Cell& cell) const;
     /// Returns whether it is safe.
     bool check_order(const Use& use, bool writing, const Resource& resource, Span span, Cell& cell,

@@ -20,13 +20,21 @@ bool ordered_by_pass(const PastAccess& earlier, const Use& later, std::uint32_t 
     return later.role != Role::Command;
 }
 
+/// A shader that reads from a device address may skip the bytes that it points to.
+bool may_read_further(const Use& read, std::span<const Use> all) {
+    return read.grade == Grade::Bounded && read.buffer != BufferId::None &&
+           std::any_of(all.begin(), all.end(), [&](const Use& other) {
+               return other.grade == Grade::Possible && other.buffer == read.buffer && other.reads;
+           });
+}
+
 } // namespace
 
 void Tracker::access(std::span<const Use> uses, const Origin& origin) {
     // All of a command's accesses are judged against the state before it.
     checked_.clear();
     for (const Use& use : uses) {
-        checked_.push_back(check(use, origin));
+        checked_.push_back(check(use, uses, origin));
     }
     for (std::size_t index = 0; index < uses.size(); ++index) {
         if (!was_redundant(index)) {
@@ -52,7 +60,7 @@ bool Tracker::repeats_last_access(const Use& use, StageSet stage, const Cell& ce
            (cell.accesses.size() == 1 || cell.accesses.end()[-2].time < last.time);
 }
 
-Tracker::Checked Tracker::check(const Use& use, const Origin& origin) {
+Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const Origin& origin) {
     Resource& resource = memory_.resource(resource_of(use));
     Checked checked{&resource, named_stages(use.stage)};
     bool any_defined = resource.host_visible;
@@ -85,7 +93,7 @@ Tracker::Checked Tracker::check(const Use& use, const Origin& origin) {
     });
     // A shader that also writes may do so first, and a test or blend is covered by its load.
     if (!any_defined && last_span.end != 0 && !use.writes && use.grade != Grade::Possible &&
-        use.role != Role::Attachment && use.role != Role::Resolve) {
+        use.role != Role::Attachment && use.role != Role::Resolve && !may_read_further(use, all)) {
         listener_.on_fault({.kind = HazardKind::UndefinedContents,
                             .object = resource.id,
                             .resource = &resource,

@@ -48,6 +48,16 @@ TEST_F(Addresses, TwoPlacesInOneBufferAreNoProvenHazard) {
     EXPECT_THAT(findings(), ElementsAre("unanalyzed second"));
 }
 
+TEST_F(Addresses, TheBytesThatOnePointsToMayBeUndefined) {
+    const BufferId fresh = recorder.create_buffer(
+        {.size = buffer_bytes,
+         .usage = BufferUsage::ShaderDeviceAddress | BufferUsage::TransferDst});
+    commands.fill({fresh, 256}, 1);
+    submit();
+    link(recorder.address(fresh), b);
+    EXPECT_THAT(findings(), IsEmpty());
+}
+
 TEST_F(Addresses, ABufferThatWasNotMadeToHaveOneIsRefused) {
     const BufferId plain = recorder.create_buffer({.name = "plain", .size = 4});
     EXPECT_THAT([&] { return recorder.address(plain); },

@@ -77,6 +77,23 @@ TEST_F(ModernDevice, ATableOfAHundredThousandGivesTheElementThatWasLastBound) {
     EXPECT_THAT(results<std::uint32_t>(), ElementsAre(75, 0, 0, 0));
 }
 
+TEST_F(ModernDevice, TrimKeepsWhatOnlyAddressesLeadTo) {
+    const std::uint64_t middle = recorder.address(buffer("middle"));
+    link(recorder.address(buffer("start")), middle);
+    const BufferId links = buffer("links", std::array{middle, recorder.address(result)});
+    submit();
+    follow(links);
+    const std::array whole = results<std::uint32_t>();
+    ASSERT_NE(whole[1], 0U);
+
+    const std::string trace = folder / "trace.fbs";
+    const RunResult trim = run_program(
+        {LAVAPIPE_26, TOOL, "trim", trace, "--submissions", "2-2", "-o", trace + ".cut"});
+    ASSERT_EQ(trim.status, 0) << trim.err;
+    const RunResult diff = run_program({LAVAPIPE_26, TOOL, "diff", trace, trace + ".cut"});
+    EXPECT_EQ(diff.status, 0) << diff.out << diff.err;
+}
+
 TEST_F(ModernDevice, TheAddressOfABufferThatIsGoneIsRefused) {
     const BufferId gone = buffer("gone");
     const BufferId links =

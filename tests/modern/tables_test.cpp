@@ -92,6 +92,36 @@ TEST(Tables, AnUnknownIndexTouchesEachResourceOnceAndOnlyWhereItIsBound) {
     EXPECT_THAT(candidates, ElementsAre("dense 0+16384", "sparse 0+256", "sparse 512+256"));
 }
 
+TEST(Tables, DerivedBarriersBringEveryCandidateIntoItsLayout) {
+    Workshop<Recorder> shop;
+    const SamplerId sampler = shop.recorder.create_sampler({});
+    std::vector<Binding> materials;
+    for (std::uint32_t element = 0; element < 3; ++element) {
+        const ImageId image = shop.recorder.create_image(scenes::color_target("material"));
+        shop.commands.begin_pass({.colors = {{image}}}).end_pass();
+        materials.push_back(sampled(image, sampler).at(0, element * 100));
+    }
+    const scenes::Pillars pillars(shop.recorder);
+    shop.commands.begin_pass(
+        {.colors = {{shop.recorder.create_image(scenes::color_target("lit"))}}});
+    shop.commands.use(shop.recorder.create_pipeline(
+        scenes::Pillars::pipeline("materials", scenes::shaders::materials_frag)));
+    pillars.draw(shop.commands.bind(0, shop.recorder.create_set(materials)));
+    shop.commands.end_pass();
+    EXPECT_THAT(shop.findings(), IsEmpty());
+
+    std::size_t made_readable = 0;
+    for_each_command_of(
+        TraceReader(shop.sink.records), [&](const Objects&, const Command& command) {
+            if (const auto* barrier = std::get_if<Barrier>(&command.op)) {
+                for (const Dependency& each : barrier->dependencies) {
+                    made_readable += each.new_layout == Layout::ShaderReadOnly ? 1 : 0;
+                }
+            }
+        });
+    EXPECT_EQ(made_readable, materials.size());
+}
+
 TEST(Tables, AResourceMayBeDestroyedOnceItIsUnbound) {
     Workshop shop;
     const BufferId doomed = shop.buffer("doomed");
