@@ -8,6 +8,7 @@ namespace barrier::vulkan {
 namespace {
 
 constexpr std::uint32_t most_sets_in_a_pool = 256;
+constexpr std::size_t most_kept_tables = 8;
 
 bool is_dynamic(DescriptorType type) {
     return type == DescriptorType::UniformBufferDynamic ||
@@ -16,6 +17,14 @@ bool is_dynamic(DescriptorType type) {
 
 bool is_variable(const BindingLayout& binding) {
     return any(binding.flags & DescriptorBinding::VariableDescriptorCount);
+}
+
+bool is_large(const BindGroupLayout& layout) {
+    std::uint64_t total = 0;
+    for (const BindingLayout& binding : layout.bindings) {
+        total += binding.count;
+    }
+    return total > 4096;
 }
 
 /// How many elements a group's set has in a binding.
@@ -56,11 +65,7 @@ void Descriptors::allocate(const BindGroup& description, DeviceGroup& group) {
     const bool variable = !bindings.empty() && is_variable(bindings.back());
     Supply& supply = supplies_[description.layout];
     if (supply.left == 0) {
-        std::uint64_t total = 0;
-        for (const BindingLayout& binding : bindings) {
-            total += binding.count;
-        }
-        const bool alone = variable || total > 4096;
+        const bool alone = variable || is_large(objects_.get(description.layout));
         supply.capacity = alone ? 1 : std::clamp(supply.capacity * 2, 4U, most_sets_in_a_pool);
         supply.left = supply.capacity;
         // A pool may not be empty.
@@ -171,10 +176,17 @@ void Descriptors::write(DeviceGroup& group, DescriptorType type, const Descripto
 
 const DeviceGroup& Descriptors::group(BindGroupId id) {
     if (const auto found = groups_.find(id); found != groups_.end()) {
+        if (found->second.large) {
+            std::erase(tables_, id);
+            tables_.push_back(id);
+        }
         return found->second;
     }
     const BindGroup& description = objects_.get(id);
-    DeviceGroup group;
+    DeviceGroup group{.large = is_large(objects_.get(description.layout))};
+    if (group.large) {
+        tables_.push_back(id);
+    }
     allocate(description, group);
     std::vector<const Descriptor*> all;
     for_each_descriptor(objects_, description,
@@ -208,6 +220,13 @@ void Descriptors::retire_groups_with(StructureId structure, Keepsakes& keepsakes
         if (group.structures.contains(structure)) {
             retire_from(groups_, object_id(id), keepsakes);
         }
+    }
+}
+
+void Descriptors::retire_old_tables(Keepsakes& keepsakes) {
+    while (tables_.size() > most_kept_tables) {
+        retire_from(groups_, object_id(tables_.front()), keepsakes);
+        tables_.erase(tables_.begin());
     }
 }
 

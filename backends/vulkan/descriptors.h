@@ -14,6 +14,8 @@ struct DeviceGroup {
     std::vector<std::uint64_t> dynamic_alignments;
     /// The set is good only while these keep their handles.
     std::set<StructureId> structures;
+    /// It may be dropped after any submission.
+    bool large = false;
 };
 
 class Descriptors {
@@ -30,6 +32,8 @@ public:
 
     void retire(ObjectId id, Keepsakes& keepsakes);
     void retire_groups_with(StructureId structure, Keepsakes& keepsakes);
+    /// Each version of a large table is a whole set here, so only the latest few are kept.
+    void retire_old_tables(Keepsakes& keepsakes);
 
 private:
     /// Sets of one layout come from pools that fit them exactly. A pool dies with its last set.
@@ -50,6 +54,8 @@ private:
     const Objects& objects_;
     std::unordered_map<BindGroupLayoutId, Supply> supplies_;
     std::unordered_map<BindGroupId, DeviceGroup> groups_;
+    /// The large groups, the one that was used longest ago first.
+    std::vector<BindGroupId> tables_;
 };
 
 } // namespace barrier::vulkan

@@ -132,7 +132,7 @@ void Encoder::bind_groups(VkPipelineBindPoint point, VkPipelineLayout layout,
             continue;
         }
         const DeviceGroup& group = state_.descriptors.group(id);
-        recording_.reusable = recording_.reusable && group.structures.empty();
+        recording_.reusable = recording_.reusable && group.structures.empty() && !group.large;
         const std::uint32_t count = count_of(group.dynamic_alignments);
         if (count > offsets.size()) {
             throw BadInput("a command has too few dynamic offsets for its bind groups");

@@ -76,6 +76,11 @@ public:
         }
         const Ticket ticket = run_->queues.submit(std::move(batch));
 
+        Keepsakes old_tables;
+        run_->descriptors.retire_old_tables(old_tables);
+        if (!old_tables.empty()) {
+            run_->queues.keep_while_in_use(std::move(old_tables));
+        }
         if (recording.translates) {
             run_->address_readers[ticket.queue] = ticket;
         }

@@ -71,10 +71,15 @@ TEST_F(ModernDevice, ATableOfAHundredThousandGivesTheElementThatWasLastBound) {
     const ResourceSet table =
         recorder.create_set({structured(buffer("old", 5)).at(0, table_size - 1), storage(result)});
     commands.use(pick(0)).push_constants(table_size / 2 - 1).bind(0, table).dispatch(1);
-    commands.bind(
-        0, recorder.update_set(table, {structured(buffer("new", 70)).at(0, table_size - 1)}));
-    commands.dispatch(1);
-    EXPECT_THAT(results<std::uint32_t>(), ElementsAre(75, 0, 0, 0));
+    // Replay keeps only the last few versions, and must make the first one again.
+    for (int version = 0; version < 10; ++version) {
+        const ResourceSet changed =
+            recorder.update_set(table, {structured(buffer("new", 70)).at(0, table_size - 1)});
+        commands.bind(0, changed).dispatch(1);
+    }
+    submit();
+    commands.use(pick(table_size - 1)).bind(0, table).dispatch(1);
+    EXPECT_THAT(results<std::uint32_t>(), ElementsAre(5 + 10 * 70 + 5, 0, 0, 0));
 }
 
 TEST_F(ModernDevice, TrimKeepsWhatOnlyAddressesLeadTo) {
