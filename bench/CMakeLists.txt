@@ -8,3 +8,6 @@ target_link_libraries(sync_bench PRIVATE barrier::scenarios benchmark::benchmark
 
 barrier_add_executable(recorder_bench recorder_bench.cpp)
 target_link_libraries(recorder_bench PRIVATE barrier::scenes benchmark::benchmark_main)
+
+barrier_add_executable(tables_bench tables_bench.cpp)
+target_link_libraries(tables_bench PRIVATE barrier::scenes barrier::sync)
