@@ -114,7 +114,8 @@ private:
                      value(Op::OpFunctionCall, integer_, look_up_, recorded));
     }
 
-    /// A binary search for the last span that begins at or before the address.
+    /// A binary search for the last span that begins at or before the address. No address passes
+    /// through a phi: lavapipe also loads where no invocation is active, and a phi is 0 there.
     void define_look_up(std::uint64_t table) {
         using Contents = AddressTable::Contents;
         constexpr std::uint32_t aligned = raw(spv::MemoryAccessMask::Aligned);
@@ -134,10 +135,11 @@ private:
         const std::uint32_t step = fresh();
         const std::uint32_t found = fresh();
         const std::uint32_t miss = fresh();
-        const std::uint32_t hit = fresh();
-        const std::uint32_t next_span = fresh();
+        const std::uint32_t done = fresh();
+        const std::uint32_t next_offset = fresh();
         const std::uint32_t next_count = fresh();
         const std::uint32_t one = number(1);
+        const std::uint32_t spans = number(table + offsetof(Contents, spans));
 
         emit(code_, Op::OpFunction,
              {integer_, look_up_, 0, type(Op::OpTypeFunction, {integer_, integer_}, {})});
@@ -147,8 +149,8 @@ private:
         emit(code_, Op::OpBranch, {loop});
 
         emit(code_, Op::OpLabel, {loop});
-        const std::uint32_t span = value(
-            Op::OpPhi, integer_, number(table + offsetof(Contents, spans)), entry, next_span, step);
+        const std::uint32_t offset =
+            value(Op::OpPhi, integer_, number(0), entry, next_offset, step);
         const std::uint32_t count = value(Op::OpPhi, integer_, all, entry, next_count, step);
         const std::uint32_t several = value(Op::OpUGreaterThan, boolean, count, one);
         emit(code_, Op::OpLoopMerge, {found, step, 0});
@@ -157,29 +159,33 @@ private:
         emit(code_, Op::OpLabel, {step});
         const std::uint32_t half = value(Op::OpShiftRightLogical, integer_, count, one);
         const std::uint32_t middle =
-            sum(span, value(Op::OpIMul, integer_, half, number(sizeof(AddressSpan))));
-        const std::uint32_t later = value(Op::OpULessThanEqual, boolean, load(middle), address);
-        emit(code_, Op::OpSelect, {integer_, next_span, later, middle, span});
+            sum(offset, value(Op::OpIMul, integer_, half, number(sizeof(AddressSpan))));
+        const std::uint32_t later =
+            value(Op::OpULessThanEqual, boolean, load(sum(spans, middle)), address);
+        emit(code_, Op::OpSelect, {integer_, next_offset, later, middle, offset});
         emit(code_, Op::OpISub, {integer_, next_count, count, half});
         emit(code_, Op::OpBranch, {loop});
 
         emit(code_, Op::OpLabel, {found});
+        const std::uint32_t span = sum(spans, offset);
         const std::uint32_t begun = value(Op::OpULessThanEqual, boolean, load(span), address);
         const std::uint32_t end = load(sum(span, number(offsetof(AddressSpan, end))));
         const std::uint32_t inside =
             value(Op::OpLogicalAnd, boolean, begun, value(Op::OpULessThan, boolean, address, end));
-        emit(code_, Op::OpSelectionMerge, {hit, 0});
-        emit(code_, Op::OpBranchConditional, {inside, hit, miss});
+        emit(code_, Op::OpSelectionMerge, {done, 0});
+        emit(code_, Op::OpBranchConditional, {inside, done, miss});
 
         emit(code_, Op::OpLabel, {miss});
         const std::uint32_t flag =
             value(Op::OpConvertUToPtr, pointer, number(table + offsetof(Contents, missed)));
         emit(code_, Op::OpStore, {flag, one, aligned, 8});
-        emit(code_, Op::OpReturnValue, {number(table + offsetof(Contents, sink))});
+        emit(code_, Op::OpBranch, {done});
 
-        emit(code_, Op::OpLabel, {hit});
+        emit(code_, Op::OpLabel, {done});
         const std::uint32_t shift = load(sum(span, number(offsetof(AddressSpan, shift))));
-        emit(code_, Op::OpReturnValue, {sum(address, shift)});
+        emit(code_, Op::OpReturnValue,
+             {value(Op::OpSelect, integer_, inside, sum(address, shift),
+                    number(table + offsetof(Contents, sink)))});
         emit(code_, Op::OpFunctionEnd, {});
     }
 
