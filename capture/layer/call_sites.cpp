@@ -1,5 +1,6 @@
 #include "capture/layer/call_sites.h"
 
+#include <algorithm>
 #include <climits>
 
 #include <link.h>
@@ -29,6 +30,10 @@ int locate_in_module(dl_phdr_info* module, std::size_t /*size*/, void* data) {
         }
     }
     return 0;
+}
+
+[[gnu::no_sanitize("address", "thread")]] const void* read_stack(const void* const* slot) {
+    return *slot;
 }
 
 bool is_loader_or_layer(const StackFrame& frame) {
@@ -74,13 +79,9 @@ CallSiteId CallSites::caller_only(const void* caller) {
 }
 
 // A slot is read only once all inner ones have matched, which puts it in a live frame.
-[[gnu::no_sanitize("address", "thread")]] bool CallSites::SeenStack::is_current() const {
-    for (std::size_t i = 0; i < slots.size(); ++i) {
-        if (*slots[i].first != slots[i].second) {
-            return false;
-        }
-    }
-    return true;
+bool CallSites::SeenStack::is_current() const {
+    return std::all_of(slots.begin(), slots.end(),
+                       [](const auto& slot) { return read_stack(slot.first) == slot.second; });
 }
 
 CallSiteId CallSites::stack(const void* caller) {

@@ -1,5 +1,6 @@
 """Starts real Vulkan programs on lavapipe, each for a small, repeatable amount of work."""
 
+import fcntl
 import os
 import platform
 import subprocess
@@ -11,6 +12,7 @@ from pathlib import Path
 
 INPUTS = Path(__file__).parent / "inputs"
 VIDEO = "testsrc2=size=320x240:rate=10:duration=0.5"
+FFMPEG = "-nostdin -v error -y -init_hw_device vulkan=vk -filter_hw_device vk -f lavfi".split()
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
 TIME_LIMIT = 280
 
@@ -32,17 +34,28 @@ def from_conda(package: str, executable: str) -> str:
     cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
     prefix = cache / "barrier-programs" / package.replace("=", "")
     path = prefix / "bin" / executable
-    if not path.exists():
-        create = ["micromamba", "create", "-q", "-y", "-p", str(prefix)]
-        subprocess.run([*create, "--override-channels", "-c", "conda-forge", package], check=True)
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    # Tests that run at once may need the same package.
+    with (prefix.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            create = ["micromamba", "create", "-q", "-y", "-p", str(prefix), "--override-channels"]
+            subprocess.run([*create, "-c", "conda-forge", package], check=True)
     return str(path)
 
 
 def ffmpeg(executable: str, pixels: str, filters: str, *planes: tuple[int, int]) -> Program:
     chain = f"format={pixels},hwupload,{filters},hwdownload,format={pixels}"
-    options = "-nostdin -v error -y -init_hw_device vulkan=vk -filter_hw_device vk -f lavfi"
-    command = [executable, *options.split(), "-i", VIDEO, "-vf", chain, "-f", "rawvideo", "out.raw"]
+    command = [executable, *FFMPEG, "-i", VIDEO, "-vf", chain, "-f", "rawvideo", "out.raw"]
     return Program(command, result="out.raw", planes=planes)
+
+
+def ffv1() -> Program:
+    """An encoder that takes planar images, and writes through device addresses."""
+    video = "testsrc2=size=64x64:rate=10:duration=0.2"
+    encode = "-vf format=yuv444p,hwupload -c:v ffv1_vulkan -slices 4 -f framemd5 out.txt"
+    executable = from_conda("ffmpeg=9", "ffmpeg")
+    return Program([executable, *FFMPEG, "-i", video, *encode.split()], result="out.txt")
 
 
 def gstreamer() -> Program:
@@ -115,6 +128,8 @@ PROGRAMS: dict[str, Callable[[], Program]] = {
         has_window=True,
     ),
 }
+# These need what only lavapipe 26 has.
+MODERN_PROGRAMS: dict[str, Callable[[], Program]] = {"ffv1": ffv1}
 
 
 def use_lavapipe_without_display() -> None:

@@ -42,10 +42,12 @@ def metadata(width: int, layers: int) -> dict[str, bytes]:
 
 
 def shapes(width: int, layers: int) -> dict[str, tuple[int, ...]]:
-    layer = {
-        **dict.fromkeys(("attn_norm", "ffn_norm"), (width,)),
-        **dict.fromkeys(("attn_q", "attn_k", "attn_v", "attn_output"), (width, width)),
-        **dict.fromkeys(("ffn_gate", "ffn_up"), (width, 4 * width)),
+    layer: dict[str, tuple[int, ...]] = {
+        "attn_norm": (width,),
+        **{f"attn_{name}": (width, width) for name in ("q", "k", "v", "output")},
+        "ffn_norm": (width,),
+        "ffn_gate": (width, 4 * width),
+        "ffn_up": (width, 4 * width),
         "ffn_down": (4 * width, width),
     }
     return {

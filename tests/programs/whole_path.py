@@ -102,11 +102,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", type=Path)
     parser.add_argument("scenarios", type=Path, help="the layer's test program")
-    parser.add_argument("program", choices=programs.PROGRAMS)
+    known = programs.PROGRAMS | programs.MODERN_PROGRAMS
+    parser.add_argument("program", choices=known)
     args = parser.parse_args()
-    programs.use_lavapipe_without_display()
+    if args.program in programs.PROGRAMS:
+        programs.use_lavapipe_without_display()
     tool = Tool(args.tool.resolve())
-    program = programs.PROGRAMS[args.program]()
+    program = known[args.program]()
     with tempfile.TemporaryDirectory() as folder:
         trace = check_program_is_unharmed(tool, program, Path(folder))
         check_replay(tool, program, trace)
