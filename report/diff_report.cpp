@@ -62,7 +62,7 @@ Json first_step_json(const FirstDifference& first) {
     if (const Party& step = first.step; !step.what.empty()) {
         json.set("what", step.what).set("label", step.label).set("pipeline", step.pipeline);
         json.set("site", step_site(step)).set("submission", step.place.serial);
-        json.set("command", step.place.command).set("resource", first.resource);
+        json.set("command", step.place.command + 1).set("resource", first.resource);
     }
     return json;
 }
@@ -81,7 +81,7 @@ std::string first_step_text(const FirstDifference& first) {
     const std::string site = step_site(first.step);
     const std::string step = fmt::format("{}{} (submission {}, command {})", party_name(first.step),
                                          site.empty() ? "" : " at " + printable(site),
-                                         first.step.place.serial, first.step.place.command);
+                                         first.step.place.serial, first.step.place.command + 1);
     return first.kind == Found
                ? fmt::format("they first differ after {}, in {}", step, in_quotes(first.resource))
                : "they are equal until their commands differ, at " + step;

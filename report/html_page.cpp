@@ -10,7 +10,7 @@ constexpr std::string_view page =
     ;
 
 std::string base64(std::string_view bytes) {
-    constexpr std::string_view digits =
+    constexpr std::string_view alphabet =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     std::string text;
     for (std::size_t start = 0; start < bytes.size(); start += 3) {
@@ -20,7 +20,7 @@ std::string base64(std::string_view bytes) {
             bits |= static_cast<std::uint8_t>(group[index]) << (16 - 8 * index);
         }
         for (std::size_t index = 0; index < 4; ++index) {
-            text += index <= group.size() ? digits[(bits >> (18 - 6 * index)) & 63U] : '=';
+            text += index <= group.size() ? alphabet[(bits >> (18 - 6 * index)) & 63U] : '=';
         }
     }
     return text;

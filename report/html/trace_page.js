@@ -127,7 +127,7 @@ class TraceView {
       el("code.faint", touch.scope));
     const place = track.kind[event] === Kind.host ? ""
       : `submission ${track.serial[event]}` +
-        (track.kind[event] === Kind.submit ? "" : `, command ${track.command[event]}`);
+        (track.kind[event] === Kind.submit ? "" : `, command ${track.command[event] + 1}`);
     fill(this.details,
       el("div.row", el("h2", track.nameOf(event)), el("code", site)),
       el("p.faint", joined(track.title, `frame ${track.frame[event]}`, track.lanes[track.lane[event]],

@@ -2,4 +2,8 @@
 barrier_add_executable(sample_engine EXCLUDE_FROM_ALL engine/engine.cpp)
 target_link_libraries(sample_engine PRIVATE barrier::recorder)
 
-add_tool_test(Package.WorksWhereverItIsUnpackedAndInOtherProjects package_test.py)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  message(NOTICE "The package is not tested: other projects can't link sanitized libraries")
+else()
+  add_tool_test(Package.WorksWhereverItIsUnpackedAndInOtherProjects package_test.py)
+endif()

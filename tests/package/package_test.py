@@ -39,10 +39,9 @@ class Package(unittest.TestCase):
         [cls.deb] = cls.folder.glob("*.deb")
         cls.run_words("dpkg", "--extract", cls.deb, cls.prefix.parent)
 
-    def build_engine(self, name: str, *options: str) -> Path:
+    def configure_engine(self, name: str, *options: str) -> Path:
         project = shutil.copytree(HERE / "engine", self.folder / name)
         self.run_words("cmake", "-GNinja", "-S", project, "-B", project / "build", *options)
-        self.run_words("cmake", "--build", project / "build", "--parallel", "2")
         return Path(project)
 
     def assert_records(self, engine: Path) -> None:
@@ -69,7 +68,8 @@ class Package(unittest.TestCase):
         self.run_words("flatc", "--jsonschema", self.prefix / "share/barrier-tool/trace.fbs")
 
     def test_with_find_package_a_removed_barrier_fails_its_own_test(self) -> None:
-        project = self.build_engine("found", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        project = self.configure_engine("found", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.run_words("cmake", "--build", project / "build")
         engine = project / "build/engine"
         self.assert_records(engine)
         self.run_words(engine, project / "suite/stored; $x.fbs")
@@ -89,9 +89,14 @@ class Package(unittest.TestCase):
         self.assertIn("not a folder", self.run_words(*ctest, status=8))
 
     def test_fetch_content_gives_the_recorder(self) -> None:
-        launcher = f"-DCMAKE_CXX_COMPILER_LAUNCHER={HERE / 'prebuilt'};{BUILT}"
-        project = self.build_engine("fetched", f"-DCHECKOUT={CHECKOUT}", launcher)
-        self.assert_records(project / "build/engine")
+        # Compiling the library again would take minutes, so the built archives stand in for it.
+        launcher = f"-DCMAKE_CXX_COMPILER_LAUNCHER={HERE / 'skip-library'}"
+        build = self.configure_engine("fetched", f"-DCHECKOUT={CHECKOUT}", launcher) / "build"
+        self.run_words("ninja", "-C", build, "_deps/barrier-tool-build/all")
+        for archive in build.rglob("libbarrier_*.a"):
+            shutil.copyfile(self.prefix / "lib" / archive.name, archive)
+        self.run_words("ninja", "-C", build)
+        self.assert_records(build / "engine")
 
     def test_pkg_config_gives_the_recorder_and_all_its_headers(self) -> None:
         flags = shlex.split(self.run_words("pkg-config", "--cflags", "--libs", "barrier-recorder"))

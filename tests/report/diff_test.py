@@ -82,7 +82,7 @@ class Diff(Workbench):
         first = self.result("diff", changed, "optimized.fbs", status=1)["first_difference"]
         self.assertEqual(
             [first[key] for key in ("result", "what", "label", "resource", "command")],
-            ["found", "dispatch", "downsample", "bloom chain", commands.index(third)],
+            ["found", "dispatch", "downsample", "bloom chain", commands.index(third) + 1],
         )
 
     def test_it_names_a_transfer_but_no_step_for_unlike_outputs(self) -> None:

@@ -99,7 +99,7 @@ class Page(Workbench):
         self.report(self.write("long.json", relay(rounds=3000)))
         self.assertLess(len(self.all("*")), 1000)
         self.find("canvas").send_keys(Keys.END, Keys.LEFT, Keys.LEFT)
-        self.assertIn("command 17998", self.find(".details").text)
+        self.assertIn("command 17999", self.find(".details").text)
 
     def test_a_suite_shows_failures_first_with_pictures_that_zoom_together(self) -> None:
         self.write("suite/a sound.json", relay())
