@@ -11,8 +11,12 @@ namespace barrier {
 
 /// In any case. Every name has the empty part.
 inline bool is_named(const DeviceInfo& device, const std::string& part) {
-    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-    return part.empty() || !std::ranges::search(device.name, part, {}, lower, lower).empty();
+    const auto alike = [](unsigned char a, unsigned char b) {
+        return std::tolower(a) == std::tolower(b);
+    };
+    const std::string& name = device.name;
+    return part.empty() ||
+           std::search(name.begin(), name.end(), part.begin(), part.end(), alike) != name.end();
 }
 
 [[noreturn]] inline void throw_no_device(const std::string& api, const std::string& part,

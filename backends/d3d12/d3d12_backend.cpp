@@ -34,7 +34,11 @@ private:
 struct Run {
     Run(Device& device, Pipelines& pipelines, const Objects& objects, const BackendOptions& options)
         : executor(device, pipelines, objects, options),
-          planner(objects, {device.uses_legacy_barriers(), !options.time, device.submitted()},
+          planner(objects,
+                  {.legacy = device.uses_legacy_barriers(),
+                   .use_copy_queue = !options.time,
+                   .start = device.submitted(),
+                   .copies_overlap = device.runtime().is_wine_vkd3d},
                   executor) {}
 
     Executor executor;

@@ -127,7 +127,9 @@ void add_enhanced(const Change& change, QueueKind queue, BarrierCall& call) {
         }
         return;
     }
+    // The DISCARD flag, which a target needs after UNDEFINED, is for whole textures only.
     const bool discards = change.discards && queue == QueueKind::Graphics &&
+                          change.range == resource.whole() &&
                           before.access == D3D12_BARRIER_ACCESS_NO_ACCESS;
     const D3D12_BARRIER_LAYOUT from =
         discards ? D3D12_BARRIER_LAYOUT_UNDEFINED : layout_for(change.from.usage, queue);
@@ -145,7 +147,7 @@ void add_enhanced(const Change& change, QueueKind queue, BarrierCall& call) {
           to,
           nullptr,
           {range.first_mip, range.mips, range.first_layer, range.layers, 0, resource.planes()},
-          discards && any(change.to.usage & (Usage::RenderTarget | Usage::DepthWrite))
+          discards && (resource.is_renderable() || resource.is_depth())
               ? D3D12_TEXTURE_BARRIER_FLAG_DISCARD
               : D3D12_TEXTURE_BARRIER_FLAG_NONE},
          &resource,
@@ -206,6 +208,18 @@ std::vector<BarrierCall> gather(std::vector<Change> changes, bool heirs_apart, F
 }
 
 } // namespace
+
+std::vector<Change> keep_copies_apart(const std::vector<Change>& changes) {
+    std::vector<Change> result;
+    for (const Change& change : changes) {
+        result.push_back(change);
+        if (change.from == Phase{Usage::CopyDest, Stage::Copy} && change.to == change.from) {
+            result.back().to.usage = Usage::CopySource;
+            result.emplace_back(change).from.usage = Usage::CopySource;
+        }
+    }
+    return result;
+}
 
 std::vector<BarrierCall> lower_to_legacy(std::vector<Change> changes, QueueKind queue) {
     // Promotion takes a buffer to its first state, and a texture on the copy queue. Other textures

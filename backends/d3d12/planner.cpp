@@ -112,8 +112,12 @@ void Planner::run(Execution& execution) {
         Execution own{.steps = {{HandOver{}, std::move(touches)}}};
         run(own);
     }
-    execution.barriers = (options_.legacy ? lower_to_legacy : lower_to_enhanced)(
-        states_.follow(execution.steps, execution.queue), execution.queue);
+    std::vector<Change> changes = states_.follow(execution.steps, execution.queue);
+    if (options_.legacy && options_.copies_overlap) {
+        changes = keep_copies_apart(changes);
+    }
+    execution.barriers = (options_.legacy ? lower_to_legacy : lower_to_enhanced)(std::move(changes),
+                                                                                 execution.queue);
     execution.signal = ++submitted_[execution.queue];
     execution.waits = execution.trace_waits;
     order_between_queues(execution);

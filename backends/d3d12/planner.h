@@ -13,6 +13,8 @@ struct PlanOptions {
     bool use_copy_queue = true;
     /// What the fences have reached in earlier replays.
     FenceValues start;
+    /// Legacy barriers promise that copies run in turn, but vkd3d lets them overlap.
+    bool copies_overlap = false;
 };
 
 /// Takes records as a Backend does. The objects and the sink must outlive it.

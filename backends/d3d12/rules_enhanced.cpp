@@ -140,8 +140,9 @@ public:
                 continue;
             }
             const Scope before{barrier.SyncBefore, barrier.AccessBefore, barrier.LayoutBefore};
-            if (barrier.Flags == D3D12_TEXTURE_BARRIER_FLAG_DISCARD && !before.undefined()) {
-                invalid(*resource, "DISCARD from a defined layout");
+            if (barrier.Flags == D3D12_TEXTURE_BARRIER_FLAG_DISCARD &&
+                (!before.undefined() || mips != resource->mips() || layers != resource->layers())) {
+                invalid(*resource, "DISCARD from a defined layout, or of only some subresources");
             }
             apply(*resource, subresources_of(*resource, {{}, mip, mips, layer, layers}), before,
                   {barrier.SyncAfter, barrier.AccessAfter, barrier.LayoutAfter});

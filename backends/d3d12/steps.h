@@ -2,6 +2,7 @@
 // derived from the touches alone, so the replay's own copies and blits get theirs like any command.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def run(*arguments: str | Path, **variables: str) -> subprocess.CompletedProcess
     return subprocess.run([TOOL, *arguments], capture_output=True, text=True, env=environment)
 
 
-def compute_trace(shader: str, folder: Path) -> Path:
+def compute_trace(shader: str, folder: Path, before: Sequence[Any] = ()) -> Path:
     """One dispatch of a shader in shaders/, on random inputs."""
     code = folder / "shader.spv"
     compiler = ["glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-o", str(code)]
@@ -67,7 +68,7 @@ def compute_trace(shader: str, folder: Path) -> Path:
     records: list[tuple[str, Any]] = [
         ("TraceInfo", {}),
         ("Queue", {"id": 1}),
-        ("Buffer", {"id": 2, "size": 256, "usage": "StorageBuffer"}),
+        ("Buffer", {"id": 2, "size": 256, "usage": "StorageBuffer TransferDst"}),
         ("Buffer", {"id": 3, "size": 1024, "usage": "StorageBuffer UniformBuffer"}),
         ("Blob", {"id": 4, "bytes": noise}),
         ("HostWrite", {"buffer": 3, "ranges": [{"offset": 0, "size": 1024}], "data": 4}),
@@ -78,7 +79,7 @@ def compute_trace(shader: str, folder: Path) -> Path:
         ("PipelineLayout", {"id": 9, "groups": [8], "constants": constants}),
         ("Pipeline", {"id": 10, "layout": 9, "shaders": [stage]}),
         ("BindGroup", {"id": 11, "layout": 8, "descriptors": descriptors}),
-        ("CommandList", {"id": 12, "commands": [{"op_type": "Dispatch", "op": dispatch}]}),
+        ("CommandList", {"id": 12, "commands": [*before, {"op_type": "Dispatch", "op": dispatch}]}),
         ("Submission", {"queue": 1, "serial": 1, "lists": [12]}),
         ("HostWait", {"work": [{"queue": 1, "serial": 1}]}),
         ("Output", {"buffer": 2, "ranges": [{"offset": 0, "size": 256}]}),
@@ -129,6 +130,17 @@ class Scenes(Case):
                 again = self.folder / f"{trace.stem}-optimized"
                 self.succeed("replay", optimized, *ON_D3D12, "--validate", "-o", again)
                 self.succeed("diff", outputs, again)
+
+    def test_the_vulkan_layer_sees_no_hazard_under_the_runtime(self) -> None:
+        layer = {
+            "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+            "VK_LAYER_ENABLES": "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT",
+        }
+        fill = {"op_type": "FillBuffer", "op": {"buffer": 2, "bytes": {"offset": 0, "size": 8}}}
+        trace = compute_trace("layouts", self.folder, before=[fill, fill])
+        self.assertIn("SYNC-HAZARD-WRITE-AFTER-WRITE", self.succeed("replay", trace, **layer))
+        for each in (trace, TRACES / "deferred.fbs", TRACES / "bloom.fbs"):
+            self.assertNotIn("SYNC-HAZARD", self.succeed("replay", each, *ON_D3D12, **layer))
 
     def test_what_cannot_run_is_named_and_still_lowered(self) -> None:
         for name, feature in REFUSED.items():

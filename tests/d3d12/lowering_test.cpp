@@ -91,6 +91,19 @@ TEST(D3d12Enhanced, AResolveGetsTheBarriersThatTheTraceLacks) {
                 UnorderedElementsAre("D3D12-hazard", "D3D12-wrong-layout"));
 }
 
+TEST(D3d12Enhanced, OnlyAWholeTextureIsDiscarded) {
+    for (const std::uint32_t mips : {1, 2}) {
+        Scenario frame;
+        const Part part = frame.image("T", Layout::Undefined, {.mips = 2}).mip(0, mips);
+        frame.transition(part, no_scope, compute_write, Layout::Undefined, Layout::General);
+        frame.dispatch({writes(part.mip(0))});
+        frame.dispatch({writes(part.mip(mips - 1))});
+        const std::string barrier = Plan(frame.records(), enhanced).barriers.at(0);
+        EXPECT_EQ(barrier.ends_with("DISCARD"), mips == 2) << barrier;
+        EXPECT_EQ(barrier.find("UNDEFINED") != std::string::npos, mips == 2) << barrier;
+    }
+}
+
 TEST(D3d12Lowering, ARangeStaysOneBarrierOnlyIfItIsEnhanced) {
     Scenario frame;
     const Part image = frame.image("chain", Layout::General, {.mips = 4, .layers = 2});
