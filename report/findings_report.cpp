@@ -67,7 +67,7 @@ Json party_json(const Party& party) {
                          {"site", party.stack.empty() ? "" : frame_text(party.stack[0])},
                          {"stack", Json::array(party.stack, frame_json)},
                          {"submission", party.place.serial},
-                         {"command", party.place.command},
+                         {"command", party.place.serial != 0 ? party.place.command + 1 : 0},
                          {"stage", to_string(party.stage)},
                          {"access", to_string(party.access)}});
 }
@@ -75,6 +75,7 @@ Json party_json(const Party& party) {
 Json hazard_json(const Hazard& hazard) {
     return Json::object({{"kind", kind_name(hazard.kind)},
                          {"resource", hazard.resource},
+                         {"also_on", Json::array(hazard.also_on)},
                          {"part", hazard.part},
                          {"count", hazard.count},
                          {"first_frame", hazard.first_frame},
@@ -117,11 +118,15 @@ std::string finding_text(const Hazard& hazard) {
         earlier = hazard.kind == HazardKind::WriteAfterRead ? "read by" : "written by";
         later = hazard.kind == HazardKind::ReadAfterWrite ? "read by" : "written by";
     }
+    std::string others;
+    for (const std::string& name : hazard.also_on) {
+        others += (others.empty() ? "  the same goes for " : ", ") + in_quotes(name);
+    }
     return fmt::format(
-        "{}{} ({}, first in frame {})\n{}{}  {}\n{}  fix: {}\n", kind_name(hazard.kind),
+        "{}{} ({}, first in frame {})\n{}{}  {}\n{}{}  fix: {}\n", kind_name(hazard.kind),
         subject(hazard.resource, hazard.part), counted(hazard.count, "time"), hazard.first_frame,
         party_line(earlier, hazard.earlier), party_line(later, hazard.later),
-        printable(hazard.cause),
+        printable(hazard.cause), others.empty() ? "" : others + '\n',
         hazard.rests_on_binding ? "  this rests on the bound range; less of it may be touched\n"
                                 : "",
         printable(hazard.fix));

@@ -149,9 +149,9 @@ std::string place_text(const Party& party) {
     if (!party.stack.empty()) {
         return site_text(party.stack);
     }
-    return party.place.serial == 0
-               ? "host"
-               : fmt::format("submission {}, command {}", party.place.serial, party.place.command);
+    return party.place.serial == 0 ? "host"
+                                   : fmt::format("submission {}, command {}", party.place.serial,
+                                                 party.place.command + 1);
 }
 
 const std::string& given_name(const Objects& objects, ObjectId resource) {

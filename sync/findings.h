@@ -42,6 +42,8 @@ struct Party {
 struct Hazard {
     HazardKind kind{};
     std::string resource;
+    /// The first few other resources of the same cause, which have no name of their own.
+    std::vector<std::string> also_on;
     std::string part; ///< "mip 2", "bytes 0-255"; empty for the whole resource
     std::uint64_t count = 0;
     std::uint64_t first_frame = 0;

@@ -9,6 +9,11 @@
 #include "sync/missing_dependency.h"
 
 namespace barrier {
+namespace {
+
+constexpr std::size_t most_named = 8;
+
+} // namespace
 
 HazardLog::HazardLog(const Objects& objects, Contract contract, const Actors& actors)
     : objects_(objects), actors_(actors),
@@ -28,6 +33,13 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
                             .later = actors_.party(later)});
     }
     Hazard& hazard = hazards_[entry->second.index];
+    if (object != ObjectId::None && hazard.also_on.size() < most_named) {
+        std::string name = objects_.name(object);
+        if (name != hazard.resource &&
+            std::find(hazard.also_on.begin(), hazard.also_on.end(), name) == hazard.also_on.end()) {
+            hazard.also_on.push_back(std::move(name));
+        }
+    }
     hazard.count += std::exchange(entry->second.last, later.id) != later.id ? 1 : 0;
     return is_new ? &hazard : nullptr;
 }

@@ -48,13 +48,12 @@ public:
     OptimizeResult run(const StartOutput& start) {
         // Each pass after the second is for pins that verification asked for, which is rare.
         constexpr int passes_before_pinning_all = 12;
-        for (int passes = 1; passes <= passes_before_pinning_all + 2; ++passes) {
+        for (int passes = 1; passes <= passes_before_pinning_all + 3; ++passes) {
             if (std::optional<OptimizeResult> result = pass(start())) {
                 return std::move(*result);
             }
             if (passes == passes_before_pinning_all) {
-                lookahead_.pins.add(ObjectId::None, 0, last_origin_id);
-                goal_ = Goal::Keep;
+                pin_all();
             }
         }
         throw UnsoundResult("the optimized trace failed its verification");
@@ -71,6 +70,12 @@ public:
     [[nodiscard]] bool can_share_layouts() const { return can_share_layouts_; }
 
 private:
+    void pin_all() {
+        lookahead_.pins.add(ObjectId::None, 0, last_origin_id);
+        lookahead_.before_present.clear();
+        goal_ = Goal::Keep;
+    }
+
     std::optional<OptimizeResult> pass(RecordSink& output) {
         TraceReader trace = open_();
         const Objects& objects = trace.objects();
@@ -125,7 +130,7 @@ private:
         }
         const bool sound = verifier.losses().empty() && !verifier.has_new_faults();
         if (!sound && !pinned_more) {
-            throw UnsoundResult("the optimized trace failed its verification");
+            pin_all();
         }
         return sound;
     }

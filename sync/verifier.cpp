@@ -43,7 +43,8 @@ bool Verifier::on_conflict(const Conflict& conflict) {
         return !input.verdict.safe && (!input.verdict.ordered || pair.verdict.ordered) &&
                input.resource == pair.resource && input.span.overlaps(pair.span) &&
                input.into_transition == pair.into_transition &&
-               (from_derived ? input.from_transition : input.earlier == pair.earlier);
+               (from_derived ? input.from_transition || !conflict.on_queue
+                             : input.earlier == pair.earlier);
     });
     if (!was_open) {
         losses_.push_back(

@@ -160,6 +160,16 @@ TEST(CheckQueue, AHazardThatRepeatsEveryFrameIsOneFinding) {
     EXPECT_EQ(only_hazard(frame).count, 5U);
 }
 
+TEST(CheckQueue, NamelessResourcesOfOneCauseAreAllNamedInItsFinding) {
+    Scenario frame;
+    const Part first = frame.buffer("");
+    const Part second = frame.buffer("");
+    frame.dispatch({writes(first), writes(second)});
+    frame.dispatch({reads(first), reads(second)});
+    EXPECT_THAT(only_hazard(frame).also_on,
+                testing::ElementsAre("buffer " + std::to_string(raw(second.buffer))));
+}
+
 TEST(CheckQueue, ASemaphoreIsLimitedByItsStagesUnlessTheContractIsIsolated) {
     const auto hand_over = [](Contract contract, Stage signal, Stage wait) {
         Scenario frame(contract);

@@ -264,6 +264,16 @@ TEST(Optimize, OnlyFixAddsABarrierAndItAlsoAddsLayouts) {
     EXPECT_EQ(hazards(fixed.records), clean);
 }
 
+TEST(Optimize, FixGivesAPresentItsLayoutEvenIfItWaitsForNothing) {
+    Scenario frame;
+    const Part image = frame.image("swapchain", Layout::ColorAttachment, {.presentable = true});
+    frame.render({{image}});
+    frame.submit();
+    frame.record(Present{frame.main_queue(), image.image});
+    EXPECT_EQ(hazards(frame), "layout-mismatch swapchain, read-after-write swapchain");
+    EXPECT_EQ(hazards(Optimized(frame, {.fix = true}).records), "read-after-write swapchain");
+}
+
 TEST(OptimizeKeeps, TheSourceThatChainsToAnAcquireAndTheTransitionForThePresent) {
     Scenario frame;
     const Part image = frame.image("swapchain", Layout::Undefined, {.presentable = true});
