@@ -30,3 +30,23 @@ function(barrier_add_executable name)
   add_executable(${name} ${ARGN})
   barrier_set_options(${name})
 endfunction()
+
+# The trace's types take longer to compile than most files that use them, so several files share
+# one unit. A count of 0 means all.
+function(barrier_compile_together target count)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
+endfunction()
+
+# barrier_compile_in_groups(TARGET REGEX...) does the same with a unit for the sources that match
+# each expression, and one for the rest. A program that links the library takes only whole units.
+function(barrier_compile_in_groups target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  set(group 0)
+  foreach(expression IN ITEMS . ${ARGN})
+    set(members ${sources})
+    list(FILTER members INCLUDE REGEX "${expression}[^/]*\\.cpp$")
+    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
+    math(EXPR group "${group} + 1")
+  endforeach()
+endfunction()

@@ -61,3 +61,5 @@ target_link_libraries(barrier_format
   PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash SPIRV-Tools-static)
 # It is instantiated for every type of the schema, and optimizing it gains little.
 set_source_files_properties(field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# FlatBuffers' parser can't go into a shared library, so whatever leads to it is apart.
+barrier_compile_in_groups(barrier_format validate "(text_form|convert|trace_output|trace_reader)")

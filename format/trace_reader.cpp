@@ -18,7 +18,6 @@
 #include "format/validate.h"
 
 namespace barrier {
-namespace {
 
 /// Counts what a reader holds, so that a small file can't unpack to fill the machine's memory.
 class LiveBytes {
@@ -47,6 +46,8 @@ private:
     std::uint64_t total_ = 0;
     std::unordered_map<ObjectId, std::uint64_t> large_;
 };
+
+namespace {
 
 /// SPIR-V takes long to validate, and most commands read their trace more than once.
 void validate_once(const Record& record, const Objects& objects) {

@@ -7,3 +7,4 @@ barrier_add_library(replay ${sources})
 target_link_libraries(barrier_replay PUBLIC barrier::backends)
 target_link_libraries(barrier_replay PRIVATE barrier::sync PkgConfig::spng PkgConfig::xxhash tinyexr::tinyexr
   nlohmann_json::nlohmann_json)
+barrier_compile_together(barrier_replay 16)

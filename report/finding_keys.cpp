@@ -9,11 +9,11 @@
 namespace barrier {
 namespace {
 
-constexpr const char* digits = "0123456789";
+constexpr const char* decimal_digits = "0123456789";
 
 /// Empty for the name that an object gets from its id.
 std::string lasting_name(const std::string& name) {
-    const std::string stem = name.substr(0, name.find_last_not_of(digits) + 1);
+    const std::string stem = name.substr(0, name.find_last_not_of(decimal_digits) + 1);
     if (stem != name) {
         for (const char* type :
              {"buffer ", "image ", "pipeline ", "semaphore ", "event ", "object "}) {
@@ -34,7 +34,7 @@ std::string lasting_name(const std::string& name) {
             std::min(name.find_first_not_of("0123456789abcdefABCDEF", at), name.size()) >= at + 6;
         const bool is_line = lasting.ends_with(':') && lasting.find('.') != std::string::npos;
         if (is_address || is_line) {
-            at = name.find_first_not_of(is_line ? digits : "0123456789abcdefABCDEF", at);
+            at = name.find_first_not_of(is_line ? decimal_digits : "0123456789abcdefABCDEF", at);
         }
     }
     return lasting;

@@ -10,6 +10,14 @@
 #include <elfutils/libdwfl.h>
 
 namespace barrier {
+
+/// A stretch of code that belongs to a unit, a function or an inlined call.
+struct DebugRange {
+    Dwarf_Addr begin;
+    Dwarf_Addr end;
+    Dwarf_Die die;
+};
+
 namespace {
 
 // Separate debug files are found by build id, on this machine only: the standard callback would
@@ -17,14 +25,7 @@ namespace {
 const Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_build_id_find_debuginfo,
                                .section_address = dwfl_offline_section_address};
 
-/// A stretch of code that belongs to a unit, a function or an inlined call.
-struct Code {
-    Dwarf_Addr begin;
-    Dwarf_Addr end;
-    Dwarf_Die die;
-};
-
-void add_ranges(std::vector<Code>& code, Dwarf_Die die) {
+void add_ranges(std::vector<DebugRange>& code, Dwarf_Die die) {
     Dwarf_Addr base = 0;
     Dwarf_Addr begin = 0;
     Dwarf_Addr end = 0;
@@ -38,8 +39,8 @@ void add_ranges(std::vector<Code>& code, Dwarf_Die die) {
 
 /// Each function comes after the calls inlined into it. dwarf_getscopes() would miss lambdas,
 /// whose entries lie inside a function that doesn't hold their code.
-std::vector<Code> functions_of(Dwarf_Die unit) {
-    std::vector<Code> code;
+std::vector<DebugRange> functions_of(Dwarf_Die unit) {
+    std::vector<DebugRange> code;
     std::vector<Dwarf_Die> waiting{unit};
     while (!waiting.empty()) {
         Dwarf_Die die = waiting.back();
@@ -116,8 +117,8 @@ struct ModuleSymbols::State {
     Dwfl_Module* module = nullptr;
     Dwarf_Addr bias = 0;
     /// From the units themselves, since clang writes no table of their addresses.
-    std::vector<Code> units;
-    std::map<const void*, std::vector<Code>> functions; ///< by unit
+    std::vector<DebugRange> units;
+    std::map<const void*, std::vector<DebugRange>> functions; ///< by unit
     std::map<std::uint64_t, std::vector<StackFrame>> known;
     bool gave_symbols = false;
 };
@@ -159,7 +160,7 @@ const std::vector<StackFrame>& ModuleSymbols::frames_at(std::uint64_t offset) {
 
 std::vector<StackFrame> ModuleSymbols::State::look_up(std::uint64_t offset) {
     const StackFrame bare{.module = path, .offset = offset};
-    const auto unit = std::find_if(units.begin(), units.end(), [&](const Code& code) {
+    const auto unit = std::find_if(units.begin(), units.end(), [&](const DebugRange& code) {
         return offset - bias >= code.begin && offset - bias < code.end;
     });
     std::vector<StackFrame> frames =
@@ -191,7 +192,7 @@ std::vector<StackFrame> ModuleSymbols::State::look_up_in(Dwarf_Die unit, StackFr
     Dwarf_Files* files = nullptr;
     dwarf_getsrcfiles(&unit, &files, nullptr);
     std::vector<StackFrame> frames;
-    for (Code& code : entry->second) {
+    for (DebugRange& code : entry->second) {
         if (address < code.begin || address >= code.end) {
             continue;
         }

@@ -74,7 +74,7 @@ void widen(Dependency& dependency, const Dependency& masks) {
 
 /// Joins global dependencies that share one side. Pooling any others would make waits that nothing
 /// asked for.
-std::vector<Dependency> joined(std::vector<Dependency> globals) {
+std::vector<Dependency> without_twins(std::vector<Dependency> globals) {
     const auto key = [](const Dependency& d) {
         return std::tie(d.dst_stages, d.dst_access, d.src_stages, d.src_access);
     };
@@ -133,7 +133,7 @@ Barrier barrier_for(const Position& position, const Plan& plan, const Objects& o
         }
     }
     Barrier barrier{.dependencies =
-                        globals.size() > 1 ? joined(std::move(globals)) : std::move(globals),
+                        globals.size() > 1 ? without_twins(std::move(globals)) : std::move(globals),
                     .dialect = Dialect::Derived};
     for (auto& [key, change] : changes) {
         Dependency& transition = change.masks;

@@ -22,7 +22,7 @@ using spv::StorageClass;
 /// Real shaders need a few steps for each instruction; a crafted one could need billions.
 constexpr std::size_t step_limit = 20'000'000;
 
-struct Origin {
+struct Root {
     enum class Kind : std::uint8_t {
         Local,     ///< a variable of the shader's own, which may hold handles and pointers
         Array,     ///< an array of descriptors, not yet indexed
@@ -34,13 +34,13 @@ struct Origin {
     /// Of AnyElement: the id of the index, or 0.
     std::uint32_t element = 0;
 
-    bool operator<(const Origin& other) const {
+    bool operator<(const Root& other) const {
         return std::tie(variable, kind, element) <
                std::tie(other.variable, other.kind, other.element);
     }
 };
 
-using Origins = std::set<Origin>;
+using Roots = std::set<Root>;
 
 struct Touch {
     bool reads = false;
@@ -70,12 +70,12 @@ bool is_atomic_update(Op op) {
            op == Op::OpAtomicFMinEXT || op == Op::OpAtomicFMaxEXT;
 }
 
-Origin indexed(Origin origin, std::optional<std::uint32_t> index, std::uint32_t index_id = 0) {
-    if (origin.kind == Origin::Kind::Array) {
-        origin.kind = index ? Origin::Kind::Element : Origin::Kind::AnyElement;
-        origin.element = index.value_or(index_id);
+Root indexed(Root root, std::optional<std::uint32_t> index, std::uint32_t index_id = 0) {
+    if (root.kind == Root::Kind::Array) {
+        root.kind = index ? Root::Kind::Element : Root::Kind::AnyElement;
+        root.element = index.value_or(index_id);
     }
-    return origin;
+    return root;
 }
 
 class DescriptorFlow {
@@ -105,17 +105,17 @@ public:
                 if (accesses && points_into(id, StorageClass::PhysicalStorageBuffer)) {
                     pointers[touch].push_back(id);
                 }
-                for (const Origin& origin : origins(id)) {
-                    if (origin.kind == Origin::Kind::Local ||
-                        (origin.kind == Origin::Kind::Array && !accesses)) {
+                for (const Root& root : roots(id)) {
+                    if (root.kind == Root::Kind::Local ||
+                        (root.kind == Root::Kind::Array && !accesses)) {
                         continue;
                     }
-                    const auto element = origin.kind == Origin::Kind::Element
-                                             ? std::optional(origin.element)
+                    const auto element = root.kind == Root::Kind::Element
+                                             ? std::optional(root.element)
                                              : std::nullopt;
-                    add(touches[{decoration(origin, spv::Decoration::DescriptorSet),
-                                 decoration(origin, spv::Decoration::Binding), element,
-                                 formula_number(origin)}],
+                    add(touches[{decoration(root, spv::Decoration::DescriptorSet),
+                                 decoration(root, spv::Decoration::Binding), element,
+                                 formula_number(root)}],
                         touch);
                 }
             }
@@ -137,11 +137,11 @@ private:
     const ShaderValues& values() { return values_ ? *values_ : values_.emplace(module_); }
 
     /// Where the formula of a dynamic index is in `formulas_`.
-    std::size_t formula_number(const Origin& origin) {
-        if (origin.kind != Origin::Kind::AnyElement || origin.element == 0) {
+    std::size_t formula_number(const Root& root) {
+        if (root.kind != Root::Kind::AnyElement || root.element == 0) {
             return 0;
         }
-        const Formula formula = values().formula(origin.element);
+        const Formula formula = values().formula(root.element);
         spend(formulas_.size() + formula.size());
         const std::size_t number =
             std::find(formulas_.begin(), formulas_.end(), formula) - formulas_.begin();
@@ -166,8 +166,8 @@ private:
         }
     }
 
-    [[nodiscard]] std::uint32_t decoration(const Origin& origin, spv::Decoration kind) const {
-        return module_.decoration(origin.variable, kind).value_or(0);
+    [[nodiscard]] std::uint32_t decoration(const Root& root, spv::Decoration kind) const {
+        return module_.decoration(root.variable, kind).value_or(0);
     }
 
     [[nodiscard]] bool points_into(std::uint32_t id, StorageClass storage) const {
@@ -179,26 +179,26 @@ private:
         return module_.definition(module_.type_of(id).id(0));
     }
 
-    const Origins& origins(std::uint32_t id) {
-        static const Origins none;
-        const auto found = origins_.find(id);
-        const Origins& result = found == origins_.end() ? none : found->second;
+    const Roots& roots(std::uint32_t id) {
+        static const Roots none;
+        const auto found = roots_.find(id);
+        const Roots& result = found == roots_.end() ? none : found->second;
         spend(result.size());
         return result;
     }
 
-    void include(Origins& to, const Origin& origin) { changed_ |= to.insert(origin).second; }
+    void include(Roots& to, const Root& root) { changed_ |= to.insert(root).second; }
 
-    void include(Origins& to, const Origins& from) {
+    void include(Roots& to, const Roots& from) {
         spend(from.size());
-        for (const Origin& origin : from) {
-            include(to, origin);
+        for (const Root& root : from) {
+            include(to, root);
         }
     }
 
     void copy(std::uint32_t to, std::uint32_t from) {
-        if (const Origins& source = origins(from); !source.empty()) {
-            include(origins_[to], source);
+        if (const Roots& source = roots(from); !source.empty()) {
+            include(roots_[to], source);
         }
     }
 
@@ -212,30 +212,30 @@ private:
             case StorageClass::UniformConstant:
             case StorageClass::Uniform:
             case StorageClass::StorageBuffer:
-                origins_[id] = {
-                    {id, is_array(pointee(id)) ? Origin::Kind::Array : Origin::Kind::Element}};
+                roots_[id] = {
+                    {id, is_array(pointee(id)) ? Root::Kind::Array : Root::Kind::Element}};
                 break;
             case StorageClass::Function:
-            case StorageClass::Private: origins_[id] = {{id, Origin::Kind::Local}}; break;
+            case StorageClass::Private: roots_[id] = {{id, Root::Kind::Local}}; break;
             default: break;
             }
         }
         for (const SpirvInstruction& variable : module_.instructions()) {
             if (variable.op == Op::OpVariable && !variable.ids.empty()) {
-                include(held_[variable.result], origins(variable.id(0)));
+                include(held_[variable.result], roots(variable.id(0)));
             }
         }
     }
 
     /// The handles and pointers that a load through `pointer` may give.
-    Origins loaded(std::uint32_t pointer) {
-        Origins result;
-        for (const Origin& origin : origins(pointer)) {
-            if (origin.kind != Origin::Kind::Local) {
+    Roots loaded(std::uint32_t pointer) {
+        Roots result;
+        for (const Root& root : roots(pointer)) {
+            if (root.kind != Root::Kind::Local) {
                 if (points_into(pointer, StorageClass::UniformConstant)) {
-                    result.insert(origin);
+                    result.insert(root);
                 }
-            } else if (const auto found = held_.find(origin.variable); found != held_.end()) {
+            } else if (const auto found = held_.find(root.variable); found != held_.end()) {
                 spend(found->second.size());
                 result.insert(found->second.begin(), found->second.end());
             }
@@ -243,10 +243,10 @@ private:
         return result;
     }
 
-    void store(std::uint32_t pointer, const Origins& values) {
-        for (const Origin& origin : origins(pointer)) {
-            if (origin.kind == Origin::Kind::Local && !values.empty()) {
-                include(held_[origin.variable], values);
+    void store(std::uint32_t pointer, const Roots& values) {
+        for (const Root& root : roots(pointer)) {
+            if (root.kind == Root::Kind::Local && !values.empty()) {
+                include(held_[root.variable], values);
             }
         }
     }
@@ -271,14 +271,14 @@ private:
     /// A pointer to a whole block can step to its neighbours in an array of descriptors.
     void flow_through_pointer_step(const SpirvInstruction& chain) {
         const bool steps = module_.constant(chain.id(1)) != 0U;
-        for (Origin origin : Origins(origins(chain.id(0)))) {
-            const SpirvInstruction& array = pointee(origin.variable);
-            if (steps && origin.kind == Origin::Kind::Element && is_array(array) &&
+        for (Root root : Roots(roots(chain.id(0)))) {
+            const SpirvInstruction& array = pointee(root.variable);
+            if (steps && root.kind == Root::Kind::Element && is_array(array) &&
                 array.id(0) == pointee(chain.id(0)).result) {
-                origin = {origin.variable, Origin::Kind::AnyElement};
+                root = {root.variable, Root::Kind::AnyElement};
             }
-            include(origins_[chain.result],
-                    chain.ids.size() > 2 ? indexed(origin, module_.constant(chain.id(2))) : origin);
+            include(roots_[chain.result],
+                    chain.ids.size() > 2 ? indexed(root, module_.constant(chain.id(2))) : root);
         }
     }
 
@@ -287,9 +287,8 @@ private:
         // Only the array itself is indexed here; a struct that holds it is not.
         const std::uint32_t base = instruction.id(0);
         const bool picks = is_array(pointee(base)) || is_array(module_.type_of(base));
-        for (const Origin& origin : Origins(origins(base))) {
-            include(origins_[instruction.result],
-                    picks ? indexed(origin, index, index_id) : origin);
+        for (const Root& root : Roots(roots(base))) {
+            include(roots_[instruction.result], picks ? indexed(root, index, index_id) : root);
         }
     }
 
@@ -309,11 +308,11 @@ private:
         case Op::OpInBoundsPtrAccessChain: flow_through_pointer_step(instruction); break;
         case Op::OpLoad:
         case Op::OpImageTexelPointer:
-            if (const Origins values = loaded(instruction.id(0)); !values.empty()) {
-                include(origins_[instruction.result], values);
+            if (const Roots values = loaded(instruction.id(0)); !values.empty()) {
+                include(roots_[instruction.result], values);
             }
             break;
-        case Op::OpStore: store(instruction.id(0), origins(instruction.id(1))); break;
+        case Op::OpStore: store(instruction.id(0), roots(instruction.id(1))); break;
         case Op::OpCopyMemory:
         case Op::OpCopyMemorySized: store(instruction.id(0), loaded(instruction.id(1))); break;
         case Op::OpFunctionCall: flow_into_call(instruction); break;
@@ -389,9 +388,9 @@ private:
     }
 
     const SpirvModule& module_;
-    std::unordered_map<std::uint32_t, Origins> origins_; ///< a function's are those it returns
-    std::unordered_map<std::uint32_t, Origins> held_;    ///< the contents of local variables
-    std::optional<ShaderValues> values_;                 ///< few shaders need it
+    std::unordered_map<std::uint32_t, Roots> roots_; ///< a function's are those it returns
+    std::unordered_map<std::uint32_t, Roots> held_;  ///< the contents of local variables
+    std::optional<ShaderValues> values_;             ///< few shaders need it
     std::vector<Formula> formulas_{Formula()};
     bool changed_ = false;
     std::size_t steps_ = 0;
