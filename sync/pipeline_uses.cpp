@@ -149,6 +149,7 @@ PipelineUses::PipelineUses(const Objects& objects, const Pipeline& pipeline)
         for (const AddressUse& use : found.addresses) {
             addresses_.emplace_back(use, pipeline_stage(shader.stage));
         }
+        converting_ |= found.converts_structures ? pipeline_stage(shader.stage) : Stage::None;
         input_locations |= shader.stage == ShaderStage::Vertex ? found.input_locations : 0;
         for (const BindingUse& use : found.bindings) {
             if (use.set >= layout.groups.size() ||
@@ -182,6 +183,11 @@ bool PipelineUses::append(ShaderContext& context, const Bindings& bindings, bool
             append_binding(context, binding, bindings, uses);
         }
     }
+    for_each_flag(converting_, [&](Stage stage) {
+        for (const StructureId id : context.objects.structures()) {
+            context.rays.read(id, stage, Grade::Possible, uses);
+        }
+    });
     return addresses_.empty() || append_addresses(context, bindings, rasterizes, uses);
 }
 
@@ -324,10 +330,12 @@ bool PipelineUses::append_addresses(const ShaderContext& context, const Bindings
         use.buffer = buffer->id;
         use.bytes = {0, buffer->size};
         uses.push_back(use);
-        use.bytes.offset = *start - buffer->address;
-        use.bytes.size = std::min<std::uint64_t>(4, buffer->size - use.bytes.offset);
-        use.grade = Grade::Bounded;
-        uses.push_back(use);
+        if (!code.source.moved) {
+            use.bytes.offset = *start - buffer->address;
+            use.bytes.size = std::min<std::uint64_t>(4, buffer->size - use.bytes.offset);
+            use.grade = Grade::Bounded;
+            uses.push_back(use);
+        }
     }
     // The command may itself replace an address before it follows it.
     const auto overwrites_a_holder = [&](const Use& use) {

@@ -62,6 +62,8 @@ private:
 
     std::vector<Binding> bindings_;
     std::vector<std::pair<AddressUse, Stage>> addresses_;
+    /// The stages that may traverse any acceleration structure.
+    Stage converting_{};
 };
 
 } // namespace barrier

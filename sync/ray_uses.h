@@ -15,6 +15,7 @@ public:
     void query(const QueryStructures& query, std::vector<Use>& uses) const;
     static void read_tables(const TraceRays& rays, std::vector<Use>& uses);
 
+    void read(StructureId id, Stage stage, Grade grade, std::vector<Use>& uses) const;
     /// Reads a structure, and those that its last build instanced.
     void traverse(StructureId id, Stage stage, Grade grade, std::vector<Use>& uses) const;
 
@@ -25,7 +26,6 @@ private:
     using Instanced = std::optional<std::vector<StructureId>>;
 
     [[nodiscard]] Instanced instanced_by(const BuildStructure& build) const;
-    void read(StructureId id, Stage stage, Grade grade, std::vector<Use>& uses) const;
     void read_instanced(StructureId top, Stage stage, Grade grade, std::vector<Use>& uses) const;
     void write(StructureId id, Stage stage, std::vector<Use>& uses) const;
 

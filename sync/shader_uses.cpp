@@ -125,8 +125,8 @@ public:
             uses.bindings.push_back({set, binding, element, touch.reads, touch.writes, touch.atomic,
                                      formulas_[formula]});
         }
-        for (auto& [touch, ids] : pointers) {
-            for (AddressSource& source : values().sources(std::move(ids))) {
+        for (const auto& [touch, ids] : pointers) {
+            for (AddressSource& source : values().sources(ids)) {
                 uses.addresses.push_back(
                     {std::move(source), touch.reads, touch.writes, touch.atomic});
             }
@@ -450,6 +450,10 @@ ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
     const SpirvModule module(shader, stage);
     ShaderUses uses;
     DescriptorFlow(module).report(uses);
+    uses.converts_structures =
+        std::any_of(module.code().begin(), module.code().end(), [](const SpirvInstruction* each) {
+            return each->runs && each->op == Op::OpConvertUToAccelerationStructureKHR;
+        });
     uses.early_fragment_tests = has_early_fragment_tests(module);
     if (stage.stage == ShaderStage::Vertex) {
         uses.input_locations = input_locations(module);

@@ -40,6 +40,8 @@ struct AddressSource {
     /// The first is where an address lies in there, and each further one leads from that address to
     /// the next. Empty: the source is unknown.
     std::vector<std::uint64_t> offsets;
+    /// The shader adds to the address as a number, so it only says which buffer is meant.
+    bool moved = false;
     bool operator==(const AddressSource&) const = default;
 };
 
@@ -53,6 +55,8 @@ struct AddressUse {
 struct ShaderUses {
     std::vector<BindingUse> bindings; ///< sorted by set, binding and element
     std::vector<AddressUse> addresses;
+    /// It makes an acceleration structure of an address, which may be that of any.
+    bool converts_structures = false;
     bool early_fragment_tests = false;
     /// A bit for each location that a vertex shader's inputs cover.
     std::uint64_t input_locations = 0;

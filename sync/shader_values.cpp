@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <unordered_set>
+#include <set>
 
 namespace barrier {
 namespace {
@@ -275,20 +275,28 @@ std::vector<std::uint32_t> ShaderValues::feeds(const SpirvInstruction& instructi
     return values;
 }
 
-std::vector<AddressSource> ShaderValues::sources(std::vector<std::uint32_t> pointers) const {
-    std::vector<AddressSource> found;
-    std::unordered_set<std::uint32_t> seen;
-    while (!pointers.empty()) {
-        const SpirvInstruction& maker = module_.definition(pointers.back());
-        const bool is_new = seen.insert(pointers.back()).second;
-        pointers.pop_back();
-        if (!is_new) {
-            continue;
+std::vector<AddressSource> ShaderValues::sources(const std::vector<std::uint32_t>& pointers) const {
+    // Each id with whether a sum lies between it and the access.
+    std::set<std::pair<std::uint32_t, bool>> seen;
+    std::vector<std::pair<std::uint32_t, bool>> pending;
+    const auto reach = [&](const std::vector<std::uint32_t>& ids, bool moved) {
+        for (const std::uint32_t id : ids) {
+            if (seen.emplace(id, moved).second) {
+                pending.emplace_back(id, moved);
+            }
         }
+    };
+    reach(pointers, false);
+    std::vector<AddressSource> found;
+    while (!pending.empty()) {
+        const auto [id, moved] = pending.back();
+        pending.pop_back();
+        const SpirvInstruction& maker = module_.definition(id);
         const std::vector<std::uint32_t> values = feeds(maker);
-        pointers.insert(pointers.end(), values.begin(), values.end());
+        reach(values, moved || maker.op == spv::Op::OpIAdd || maker.op == spv::Op::OpISub);
         if (values.empty()) {
             AddressSource source = found.size() < longest_path ? source_of(maker) : AddressSource{};
+            source.moved = moved && !source.offsets.empty();
             if (std::find(found.begin(), found.end(), source) == found.end()) {
                 found.push_back(std::move(source));
             }

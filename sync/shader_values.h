@@ -17,7 +17,8 @@ public:
     [[nodiscard]] Formula formula(std::uint32_t id) const;
 
     /// The places from which these pointers may have been loaded, whatever was added to them since.
-    [[nodiscard]] std::vector<AddressSource> sources(std::vector<std::uint32_t> pointers) const;
+    [[nodiscard]] std::vector<AddressSource>
+    sources(const std::vector<std::uint32_t>& pointers) const;
 
 private:
     /// A fixed number of bytes past a pointer that is no access chain.

@@ -17,6 +17,8 @@ endif()
 
 barrier_add_test(modern ${sources})
 barrier_add_shaders(modern_tests
+  shaders/converted.comp
+  shaders/offset.comp
   shaders/pick.comp
   shaders/probe.rcall
   shaders/probe.rchit

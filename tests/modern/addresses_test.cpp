@@ -48,6 +48,13 @@ TEST_F(Addresses, TwoPlacesInOneBufferAreNoProvenHazard) {
     EXPECT_THAT(findings(), ElementsAre("unanalyzed second"));
 }
 
+TEST_F(Addresses, NorAreTwoOffsetsThatAShaderAddsToOneAddress) {
+    commands.use(recorder.create_pipeline({"offset", {offset_code}}));
+    commands.push_constants(std::array<std::uint64_t, 2>{b, 64}).dispatch(1);
+    commands.push_constants(std::array<std::uint64_t, 2>{b, 128}).dispatch(1);
+    EXPECT_THAT(findings(), ElementsAre("unanalyzed second"));
+}
+
 TEST_F(Addresses, TheBytesThatOnePointsToMayBeUndefined) {
     const BufferId fresh = recorder.create_buffer(
         {.size = buffer_bytes,

@@ -83,6 +83,13 @@ TEST_F(Rays, ABarrierToRayTracingDoesNotProtectARayQuery) {
                 testing::Contains("read-after-write on pool: structure build, dispatch"));
 }
 
+TEST_F(Rays, AStructureThatAShaderMakesOfAnAddressMayBeAny) {
+    const StructureId world = built_world();
+    commands.use(recorder.create_pipeline({"converted", {converted_code}}));
+    commands.push_constants(recorder.address(world)).dispatch(1);
+    EXPECT_THAT(findings(), ElementsAre("unanalyzed pool"));
+}
+
 TEST_F(Rays, BuildInputsAreReadAsShaderResourcesAndNotAsStructures) {
     for (const Accesses next : {Accesses::ShaderRead, Accesses::AccelerationStructureRead}) {
         const BufferId corners = unit_box();

@@ -75,7 +75,8 @@ def check_it_is_clean_and_needs_each_barrier(trial: Trial, shuffle: bool) -> Non
 def check_optimizing_keeps_the_outputs(trial: Trial) -> None:
     optimized = trial.folder / "optimized.fbs"
     assert trial.hashes(trial.trace, "--shuffle", "1") == trial.expected
-    for options in ([], ["--reorder"]):
+    variants: list[list[str]] = [[], ["--reorder"]]
+    for options in variants:
         trial.run("optimize", trial.trace, "-o", optimized, *options)
         assert trial.findings(optimized) == ([], []), trial.findings(optimized)
         assert trial.hashes(optimized, "--validate") == trial.expected

@@ -18,6 +18,12 @@ using testing::ThrowsMessage;
 using Stages = litefx::PipelineStage;
 using Accesses = litefx::ResourceAccess;
 
+inline constexpr std::uint32_t converted_code[] = {
+#include "converted.comp.inc"
+};
+inline constexpr std::uint32_t offset_code[] = {
+#include "offset.comp.inc"
+};
 inline constexpr std::uint32_t pick_code[] = {
 #include "pick.comp.inc"
 };
