@@ -30,7 +30,8 @@ void guard_loops(CrossShader& shader) {
             code += "} while (" + zero + " != 0u);";
         } else if (blocks_are_loops.back() &&
                    (statement.starts_with("break;") || statement.starts_with("continue;"))) {
-            code += "if (" + zero + " == 0u)" + line;
+            code += "if (" + zero + " == 0u)";
+            code += line;
         } else {
             code += starts_a_loop(statement) ? "[loop]" + line : line;
         }

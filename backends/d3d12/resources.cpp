@@ -140,7 +140,7 @@ Bytes Resources::scratch_buffer(std::uint64_t size) {
     return {&scratch({.size = std::bit_ceil(std::max(size, placement_alignment))}), 0, size};
 }
 
-const Resource& Resources::scratch_texture(Image shape) {
+const Resource& Resources::scratch_texture(const Image& shape) {
     return scratch({.image = Image{.type = shape.type,
                                    .format = shape.format,
                                    .extent = shape.extent,

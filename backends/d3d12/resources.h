@@ -66,7 +66,7 @@ public:
 
     /// Each is another one until the next reuse_scratch().
     Bytes scratch_buffer(std::uint64_t size);
-    const Resource& scratch_texture(Image shape);
+    const Resource& scratch_texture(const Image& shape);
     void reuse_scratch() { ++round_; }
 
     /// What has come to life since the last call, and must be zeroed: all of a texture, and the
