@@ -35,8 +35,5 @@ if(BARRIER_BUILD_TESTS)
   add_subdirectory(traces)
   add_subdirectory(tests)
   add_subdirectory(bench)
-endif()
-
-if(BARRIER_FUZZ AND EXISTS ${PROJECT_SOURCE_DIR}/fuzz)
   add_subdirectory(fuzz)
 endif()
