@@ -35,3 +35,6 @@ if(MICROMAMBA OR DEFINED ENV{CI})
 else()
   message(NOTICE "Trimming the modern scenes is left out: micromamba installs their lavapipe 26")
 endif()
+
+add_test(NAME FuzzFindings.AreCheckedAndOptimized
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/findings.py $<TARGET_FILE:barrier-tool>)
