@@ -43,24 +43,31 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     const std::array<TraceOpener, 3> traces{
         [&] { return TraceReader(original); }, [&] { return TraceReader(optimized); },
         [&] { return TraceReader(stripped(open_records(optimized)), optimized.string()); }};
-    // They take turns, so that a drift of the GPU's clocks meets all three alike.
-    std::array<Replayer, 3> replayers{Replayer(options), Replayer(options), Replayer(options)};
+    // They take turns, so that a drift of the GPU's clocks meets all three alike. Two devices can
+    // differ by several percent on one trace, so each series has new ones, in another order.
     std::array<std::vector<double>, 3> times;
-    const auto round = [&] {
-        for (std::size_t index = 0; index < traces.size(); ++index) {
-            TraceReader trace = traces.at(index)();
-            const ReplayResult run = replayers.at(index).run(trace);
-            times.at(index).push_back(run.times.total);
-            result.device = run.device;
+    for (std::size_t series = 0; series < traces.size(); ++series) {
+        std::array<Replayer, 3> replayers{Replayer(options), Replayer(options), Replayer(options)};
+        const auto round = [&](bool counts) {
+            for (std::size_t turn = 0; turn < traces.size(); ++turn) {
+                const std::size_t index = (series + turn) % traces.size();
+                TraceReader trace = traces.at(index)();
+                const ReplayResult run = replayers.at(index).run(trace);
+                times.at(index).insert(times.at(index).end(), counts ? 1 : 0, run.times.total);
+                result.device = run.device;
+            }
+        };
+        const auto share = [&](std::uint64_t all) { return all * (series + 1) / traces.size(); };
+        if (result.runs < share(runs.value_or(most_runs))) {
+            round(false);
         }
-    };
-    round();
-    times = {};
-    const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs;
-    while (result.runs < runs.value_or(fewest_runs) ||
-           (!runs && result.runs < most_runs && std::chrono::steady_clock::now() < deadline)) {
-        round();
-        ++result.runs;
+        const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs / traces.size();
+        while (result.runs < share(runs.value_or(fewest_runs)) ||
+               (!runs && result.runs < share(most_runs) &&
+                std::chrono::steady_clock::now() < deadline)) {
+            round(true);
+            ++result.runs;
+        }
     }
     result.before = spread_of(times[0]);
     result.after = spread_of(times[1]);

@@ -16,6 +16,7 @@ void PendingLayouts::defer(const Dependency& transition, std::uint32_t source) {
     }
     resource.for_each_span(transition, [&](Span span) {
         images_[transition.image].update(span, [&](Span /*span*/, PendingLayout& plan) {
+            plan.waits = (plan.pending && plan.waits) || source_stages(transition.src_stages) != 0;
             plan.pending = true;
             plan.discards |= transition.old_layout == Layout::Undefined;
             plan.target = transition.new_layout;

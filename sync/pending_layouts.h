@@ -13,6 +13,7 @@ namespace barrier {
 struct PendingLayout {
     bool pending = false;
     bool discards = false;
+    bool waits = true; ///< false if no barrier that asked for it had a source
     Layout target{};
     std::uint32_t source = no_command; ///< the last barrier that asked for it
     Stage dst_stages{};                ///< as that barrier wrote them

@@ -179,7 +179,7 @@ Verdict Planner::input_verdict(const Conflict& conflict) const {
 }
 
 bool Planner::on_conflict(const Conflict& conflict) {
-    if (planning_transition_) {
+    if (planning_ != nullptr) {
         return follow_transition(conflict);
     }
     if (conflict.verdict.safe || !conflict.on_queue) {

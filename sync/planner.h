@@ -62,7 +62,7 @@ private:
     Plan* plan_ = nullptr;
     std::uint32_t submission_id_ = 0;
     std::uint32_t last_work_ = no_command;
-    bool planning_transition_ = false;
+    const PendingLayout* planning_ = nullptr; ///< while its transition is in the tracker
     /// The number of this submission's first transition, and the need that each of them is.
     std::uint32_t first_transition_ = 0;
     std::vector<std::uint32_t> transitions_;

@@ -24,6 +24,11 @@ bool Planner::follow_transition(const Conflict& conflict) {
     if (contract_ == Contract::Isolated && earlier.origin.id < submission_id_) {
         return conflict.verdict.safe;
     }
+    // Where the input left it to a semaphore, a source would only add a wait and a flush.
+    if (!planning_->waits && conflict.verdict.safe && earlier.origin.id < submission_id_ &&
+        !earlier.is_transition()) {
+        return true;
+    }
     const Dependency masks = masks_for(conflict, tracker_.entry_grants(), tracker_.queue());
     Need& need = plan_->needs.back();
     need.first = std::min(std::max(need.first, gap_after(earlier.origin)), need.last);
@@ -167,7 +172,7 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
         const std::uint32_t at =
             std::min<std::size_t>({wanted.source, index, plan_->steps.size() - 1});
         const Origin origin{submission_id_ + 1 + at, planned_tag | number, at};
-        planning_transition_ = true;
+        planning_ = &wanted;
         for (const ImageRange& part :
              tracker_.memory().resource(need.resource).subresources.ranges({due.span})) {
             tracker_.planned_transition({.dst_stages = need.dst_stages,
@@ -178,7 +183,7 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
                                          .new_layout = need.new_layout},
                                         origin);
         }
-        planning_transition_ = false;
+        planning_ = nullptr;
     }
 }
 

@@ -7,7 +7,7 @@ namespace barrier {
 void Timeline::History::add(std::uint64_t value, Clock clock) {
     // Keeps memory bounded in a program that never waits. A wait for something older than this is
     // credited with the oldest that is left, which can hide a hazard but never invents one.
-    constexpr std::size_t max_entries = 16384;
+    constexpr std::size_t max_entries = 4096;
     if (entries_.size() == max_entries) {
         entries_.pop_front();
     }

@@ -10,7 +10,7 @@
 namespace barrier {
 namespace {
 
-constexpr std::size_t max_recent = 1U << 20U;
+constexpr std::size_t max_recent = 1U << 17U;
 constexpr std::uint32_t withdrawn = 0xffffffff;
 
 /// The one resource that a barrier names, or None.

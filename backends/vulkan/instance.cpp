@@ -228,6 +228,10 @@ VkBool32 Instance::on_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*
     if (id.ends_with("OutputNotConsumed")) {
         return VK_FALSE;
     }
+    // volk asks the device for one function of the instance, which is never called.
+    if (id == "WARNING-vkGetDeviceProcAddr-device") {
+        return VK_FALSE;
+    }
     const std::lock_guard lock(self.mutex_);
     const auto seen = std::find_if(self.messages_.begin(), self.messages_.end(),
                                    [&](const ValidationMessage& other) { return other.id == id; });

@@ -50,6 +50,16 @@ TEST_F(ReplayCommand, WritesItsOutputsAndReportsThemAsJson) {
     }
 }
 
+TEST_F(ReplayCommand, OptimizeMeasuresThreeFormsOfTheTraceAndComparesTheirOutputs) {
+    const RunResult run = run_tool(
+        {"optimize", trace, "-o", folder / "tuned.fbs", "--fix", "--measure", "--repeat", "2"});
+    EXPECT_EQ(run.status, 0) << run.err;
+    for (const char* line :
+         {"of 2 runs\n", "  before ", "  after ", "  stripped ", "are equal\n"}) {
+        EXPECT_THAT(run.out, HasSubstr(line));
+    }
+}
+
 TEST_F(ReplayCommand, AValidationMessageIsAFindingWithItsId) {
     const RunResult run = run_tool({"replay", trace, "--validate", "--json"});
     EXPECT_EQ(run.status, 1);

@@ -264,6 +264,19 @@ TEST(Optimize, OnlyFixAddsABarrierAndItAlsoAddsLayouts) {
     EXPECT_EQ(hazards(fixed.records), clean);
 }
 
+TEST(Optimize, ATransitionThatLeftItsWaitToASemaphoreGetsNoSource) {
+    Scenario frame;
+    const Part image = frame.image("image", Layout::TransferDst);
+    const SemaphoreId cleared = frame.semaphore();
+    frame.clear(image);
+    frame.submit({.signals = {{cleared, 0, Stage::AllCommands}}});
+    frame.transition(image, only(Stage::TopOfPipe), compute_sample, Layout::TransferDst,
+                     Layout::ShaderReadOnly);
+    frame.dispatch({samples(image)});
+    frame.submit({.waits = {{cleared, 0, Stage::AllCommands}}});
+    EXPECT_EQ(masks_of(optimize_clean(frame).barriers.at(0)).first, no_scope);
+}
+
 TEST(Optimize, FixGivesAPresentItsLayoutEvenIfItWaitsForNothing) {
     Scenario frame;
     const Part image = frame.image("swapchain", Layout::ColorAttachment, {.presentable = true});
