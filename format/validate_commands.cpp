@@ -122,6 +122,8 @@ void validate_indirect(const Indirect& indirect, std::uint64_t words, const Obje
                       {indirect.offset, (count - 1) * indirect.stride + words * 4},
                       "the arguments are in");
     }
+    require(indirect.count <= 1 || indirect.stride % 4 == 0,
+            "the stride of its arguments is no multiple of 4");
 }
 
 // Which vertices and indices a draw reaches is the device's matter, as with a shader's accesses.

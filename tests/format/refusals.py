@@ -37,6 +37,7 @@ MISTAKES: list[tuple[int | str, str, Any, str]] = [
     (20, "shaders.1", MESH_STAGE, "mixes task or mesh shaders"),
     (20, "shaders.0", MESH_STAGE, "a mesh pipeline can't be indexed"),
     ("Draw", "groups", {"width": 1, "height": 1, "depth": 1}, "only a draw with a mesh pipeline"),
+    ("Draw", "indirect", {"buffer": 4, "count": 2, "stride": 21}, "the stride of its arguments"),
     ("Dispatch", "indirect.count_buffer", 4, "only a draw can have a count buffer"),
     ("Dispatch", "indirect.offset", 2, "no multiple of 4"),
     ("BuildStructure", "src", 34, "needs the flag AllowUpdate"),

@@ -15,8 +15,8 @@ def main() -> None:
         result = Path(folder, "optimized.fbs")
         for trace in traces:
             before = {hazard["kind"] for hazard in hazards(tool, trace)}
-            for mode in ([], ["--fix"], ["--reorder"]):
-                report(tool, "optimize", trace, "-o", result, *mode)
+            for mode in ("", "--fix", "--reorder"):
+                report(tool, "optimize", trace, "-o", result, *mode.split())
                 assert {hazard["kind"] for hazard in hazards(tool, result)} <= before, (trace, mode)
 
 
