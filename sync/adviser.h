@@ -26,7 +26,7 @@ private:
         std::uint32_t before = 0;
         std::uint32_t resource = 0;
         std::array<std::uint32_t, 7> range_and_layouts{};
-        auto operator<=>(const CaseKey&) const = default;
+        auto operator<=>(const CaseKey&) const = default; // NOLINT(modernize-use-nullptr)
     };
     struct Case {
         Origin first;

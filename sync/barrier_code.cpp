@@ -341,7 +341,7 @@ std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialec
                             vulkan1_stages(sources, "VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT"),
                             vulkan1_stages(destinations, "VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT"));
         for (std::string& line : lines) {
-            line = ' ' + line + (&line == &lines.back() ? ')' : ',');
+            line = fmt::format(" {}{}", line, &line == &lines.back() ? ')' : ',');
         }
     }
     if (lines.size() == 1) {

@@ -18,10 +18,12 @@ VkResult wait_for(std::uint64_t nanoseconds) {
     if (mode != nullptr && std::string_view(mode) == "lost") {
         return VK_ERROR_DEVICE_LOST;
     }
-    while (nanoseconds == UINT64_MAX) {
+    if (nanoseconds != UINT64_MAX) {
+        return VK_TIMEOUT;
+    }
+    while (true) {
         pause();
     }
-    return VK_TIMEOUT;
 }
 
 VkResult submit(VkQueue, std::uint32_t, const VkSubmitInfo2*, VkFence) { return VK_SUCCESS; }

@@ -67,7 +67,7 @@ void add_frame(TraceBuilder& trace, Record& list, std::uint64_t frame) {
 } // namespace
 } // namespace barrier
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     using namespace barrier;
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     const std::unique_ptr<RecordSink> file = create_chunk_file(arguments.at(1));
@@ -83,4 +83,7 @@ int main(int argc, char** argv) {
         add_frame(trace, list, frame);
     }
     trace.finish();
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "long_trace: %s\n", error.what());
+    return 2;
 }

@@ -79,7 +79,8 @@ Gpu Gpu::with_queue_of(std::uint32_t other_family) const {
     return other;
 }
 
-VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind) const {
+VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind,
+                             std::uint32_t allowed_types) const {
     VkPhysicalDeviceMemoryProperties properties;
     vkGetPhysicalDeviceMemoryProperties(physical, &properties);
     const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
@@ -87,8 +88,9 @@ VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind) cons
     VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                               .pNext = modern_usage != 0 ? &addressed : nullptr,
                               .allocationSize = size};
-    while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags & kind) == 0) {
-        ++info.memoryTypeIndex;
+    while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags & kind) != kind ||
+           (allowed_types >> info.memoryTypeIndex & 1) == 0) {
+        expect(++info.memoryTypeIndex < properties.memoryTypeCount, "a memory type fits");
     }
     VkDeviceMemory memory{};
     must(vkAllocateMemory(device, &info, nullptr, &memory));
@@ -144,7 +146,8 @@ Image Gpu::image(VkImageTiling tiling, std::uint32_t layers) const {
     must(vkCreateImage(device, &info, nullptr, &made.handle));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(device, made.handle, &needs);
-    made.memory = allocate(needs.size);
+    made.memory = allocate(needs.size, linear ? VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0,
+                           needs.memoryTypeBits);
     must(vkBindImageMemory(device, made.handle, made.memory, 0));
     const VkImageViewCreateInfo view{
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

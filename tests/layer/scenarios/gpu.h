@@ -50,8 +50,8 @@ struct Gpu {
 
     [[nodiscard]] Gpu with_queue_of(std::uint32_t other_family) const;
     [[nodiscard]] VkDeviceMemory
-    allocate(VkDeviceSize size,
-             VkMemoryPropertyFlags kind = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) const;
+    allocate(VkDeviceSize size, VkMemoryPropertyFlags kind = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+             std::uint32_t allowed_types = ~0U) const;
     [[nodiscard]] std::uint32_t* map(VkDeviceMemory memory) const;
     [[nodiscard]] Buffer buffer_in(VkDeviceMemory memory, VkDeviceSize offset,
                                    VkDeviceSize size = buffer_bytes) const;
