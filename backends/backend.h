@@ -1,9 +1,11 @@
 // What replay needs of a graphics API, in the trace's terms.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "format/objects.h"
 
@@ -47,6 +49,14 @@ struct GpuTimes {
     std::map<std::string, double> labels;
 };
 
+/// The ownership transfers of a trace that a device can make as they were recorded.
+struct Handovers {
+    std::set<BufferId> buffers;
+    std::set<ImageId> images;
+    /// What the queues of each of the trace's families can do.
+    std::map<std::uint32_t, QueueKind> families;
+};
+
 /// Bytes on their way from the device. It must not outlive its backend.
 class Readback {
 public:
@@ -63,6 +73,10 @@ public:
     virtual ~Backend() = default;
 
     [[nodiscard]] virtual DeviceInfo device() const = 0;
+
+    /// Called once a trace has queues of two families. `find` reads the whole trace, so a device
+    /// that has no use for the answer doesn't ask.
+    virtual void look_ahead(const std::function<Handovers()>& /*find*/) {}
 
     /// Runs `commands` in place of the submission's lists, if there are any.
     virtual void submit(const Submission& submission, std::span<const Command* const> commands) = 0;

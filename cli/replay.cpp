@@ -29,7 +29,8 @@ Action replay_command(Options& options) {
                                 .validate = validate,
                                 .shuffle = shuffle,
                                 .serialize = serialize,
-                                .barriers = barrier_model(barriers)};
+                                .barriers = barrier_model(barriers),
+                                .file = trace};
         const auto open = [&](const ReplayOptions& run) { return open_for_replay(trace, run); };
         ReplayReport report{.runs = repeat.value_or(1)};
         OutputHandler write;

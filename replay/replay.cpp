@@ -9,6 +9,7 @@
 #include "backends/device_lost.h"
 #include "format/formats.h"
 #include "format/trace_reader.h"
+#include "replay/handovers.h"
 #include "replay/output_names.h"
 #include "sync/shuffle.h"
 
@@ -90,6 +91,9 @@ public:
 
     ReplayResult run() {
         while (const Record* record = trace_.next()) {
+            if (const auto* queue = std::get_if<Queue>(record)) {
+                look_ahead_after(*queue);
+            }
             naming_the_trace(
                 [&] { std::visit([this](const auto& it) { this->play(it); }, *record); });
             deliver(false);
@@ -110,6 +114,16 @@ public:
     }
 
 private:
+    void look_ahead_after(const Queue& queue) {
+        if (families_.insert(queue.family).second && families_.size() == 2 &&
+            !options_.file.empty() && trace_.info().contract == Contract::Vulkan) {
+            backend_.look_ahead([this] {
+                TraceReader again(options_.file);
+                return find_handovers(again);
+            });
+        }
+    }
+
     template <class F> void naming_the_trace(F action) {
         try {
             action();
@@ -236,6 +250,7 @@ private:
     const OutputHandler& on_output_;
     const bool reads_outputs_;
     std::optional<Shuffler> shuffler_;
+    std::set<std::uint32_t> families_;
     OutputNames names_;
     std::deque<PendingOutput> pending_;
     std::uint64_t pending_bytes_ = 0;

@@ -27,6 +27,9 @@ struct ReplayOptions {
     bool as_discrete = false;
     /// For the d3d12 backend.
     BarrierModel barriers = BarrierModel::Best;
+    /// The trace's file, in which to look ahead for ownership transfers. Without it all queue
+    /// families share every resource.
+    std::string file;
 };
 
 struct ReplayedOutput {

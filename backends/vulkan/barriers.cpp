@@ -160,22 +160,23 @@ BarrierCall& BarrierCall::memory(Scope src, Scope dst) {
     return *this;
 }
 
-BarrierCall& BarrierCall::buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes) {
+BarrierCall& BarrierCall::buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes,
+                                 Owners owners) {
     buffers_.push_back({VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2, nullptr, src.stages, src.access,
-                        dst.stages, dst.access, VK_QUEUE_FAMILY_IGNORED, VK_QUEUE_FAMILY_IGNORED,
-                        buffer, bytes.offset, bytes.size});
+                        dst.stages, dst.access, owners.from, owners.to, buffer, bytes.offset,
+                        bytes.size});
     return *this;
 }
 
 BarrierCall& BarrierCall::image(Scope src, Scope dst, VkImage image, ImageRange range,
-                                VkImageLayout from, VkImageLayout to) {
+                                VkImageLayout from, VkImageLayout to, Owners owners) {
     // The planes of an image share one allocation here, and so one layout.
     if (!any(range.aspects & (Aspect::Depth | Aspect::Stencil))) {
         range.aspects = Aspect::Color;
     }
     images_.push_back({VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2, nullptr, src.stages, src.access,
-                       dst.stages, dst.access, from, to, VK_QUEUE_FAMILY_IGNORED,
-                       VK_QUEUE_FAMILY_IGNORED, image, to_vk(range)});
+                       dst.stages, dst.access, from, to, owners.from, owners.to, image,
+                       to_vk(range)});
     return *this;
 }
 

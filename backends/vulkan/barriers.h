@@ -19,13 +19,19 @@ inline constexpr Scope all_accesses{VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT |
                                     VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
 inline constexpr Scope host_reads{VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT};
 
+struct Owners {
+    std::uint32_t from = VK_QUEUE_FAMILY_IGNORED;
+    std::uint32_t to = VK_QUEUE_FAMILY_IGNORED;
+    [[nodiscard]] bool change() const { return from != to; }
+};
+
 /// The contents of one barrier command.
 class BarrierCall {
 public:
     BarrierCall& memory(Scope src, Scope dst);
-    BarrierCall& buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes);
+    BarrierCall& buffer(Scope src, Scope dst, VkBuffer buffer, ByteRange bytes, Owners owners = {});
     BarrierCall& image(Scope src, Scope dst, VkImage image, ImageRange range, VkImageLayout from,
-                       VkImageLayout to);
+                       VkImageLayout to, Owners owners = {});
 
     [[nodiscard]] VkDependencyInfo info() const;
     /// Records nothing if the call is empty.

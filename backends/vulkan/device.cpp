@@ -112,6 +112,14 @@ Device::~Device() {
     }
 }
 
+const DeviceQueue& Device::queue_for(QueueKind kind) const {
+    const DeviceQueue* best = &queues.front();
+    for (const DeviceQueue& queue : queues) {
+        best = queue.kind <= kind && queue.kind > best->kind ? &queue : best;
+    }
+    return *best;
+}
+
 void Device::lacks(std::string_view what) const {
     throw Unavailable(fmt::format("the trace needs {}, which {} lacks", what, physical.info.name));
 }

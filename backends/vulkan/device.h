@@ -74,9 +74,13 @@ public:
         return {*this, handle, destroy};
     }
 
+    /// The most specialized kind of queue here that can do the work of `kind`, as its first queue.
+    [[nodiscard]] const DeviceQueue& queue_for(QueueKind kind) const;
+    [[nodiscard]] bool has_several_families() const { return families_.size() > 1; }
+
     /// Lets all of the device's queue families use a buffer or an image.
     template <class Info> void share(Info& description) const {
-        if (families_.size() > 1) {
+        if (has_several_families()) {
             description.sharingMode = VK_SHARING_MODE_CONCURRENT;
             description.queueFamilyIndexCount = count_of(families_);
             description.pQueueFamilyIndices = families_.data();

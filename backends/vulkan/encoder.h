@@ -70,7 +70,7 @@ private:
     void add(const WriteTimestamp& write);
     void add(const CopyQueryResults& copy);
     BarrierCall translate(const Barrier& barrier, Purpose purpose);
-    [[nodiscard]] Dependency without_split_or_owners(Dependency dependency) const;
+    [[nodiscard]] Dependency in_one_piece(Dependency dependency, Owners owners) const;
     [[nodiscard]] std::vector<PassShape::SelfDependency> in_pass(const Barrier& barrier,
                                                                  std::uint32_t view_mask) const;
     DeviceQueries& use_queries(QueryPoolId id);

@@ -20,13 +20,15 @@ Stage pass_stages(Stage stages) {
 
 } // namespace
 
-Dependency Encoder::without_split_or_owners(Dependency dependency) const {
+/// Fills in the side that the end of a split barrier, or a half of an ownership transfer, leaves
+/// open.
+Dependency Encoder::in_one_piece(Dependency dependency, Owners owners) const {
     if (dependency.split == Split::End && !any(dependency.src_stages)) {
         dependency.src_stages = Stage::AllCommands;
         dependency.src_access = Access::MemoryWrite;
     }
-    // Every resource is shared by all families here. The release makes the transition, and both
-    // halves chain with whatever semaphore lies between them.
+    // Both halves chain with whatever semaphore lies between them. Where no owner changes on this
+    // device, the release alone makes the transition.
     const std::uint32_t from = dependency.src_family;
     const std::uint32_t to = dependency.dst_family;
     if (from == to || from == 0 || to == 0) {
@@ -39,7 +41,8 @@ Dependency Encoder::without_split_or_owners(Dependency dependency) const {
     } else {
         dependency.src_stages = Stage::AllCommands;
         dependency.src_access = Access::None;
-        if (from != external_family && dependency.old_layout != Layout::Undefined) {
+        if (!owners.change() && from != external_family &&
+            dependency.old_layout != Layout::Undefined) {
             dependency.old_layout = dependency.new_layout;
         }
     }
@@ -57,7 +60,8 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
         if (written.split == Split::Begin) {
             continue;
         }
-        const Dependency each = without_split_or_owners(written);
+        const Owners owners = for_event ? Owners{} : state_.resources.owners(written);
+        const Dependency each = in_one_piece(written, owners);
         const Scope src = scopes_.source(each.src_stages, each.src_access, as_written);
         const Scope dst = scopes_.destination(each.dst_stages, each.dst_access, as_written);
         const ImageRange& range = each.range;
@@ -67,7 +71,7 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
                     BufferUsage::AccelerationStructureStorage)) {
                 call.memory(src, dst);
             }
-            call.buffer(src, dst, buffer(each.buffer), each.bytes);
+            call.buffer(src, dst, buffer(each.buffer), each.bytes, owners);
         } else if (each.image != ImageId::None && any(range.aspects) && range.mips != 0 &&
                    range.layers != 0) {
             DeviceImage& target = state_.resources.image(each.image);
@@ -75,7 +79,8 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
             const VkImageLayout to = to_vk(each.new_layout);
             // Planes share a layout here, so the first one speaks for all.
             const bool later_plane = !any(range.aspects & ~(Aspect::Plane1 | Aspect::Plane2));
-            if (from == to || to == VK_IMAGE_LAYOUT_UNDEFINED || later_plane) {
+            const bool is_idle = from == to && !owners.change();
+            if (is_idle || to == VK_IMAGE_LAYOUT_UNDEFINED || later_plane) {
                 // Equal layouts need not be the image's own, but old layers insist that they are.
                 const VkImageLayout same = state_.device.instance.has_old_layer()
                                                ? VK_IMAGE_LAYOUT_UNDEFINED
@@ -83,8 +88,8 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
                 call.image(src, dst, target.handle, range, same, same);
                 continue;
             }
-            call.image(for_event ? src : scopes_.before_transition(src), dst, target.handle, range,
-                       from, to);
+            call.image(for_event || owners.change() ? src : scopes_.before_transition(src), dst,
+                       target.handle, range, from, to, owners);
             if (purpose != Purpose::SetEvent) {
                 target.set_layout(range, to);
                 recording_.layout_changes.push_back({&target, range, to});

@@ -92,14 +92,17 @@ void Memory::require_room(std::uint64_t size) const {
     }
 }
 
-Owned<VkBuffer> Memory::make_buffer(std::uint64_t size, VkBufferUsageFlags usage) const {
+Owned<VkBuffer> Memory::make_buffer(std::uint64_t size, VkBufferUsageFlags usage,
+                                    bool exclusive) const {
     require_room(size);
     VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                             // Whole words, so that a fill can zero all of it.
                             .size = std::max<std::uint64_t>((size + 3) / 4 * 4, 4),
                             .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                      VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    device_.share(info);
+    if (!exclusive) {
+        device_.share(info);
+    }
     return device_.create(vkCreateBuffer, info, vkDestroyBuffer, "create a buffer");
 }
 

@@ -42,7 +42,8 @@ public:
     Allocation allocate(const VkMemoryRequirements& needs, Placement placement);
 
     /// A buffer with no memory yet.
-    [[nodiscard]] Owned<VkBuffer> make_buffer(std::uint64_t size, VkBufferUsageFlags usage) const;
+    [[nodiscard]] Owned<VkBuffer> make_buffer(std::uint64_t size, VkBufferUsageFlags usage,
+                                              bool exclusive = false) const;
     [[nodiscard]] VkMemoryRequirements needs_of(VkBuffer buffer) const;
     void bind(const DeviceBuffer& buffer) const;
 

@@ -31,13 +31,13 @@ std::size_t Queues::assign(const Queue& queue) {
     if (!is_new) {
         return entry->second;
     }
-    // Of the queues that can do the work: the least used, and then the most specialized.
+    // The least used of one family, as queues that shared ownership must go on sharing it.
+    const DeviceQueue& first = device_.queue_for(queue.kind);
     std::size_t& best = entry->second;
-    for (std::size_t other = 1; other < lanes_.size(); ++other) {
-        const QueueKind kind = device_.queues[other].kind;
-        if (other != service_queue_ && kind <= queue.kind &&
-            (lanes_[other].users < lanes_[best].users ||
-             (lanes_[other].users == lanes_[best].users && kind > device_.queues[best].kind))) {
+    best = static_cast<std::size_t>(&first - device_.queues.data());
+    for (std::size_t other = best + 1; other < lanes_.size(); ++other) {
+        if (other != service_queue_ && device_.queues[other].kind == first.kind &&
+            lanes_[other].users < lanes_[best].users) {
             best = other;
         }
     }

@@ -92,7 +92,8 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
     if (device_.features.has("accelerationStructure")) {
         usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
     }
-    DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage))};
+    DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage),
+                                                      handovers_.buffers.contains(id))};
     device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
     const bool in_heap = description.heap != HeapId::None;
     const bool placed = in_heap && place_in_heap(description, buffer);
@@ -148,7 +149,9 @@ DeviceImage& Resources::image(ImageId id) {
                                         ImageUsage::TransferSrc | ImageUsage::TransferDst)};
     device_.require("image2DViewOf3D",
                     (info.flags & VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT) != 0);
-    device_.share(info);
+    if (!handovers_.images.contains(id)) {
+        device_.share(info);
+    }
     info.tiling = choose_tiling(info, id);
     for_each_flag(aspects_of(description.format), [&](Aspect aspect) {
         memory_.require_room(packed_size(description.format, aspect, description.extent,
@@ -243,6 +246,26 @@ VkSampler Resources::sampler(SamplerId id) {
         chain(info, reduction);
     }
     return sampler = device_.create(vkCreateSampler, info, vkDestroySampler, "create a sampler");
+}
+
+void Resources::expect(Handovers handovers) {
+    handovers_ = std::move(handovers);
+    // Those that exist already are shared.
+    std::erase_if(handovers_.buffers, [&](BufferId id) { return buffers_.contains(id); });
+    std::erase_if(handovers_.images, [&](ImageId id) { return images_.contains(id); });
+}
+
+Owners Resources::owners(const Dependency& dependency) const {
+    const auto from = handovers_.families.find(dependency.src_family);
+    const auto to = handovers_.families.find(dependency.dst_family);
+    const bool exclusive = handovers_.buffers.contains(dependency.buffer) ||
+                           handovers_.images.contains(dependency.image);
+    if (!exclusive || from == handovers_.families.end() || to == handovers_.families.end()) {
+        return {};
+    }
+    const Owners owners{device_.queue_for(from->second).family,
+                        device_.queue_for(to->second).family};
+    return owners.change() ? owners : Owners{};
 }
 
 void Resources::retire(ObjectId id, Keepsakes& keepsakes) {

@@ -16,6 +16,11 @@ public:
     /// None gives a plain sampler.
     VkSampler sampler(SamplerId id);
 
+    /// Makes these resources exclusive to one queue family at a time. All others are shared.
+    void expect(Handovers handovers);
+    /// The device's families between which a dependency moves its resource, if it does.
+    [[nodiscard]] Owners owners(const Dependency& dependency) const;
+
     void retire(ObjectId id, Keepsakes& keepsakes);
 
 private:
@@ -34,6 +39,7 @@ private:
     Memory& memory_;
     Transfers& transfers_;
     const Objects& objects_;
+    Handovers handovers_;
     std::unordered_map<HeapId, DeviceHeap> heaps_;
     std::unordered_map<BufferId, DeviceBuffer> buffers_;
     /// Buffers of a heap that this device can't bind at their offset.

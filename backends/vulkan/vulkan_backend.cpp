@@ -53,6 +53,12 @@ public:
         run_->queues.before_wait = [this](Ticket ticket) { release_events(ticket); };
     }
 
+    void look_ahead(const std::function<Handovers()>& find) override {
+        if (device_.has_several_families()) {
+            run_->resources.expect(find());
+        }
+    }
+
     void submit(const Submission& submission, std::span<const Command* const> commands) override {
         const Queue& queue = run_->objects.get(submission.queue);
         const Recording recording = commands.empty()

@@ -21,6 +21,41 @@ TEST(OtherDevice, AWaitForOneQueueCoversTheQueuesThatItWaitedFor) {
     captured.expect_faithful(2);
 }
 
+using Handover = std::tuple<std::uint32_t, std::uint32_t, Layout, Layout>;
+
+std::vector<Handover> handovers_in(const Records& trace) {
+    std::vector<Handover> halves;
+    for (const Barrier& call : trace.commands<Barrier>()) {
+        for (const Dependency& each : call.dependencies) {
+            if (each.src_family != each.dst_family) {
+                halves.emplace_back(each.src_family, each.dst_family, each.old_layout,
+                                    each.new_layout);
+            }
+        }
+    }
+    return halves;
+}
+
+TEST(OtherDevice, AReplayTransfersOwnershipAsTheProgramDid) {
+    for (const auto& [scenario, halves] : {std::pair{"three-queues", 8}, {"image-upload", 2}}) {
+        const Captured program(scenario, {}, imitation);
+        ASSERT_EQ(program.run.status, 0) << program.run.err;
+        ASSERT_THAT(handovers_in(program.read()), SizeIs(halves));
+
+        const std::string again = program.folder / "again.fbs";
+        const RunResult replay = run_tool(
+            {"capture", "-o", again, "--", tool_path(), "replay", program.path}, imitation);
+        ASSERT_EQ(replay.status, 0) << replay.err;
+        EXPECT_THAT(replay.out, testing::ContainsRegex("1 of 1 readback|2 of 2 readback"));
+        const Records replayed(again);
+        EXPECT_EQ(handovers_in(replayed), handovers_in(program.read())) << scenario;
+        EXPECT_THAT(replayed.all<Image>(),
+                    testing::Each(testing::Field(&Image::concurrent, false)));
+        const RunResult check = run_tool({"check", again});
+        EXPECT_EQ(check.status, 0) << check.out;
+    }
+}
+
 TEST(OtherDevice, AReleaseWithoutItsAcquireIsFound) {
     const Captured captured("three-queues-without-acquires", {}, imitation);
     EXPECT_THAT(run_tool({"check", captured.path}).out, HasSubstr("queue-ownership"));

@@ -39,9 +39,11 @@ RunResult run_program(const std::vector<std::string>& command,
             read_file(err)};
 }
 
+std::string tool_path() { return BARRIER_TOOL; }
+
 RunResult run_tool(std::vector<std::string> arguments,
                    const std::vector<std::string>& environment) {
-    arguments.insert(arguments.begin(), BARRIER_TOOL);
+    arguments.insert(arguments.begin(), tool_path());
     return run_program(arguments, environment);
 }
 

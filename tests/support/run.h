@@ -16,7 +16,9 @@ struct RunResult {
 RunResult run_program(const std::vector<std::string>& command,
                       const std::vector<std::string>& environment = {});
 
-/// Runs the barrier-tool of this build. The test's target must depend on it.
+/// The barrier-tool of this build. The test's target must depend on it.
+std::string tool_path();
+
 RunResult run_tool(std::vector<std::string> arguments,
                    const std::vector<std::string>& environment = {});
 

@@ -84,6 +84,10 @@ VkResult submit(VkQueue /*queue*/, uint32_t count, const VkSubmitInfo* infos, Vk
     return NEXT(vkQueueSubmit)(real_queue, count, infos, fence);
 }
 
+VkResult submit2(VkQueue /*queue*/, uint32_t count, const VkSubmitInfo2* infos, VkFence fence) {
+    return NEXT(vkQueueSubmit2)(real_queue, count, infos, fence);
+}
+
 VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence* fences, VkBool32 all,
                          uint64_t timeout) {
     return is_lost ? VK_ERROR_DEVICE_LOST
@@ -231,6 +235,7 @@ PFN_vkVoidFunction imitated(std::string_view name) {
         {"vkGetPhysicalDeviceQueueFamilyProperties", any(get_families)},
         {"vkGetDeviceQueue", any(get_queue)},
         {"vkQueueSubmit", any(submit)},
+        {"vkQueueSubmit2", any(submit2)},
         {"vkWaitForFences", any(wait_for_fences)},
         {"vkGetPhysicalDeviceMemoryProperties", any(get_memory_types)},
         {"vkAllocateMemory", any(allocate)},

@@ -59,6 +59,46 @@ template <bool Acquires> void three_queues(const Gpu& gpu) {
     }
 }
 
+/// An image is filled on one family, and changes its layout on the way to another, which reads it.
+void image_upload(const Gpu& gpu) {
+    const Buffer from = gpu.buffer();
+    const Buffer to = gpu.buffer();
+    const Image image = gpu.image();
+    from.words[0] = 7;
+    const VkBufferImageCopy all{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                .imageExtent = {image_size, image_size, 1}};
+    const VkImageMemoryBarrier2 half{VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER_2,
+                                     nullptr,
+                                     VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                     VK_ACCESS_2_TRANSFER_WRITE_BIT,
+                                     VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+                                     VK_ACCESS_2_TRANSFER_READ_BIT,
+                                     VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+                                     VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                                     2,
+                                     0,
+                                     image.handle,
+                                     {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    const VkDependencyInfo handover{.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                    .imageMemoryBarrierCount = 1,
+                                    .pImageMemoryBarriers = &half};
+    const Gpu uploader = gpu.with_queue_of(2);
+    VkSemaphore uploaded = gpu.semaphore();
+    VkCommandBuffer upload = uploader.record([&](VkCommandBuffer commands) {
+        transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, half.oldLayout);
+        vkCmdCopyBufferToImage(commands, from.handle, image.handle, half.oldLayout, 1, &all);
+        vkCmdPipelineBarrier2(commands, &handover);
+    });
+    VkCommandBuffer download = gpu.record([&](VkCommandBuffer commands) {
+        vkCmdPipelineBarrier2(commands, &handover);
+        vkCmdCopyImageToBuffer(commands, image.handle, half.newLayout, to.handle, 1, &all);
+        full_barrier(commands);
+    });
+    uploader.submit(upload, {}, uploaded);
+    gpu.wait(gpu.submit(download, uploaded));
+    expect(to.words[0] == 7, "the texel passed through both queues");
+}
+
 /// The result starts and ends inside an atom, and the program invalidates only after its wait.
 void non_coherent(const Gpu& gpu) {
     VkDeviceMemory memory = gpu.allocate(2 * buffer_bytes, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
@@ -175,6 +215,7 @@ Scenarios other_device_scenarios() {
     const Extensions swapchains{VK_KHR_SWAPCHAIN_EXTENSION_NAME};
     return {{"three-queues", {three_queues<true>}},
             {"three-queues-without-acquires", {three_queues<false>}},
+            {"image-upload", {image_upload}},
             {"non-coherent", {non_coherent}},
             {"resizes", {resizes, swapchains}},
             {"killed-between-frames", {killed_between_frames, swapchains}},
