@@ -42,7 +42,7 @@ def main() -> None:
         name_buffers(trace)
         named.write_text(json.dumps(trace))
         run("check", named)
-        for each in (plain, named) * 5:
+        for each in (plain, named):
             time = run("replay", each, "--time", "--repeat", "21")["gpu_ms"]
             print(f"{each.stem}: {1000 * time:.1f} µs", flush=True)
 

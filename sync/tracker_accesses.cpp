@@ -28,6 +28,14 @@ bool may_read_further(const Use& read, std::span<const Use> all) {
            });
 }
 
+/// Programs fill a shader's optional inputs with its output, since a descriptor can't be empty.
+bool is_also_output(const Use& read, std::span<const Use> all) {
+    return read.grade == Grade::Bounded && read.buffer != BufferId::None &&
+           std::any_of(all.begin(), all.end(), [&](const Use& other) {
+               return other.writes && other.buffer == read.buffer && other.bytes == read.bytes;
+           });
+}
+
 } // namespace
 
 void Tracker::access(std::span<const Use> uses, const Origin& origin) {
@@ -93,7 +101,8 @@ Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const 
     });
     // A shader that also writes may do so first, and a test or blend is covered by its load.
     if (!any_defined && last_span.end != 0 && !use.writes && use.grade != Grade::Possible &&
-        use.role != Role::Attachment && use.role != Role::Resolve && !may_read_further(use, all)) {
+        use.role != Role::Attachment && use.role != Role::Resolve && !may_read_further(use, all) &&
+        !is_also_output(use, all)) {
         listener_.on_fault({.kind = HazardKind::UndefinedContents,
                             .object = resource.id,
                             .resource = &resource,

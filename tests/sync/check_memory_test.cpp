@@ -162,6 +162,17 @@ TEST(CheckMemory, AReadIsUndefinedOnlyIfNothingOfItWasWritten) {
     EXPECT_EQ(read(512), "undefined-contents data");
 }
 
+TEST(CheckMemory, AnInputThatIsBoundToTheShadersOwnOutputMayBeUnused) {
+    const auto read_beside_output = [](std::uint64_t offset) {
+        Scenario s;
+        const Part data = s.unwritten_buffer("data");
+        s.dispatch({reads(data.at(offset, 256)), writes(data.at(0, 256))});
+        return hazards(s);
+    };
+    EXPECT_EQ(read_beside_output(0), clean);
+    EXPECT_EQ(read_beside_output(256), "undefined-contents data");
+}
+
 TEST(CheckMemory, ADiscardLeavesAnImageUndefined) {
     const auto sample = [](StoreOp store, Layout old) {
         Scenario frame;
