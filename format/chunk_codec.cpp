@@ -84,7 +84,10 @@ template <Table T> Offset encode_table(Builder& builder, const T& table) {
     Members<T>::each([&]<class F>(std::string_view /*name*/, F T::*member) {
         const F& field = table.*member;
         if constexpr (is_scalar<F>) {
-            builder.AddElement(slot, wire_scalar(field), wire_scalar(fallback.*member));
+            // The builder tests for defaults too, but behind a call, and most fields have theirs.
+            if (field != fallback.*member) {
+                builder.AddElement(slot, wire_scalar(field), wire_scalar(fallback.*member));
+            }
         } else if constexpr (is_struct<F>) {
             builder.AddStruct(slot, field == F{} ? nullptr : &field);
         } else {
@@ -92,7 +95,9 @@ template <Table T> Offset encode_table(Builder& builder, const T& table) {
                 builder.AddElement<std::uint8_t>(slot, field.index() + 1, 0);
                 slot += slot_size;
             }
-            builder.AddOffset(slot, *child++);
+            if (const Offset offset = *child++; !offset.IsNull()) {
+                builder.AddOffset(slot, offset);
+            }
         }
         slot += slot_size;
     });

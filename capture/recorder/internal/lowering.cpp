@@ -366,7 +366,8 @@ void Lowering::write_lists(const std::string& name) {
 }
 
 void Lowering::add(const Recording& recording) {
-    commands_.reserve(std::min(recording.steps.size(), list_commands));
+    // A list ends only between passes, so it runs past its size.
+    commands_.reserve(std::min(recording.steps.size(), 2 * list_commands));
     // A long command buffer seldom repeats another, so it is hashed only once it is submitted
     // again.
     share_lists_ =

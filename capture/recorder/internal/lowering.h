@@ -80,7 +80,11 @@ private:
     BindGroupId group_id(Group& group);
     template <class T> void push(T&& op) {
         Command& command = commands_.emplace_back();
-        command.op = std::forward<T>(op);
+        if constexpr (std::is_same_v<std::decay_t<T>, Operation>) {
+            command.op = std::forward<T>(op);
+        } else {
+            command.op.emplace<std::decay_t<T>>(std::forward<T>(op));
+        }
         command.site = site_;
     }
     /// Puts the engine's barriers around the command or pass that has just ended.
