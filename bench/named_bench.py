@@ -29,13 +29,15 @@ def name_buffers(trace: Any) -> None:
 
 
 def main() -> None:
-    tool = sys.argv[1] if len(sys.argv) > 1 else ROOT / "build/bin/barrier-tool"
+    tool = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "build/bin/barrier-tool"
 
     def run(*arguments: str | Path) -> Any:
         return json.loads(subprocess.check_output([tool, *arguments, "--json"]))
 
     with tempfile.TemporaryDirectory() as folder:
-        binary, plain, named = (Path(folder, name) for name in ("r.fbs", "global.json", "named.json"))
+        binary, plain, named = (
+            Path(folder, name) for name in ("r.fbs", "global.json", "named.json")
+        )
         run("optimize", ROOT / "traces/chains-cautious.fbs", "--reorder", "-o", binary)
         run("convert", binary, "-o", plain)
         trace = json.loads(plain.read_text())
