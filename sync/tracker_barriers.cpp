@@ -16,6 +16,9 @@ struct Tracker::Scope {
     bool literal = false;
     /// What the global dependencies of the same barrier make available.
     const Clock* beside = nullptr;
+    /// An earlier wait by all commands holds back a transition or an ownership transfer, whatever
+    /// its source is. That is no chain, so it does nothing for the barrier's other work.
+    std::optional<Clock> unstaged;
 
     [[nodiscard]] bool has_available(const PastAccess& write) const {
         // A barrier on one resource does nothing for a write through another.
@@ -25,6 +28,16 @@ struct Tracker::Scope {
         }
         return (write.queue == mark.queue && (write.stage & writers) != 0 && write.time < until) ||
                before.has_available(write);
+    }
+
+    /// For a transition or an ownership transfer: whether it comes after the access.
+    [[nodiscard]] bool moves_after(const PastAccess& access) const {
+        return before.follows(access) || (unstaged && unstaged->follows(access));
+    }
+
+    /// And whether it has the write's data.
+    [[nodiscard]] bool can_move(const PastAccess& write) const {
+        return has_available(write) || (unstaged && unstaged->has_available(write));
     }
 };
 
@@ -81,8 +94,11 @@ Tracker::Scope Tracker::make_scope(const Dependency& dependency, std::span<const
     StageSet in_any_source = 0;
     for (const Source& source : sources) {
         const StageSet stages = scope.sources & source.stages;
-        // All commands includes this barrier's own transitions, whatever its source is.
-        source.grants->chain_into(scope.before, stages | no_stage);
+        source.grants->chain_into(scope.before, stages);
+        if (stages == 0) {
+            source.grants->chain_into(scope.unstaged ? *scope.unstaged : scope.unstaged.emplace(),
+                                      no_stage);
+        }
         scope.before.stamp(queue_, Clock::Chained, stages, source.time);
         if (!one_subpass) {
             scope.before.stamp(queue_, Clock::Done, stages, source.time);
@@ -205,7 +221,8 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
                 transition(dependency, scope, resource, span, cell, origin);
             } else {
                 for (PastAccess& access : cell.accesses) {
-                    if (access.writes && access.time != now_ && scope.has_available(access)) {
+                    if (access.writes && access.time != now_ &&
+                        (transfers ? scope.can_move(access) : scope.has_available(access))) {
                         add_mark(access, scope.mark);
                     } else if (scope.literal && scope.before.follows(access)) {
                         add_mark(access, {queue_, now_, scope.mark.after, scope.mark.chain});
@@ -281,8 +298,8 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
             earlier.dead = true;
             continue;
         }
-        Verdict verdict{.ordered = scope.before.follows(earlier), .by = now_};
-        verdict.safe = earlier.writes ? scope.has_available(earlier) : verdict.ordered;
+        Verdict verdict{.ordered = scope.moves_after(earlier), .by = now_};
+        verdict.safe = earlier.writes ? scope.can_move(earlier) : verdict.ordered;
         if (earlier.is_transition() && earlier.queue == queue_) {
             verdict.ordered = verdict.safe = true;
         }

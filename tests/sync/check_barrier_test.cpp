@@ -102,6 +102,16 @@ TEST(CheckBarrier, ADynamicOffsetSelectsTheBytesThatAreRead) {
     EXPECT_EQ(at_offset(0, true), stale_data);
 }
 
+TEST(CheckBarrier, AnEmptySourceChainsToNothingNotEvenToAllCommands) {
+    const auto second_from = [](Stage source) {
+        return write_then(reads, {dependency(compute_write, only(Stage::AllCommands)),
+                                  dependency(only(source), compute_read)});
+    };
+    EXPECT_EQ(second_from(Stage::Copy), clean);
+    EXPECT_EQ(second_from(Stage::None), stale_data);
+    EXPECT_EQ(second_from(Stage::TopOfPipe), stale_data);
+}
+
 TEST(CheckBarrier, ShaderReadCoversStorageButNotUniforms) {
     const Dependency shader_read =
         dependency(compute_write, {Stage::ComputeShader, Access::ShaderRead});
