@@ -115,8 +115,11 @@ Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const 
 }
 
 void Tracker::drop_finished(Cell& cell) const {
+    const Clock& host = timeline_.host();
     std::erase_if(cell.accesses, [&](const PastAccess& access) {
-        return timeline_.host().has_finished(access.queue, access.time);
+        // A wait for another queue can follow a write that nothing has made available.
+        return host.has_finished(access.queue, access.time) &&
+               (!access.writes || host.has_available(access));
     });
 }
 

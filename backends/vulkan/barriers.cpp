@@ -135,13 +135,14 @@ Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_em
 }
 
 // Old layers accept a transition after a write that is already available only if its source names
-// an access to which that write is visible. The host's is one that orders no work of the device.
+// an access to which that write is visible. Neither reads nor the host order more of the device's
+// work.
 Scope ScopeFilter::before_transition(Scope source) const {
     if (!old_layer_) {
         return source;
     }
     return {source.stages | VK_PIPELINE_STAGE_2_HOST_BIT,
-            source.access | VK_ACCESS_2_HOST_WRITE_BIT};
+            source.access | VK_ACCESS_2_HOST_WRITE_BIT | VK_ACCESS_2_MEMORY_READ_BIT};
 }
 
 // These ends of the pipe mean the same as NONE, but older validation layers chain only them with

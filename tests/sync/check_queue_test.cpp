@@ -265,6 +265,23 @@ TEST(CheckQueue, AFenceAlsoCoversWhatItsSubmissionWaitedFor) {
     EXPECT_EQ(upload(false), "read-after-write texture");
 }
 
+TEST(CheckQueue, AFenceOnAnotherQueueDoesNotFlushAWriteThatTheSignalLeftOut) {
+    const auto signal_at = [](Stage stage) {
+        Scenario frame;
+        const Part data = frame.buffer("data");
+        const SemaphoreId done = frame.semaphore();
+        frame.fill(data);
+        frame.barrier(only(Stage::AllCommands), only(Stage::ComputeShader));
+        frame.submit({.signals = {{.semaphore = done, .stages = stage}}});
+        frame.switch_to(frame.queue());
+        frame.host_wait(frame.submit({.waits = {{done}}}));
+        frame.dispatch({reads(data)});
+        return hazards(frame);
+    };
+    EXPECT_EQ(signal_at(Stage::AllCommands), clean);
+    EXPECT_EQ(signal_at(Stage::ComputeShader), "read-after-write data");
+}
+
 struct Handover {
     Contract contract = Contract::Vulkan;
     bool concurrent = false;

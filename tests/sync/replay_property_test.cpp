@@ -93,6 +93,16 @@ std::string why_only_check_reports(std::vector<Record> program) {
     if (findings(program).hazards.empty()) {
         return "a fill taken for a copy";
     }
+    program = respelled(program, false, [](Dependency entry) {
+        // No generated command has this stage, so only all commands chain to it.
+        if (!any(entry.src_stages & ~Stage::TopOfPipe)) {
+            entry.src_stages = Stage::AccelerationStructureBuild;
+        }
+        return entry;
+    });
+    if (findings(program).hazards.empty()) {
+        return "an empty source";
+    }
     program = widened(program, Stage::AllGraphics, Stage::AllTransfer);
     std::string reason = "transfers taken for graphics";
     for (const Hazard& hazard : findings(program).hazards) {
