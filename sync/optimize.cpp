@@ -66,8 +66,9 @@ public:
         };
     }
 
-    /// After run().
-    [[nodiscard]] bool can_share_layouts() const { return can_share_layouts_; }
+    /// After run(): the result has layouts to share, or calls that were pinned for a race which
+    /// batching happened to close.
+    [[nodiscard]] bool has_more_to_gain() const { return has_more_to_gain_; }
 
 private:
     void pin_all() {
@@ -84,7 +85,7 @@ private:
         PlanWriter writer(output, trace.info(), objects, last_id_);
         Adviser adviser(objects, analysis.survey.actors());
         OptimizeResult result;
-        lookahead_.stale = can_share_layouts_ = false;
+        lookahead_.stale = has_more_to_gain_ = false;
         while (const Record* record = trace.next()) {
             if (!std::holds_alternative<CommandList>(*record) &&
                 raw(defined_id(*record)) > last_id_) {
@@ -104,7 +105,7 @@ private:
             verifier.submission(*submission, analysis.origin, analysis.plan);
             writer.write(*submission, analysis.plan);
             const std::vector<SharedLayout> shared = shared_layouts(analysis.plan, objects);
-            can_share_layouts_ = can_share_layouts_ || !shared.empty();
+            has_more_to_gain_ = has_more_to_gain_ || !shared.empty();
             adviser.add(analysis.plan, shared, analysis.survey.dialect());
             count(result, analysis.plan);
         }
@@ -119,6 +120,8 @@ private:
         result.lower_bound = analysis.lower_bound + result.pinned;
         result.hazards = verifier.hazards();
         result.advice = adviser.finish();
+        has_more_to_gain_ =
+            has_more_to_gain_ || (analysis.survey.has_pinned_a_race() && result.hazards == 0);
         return result;
     }
 
@@ -139,7 +142,7 @@ private:
     Goal goal_;
     Lookahead lookahead_;
     std::uint32_t last_id_ = last_input_id;
-    bool can_share_layouts_ = false;
+    bool has_more_to_gain_ = false;
 };
 
 /// The figures of a later stage, as the answer for the first one's input. A program can't apply
@@ -150,18 +153,34 @@ OptimizeResult as_result_for(OptimizeResult first, OptimizeResult later) {
     return later;
 }
 
-OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start, Goal goal) {
-    Optimizer optimizer(open, goal);
+using Round = std::function<OptimizeResult(const OpenInput&)>;
+
+OptimizeResult in_chosen_order(const OpenInput& open, bool reorder, const Round& round) {
+    if (!reorder) {
+        return round(open);
+    }
+    // What a fix would mend must not move before it has been mended.
+    Optimizer in_place(open, Goal::Keep);
+    DiscardingSink nowhere;
+    OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
+    return as_result_for(std::move(unmoved), round(in_place.rewriter(write_reordered)));
+}
+
+OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start,
+                                 const OptimizeOptions& options) {
+    Optimizer optimizer(open, options.fix ? Goal::Mend : Goal::Keep);
     OptimizeResult result = optimizer.run(start);
-    if (!optimizer.can_share_layouts()) {
+    if (!optimizer.has_more_to_gain()) {
         return result;
     }
-    OptimizeResult shared =
-        Optimizer(optimizer.rewriter(write_with_shared_layouts), Goal::Keep).run(start);
+    // With fewer transitions or pins, another order may be the best.
+    OptimizeResult second = in_chosen_order(
+        optimizer.rewriter(write_with_shared_layouts), options.reorder,
+        [&](const OpenInput& ordered) { return Optimizer(ordered, Goal::Keep).run(start); });
     // That run verified its result against the new layouts, and this verifies those.
-    if (shared.hazards == result.hazards &&
-        shared.after.barrier_calls <= result.after.barrier_calls) {
-        return as_result_for(std::move(result), std::move(shared));
+    if (second.hazards == result.hazards &&
+        second.after.barrier_calls <= result.after.barrier_calls) {
+        return as_result_for(std::move(result), std::move(second));
     }
     return optimizer.run(start);
 }
@@ -170,16 +189,9 @@ OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start
 
 OptimizeResult optimize(const OpenInput& open, const StartOutput& start,
                         const OptimizeOptions& options) {
-    const Goal goal = options.fix ? Goal::Mend : Goal::Keep;
-    if (!options.reorder) {
-        return optimize_in_order(open, start, goal);
-    }
-    // What a fix would mend must not move before it has been mended.
-    Optimizer in_place(open, Goal::Keep);
-    DiscardingSink nowhere;
-    OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
-    return as_result_for(std::move(unmoved),
-                         optimize_in_order(in_place.rewriter(write_reordered), start, goal));
+    return in_chosen_order(open, options.reorder, [&](const OpenInput& ordered) {
+        return optimize_in_order(ordered, start, options);
+    });
 }
 
 OptimizeResult optimize(const OpenInput& open, RecordSink& output, const OptimizeOptions& options) {

@@ -20,6 +20,18 @@ void add_demand(std::vector<Demand>& demands, const Demand& demand) {
     }
 }
 
+bool covers(const Demand& promise, const Dependency& masks) {
+    if (!any(masks.src_access | masks.dst_access)) {
+        // Order, unlike visibility, also holds for logically earlier and later stages.
+        return (named_stages(masks.src_stages) & ~source_stages(promise.src_stages)) == 0 &&
+               (named_stages(masks.dst_stages) & ~destination_stages(promise.dst_stages)) == 0;
+    }
+    return has_all(promise.src_stages, masks.src_stages) &&
+           has_all(promise.src_access, masks.src_access) &&
+           has_all(promise.dst_stages, masks.dst_stages) &&
+           has_all(promise.dst_access, masks.dst_access);
+}
+
 bool is_between_passes_on_one_target(const Conflict& conflict) {
     constexpr Access of_targets = Access::ColorAttachmentRead | Access::ColorAttachmentWrite |
                                   Access::DepthStencilAttachmentRead |
@@ -131,11 +143,7 @@ bool Planner::is_promised(const PastAccess& earlier, const Dependency& masks) {
     }
     const std::vector<Demand>& promises = promises_[tracker_.queue()];
     return std::any_of(promises.begin(), promises.end(), [&](const Demand& promise) {
-        return promise.after >= earlier.origin.id &&
-               has_all(promise.src_stages, masks.src_stages) &&
-               has_all(promise.src_access, masks.src_access) &&
-               has_all(promise.dst_stages, masks.dst_stages) &&
-               has_all(promise.dst_access, masks.dst_access);
+        return promise.after >= earlier.origin.id && covers(promise, masks);
     });
 }
 

@@ -63,6 +63,7 @@ bool Survey::on_conflict(const Conflict& conflict) {
         if (!mending_ && is_certain(conflict) && !conflict.earlier.shadowed &&
             conflict.later.stage != Stage::Host) {
             pin(conflict.resource.id, conflict.earlier.origin.id, conflict.origin.id);
+            has_pinned_a_race_ = true;
         }
     }
     return false;

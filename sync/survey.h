@@ -56,6 +56,7 @@ public:
     [[nodiscard]] const FaultCounts& faults() const { return faults_; }
     /// The ids that the last record pinned in submissions before it.
     [[nodiscard]] Span late_pins() const { return late_pins_; }
+    [[nodiscard]] bool has_pinned_a_race() const { return has_pinned_a_race_; }
 
     [[nodiscard]] const Actors& actors() const { return actors_; }
     HazardLog& log() { return log_; }
@@ -83,6 +84,7 @@ private:
     FaultCounts faults_;
     std::uint32_t record_id_ = 0;
     Span late_pins_;
+    bool has_pinned_a_race_ = false;
 
     /// By queue: when its last submission ended, and its last command that may touch anything.
     std::map<QueueIndex, Time> ends_;

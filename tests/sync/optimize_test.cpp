@@ -253,6 +253,35 @@ TEST(Optimize, ReorderingLetsIndependentChainsShareTheirBarriers) {
     EXPECT_EQ(optimize_clean(frame, {.reorder = true}).outline, "DDDD|DDDD|DDDD");
 }
 
+TEST(Optimize, AWaitForALaterStageInAnEarlierSubmissionIsNotRepeated) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const Part target = frame.image("target", Layout::ColorAttachment);
+    frame.render({{target}}, {reads(data)});
+    frame.transition(target, {Stage::ColorAttachmentOutput, Access::ColorAttachmentWrite},
+                     transfer_read, Layout::ColorAttachment, Layout::TransferSrc);
+    frame.copy(target, frame.buffer("pixels"));
+    frame.submit();
+    frame.barrier(everything, everything);
+    frame.copy(frame.buffer("staging"), data);
+    EXPECT_EQ(optimize_clean(frame).outline, "[d]|T ; T");
+}
+
+TEST(Optimize, AFaultyBarrierGoesIfBatchingClosesItsRace) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const Part other = frame.buffer("other");
+    frame.fill(data);
+    frame.fill(other);
+    frame.barrier(other, everything, everything);
+    frame.barrier(data, everything, transfer_write);
+    frame.dispatch({reads(data), reads(other)});
+    EXPECT_NE(hazards(frame), clean);
+    const Optimized after(frame);
+    EXPECT_EQ(after.outline, "TT|D");
+    EXPECT_EQ(hazards(after.records), clean);
+}
+
 TEST(Optimize, OnlyFixAddsABarrierAndItAlsoAddsLayouts) {
     Scenario frame;
     const Part image = frame.image("image", Layout::Undefined);
