@@ -54,7 +54,7 @@ void expect_promises_kept(Barriers barriers, const OptimizeOptions& options) {
         } catch (const UnsoundResult& error) {
             broken = error.what();
         }
-        ASSERT_TRUE(broken.empty())
+        EXPECT_TRUE(broken.empty())
             << "seed " << seed << ", " << shape.steps << " steps: " << broken << "\nfrom\n"
             << listing(program);
     }
