@@ -292,7 +292,9 @@ TEST_F(WrapperProgram, CheckShowsTheLinesAndTellsTheWrappersCallersApart) {
     const RunResult result = run_tool({"check", trace});
     const std::string waste = line("the wrapper") + ": waste: needless barrier (1 time)\n";
     EXPECT_THAT(result.out, AllOf(StartsWith(line("the read") + ": read-after-write"),
-                                  HasSubstr("buffer fill  " + line("the write") + " in operator()"),
+                                  HasSubstr("buffer fill  " + line("the write") + " in "),
+                                  // Only Clang names the function that holds a lambda.
+                                  ContainsRegex("buffer fill  [^\n]*operator\\(\\)  Clear"),
                                   HasSubstr(waste + shadow_callers),
                                   HasSubstr(waste + caller("the light pass", "light_pass"))));
     EXPECT_EQ(result.err, "");

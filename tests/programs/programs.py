@@ -16,6 +16,10 @@ FFMPEG = "-nostdin -v error -y -init_hw_device vulkan=vk -filter_hw_device vk -f
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
 TIME_LIMIT = 280
 
+# A layer built with a sanitizer needs that sanitizer's runtime in the program that loads it.
+RUNTIME = os.environ.get("BARRIER_TEST_RUNTIME")
+LAUNCHER = ["env", f"LD_PRELOAD={RUNTIME} libstdc++.so.6"] if RUNTIME else []
+
 
 @dataclass
 class Program:

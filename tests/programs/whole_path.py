@@ -39,6 +39,7 @@ def check_program_is_unharmed(tool: Tool, program: programs.Program, folder: Pat
     trace = folder / "trace.fbs"
     limit = ["--frames", "30"] if program.escape else []
     capture = [tool.path, "capture", "-o", str(trace), "--hash-frames", *limit, "--"]
+    capture += programs.LAUNCHER
     assert programs.run(program, folder / "captured", capture, lambda: tool.is_whole(trace)) == 0
     if program.result:
         assert programs.run(program, folder / "alone", []) == 0
