@@ -291,10 +291,13 @@ TEST_F(WrapperProgram, CheckShowsTheLinesAndTellsTheWrappersCallersApart) {
     capture(WRAPPER_PLAIN);
     const RunResult result = run_tool({"check", trace});
     const std::string waste = line("the wrapper") + ": waste: needless barrier (1 time)\n";
+#ifdef __clang__
+    const std::string lambda = "engine::upload(VkCommandBuffer_T*, VkBuffer_T*)::$_0::operator()";
+#else
+    const std::string lambda = "operator()";
+#endif
     EXPECT_THAT(result.out, AllOf(StartsWith(line("the read") + ": read-after-write"),
-                                  HasSubstr("buffer fill  " + line("the write") + " in "),
-                                  // Only Clang names the function that holds a lambda.
-                                  ContainsRegex("buffer fill  [^\n]*operator\\(\\)  Clear"),
+                                  HasSubstr("buffer fill  " + line("the write") + " in " + lambda),
                                   HasSubstr(waste + shadow_callers),
                                   HasSubstr(waste + caller("the light pass", "light_pass"))));
     EXPECT_EQ(result.err, "");
