@@ -10,12 +10,7 @@ function(barrier_add_test name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE barrier::test_support GTest::gmock_main)
-  set(seconds 300)
-  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-    set(seconds 1800)
-  endif()
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT ${seconds})
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
 endfunction()
 
 add_subdirectory(support)
