@@ -152,7 +152,7 @@ class Scenes(Case):
 class Programs(Case):
     def captured(self, name: str) -> Path:
         trace = self.folder / "trace.fbs"
-        capture = [TOOL, "capture", "-o", str(trace), "--", *programs.LAUNCHER]
+        capture = programs.capture_prefix(TOOL, trace)
         self.assertEqual(programs.run(programs.PROGRAMS[name](), self.folder / name, capture), 0)
         return trace
 

@@ -6,15 +6,15 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from programs import LAUNCHER, from_conda
+from programs import capture_prefix, from_conda
 from random_model import write_model
 from whole_path import Tool
 
 
 def capture(tool: Tool, llama_bench: str, model: Path, tokens: int) -> Path:
     trace = model.with_name("captured.fbs")
-    options = ["-m", str(model), *f"-p 0 -n {tokens} -r 1 -t 1 -fa 0 --no-warmup".split()]
-    command = [tool.path, "capture", "-o", str(trace), "--", *LAUNCHER, llama_bench]
+    options = f"-p 0 -n {tokens} -r 1 -t 1 -fa 0 --no-warmup".split()
+    command = [*capture_prefix(tool.path, trace), llama_bench, "-m", str(model)]
     # llama.cpp takes a CPU device only when it is told to.
     subprocess.run(
         [*command, *options], env={"GGML_VK_VISIBLE_DEVICES": "0"} | os.environ, check=True

@@ -16,10 +16,6 @@ FFMPEG = "-nostdin -v error -y -init_hw_device vulkan=vk -filter_hw_device vk -f
 ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink", "LIBGL_ALWAYS_SOFTWARE": "1"}
 TIME_LIMIT = 280
 
-# A layer built with a sanitizer needs that sanitizer's runtime in the program that loads it.
-RUNTIME = os.environ.get("BARRIER_TEST_RUNTIME")
-LAUNCHER = ["env", f"LD_PRELOAD={RUNTIME} libstdc++.so.6"] if RUNTIME else []
-
 
 @dataclass
 class Program:
@@ -156,6 +152,14 @@ def virtual_display() -> Iterator[str]:
 def press_escape(title: str, environment: dict[str, str]) -> None:
     find = ["xdotool", "search", "--onlyvisible", "--limit", "1", "--name", title]
     subprocess.run([*find, "windowfocus", "key", "Escape"], env=environment, capture_output=True)
+
+
+def capture_prefix(tool: str, trace: Path, *options: str) -> list[str]:
+    prefix = [tool, "capture", "-o", str(trace), *options, "--"]
+    # A layer built with a sanitizer needs that sanitizer's runtime in the program that loads it.
+    if runtime := os.environ.get("BARRIER_TEST_RUNTIME"):
+        prefix += ["env", f"LD_PRELOAD={runtime} libstdc++.so.6"]
+    return prefix
 
 
 def run(

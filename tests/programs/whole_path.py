@@ -38,8 +38,7 @@ def without_row_padding(data: bytes, row_bytes: int, rows: int) -> bytes:
 def check_program_is_unharmed(tool: Tool, program: programs.Program, folder: Path) -> Path:
     trace = folder / "trace.fbs"
     limit = ["--frames", "30"] if program.escape else []
-    capture = [tool.path, "capture", "-o", str(trace), "--hash-frames", *limit, "--"]
-    capture += programs.LAUNCHER
+    capture = programs.capture_prefix(tool.path, trace, "--hash-frames", *limit)
     assert programs.run(program, folder / "captured", capture, lambda: tool.is_whole(trace)) == 0
     if program.result:
         assert programs.run(program, folder / "alone", []) == 0
