@@ -1,4 +1,4 @@
-#include "backends/backend.h"
+#include "backends/common/backend.h"
 
 #include "backends/d3d12/d3d12_backend.h"
 #include "backends/vulkan/vulkan_backend.h"

@@ -3,7 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "replay/diff_outputs.h"
+#include "replay/diff/outputs.h"
 
 namespace barrier {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "format/chunk_file.h"
+#include "format/file/chunk_file.h"
 #include "sync/check.h"
 #include "sync/optimize.h"
-#include "tests/sync/support/scenario.h"
+#include "tests/support/scenario/scenario.h"
 
 namespace barrier {
 namespace {

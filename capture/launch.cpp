@@ -11,9 +11,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "capture/layer/variables.h"
-#include "format/atomic_file.h"
-#include "format/chunk_file.h"
+#include "capture/layer/state/variables.h"
+#include "format/file/atomic_file.h"
+#include "format/file/chunk_file.h"
 #include "format/error.h"
 
 namespace barrier {

@@ -1,7 +1,7 @@
 // The choice between Direct3D 12's two kinds of barriers.
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/common/backend.h"
 #include "cli/options.h"
 
 namespace barrier {

@@ -3,7 +3,7 @@
 #include "capture/launch.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
-#include "report/text.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

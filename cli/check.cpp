@@ -1,10 +1,10 @@
 #include "cli/subcommands.h"
-#include "format/atomic_file.h"
+#include "format/file/atomic_file.h"
 #include "format/error.h"
-#include "replay/frames.h"
-#include "report/sarif.h"
-#include "report/symbols.h"
-#include "report/text.h"
+#include "format/io/frame_reader.h"
+#include "report/findings/sarif.h"
+#include "report/symbols/symbols.h"
+#include "report/common/text.h"
 
 namespace barrier {
 namespace {

@@ -1,7 +1,7 @@
-#include "format/convert.h"
+#include "format/io/convert.h"
 #include "cli/subcommands.h"
-#include "report/json.h"
-#include "report/text.h"
+#include "report/common/json.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

@@ -1,6 +1,6 @@
 #include "cli/subcommands.h"
-#include "report/replay_report.h"
-#include "report/text.h"
+#include "report/runs/replay_report.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

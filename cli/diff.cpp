@@ -1,7 +1,7 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
-#include "report/diff_report.h"
-#include "report/text.h"
+#include "report/runs/diff_report.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

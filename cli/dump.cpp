@@ -1,9 +1,9 @@
-#include "backends/d3d12/listing.h"
+#include "backends/d3d12/barriers/listing.h"
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
-#include "report/json.h"
-#include "report/listing.h"
-#include "report/text.h"
+#include "report/common/json.h"
+#include "report/trace/listing.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

@@ -1,6 +1,6 @@
 #include "cli/subcommands.h"
-#include "report/summary.h"
-#include "report/text.h"
+#include "report/trace/summary.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

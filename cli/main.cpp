@@ -2,11 +2,11 @@
 #include <new>
 
 #include "cli/subcommands.h"
-#include "format/atomic_file.h"
+#include "format/file/atomic_file.h"
 #include "format/error.h"
-#include "format/read_progress.h"
-#include "report/terminal.h"
-#include "report/text.h"
+#include "format/file/read_progress.h"
+#include "report/common/terminal.h"
+#include "report/common/text.h"
 
 namespace {
 

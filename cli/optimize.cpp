@@ -1,10 +1,10 @@
 #include "sync/optimize.h"
 #include "cli/subcommands.h"
-#include "format/trace_output.h"
-#include "report/findings_report.h"
-#include "report/measure_report.h"
-#include "report/symbols.h"
-#include "report/text.h"
+#include "format/io/trace_output.h"
+#include "report/findings/findings_report.h"
+#include "report/runs/measure_report.h"
+#include "report/symbols/symbols.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

@@ -1,8 +1,8 @@
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
-#include "replay/output_files.h"
-#include "report/replay_report.h"
-#include "report/text.h"
+#include "replay/outputs/files.h"
+#include "report/runs/replay_report.h"
+#include "report/common/text.h"
 
 namespace barrier {
 

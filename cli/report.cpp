@@ -1,9 +1,9 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
-#include "format/atomic_file.h"
-#include "report/html_page.h"
-#include "report/text.h"
-#include "report/trace_page.h"
+#include "format/file/atomic_file.h"
+#include "report/html/page.h"
+#include "report/common/text.h"
+#include "report/html/trace_page.h"
 
 namespace barrier {
 

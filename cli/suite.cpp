@@ -1,12 +1,12 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
-#include "format/atomic_file.h"
+#include "format/file/atomic_file.h"
 #include "format/error.h"
-#include "format/read_progress.h"
-#include "report/suite_check.h"
-#include "report/suite_report.h"
-#include "report/terminal.h"
-#include "report/text.h"
+#include "format/file/read_progress.h"
+#include "report/suite/check.h"
+#include "report/suite/suite_report.h"
+#include "report/common/terminal.h"
+#include "report/common/text.h"
 
 namespace barrier {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/options.h"
 #include "format/error.h"
-#include "replay/diff_outputs.h"
+#include "replay/diff/outputs.h"
 
 namespace barrier {
 

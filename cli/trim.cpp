@@ -1,10 +1,10 @@
-#include "replay/trim.h"
+#include "replay/trim/trim.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
-#include "replay/trim_finding.h"
-#include "report/json.h"
-#include "report/symbols.h"
-#include "report/text.h"
+#include "replay/trim/finding.h"
+#include "report/common/json.h"
+#include "report/symbols/symbols.h"
+#include "report/common/text.h"
 
 namespace barrier {
 namespace {

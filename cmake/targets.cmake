@@ -31,22 +31,27 @@ function(barrier_add_executable name)
   barrier_set_options(${name})
 endfunction()
 
-# The trace's types take longer to compile than most files that use them, so several files share
-# one unit. A count of 0 means all.
-function(barrier_compile_together target count)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${count})
-endfunction()
-
-# barrier_compile_in_groups(TARGET REGEX...) does the same with a unit for the sources that match
-# each expression, and one for the rest. A program that links the library takes only whole units.
-function(barrier_compile_in_groups target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  set(group 0)
-  foreach(expression IN ITEMS . ${ARGN})
-    set(members ${sources})
-    list(FILTER members INCLUDE REGEX "${expression}[^/]*\\.cpp$")
-    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
-    math(EXPR group "${group} + 1")
+# barrier_add_folders(TARGET [FOLDER...]) adds the C++ sources below these folders, by default the
+# current one. The trace's types take longer to compile than most files that use them, so the
+# sources of one folder share a unit. A program that links a library takes only whole units.
+function(barrier_add_folders target)
+  set(patterns ${ARGN})
+  if(NOT patterns)
+    set(patterns ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
+  list(TRANSFORM patterns APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "(/posix/[^/]*|_linux\\.cpp)$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "(/windows/[^/]*|_windows\\.cpp)$")
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+    cmake_path(GET name PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 endfunction()

@@ -28,38 +28,10 @@ barrier_add_library(format
   ${out}/schema_text.inc
   ${out}/trace_enums.cpp
   ${out}/trace_generated.h
-  atomic_file.cpp
-  chunk_codec.cpp
-  chunk_file.cpp
-  convert.cpp
-  enums.cpp
-  execution_order.cpp
-  field_walk.cpp
-  footprint.cpp
-  formats.cpp
-  known_values.cpp
-  objects.cpp
-  reflect.cpp
-  text_form_names.cpp
-  text_form_reader.cpp
-  text_form_scanner.cpp
-  text_form_writer.cpp
-  trace_builder.cpp
-  trace_output.cpp
-  trace_reader.cpp
-  validate.cpp
-  validate_commands.cpp
-  validate_objects.cpp
-  validate_passes.cpp
-  validate_rays.cpp
-  validate_shaders.cpp
-  validate_support.cpp
-  validate_transfers.cpp
 )
+barrier_add_folders(barrier_format)
 target_link_libraries(barrier_format
   PUBLIC fmt::fmt
   PRIVATE flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash SPIRV-Tools-static)
 # It is instantiated for every type of the schema, and optimizing it gains little.
-set_source_files_properties(field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)
-# FlatBuffers' parser can't go into a shared library, so whatever leads to it is apart.
-barrier_compile_in_groups(barrier_format validate "(text_form|convert|trace_output|trace_reader)")
+set_source_files_properties(text/field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)

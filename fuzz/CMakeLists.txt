@@ -27,7 +27,7 @@ endforeach()
 target_sources(records_fuzzer PRIVATE mutate_records.cpp)
 set_source_files_properties(mutate_records.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
 
-target_sources(manifest_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/replay/suite_manifest.cpp)
+target_sources(manifest_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/replay/suite/manifest.cpp)
 target_compile_options(manifest_fuzzer PRIVATE -fsanitize=fuzzer-no-link)
 target_link_libraries(manifest_fuzzer PRIVATE barrier::test_support)
 

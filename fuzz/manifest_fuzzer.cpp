@@ -1,6 +1,6 @@
 // The input is a suite's manifest.
 #include "format/error.h"
-#include "replay/suite_manifest.h"
+#include "replay/suite/manifest.h"
 #include "tests/support/temp_folder.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "format/chunk_codec.h"
+#include "format/file/chunk_codec.h"
 #include "format/error.h"
-#include "format/trace_output.h"
+#include "format/io/trace_output.h"
 #include "fuzz/exercise.h"
 #include "fuzz/mutate_records.h"
 

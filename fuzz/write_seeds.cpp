@@ -2,10 +2,10 @@
 // programs.
 #include <algorithm>
 
-#include "format/chunk_codec.h"
-#include "format/trace_output.h"
-#include "format/trace_reader.h"
-#include "tests/sync/support/generator.h"
+#include "format/file/chunk_codec.h"
+#include "format/io/trace_output.h"
+#include "format/io/trace_reader.h"
+#include "tests/support/scenario/generator.h"
 
 namespace barrier {
 namespace {

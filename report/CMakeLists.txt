@@ -2,26 +2,25 @@ find_package(FlatBuffers REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-barrier_add_library(report ${sources})
+barrier_add_library(report)
+barrier_add_folders(barrier_report)
 target_link_libraries(barrier_report
   PUBLIC barrier::replay
   PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json PkgConfig::libdw PkgConfig::xxhash)
-set_source_files_properties(sarif.cpp PROPERTIES
+set_source_files_properties(findings/sarif.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}")
 
 # The page, with its style and scripts in it, as one string.
 set(page_scripts elements differences trace_model timeline_painter timeline findings trace_page
   suite_page main)
-list(TRANSFORM page_scripts REPLACE "(.+)" "html/\\1.js")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/page.html html/page.css
+list(TRANSFORM page_scripts REPLACE "(.+)" "html/assets/\\1.js")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/assets/page.html html/assets/page.css
   ${page_scripts})
 set(page_script "")
 foreach(file IN LISTS page_scripts)
   file(READ ${file} text)
   string(APPEND page_script "${text}")
 endforeach()
-file(READ html/page.css page_style)
-file(READ html/page.html page)
+file(READ html/assets/page.css page_style)
+file(READ html/assets/page.html page)
 file(CONFIGURE OUTPUT ${BARRIER_GENERATED}/report/page.inc CONTENT "R\"page(${page})page\"" @ONLY)
-barrier_compile_together(barrier_report 0)

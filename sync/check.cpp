@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
-#include "sync/analysis.h"
-#include "sync/waste_log.h"
+#include "sync/plan/analysis.h"
+#include "sync/advice/waste_log.h"
 
 namespace barrier {
 namespace {

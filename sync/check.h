@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "format/trace_reader.h"
-#include "sync/findings.h"
-#include "sync/frame_counter.h"
+#include "format/io/trace_reader.h"
+#include "sync/hazards/findings.h"
+#include "format/frames.h"
 
 namespace barrier {
 

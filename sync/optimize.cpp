@@ -1,12 +1,12 @@
 #include "sync/optimize.h"
 
 #include "format/reflect.h"
-#include "sync/adviser.h"
-#include "sync/analysis.h"
-#include "sync/plan_writer.h"
-#include "sync/reorder.h"
-#include "sync/shared_layouts.h"
-#include "sync/verifier.h"
+#include "sync/advice/adviser.h"
+#include "sync/plan/analysis.h"
+#include "sync/plan/writer.h"
+#include "sync/rewrite/reorder.h"
+#include "sync/rewrite/shared_layouts.h"
+#include "sync/plan/verifier.h"
 
 namespace barrier {
 namespace {

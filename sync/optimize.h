@@ -4,8 +4,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "format/trace_reader.h"
-#include "sync/findings.h"
+#include "format/io/trace_reader.h"
+#include "sync/hazards/findings.h"
 
 namespace barrier {
 

@@ -1,75 +1,20 @@
 # The scenes, and the program that records them. The traces that it writes are committed; after a
 # change to a scene, build the target update-traces.
 
-set(shaders
-  bake.comp
-  blur.comp
-  chain.comp
-  composite.frag
-  cube_face.frag
-  cull.comp
-  daylight.frag
-  downsample.comp
-  field.frag
-  field.mesh
-  field.task
-  follow.comp
-  fractal.comp
-  fullscreen.vert
-  gbuffer.frag
-  lamps.frag
-  link.comp
-  materials.frag
-  mirrors.frag
-  occlusion.comp
-  particles.comp
-  particles.frag
-  particles.vert
-  pillars.vert
-  place.comp
-  recolor.frag
-  relink.comp
-  shadowed.frag
-  sunlight.rchit
-  sunlight.rgen
-  sunlight.rmiss
-  sunset.frag
-  tinted.frag
-  tonemap.frag
-  upsample.comp
-  water.frag
-  water.vert
-)
+file(GLOB_RECURSE shaders CONFIGURE_DEPENDS shaders/*)
+list(FILTER shaders EXCLUDE REGEX "\\.glsl$")
 
-barrier_add_library(scenes
-  scenes.cpp
-  scenes/addresses.cpp
-  scenes/aliasing.cpp
-  scenes/async.cpp
-  scenes/bindless.cpp
-  scenes/bloom.cpp
-  scenes/chains.cpp
-  scenes/compute_present.cpp
-  scenes/cubemap.cpp
-  scenes/deferred.cpp
-  scenes/frame.cpp
-  scenes/meshlets.cpp
-  scenes/particles.cpp
-  scenes/props.cpp
-  scenes/ray_shadows.cpp
-  scenes/shadows.cpp
-  scenes/stencil.cpp
-)
+barrier_add_library(scenes scenes.cpp)
+barrier_add_folders(barrier_scenes scenes)
 # Each scene runs for milliseconds, so optimizing it would only slow the build.
 target_compile_options(barrier_scenes PRIVATE -O0)
-# The Recorder's headers take longer to compile than a scene does.
-set_target_properties(barrier_scenes PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(barrier_scenes PUBLIC barrier::recorder)
 
-# shaders.h holds shaders/NAME.STAGE as the array shaders::NAME_STAGE.
+# shaders.h holds each NAME.STAGE as the array shaders::NAME_STAGE.
 set(arrays "")
+barrier_add_shaders(barrier_scenes ${shaders})
 foreach(shader IN LISTS shaders)
-  barrier_add_shaders(barrier_scenes shaders/${shader})
+  cmake_path(GET shader FILENAME shader)
   string(MAKE_C_IDENTIFIER ${shader} name)
   string(APPEND arrays "inline constexpr std::uint32_t ${name}[] = {\n#include \"${shader}.inc\"\n};\n")
 endforeach()

@@ -1,7 +1,7 @@
 // record-scenes DIR: writes the trace of every scene into a folder.
 #include <cstdio>
 
-#include "format/chunk_file.h"
+#include "format/file/chunk_file.h"
 #include "traces/scenes.h"
 
 int main(int argc, char** argv) {

@@ -3,8 +3,8 @@
 
 #include "format/error.h"
 
-#include "backends/d3d12/executor.h"
-#include "backends/d3d12/planner.h"
+#include "backends/d3d12/device/executor.h"
+#include "backends/d3d12/barriers/planner.h"
 
 namespace barrier::d3d12 {
 namespace {

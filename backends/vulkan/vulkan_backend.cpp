@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "backends/vulkan/encoder.h"
-#include "backends/vulkan/semaphores.h"
+#include "backends/vulkan/commands/encoder.h"
+#include "backends/vulkan/device/semaphores.h"
 #include "format/error.h"
 
 namespace barrier::vulkan {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/backend.h"
+#include "backends/common/backend.h"
 
 namespace barrier::vulkan {
 

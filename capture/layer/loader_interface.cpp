@@ -10,10 +10,10 @@
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
 
-#include "capture/layer/capture.h"
-#include "capture/layer/device.h"
+#include "capture/layer/state/capture.h"
+#include "capture/layer/state/device.h"
 #include "capture/layer/hiding.h"
-#include "capture/layer/variables.h"
+#include "capture/layer/state/variables.h"
 
 namespace barrier::layer {
 namespace {

@@ -2,7 +2,7 @@
 // optimizer adds the rest.
 #include "capture/recorder/internal/lowering.h"
 #include "sync/optimize.h"
-#include "sync/uses.h"
+#include "sync/uses/uses.h"
 
 namespace barrier {
 namespace {

@@ -4,6 +4,7 @@ barrier_add_test(cli
   commands_test.cpp
   compare_test.cpp
   diff_test.cpp
+  interruption_test.cpp
   output_files_test.cpp
   report_text_test.cpp
   suite_test.cpp
@@ -12,8 +13,9 @@ barrier_add_test(cli
 target_link_libraries(cli_tests PRIVATE barrier::report barrier::sample_trace)
 target_compile_definitions(cli_tests PRIVATE
   BARRIER_TOOL_FILE="$<TARGET_FILE:barrier-tool>"
+  LONG_TRACE="$<TARGET_FILE:long_trace>"
   BARRIER_SCHEMA="${PROJECT_SOURCE_DIR}/format/trace.fbs")
-add_dependencies(cli_tests barrier-tool)
+add_dependencies(cli_tests barrier-tool long_trace)
 
 # Three builds of one program, for the tests of call sites.
 function(add_wrapper_program build)

@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "report/finding_keys.h"
+#include "report/findings/keys.h"
 #include "tests/cli/fixture.h"
 
 namespace barrier {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "replay/diff_outputs.h"
+#include "replay/diff/outputs.h"
 #include "tests/cli/fixture.h"
 
 namespace barrier {

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-#include "replay/output_files.h"
+#include "replay/outputs/files.h"
 #include "tests/support/run.h"
 #include "tests/support/sample_trace.h"
 #include "tests/support/temp_folder.h"

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "report/json.h"
-#include "report/text.h"
+#include "report/common/json.h"
+#include "report/common/text.h"
 #include "tests/cli/fixture.h"
 
 namespace barrier {

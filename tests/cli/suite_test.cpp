@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "format/error.h"
-#include "replay/isolation.h"
+#include "replay/suite/isolation.h"
 #include "tests/cli/fixture.h"
 
 namespace barrier {

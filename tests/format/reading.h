@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "format/error.h"
-#include "format/trace_reader.h"
+#include "format/io/trace_reader.h"
 #include "tests/support/sample_trace.h"
 #include "tests/support/temp_folder.h"
 

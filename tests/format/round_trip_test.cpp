@@ -3,7 +3,7 @@
 #include <random>
 
 #include "format/reflect.h"
-#include "format/text_form.h"
+#include "format/text/text_form.h"
 #include "tests/format/reading.h"
 
 namespace barrier {

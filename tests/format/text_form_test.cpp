@@ -1,4 +1,4 @@
-#include "format/convert.h"
+#include "format/io/convert.h"
 #include "tests/format/reading.h"
 
 namespace barrier {

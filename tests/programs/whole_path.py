@@ -114,7 +114,7 @@ def main() -> None:
         check_replay(tool, program, trace)
         check_validation_reports_a_known_hazard(tool, args.scenarios, Path(folder))
         check_optimize(tool, trace)
-        copies = Path(__file__).parent.parent / "trust/copies.py"
+        copies = Path(__file__).parent.parent / "replay/trim/copies.py"
         subprocess.run([sys.executable, "-B", copies, tool.path, trace], check=True)
 
 

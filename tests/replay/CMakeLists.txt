@@ -1,17 +1,22 @@
 barrier_add_test(replay
-  command_line_test.cpp
-  compute_test.cpp
-  drawing_test.cpp
-  outputs_test.cpp
-  synchronization_test.cpp
-  transfers_test.cpp
+  run/command_line_test.cpp
+  run/compute_test.cpp
+  run/drawing_test.cpp
+  outputs/outputs_test.cpp
+  run/synchronization_test.cpp
+  run/transfers_test.cpp
 )
 barrier_add_shaders(replay_tests
-  shaders/add.comp
-  shaders/flat.frag
-  shaders/invert.frag
-  shaders/place.vert
-  shaders/sample.comp
+  run/shaders/add.comp
+  run/shaders/flat.frag
+  run/shaders/invert.frag
+  run/shaders/place.vert
+  run/shaders/sample.comp
 )
 target_link_libraries(replay_tests PRIVATE barrier::replay PkgConfig::xxhash)
 add_dependencies(replay_tests barrier-tool)
+
+add_tool_test(Diff.EveryFormatTheScoresAndTheFirstStep diff/diff_test.py)
+add_tool_test(Suite.TheManifestProgramsAndReports suite/suite_test.py)
+
+add_subdirectory(trim)

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "format/chunk_file.h"
+#include "format/file/chunk_file.h"
 
 namespace barrier::sample {
 namespace {

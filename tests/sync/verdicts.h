@@ -5,9 +5,9 @@
 
 #include <gmock/gmock.h>
 
-#include "report/listing.h"
+#include "report/trace/listing.h"
 #include "sync/check.h"
-#include "tests/sync/support/scenario.h"
+#include "tests/support/scenario/scenario.h"
 
 namespace barrier {
 

@@ -186,7 +186,7 @@ def main() -> None:
     header += ["};", *dict.fromkeys(hooks)]
     head = ["#pragma once", "#include <vulkan/vulkan_core.h>"]
     write(args.folder / "hooks.h", in_namespace(head, header))
-    head = ['#include "capture/layer/capture.h"', '#include "capture/layer/device.h"']
+    head = ['#include "capture/layer/state/capture.h"', '#include "capture/layer/state/device.h"']
     write(args.folder / "entry_points.cpp", in_namespace(head, entry_points_source(commands)))
     write(args.folder / "feature_rows.inc", feature_rows(registry))
     extensions = filter(is_modelled, registry.findall("extensions/extension"))

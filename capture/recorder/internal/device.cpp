@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "capture/recorder/internal/lowering.h"
-#include "format/chunk_file.h"
+#include "format/file/chunk_file.h"
 #include "format/formats.h"
 
 namespace barrier::recording {

@@ -11,7 +11,7 @@
 #include "format/bind_group_parts.h"
 #include "format/objects.h"
 #include "format/trace_builder.h"
-#include "format/validate.h"
+#include "format/validate/validate.h"
 
 namespace barrier::recording {
 

@@ -1,6 +1,6 @@
 // Acceleration structures and shader tables.
 #include "capture/recorder/internal/encoder.h"
-#include "format/validate_support.h"
+#include "format/validate/support.h"
 
 namespace barrier::recording {
 

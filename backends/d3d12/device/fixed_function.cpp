@@ -1,0 +1,285 @@
+#include <cmath>
+
+#include "format/formats.h"
+
+#include "backends/d3d12/device/dxgi_formats.h"
+#include "backends/d3d12/device/fixed_function.h"
+
+namespace barrier::d3d12 {
+namespace {
+
+struct FactorRow {
+    BlendFactor factor;
+    D3D12_BLEND color;
+    D3D12_BLEND alpha;
+};
+
+constexpr FactorRow factor_rows[] = {
+    {BlendFactor::Zero, D3D12_BLEND_ZERO, D3D12_BLEND_ZERO},
+    {BlendFactor::One, D3D12_BLEND_ONE, D3D12_BLEND_ONE},
+    {BlendFactor::SrcColor, D3D12_BLEND_SRC_COLOR, D3D12_BLEND_SRC_ALPHA},
+    {BlendFactor::OneMinusSrcColor, D3D12_BLEND_INV_SRC_COLOR, D3D12_BLEND_INV_SRC_ALPHA},
+    {BlendFactor::DstColor, D3D12_BLEND_DEST_COLOR, D3D12_BLEND_DEST_ALPHA},
+    {BlendFactor::OneMinusDstColor, D3D12_BLEND_INV_DEST_COLOR, D3D12_BLEND_INV_DEST_ALPHA},
+    {BlendFactor::SrcAlpha, D3D12_BLEND_SRC_ALPHA, D3D12_BLEND_SRC_ALPHA},
+    {BlendFactor::OneMinusSrcAlpha, D3D12_BLEND_INV_SRC_ALPHA, D3D12_BLEND_INV_SRC_ALPHA},
+    {BlendFactor::DstAlpha, D3D12_BLEND_DEST_ALPHA, D3D12_BLEND_DEST_ALPHA},
+    {BlendFactor::OneMinusDstAlpha, D3D12_BLEND_INV_DEST_ALPHA, D3D12_BLEND_INV_DEST_ALPHA},
+    {BlendFactor::ConstantColor, D3D12_BLEND_BLEND_FACTOR, D3D12_BLEND_BLEND_FACTOR},
+    {BlendFactor::OneMinusConstantColor, D3D12_BLEND_INV_BLEND_FACTOR,
+     D3D12_BLEND_INV_BLEND_FACTOR},
+    // The constant's alpha is then set in all four components.
+    {BlendFactor::ConstantAlpha, D3D12_BLEND_BLEND_FACTOR, D3D12_BLEND_BLEND_FACTOR},
+    {BlendFactor::OneMinusConstantAlpha, D3D12_BLEND_INV_BLEND_FACTOR,
+     D3D12_BLEND_INV_BLEND_FACTOR},
+    {BlendFactor::SrcAlphaSaturate, D3D12_BLEND_SRC_ALPHA_SAT, D3D12_BLEND_ONE},
+    {BlendFactor::Src1Color, D3D12_BLEND_SRC1_COLOR, D3D12_BLEND_SRC1_ALPHA},
+    {BlendFactor::OneMinusSrc1Color, D3D12_BLEND_INV_SRC1_COLOR, D3D12_BLEND_INV_SRC1_ALPHA},
+    {BlendFactor::Src1Alpha, D3D12_BLEND_SRC1_ALPHA, D3D12_BLEND_SRC1_ALPHA},
+    {BlendFactor::OneMinusSrc1Alpha, D3D12_BLEND_INV_SRC1_ALPHA, D3D12_BLEND_INV_SRC1_ALPHA},
+};
+
+struct TopologyRow {
+    PrimitiveTopology topology;
+    D3D12_PRIMITIVE_TOPOLOGY_TYPE type;
+    D3D_PRIMITIVE_TOPOLOGY primitives;
+};
+
+constexpr TopologyRow topology_rows[] = {
+    {PrimitiveTopology::PointList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT,
+     D3D_PRIMITIVE_TOPOLOGY_POINTLIST},
+    {PrimitiveTopology::LineList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
+     D3D_PRIMITIVE_TOPOLOGY_LINELIST},
+    {PrimitiveTopology::LineStrip, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
+     D3D_PRIMITIVE_TOPOLOGY_LINESTRIP},
+    {PrimitiveTopology::TriangleList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST},
+    {PrimitiveTopology::TriangleStrip, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+     D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP},
+    // The translator has given it indices.
+    {PrimitiveTopology::TriangleFan, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST},
+};
+
+const TopologyRow& topology_of(const RenderState& state) {
+    for (const TopologyRow& row : topology_rows) {
+        if (row.topology == state.topology) {
+            return row;
+        }
+    }
+    refuse("the topology " + to_string(state.topology));
+}
+
+bool draws_triangles(const RenderState& state) {
+    return topology_of(state).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
+}
+
+/// Direct3D's comparisons, stencil and blend operations are Vulkan's, from 1.
+template <class T, class E> T from_one(E value) { return static_cast<T>(raw(value) + 1); }
+
+bool blends_colors_with(const RenderState& state, BlendFactor factor, BlendFactor inverse) {
+    return std::ranges::any_of(state.blends, [&](const Blend& blend) {
+        return blend.enabled && (blend.src_color == factor || blend.src_color == inverse ||
+                                 blend.dst_color == factor || blend.dst_color == inverse);
+    });
+}
+
+bool spreads_constant_alpha(const RenderState& state) {
+    return blends_colors_with(state, BlendFactor::ConstantAlpha,
+                              BlendFactor::OneMinusConstantAlpha);
+}
+
+D3D12_RENDER_TARGET_BLEND_DESC describe_blend(Blend blend) {
+    if (!blend.enabled) {
+        blend = {.src_color = BlendFactor::One,
+                 .src_alpha = BlendFactor::One,
+                 .write_mask = blend.write_mask};
+    }
+    if (std::max(blend.color_op, blend.alpha_op) > BlendOp::Max) {
+        refuse("the blend operation " + to_string(blend.color_op));
+    }
+    const auto row = [](BlendFactor factor) {
+        return *std::ranges::find(factor_rows, factor, &FactorRow::factor);
+    };
+    return {blend.enabled,
+            FALSE,
+            row(blend.src_color).color,
+            row(blend.dst_color).color,
+            from_one<D3D12_BLEND_OP>(blend.color_op),
+            row(blend.src_alpha).alpha,
+            row(blend.dst_alpha).alpha,
+            from_one<D3D12_BLEND_OP>(blend.alpha_op),
+            D3D12_LOGIC_OP_NOOP,
+            static_cast<UINT8>(raw(blend.write_mask))};
+}
+
+D3D12_DEPTH_STENCILOP_DESC describe_face(const StencilOps& ops) {
+    return {from_one<D3D12_STENCIL_OP>(ops.fail), from_one<D3D12_STENCIL_OP>(ops.depth_fail),
+            from_one<D3D12_STENCIL_OP>(ops.pass), from_one<D3D12_COMPARISON_FUNC>(ops.compare)};
+}
+
+/// Direct3D has one set for both faces.
+const StencilValues& stencil_values(const RenderState& state, const DynamicState& dynamic) {
+    return state.cull == CullMode::Front && draws_triangles(state) ? dynamic.stencil_back
+                                                                   : dynamic.stencil_front;
+}
+
+void require_expressible(const RenderState& state, const DynamicState& dynamic) {
+    const bool lines = topology_of(state).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE ||
+                       state.polygon_mode == PolygonMode::Line;
+    const std::pair<bool, const char*> lacks[] = {
+        {state.polygon_mode > PolygonMode::Line, "polygons drawn as points or rectangles"},
+        {lines && (dynamic.line_width != 1 || state.line_stipple_factor != 0),
+         "wide or stippled lines"},
+        {state.sample_shading && state.samples > 1 && state.min_sample_shading > 0,
+         "a minimum of sample shading"},
+        {state.alpha_to_one, "alpha to one"},
+        {state.depth_bounds_test, "the depth bounds test"},
+        {state.logic_op_enabled && state.logic_op != LogicOp::Copy, "logic operations"},
+        {state.stencil_test && state.cull == CullMode::None && draws_triangles(state) &&
+             dynamic.stencil_front != dynamic.stencil_back,
+         "stencil masks or references that differ between the faces"},
+        {spreads_constant_alpha(state) && blends_colors_with(state, BlendFactor::ConstantColor,
+                                                             BlendFactor::OneMinusConstantColor),
+         "blending with both a constant colour and a constant alpha"},
+    };
+    for (const auto& [used, feature] : lacks) {
+        if (used) {
+            refuse(feature);
+        }
+    }
+}
+
+} // namespace
+
+D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_plain_drawing(const Targets& targets) {
+    if (targets.colors.size() > D3D12_SIMULTANEOUS_RENDER_TARGET_COUNT) {
+        refuse("more than 8 colour attachments");
+    }
+    D3D12_GRAPHICS_PIPELINE_STATE_DESC out{
+        .SampleMask = ~0U,
+        .RasterizerState = {D3D12_FILL_MODE_SOLID, D3D12_CULL_MODE_NONE},
+        .DepthStencilState = {.DepthFunc = D3D12_COMPARISON_FUNC_ALWAYS,
+                              .FrontFace = describe_face({.compare = CompareOp::Always}),
+                              .BackFace = describe_face({.compare = CompareOp::Always})},
+        .PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+        .NumRenderTargets = static_cast<UINT>(targets.colors.size()),
+        .SampleDesc = {1}};
+    std::ranges::fill(out.BlendState.RenderTarget, describe_blend({}));
+    for (std::size_t index = 0; index < targets.colors.size(); ++index) {
+        if (const TextureView& color = targets.colors[index]; color.texture != nullptr) {
+            out.RTVFormats[index] = typed_format(color.format);
+            out.SampleDesc.Count = color.texture->image->samples;
+        }
+    }
+    if (const Resource* depth = targets.depth.texture) {
+        out.DSVFormat = typed_format(depth->image->format);
+        out.SampleDesc.Count = depth->image->samples;
+    }
+    return out;
+}
+
+D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_fixed_function(const RenderState& state,
+                                                           const DynamicState& dynamic,
+                                                           const DrawCall& call) {
+    require_expressible(state, dynamic);
+    const Targets& targets = call.targets;
+    D3D12_GRAPHICS_PIPELINE_STATE_DESC out = describe_plain_drawing(targets);
+    out.BlendState.AlphaToCoverageEnable = state.alpha_to_coverage;
+    out.BlendState.IndependentBlendEnable = targets.colors.size() > 1;
+    for (std::size_t index = 0; index < std::min(targets.colors.size(), state.blends.size());
+         ++index) {
+        Blend blend = state.blends[index];
+        blend.enabled &= !state.logic_op_enabled;
+        out.BlendState.RenderTarget[index] = describe_blend(blend);
+    }
+    out.SampleMask = static_cast<UINT>(state.sample_mask);
+    out.RasterizerState = {.FillMode = state.polygon_mode == PolygonMode::Line
+                                           ? D3D12_FILL_MODE_WIREFRAME
+                                           : D3D12_FILL_MODE_SOLID,
+                           .CullMode = state.cull == CullMode::Front  ? D3D12_CULL_MODE_FRONT
+                                       : state.cull == CullMode::Back ? D3D12_CULL_MODE_BACK
+                                                                      : D3D12_CULL_MODE_NONE,
+                           .FrontCounterClockwise = state.front_face == FrontFace::CounterClockwise,
+                           .DepthClipEnable = state.depth_clip,
+                           .MultisampleEnable = out.SampleDesc.Count > 1};
+    if (state.depth_bias) {
+        out.RasterizerState.DepthBias = static_cast<INT>(std::lround(dynamic.depth_bias_constant));
+        out.RasterizerState.DepthBiasClamp = dynamic.depth_bias_clamp;
+        out.RasterizerState.SlopeScaledDepthBias = dynamic.depth_bias_slope;
+    }
+    D3D12_DEPTH_STENCIL_DESC& tests = out.DepthStencilState;
+    if (state.depth_test && any(targets.depth.range.aspects & Aspect::Depth)) {
+        tests.DepthEnable = TRUE;
+        tests.DepthWriteMask =
+            state.depth_write ? D3D12_DEPTH_WRITE_MASK_ALL : D3D12_DEPTH_WRITE_MASK_ZERO;
+        tests.DepthFunc = from_one<D3D12_COMPARISON_FUNC>(state.depth_compare);
+    }
+    if (state.stencil_test && any(targets.depth.range.aspects & Aspect::Stencil)) {
+        const StencilValues& values = stencil_values(state, dynamic);
+        tests.StencilEnable = TRUE;
+        tests.StencilReadMask = static_cast<UINT8>(values.compare_mask);
+        tests.StencilWriteMask =
+            targets.depth_read_only ? 0 : static_cast<UINT8>(values.write_mask);
+        tests.FrontFace = describe_face(state.stencil_front);
+        tests.BackFace = describe_face(state.stencil_back);
+    }
+    if (state.primitive_restart && call.draw->indexed) {
+        out.IBStripCutValue = call.index_type == IndexType::Uint16
+                                  ? D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFF
+                                  : D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFFFFFF;
+    }
+    out.PrimitiveTopologyType = topology_of(state).type;
+    return out;
+}
+
+std::vector<D3D12_INPUT_ELEMENT_DESC> describe_inputs(const RenderState& state,
+                                                      std::uint64_t locations) {
+    std::vector<D3D12_INPUT_ELEMENT_DESC> elements;
+    for (const auto& [location, slot, format, offset] : state.vertex_attributes) {
+        const auto binding =
+            std::ranges::find(state.vertex_bindings, slot, &VertexBinding::binding);
+        if (location >= 64 || (locations >> location & 1U) == 0 ||
+            binding == state.vertex_bindings.end()) {
+            continue;
+        }
+        if (slot >= D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT) {
+            refuse("vertex bindings past the 32nd");
+        }
+        elements.push_back({"TEXCOORD", location, typed_format(format), slot, offset,
+                            binding->per_instance ? D3D12_INPUT_CLASSIFICATION_PER_INSTANCE_DATA
+                                                  : D3D12_INPUT_CLASSIFICATION_PER_VERTEX_DATA,
+                            binding->per_instance ? binding->divisor : 0});
+    }
+    return elements;
+}
+
+bool set_dynamic_state(ID3D12GraphicsCommandList& list, const RenderState& state,
+                       const DynamicState& dynamic, Rect area) {
+    const Viewport view = dynamic.viewports.empty() ? Viewport{0, 0, 1, 1} : dynamic.viewports[0];
+    const D3D12_VIEWPORT viewport{view.x,         std::min(view.y, view.y + view.height),
+                                  view.width,     std::abs(view.height),
+                                  view.min_depth, view.max_depth};
+    list.RSSetViewports(1, &viewport);
+
+    const bool hidden =
+        state.rasterizer_discard || dynamic.scissors.empty() || view.height == 0 ||
+        (state.cull == (CullMode::Front | CullMode::Back) && draws_triangles(state));
+    const D3D12_RECT bounds = to_d3d12(area);
+    D3D12_RECT scissor = to_d3d12(hidden ? Rect{} : dynamic.scissors[0]);
+    scissor.left = std::clamp(scissor.left, bounds.left, bounds.right);
+    scissor.top = std::clamp(scissor.top, bounds.top, bounds.bottom);
+    scissor.right = std::clamp(scissor.right, scissor.left, bounds.right);
+    scissor.bottom = std::clamp(scissor.bottom, scissor.top, bounds.bottom);
+    list.RSSetScissorRects(1, &scissor);
+
+    const auto [r, g, b, a] = dynamic.blend_constants;
+    const std::array factor =
+        spreads_constant_alpha(state) ? std::array{a, a, a, a} : std::array{r, g, b, a};
+    list.OMSetBlendFactor(factor.data());
+    list.OMSetStencilRef(stencil_values(state, dynamic).reference & 0xffU);
+    list.IASetPrimitiveTopology(topology_of(state).primitives);
+    return view.height > 0;
+}
+
+} // namespace barrier::d3d12

@@ -1,0 +1,45 @@
+// All that differs between Windows and vkd3d on Linux.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "backends/common/backend.h"
+
+#include "backends/d3d12/runtime/api.h"
+
+namespace barrier::d3d12 {
+
+struct Adapter {
+    /// Without the barrier model, which only a device can tell.
+    DeviceInfo info;
+    std::function<HRESULT(REFIID iid, void** device)> create_device;
+};
+
+/// The library stays loaded for good.
+struct Runtime {
+    /// Best first.
+    std::vector<Adapter> adapters;
+    PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize_root_signature = nullptr;
+    PFN_D3D12_GET_DEBUG_INTERFACE get_debug_interface = nullptr;
+    /// WineHQ's vkd3d, which takes some calls and then ignores them.
+    bool is_wine_vkd3d = false;
+};
+
+/// Throws Unavailable if there is none.
+Runtime load_runtime();
+
+struct Compilation {
+    /// Empty if it failed.
+    std::string bytecode;
+    std::string messages;
+};
+
+/// Changes with the compiler's version. Both throw Unavailable if there is no compiler.
+std::string hlsl_compiler_identity();
+Compilation compile_hlsl(const std::string& source, const char* profile);
+
+/// The user's folder for caches. Empty if there is none.
+std::filesystem::path cache_home();
+
+} // namespace barrier::d3d12

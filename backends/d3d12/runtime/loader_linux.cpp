@@ -1,0 +1,191 @@
+// vkd3d, which runs Direct3D 12 on a Vulkan device, and its compiler as a program of its own.
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+
+#include <dlfcn.h>
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fmt/core.h>
+#include <vulkan/vulkan_core.h>
+
+#include "format/error.h"
+
+#include "backends/d3d12/runtime/loader.h"
+
+namespace barrier::d3d12 {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr rlim_t most_compiler_seconds = 120;
+
+std::string variable(const char* name, const std::string& otherwise = "") {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : otherwise;
+}
+
+void* open_library(const std::string& name, const char* package) {
+    void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NODELETE);
+    if (library == nullptr) {
+        throw Unavailable(
+            fmt::format("no Direct3D 12 runtime: {}; install {}", dlerror(), package));
+    }
+    return library;
+}
+
+template <class F> F symbol(void* library, const char* name) {
+    void* address = dlsym(library, name);
+    if (address == nullptr) {
+        throw Unavailable(fmt::format("no Direct3D 12 runtime: {}", dlerror()));
+    }
+    return reinterpret_cast<F>(address);
+}
+
+/// vkd3d has no adapters. It takes a Vulkan device by its index in this list.
+std::vector<VkPhysicalDeviceProperties> vulkan_devices() {
+    void* loader = open_library("libvulkan.so.1", "libvulkan1");
+    const VkInstanceCreateInfo info{VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO};
+    VkInstance instance = VK_NULL_HANDLE;
+    if (symbol<PFN_vkCreateInstance>(loader, "vkCreateInstance")(&info, nullptr, &instance) < 0) {
+        return {};
+    }
+    std::array<VkPhysicalDevice, 32> handles{};
+    std::uint32_t count = handles.size();
+    if (symbol<PFN_vkEnumeratePhysicalDevices>(loader, "vkEnumeratePhysicalDevices")(
+            instance, &count, handles.data()) < 0) {
+        count = 0;
+    }
+    std::vector<VkPhysicalDeviceProperties> devices(count);
+    for (std::uint32_t index = 0; index < count; ++index) {
+        symbol<PFN_vkGetPhysicalDeviceProperties>(loader, "vkGetPhysicalDeviceProperties")(
+            handles.at(index), &devices[index]);
+    }
+    symbol<PFN_vkDestroyInstance>(loader, "vkDestroyInstance")(instance, nullptr);
+    return devices;
+}
+
+/// The command that starts the compiler. The one from setup/ has a C library of its own.
+std::vector<std::string> compiler_command() {
+    if (std::string chosen = variable("BARRIER_HLSL_COMPILER"); !chosen.empty()) {
+        return {std::move(chosen)};
+    }
+    std::error_code ignored;
+    const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+    for (const fs::path& root : {prefix, prefix.parent_path()}) {
+        const fs::path usr = root / "libexec/barrier-tool/vkd3d/usr";
+        for (const auto& file : fs::recursive_directory_iterator(usr / "lib", ignored)) {
+            if (file.path().filename().string().starts_with("ld-linux")) {
+                return {file.path(), "--library-path", file.path().parent_path(),
+                        usr / "bin/vkd3d-compiler"};
+            }
+        }
+    }
+    return {"vkd3d-compiler"};
+}
+
+using TemporaryFile = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+TemporaryFile temporary_file(const std::string& text = "") {
+    TemporaryFile file(std::tmpfile(), std::fclose);
+    if (!file || std::fwrite(text.data(), 1, text.size(), file.get()) != text.size() ||
+        std::fseek(file.get(), 0, SEEK_SET) != 0) {
+        throw Unavailable(fmt::format("no temporary file for a shader: {}", std::strerror(errno)));
+    }
+    return file;
+}
+
+std::string contents(const TemporaryFile& file) {
+    std::string text(std::max<off_t>(lseek(fileno(file.get()), 0, SEEK_END), 0), '\0');
+    text.resize(std::max<ssize_t>(pread(fileno(file.get()), text.data(), text.size(), 0), 0));
+    return text;
+}
+
+Compilation run_compiler(const std::vector<std::string>& arguments, const std::string& input) {
+    std::vector<std::string> command = compiler_command();
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    std::vector<char*> words(command.size() + 1);
+    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+    const std::array streams{temporary_file(input), temporary_file(), temporary_file()};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int stream = 0; stream < 3; ++stream) {
+        posix_spawn_file_actions_adddup2(&actions, fileno(streams.at(stream).get()), stream);
+    }
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) {
+        throw Unavailable(fmt::format(
+            "no HLSL compiler ({}: {}); run ./dev build, or set BARRIER_HLSL_COMPILER to the "
+            "vkd3d-compiler of vkd3d 2.1 or later",
+            command[0], std::strerror(error)));
+    }
+    const rlimit limit{most_compiler_seconds, most_compiler_seconds};
+    prlimit(child, RLIMIT_CPU, &limit, nullptr);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    if (WIFSIGNALED(status)) {
+        return {"", fmt::format("the compiler ended by a signal: {}", strsignal(WTERMSIG(status)))};
+    }
+    return {status == 0 ? contents(streams[1]) : "", contents(streams[2])};
+}
+
+} // namespace
+
+Runtime load_runtime() {
+    // vkd3d would report each label and aliasing barrier on standard error.
+    setenv("VKD3D_DEBUG", "none", 0);
+    setenv("VKD3D_SHADER_DEBUG", "none", 0);
+    const std::string name = variable("BARRIER_D3D12_RUNTIME", "libvkd3d-utils.so.1");
+    void* library = open_library(name, "libvkd3d-utils1");
+    const auto create_device = symbol<PFN_D3D12_CREATE_DEVICE>(library, "D3D12CreateDevice");
+    Runtime runtime{
+        {},
+        symbol<PFN_D3D12_SERIALIZE_ROOT_SIGNATURE>(library, "D3D12SerializeRootSignature"),
+        symbol<PFN_D3D12_GET_DEBUG_INTERFACE>(library, "D3D12GetDebugInterface"),
+        dlsym(library, "vkd3d_create_event") != nullptr};
+    const auto version = reinterpret_cast<const char* (*)(unsigned*, unsigned*)>(
+        dlsym(library, "vkd3d_shader_get_version"));
+    std::string driver = fs::path(name).filename();
+    if (unsigned major = 0, minor = 0; version != nullptr && version(&major, &minor) != nullptr) {
+        driver = fmt::format("vkd3d {}.{}", major, minor);
+    }
+    constexpr std::pair<VkPhysicalDeviceType, const char*> kinds[] = {
+        {VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU, "discrete"},
+        {VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU, "integrated"},
+        {VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU, "virtual"},
+        {VK_PHYSICAL_DEVICE_TYPE_CPU, "software"},
+        {VK_PHYSICAL_DEVICE_TYPE_OTHER, "other"}};
+    const std::vector<VkPhysicalDeviceProperties> devices = vulkan_devices();
+    for (const auto& [type, kind] : kinds) {
+        for (std::size_t index = 0; index < devices.size(); ++index) {
+            if (devices[index].deviceType == type) {
+                runtime.adapters.push_back(
+                    {{.name = devices[index].deviceName, .kind = kind, .driver = driver},
+                     [=](REFIID iid, void** device) {
+                         setenv("VKD3D_VULKAN_DEVICE", std::to_string(index).c_str(), 1);
+                         return create_device(nullptr, D3D_FEATURE_LEVEL_11_0, iid, device);
+                     }});
+            }
+        }
+    }
+    return runtime;
+}
+
+std::string hlsl_compiler_identity() { return run_compiler({"--version"}, "").bytecode; }
+
+Compilation compile_hlsl(const std::string& source, const char* profile) {
+    return run_compiler({"-x", "hlsl", "-b", "dxbc-tpf", "-p", profile}, source);
+}
+
+fs::path cache_home() {
+    const std::string home = variable("HOME");
+    return variable("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+}
+
+} // namespace barrier::d3d12

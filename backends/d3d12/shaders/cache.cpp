@@ -1,0 +1,89 @@
+#include "backends/d3d12/shaders/cache.h"
+
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include "backends/d3d12/shaders/hlsl_text.h"
+#include "format/error.h"
+
+#include "backends/d3d12/runtime/loader.h"
+
+namespace barrier::d3d12 {
+namespace {
+
+constexpr std::size_t digest_size = 32;
+
+std::string digest(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+/// An entry starts with the digest of the rest, so a damaged one counts as missing.
+std::string read_entry(const std::filesystem::path& file) {
+    std::ostringstream stream;
+    stream << std::ifstream(file, std::ios::binary).rdbuf();
+    const std::string entry = stream.str();
+    const std::string bytecode = entry.substr(std::min(entry.size(), digest_size));
+    return entry.starts_with(digest(bytecode)) ? bytecode : "";
+}
+
+/// A cache that can't be written only costs time.
+void write_entry(const std::filesystem::path& file, const std::string& bytecode) {
+    std::error_code ignored;
+    std::filesystem::create_directories(file.parent_path(), ignored);
+    std::filesystem::path draft = file;
+    draft += fmt::format(".{:x}", std::random_device()());
+    std::ofstream(draft, std::ios::binary) << digest(bytecode) << bytecode;
+    std::filesystem::rename(draft, file, ignored);
+    std::filesystem::remove(draft, ignored);
+}
+
+/// Compilers write "FILE:LINE:COLUMN: TEXT" or "FILE(LINE,COLUMN): TEXT", and warnings alike.
+std::string first_error(const std::string& messages, const std::string& source) {
+    const std::vector<std::string> code = lines_of(source);
+    for (const std::string& line : lines_of(messages)) {
+        const std::size_t text = line.find(": ");
+        const std::size_t place = line.find_first_of(":(");
+        if (text == std::string::npos || line.find(": W", text) == text ||
+            line.find(": warning", text) == text) {
+            continue;
+        }
+        const std::size_t number = std::strtoul(line.c_str() + place + 1, nullptr, 10);
+        return number == 0 || number > code.size()
+                   ? line
+                   : fmt::format("{} In HLSL: {:.200}", line.substr(text + 2),
+                                 trimmed(code[number - 1]));
+    }
+    return "the compiler failed";
+}
+
+} // namespace
+
+std::string compile_cached(const std::string& source, const char* profile,
+                           const std::string& what) {
+    static const std::string compiler = hlsl_compiler_identity();
+    const std::filesystem::path home = cache_home();
+    const std::filesystem::path file =
+        home / "barrier-tool" / "dxbc" / digest(compiler + profile + source);
+    if (std::string known = home.empty() ? "" : read_entry(file); !known.empty()) {
+        return known;
+    }
+    if (const char* folder = std::getenv("BARRIER_HLSL_FOLDER")) {
+        std::ofstream(std::filesystem::path(folder) / file.filename().concat(".hlsl")) << source;
+    }
+    Compilation result = compile_hlsl(source, profile);
+    if (result.bytecode.empty()) {
+        throw Unavailable(fmt::format("{} does not compile for Direct3D 12: {}", what,
+                                      first_error(result.messages, source)));
+    }
+    if (!home.empty()) {
+        write_entry(file, result.bytecode);
+    }
+    return std::move(result.bytecode);
+}
+
+} // namespace barrier::d3d12

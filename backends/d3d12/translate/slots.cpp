@@ -1,0 +1,146 @@
+#include "backends/d3d12/translate/slots.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "backends/d3d12/translate/resources.h"
+#include "backends/d3d12/translate/spirv_words.h"
+#include "backends/common/shader_interface.h"
+#include "sync/shaders/uses.h"
+
+namespace barrier::d3d12 {
+namespace {
+
+/// An index that only the device knows becomes a switch over the elements.
+constexpr std::uint32_t most_indexed_elements = 32;
+
+constexpr std::pair<DescriptorType, SlotKind> slot_kinds[] = {
+    {DescriptorType::Sampler, SlotKind::Sampler},
+    {DescriptorType::CombinedImageSampler, SlotKind::Texture},
+    {DescriptorType::CombinedImageSampler, SlotKind::Sampler},
+    {DescriptorType::SampledImage, SlotKind::Texture},
+    {DescriptorType::StorageImage, SlotKind::Texture},
+    {DescriptorType::InputAttachment, SlotKind::Texture},
+    {DescriptorType::UniformTexelBuffer, SlotKind::Texels},
+    {DescriptorType::StorageTexelBuffer, SlotKind::Texels},
+    {DescriptorType::UniformBuffer, SlotKind::Constants},
+    {DescriptorType::UniformBufferDynamic, SlotKind::Constants},
+    {DescriptorType::InlineUniformBlock, SlotKind::Constants},
+    {DescriptorType::StorageBuffer, SlotKind::Words},
+    {DescriptorType::StorageBufferDynamic, SlotKind::Words},
+};
+
+constexpr spv::BuiltIn argument_builtins[] = {spv::BuiltInVertexIndex, spv::BuiltInInstanceIndex,
+                                              spv::BuiltInBaseVertex,  spv::BuiltInBaseInstance,
+                                              spv::BuiltInDrawIndex,   spv::BuiltInNumWorkgroups};
+
+bool has_dynamic_offset(const BindingLayout& binding) {
+    return binding.type == DescriptorType::UniformBufferDynamic ||
+           binding.type == DescriptorType::StorageBufferDynamic;
+}
+
+bool declares_arguments(const Shader& shader) {
+    bool found = false;
+    for_each_instruction(shader.spirv, [&](spv::Op op, auto operands) {
+        found |= op == spv::OpDecorate && operands[1] == spv::DecorationBuiltIn &&
+                 std::ranges::count(argument_builtins, spv::BuiltIn(operands[2])) != 0;
+    });
+    return found;
+}
+
+void add_slots(const BindingUse& use, const BindGroupLayout& layout, const std::string& shader,
+               std::vector<Slot>& slots) {
+    const auto binding = std::ranges::find(layout.bindings, use.binding, &BindingLayout::binding);
+    if (std::ranges::count(slot_kinds, binding->type,
+                           &std::pair<DescriptorType, SlotKind>::first) == 0) {
+        refuse(fmt::format("{} descriptors, which {} uses", to_string(binding->type), shader));
+    }
+    const std::uint32_t count =
+        binding->type == DescriptorType::InlineUniformBlock ? 1 : binding->count;
+    if (!use.element && count > most_indexed_elements) {
+        refuse(fmt::format("a dynamic index into more than {} descriptors, which {} uses",
+                           most_indexed_elements, shader));
+    }
+    const std::uint32_t end = use.element ? *use.element + 1 : count;
+    for (std::uint32_t element = use.element.value_or(0); element < end; ++element) {
+        if (std::ranges::any_of(slots, [&](const Slot& slot) {
+                return slot.set == use.set && slot.binding == use.binding &&
+                       slot.element == element;
+            })) {
+            continue;
+        }
+        Slot slot{use.set, use.binding, element, register_count(slots)};
+        slot.race = race_of((use.element || count == 1) && (use.reads || use.writes), use.writes,
+                            use.atomic);
+        if (has_dynamic_offset(*binding)) {
+            slot.dynamic_index =
+                static_cast<std::int32_t>(dynamic_elements_before(layout, use.binding) + element);
+        }
+        for (const auto& [type, kind] : slot_kinds) {
+            if (type == binding->type) {
+                slot.kind = kind;
+                slots.push_back(slot);
+            }
+        }
+    }
+}
+
+} // namespace
+
+std::uint32_t dynamic_elements_before(const BindGroupLayout& layout, std::uint32_t binding) {
+    std::uint32_t count = 0;
+    for (const BindingLayout& each : layout.bindings) {
+        count += each.binding < binding && has_dynamic_offset(each) ? each.count : 0;
+    }
+    return count;
+}
+
+std::string shader_text(const PipelineShader& shader, PipelineId pipeline, const Objects& objects) {
+    return fmt::format("the {} shader \"{}\" of \"{}\"", to_string(shader.stage),
+                       objects.name(shader.shader), objects.name(pipeline));
+}
+
+PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
+    const PipelineLayout& layout = objects.get(pipeline.layout);
+    PipelineSlots result{pipeline.id};
+    for (const ConstantRange& range : layout.constants) {
+        result.constant_bytes = std::max(result.constant_bytes, range.offset + range.size);
+    }
+    check_shader_interface(pipeline, objects);
+    std::vector<BindingUse> writes;
+    for (const PipelineShader& shader : pipeline.shaders) {
+        const std::string name = shader_text(shader, pipeline.id, objects);
+        if (!any(shader.stage &
+                 (ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute))) {
+            refuse(name + ": it has only vertex, fragment and compute shaders");
+        }
+        const Shader& code = objects.get(shader.shader);
+        const ShaderUses uses = shader_uses(code, shader);
+        if (!uses.addresses.empty()) {
+            refuse("buffer device addresses, which " + name + " uses");
+        }
+        result.reads_arguments |= declares_arguments(code);
+        result.input_locations |= shader.stage == ShaderStage::Vertex ? uses.input_locations : 0;
+        StageSlots& stage = result.stages.emplace_back(StageSlots{shader});
+        for (const BindingUse& use : uses.bindings) {
+            add_slots(use, objects.get(layout.groups.at(use.set)), name, stage.slots);
+            if (use.writes) {
+                writes.push_back(use);
+            }
+        }
+    }
+    for (StageSlots& stage : result.stages) {
+        for (Slot& slot : stage.slots) {
+            slot.unordered = std::ranges::any_of(writes, [&](const BindingUse& use) {
+                return use.set == slot.set && use.binding == slot.binding &&
+                       use.element.value_or(slot.element) == slot.element;
+            });
+        }
+    }
+    return result;
+}
+
+} // namespace barrier::d3d12

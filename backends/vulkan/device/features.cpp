@@ -1,0 +1,184 @@
+#include "backends/vulkan/device/features.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "backends/vulkan/device/instance.h"
+
+namespace barrier::vulkan {
+namespace {
+
+struct FeatureRow {
+    VkStructureType type;
+    std::string_view extension; ///< empty: core
+    std::string_view names;
+};
+constexpr FeatureRow feature_rows[] = {
+#include "backends/feature_rows.inc"
+};
+
+struct CapabilityRow {
+    std::uint32_t number;
+    std::string_view name;
+    std::string_view given_by; ///< any one of these features and extensions
+};
+constexpr CapabilityRow capability_rows[] = {
+#include "backends/capability_rows.inc"
+};
+
+/// Those that a trace's records or shaders can ask for.
+constexpr const char* usable_extensions[] = {
+    "VK_EXT_4444_formats",
+    "VK_EXT_custom_border_color",
+    "VK_EXT_depth_clip_control",
+    "VK_EXT_depth_clip_enable",
+    "VK_EXT_depth_range_unrestricted",
+    "VK_EXT_fragment_shader_interlock",
+    "VK_EXT_image_2d_view_of_3d",
+    "VK_EXT_index_type_uint8",
+    "VK_EXT_line_rasterization",
+    "VK_EXT_load_store_op_none",
+    "VK_EXT_mesh_shader",
+    "VK_EXT_non_seamless_cube_map",
+    "VK_EXT_post_depth_coverage",
+    "VK_EXT_primitive_topology_list_restart",
+    "VK_EXT_provoking_vertex",
+    "VK_EXT_robustness2",
+    "VK_EXT_shader_atomic_float",
+    "VK_EXT_shader_atomic_float2",
+    "VK_EXT_shader_image_atomic_int64",
+    "VK_EXT_shader_stencil_export",
+    "VK_EXT_shader_subgroup_ballot",
+    "VK_EXT_shader_subgroup_vote",
+    "VK_EXT_shader_viewport_index_layer",
+    "VK_EXT_vertex_attribute_divisor",
+    "VK_GOOGLE_decorate_string",
+    "VK_GOOGLE_hlsl_functionality1",
+    "VK_GOOGLE_user_type",
+    "VK_KHR_fragment_shader_barycentric",
+    "VK_KHR_shader_clock",
+    "VK_KHR_shader_subgroup_uniform_control_flow",
+    "VK_KHR_workgroup_memory_explicit_layout",
+};
+
+/// A driver may load much more for these, so a program that was captured without them goes without.
+constexpr const char* ray_extensions[] = {
+    "VK_KHR_acceleration_structure",   "VK_KHR_deferred_host_operations", "VK_KHR_ray_query",
+    "VK_KHR_ray_tracing_maintenance1", "VK_KHR_ray_tracing_pipeline",
+};
+
+/// Features that change results or speed just by being on.
+constexpr std::string_view opt_in_prefixes[] = {"robust", "sparse", "protected"};
+/// Parts of the names of those that replay never uses.
+constexpr std::string_view unused_parts[] = {"CaptureReplay", "MultiDevice", "ShadingRate"};
+
+/// The Recorder knows no device, and so lists no features.
+bool may_use(const std::vector<std::string>& listed, std::string_view name,
+             const TraceInfo& trace) {
+    return (trace.features.empty() && trace.extensions.empty()) ||
+           std::find(listed.begin(), listed.end(), name) != listed.end();
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+    std::vector<std::string_view> result;
+    while (!text.empty()) {
+        result.push_back(text.substr(0, text.find(' ')));
+        text.remove_prefix(std::min(result.back().size() + 1, text.size()));
+    }
+    return result;
+}
+
+bool is_wanted(std::string_view feature, const TraceInfo& trace) {
+    const auto program_had = [&](std::string_view name) {
+        return std::find(trace.features.begin(), trace.features.end(), name) !=
+               trace.features.end();
+    };
+    if (feature == "bufferDeviceAddress") {
+        return may_use(trace.features, feature, trace);
+    }
+    if (std::any_of(std::begin(unused_parts), std::end(unused_parts), [&](std::string_view part) {
+            return feature.find(part) != std::string_view::npos;
+        })) {
+        return false;
+    }
+    if (feature == "robustBufferAccess2" && !program_had("robustBufferAccess")) {
+        return false;
+    }
+    return std::none_of(std::begin(opt_in_prefixes), std::end(opt_in_prefixes),
+                        [&](std::string_view prefix) { return feature.starts_with(prefix); }) ||
+           program_had(feature);
+}
+
+/// Calls `visit` with the operands of each instruction that has this opcode.
+template <class F> void for_each_instruction(const Shader& shader, std::uint32_t opcode, F visit) {
+    constexpr std::size_t header_words = 5;
+    const std::span<const std::uint32_t> code = shader.spirv;
+    for (std::size_t at = header_words; at < code.size();) {
+        const std::size_t length = std::max(code[at] >> 16U, 1U);
+        if ((code[at] & 0xffffU) == opcode && length > 1 && at + length <= code.size()) {
+            visit(code.subspan(at + 1, length - 1));
+        }
+        at += length;
+    }
+}
+
+} // namespace
+
+Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_rays) {
+    const auto offered =
+        enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
+    std::vector<const char*> wanted(std::begin(usable_extensions), std::end(usable_extensions));
+    if (with_rays && may_use(trace.extensions, ray_extensions[0], trace)) {
+        wanted.insert(wanted.end(), std::begin(ray_extensions), std::end(ray_extensions));
+    }
+    for (const char* name : wanted) {
+        if (std::any_of(offered.begin(), offered.end(), [&](const VkExtensionProperties& other) {
+                return std::string_view(name) == other.extensionName;
+            })) {
+            extensions_.push_back(name);
+            enabled_.insert(name);
+        }
+    }
+    std::vector<std::string_view> names;
+    for (const FeatureRow& row : feature_rows) {
+        if (row.extension.empty() || has(row.extension)) {
+            structs_.push_back({row.type});
+            names.push_back(row.names);
+        }
+    }
+    for (std::size_t index = 1; index < structs_.size(); ++index) {
+        structs_[index - 1].next = &structs_[index];
+    }
+    vkGetPhysicalDeviceFeatures2(device,
+                                 reinterpret_cast<VkPhysicalDeviceFeatures2*>(structs_.data()));
+    for (std::size_t index = 0; index < structs_.size(); ++index) {
+        VkBool32* value = structs_[index].values;
+        for (const std::string_view name : words(names[index])) {
+            *value = *value != VK_FALSE && is_wanted(name, trace) ? VK_TRUE : VK_FALSE;
+            if (*value++ == VK_TRUE) {
+                enabled_.insert(name);
+            }
+        }
+    }
+}
+
+std::string Features::missing_for(const Shader& shader) const {
+    constexpr std::uint32_t op_capability = 17;
+    std::string missing;
+    for_each_instruction(shader, op_capability, [&](std::span<const std::uint32_t> operands) {
+        for (const CapabilityRow& row : capability_rows) {
+            if (row.number != operands[0]) {
+                continue;
+            }
+            const auto ways = words(row.given_by);
+            if (std::none_of(ways.begin(), ways.end(), [&](auto way) { return has(way); })) {
+                missing += fmt::format("{}{} (capability {})", missing.empty() ? "" : ", ",
+                                       ways.front(), row.name);
+            }
+        }
+    });
+    return missing;
+}
+
+} // namespace barrier::vulkan

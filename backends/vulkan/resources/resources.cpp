@@ -1,0 +1,280 @@
+#include "backends/vulkan/resources/resources.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "backends/common/covered_ranges.h"
+#include "format/formats.h"
+
+namespace barrier::vulkan {
+namespace {
+
+constexpr BufferUsage buffer_usages = BufferUsage::UniformTexelBuffer |
+                                      BufferUsage::StorageTexelBuffer | BufferUsage::UniformBuffer |
+                                      BufferUsage::StorageBuffer | BufferUsage::IndexBuffer |
+                                      BufferUsage::VertexBuffer | BufferUsage::IndirectBuffer;
+constexpr ImageUsage view_usages = ImageUsage::Sampled | ImageUsage::Storage |
+                                   ImageUsage::ColorAttachment |
+                                   ImageUsage::DepthStencilAttachment | ImageUsage::InputAttachment;
+constexpr VkImageCreateFlags image_flags =
+    VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT |
+    VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
+    VK_IMAGE_CREATE_EXTENDED_USAGE_BIT | VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT;
+
+/// Room for a device that rounds up the size of a heap's last buffer, and the largest alignment
+/// that any asks of a buffer.
+constexpr std::uint64_t heap_slack = 64 << 10;
+
+std::uint64_t whole_words(std::uint64_t bytes) { return (bytes + 3) / 4 * 4; }
+
+Placement placement_of(const Buffer& buffer) {
+    return buffer.host_visible ? Placement::HostBuffer : Placement::DeviceBuffer;
+}
+
+} // namespace
+
+bool Resources::place_in_heap(const Buffer& description, DeviceBuffer& buffer) {
+    const VkMemoryRequirements needs = memory_.needs_of(buffer.handle);
+    const std::uint64_t heap_size = objects_.get(description.heap).size;
+    const std::uint64_t start = description.heap_offset;
+    if (start % needs.alignment != 0 || needs.size > description.size + heap_slack) {
+        return false;
+    }
+    DeviceHeap& heap = heaps_[description.heap];
+    if (heap.memory.block == nullptr) {
+        memory_.require_room(heap_size);
+        heap.memory = memory_.allocate({heap_size + heap_slack, heap_slack, needs.memoryTypeBits},
+                                       placement_of(description));
+    }
+    if ((needs.memoryTypeBits >> heap.memory.block->type & 1U) == 0) {
+        return false;
+    }
+    buffer.memory = {heap.memory.block, heap.memory.offset + start};
+    memory_.bind(buffer);
+    for (const ByteRange& fresh :
+         cover(heap.covered, start, start + whole_words(description.size))) {
+        transfers_.zero(buffer, {fresh.offset - start, fresh.size});
+    }
+    return true;
+}
+
+void Resources::refuse_lost_overlap(const Buffer& description, bool placed) {
+    const auto refuse_if_overlapping = [&](BufferId id) {
+        const Buffer& other = objects_.get(id);
+        if (other.heap == description.heap &&
+            other.heap_offset < description.heap_offset + description.size &&
+            description.heap_offset < other.heap_offset + other.size) {
+            device_.lacks(fmt::format("a buffer alignment that lets \"{}\" overlap \"{}\"",
+                                      objects_.name(description.id), objects_.name(id)));
+        }
+    };
+    if (placed) {
+        std::for_each(displaced_.begin(), displaced_.end(), refuse_if_overlapping);
+        return;
+    }
+    for (const auto& entry : buffers_) {
+        refuse_if_overlapping(entry.first);
+    }
+    displaced_.insert(description.id);
+}
+
+const DeviceBuffer& Resources::buffer(BufferId id) {
+    if (const auto found = buffers_.find(id); found != buffers_.end()) {
+        return found->second;
+    }
+    const Buffer& description = objects_.get(id);
+    BufferUsage usage = description.usage & buffer_usages;
+    const bool addressed =
+        device_.features.has("bufferDeviceAddress") &&
+        (description.address != 0 || any(description.usage & BufferUsage::ShaderDeviceAddress));
+    usage |= addressed ? BufferUsage::ShaderDeviceAddress : BufferUsage::None;
+    if (device_.features.has("accelerationStructure")) {
+        usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
+    }
+    DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage),
+                                                      handovers_.buffers.contains(id))};
+    device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
+    const bool in_heap = description.heap != HeapId::None;
+    const bool placed = in_heap && place_in_heap(description, buffer);
+    if (in_heap) {
+        refuse_lost_overlap(description, placed);
+    }
+    if (!placed) {
+        VkMemoryRequirements needs = memory_.needs_of(buffer.handle);
+        needs.alignment = std::max(needs.alignment, addressed ? address_alignment : 1);
+        buffer.memory = memory_.allocate(needs, placement_of(description));
+        memory_.bind(buffer);
+        transfers_.zero(buffer, {0, std::max<std::uint64_t>(whole_words(description.size), 4)});
+    }
+    buffer.address = addressed ? memory_.address_of(buffer.handle) : 0;
+    return buffers_[id] = std::move(buffer);
+}
+
+/// The host reaches texels only by copies here, so even a linear image is best made optimal.
+VkImageTiling Resources::choose_tiling(const VkImageCreateInfo& info, ImageId id) const {
+    for (const VkImageTiling tiling : {VK_IMAGE_TILING_OPTIMAL, VK_IMAGE_TILING_LINEAR}) {
+        VkImageFormatProperties most;
+        if (vkGetPhysicalDeviceImageFormatProperties(device_.physical.handle, info.format,
+                                                     info.imageType, tiling, info.usage, info.flags,
+                                                     &most) == VK_SUCCESS &&
+            info.extent.width <= most.maxExtent.width &&
+            info.extent.height <= most.maxExtent.height &&
+            info.extent.depth <= most.maxExtent.depth && info.mipLevels <= most.maxMipLevels &&
+            info.arrayLayers <= most.maxArrayLayers && (info.samples & most.sampleCounts) != 0) {
+            return tiling;
+        }
+    }
+    const Image& image = objects_.get(id);
+    device_.lacks(fmt::format(
+        "an image like \"{}\" ({}, {}x{}x{}, {} mips, {} layers, {} samples, usage {})",
+        objects_.name(id), to_string(image.format), image.extent.width, image.extent.height,
+        image.extent.depth, image.mips, image.layers, image.samples, to_string(image.usage)));
+}
+
+DeviceImage& Resources::image(ImageId id) {
+    if (const auto found = images_.find(id); found != images_.end()) {
+        return found->second;
+    }
+    const Image& description = objects_.get(id);
+    VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                           .flags = raw(description.flags) & image_flags,
+                           .imageType = static_cast<VkImageType>(description.type),
+                           .format = to_vk(description.format),
+                           .extent = to_vk(description.extent),
+                           .mipLevels = description.mips,
+                           .arrayLayers = description.layers,
+                           .samples = static_cast<VkSampleCountFlagBits>(description.samples),
+                           .usage = raw((description.usage & view_usages) |
+                                        ImageUsage::TransferSrc | ImageUsage::TransferDst)};
+    device_.require("image2DViewOf3D",
+                    (info.flags & VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT) != 0);
+    if (!handovers_.images.contains(id)) {
+        device_.share(info);
+    }
+    info.tiling = choose_tiling(info, id);
+    for_each_flag(aspects_of(description.format), [&](Aspect aspect) {
+        memory_.require_room(packed_size(description.format, aspect, description.extent,
+                                         description.layers * description.samples));
+    });
+    DeviceImage image{.handle =
+                          device_.create(vkCreateImage, info, vkDestroyImage, "create an image"),
+                      .description = description};
+    image.description.name = objects_.name(id);
+    device_.instance.label(device_, VK_OBJECT_TYPE_IMAGE, image.handle, image.description.name);
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(device_, image.handle, &needs);
+    image.memory =
+        memory_.allocate(needs, info.tiling == VK_IMAGE_TILING_LINEAR ? Placement::LinearImage
+                                                                      : Placement::OptimalImage);
+    check(vkBindImageMemory(device_, image.handle, image.memory.block->handle, image.memory.offset),
+          "bind an image's memory");
+    DeviceImage& stored = images_[id] = std::move(image);
+    transfers_.zero(stored);
+    return stored;
+}
+
+VkImageView Resources::view(ImageViewId id) {
+    Owned<VkImageView>& view = views_[id];
+    if (view != VK_NULL_HANDLE) {
+        return view;
+    }
+    const ImageView& description = objects_.get(id);
+    const DeviceImage& viewed = image(description.image);
+    device_.require("imageCubeArray", description.type == ImageViewType::CubeArray);
+    VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                               .image = viewed.handle,
+                               .viewType = static_cast<VkImageViewType>(description.type),
+                               .format = to_vk(description.format),
+                               .components = std::bit_cast<VkComponentMapping>(description.swizzle),
+                               .subresourceRange = to_vk(description.range)};
+    VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
+                                     raw(description.usage & view_usages)};
+    if (usage.usage != 0) {
+        chain(info, usage);
+    }
+    view = device_.create(vkCreateImageView, info, vkDestroyImageView, "create an image view");
+    device_.instance.label(device_, VK_OBJECT_TYPE_IMAGE_VIEW, view, viewed.description.name);
+    return view;
+}
+
+VkSampler Resources::sampler(SamplerId id) {
+    Owned<VkSampler>& sampler = samplers_[id];
+    if (sampler != VK_NULL_HANDLE) {
+        return sampler;
+    }
+    const Sampler ours = id != SamplerId::None ? objects_.get(id) : Sampler{};
+    VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                             .magFilter = static_cast<VkFilter>(ours.mag_filter),
+                             .minFilter = static_cast<VkFilter>(ours.min_filter),
+                             .mipmapMode = static_cast<VkSamplerMipmapMode>(ours.mipmap_mode),
+                             .addressModeU = static_cast<VkSamplerAddressMode>(ours.address_u),
+                             .addressModeV = static_cast<VkSamplerAddressMode>(ours.address_v),
+                             .addressModeW = static_cast<VkSamplerAddressMode>(ours.address_w),
+                             .mipLodBias = ours.lod_bias,
+                             .anisotropyEnable = ours.max_anisotropy > 0,
+                             .maxAnisotropy =
+                                 std::min(ours.max_anisotropy, device_.limits.maxSamplerAnisotropy),
+                             .compareEnable = ours.compare,
+                             .compareOp = static_cast<VkCompareOp>(ours.compare_op),
+                             .minLod = ours.min_lod,
+                             .maxLod = ours.max_lod,
+                             .borderColor = static_cast<VkBorderColor>(ours.border),
+                             .unnormalizedCoordinates = ours.unnormalized};
+    device_.require("samplerAnisotropy", ours.max_anisotropy > 0);
+    device_.require("VK_EXT_filter_cubic",
+                    std::max(ours.mag_filter, ours.min_filter) > Filter::Linear);
+    device_.require("samplerMirrorClampToEdge",
+                    std::max({ours.address_u, ours.address_v, ours.address_w}) ==
+                        SamplerAddressMode::MirrorClampToEdge);
+    if (ours.non_seamless_cube) {
+        device_.require("nonSeamlessCubeMap");
+        info.flags |= VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT;
+    }
+    VkSamplerCustomBorderColorCreateInfoEXT border{
+        VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT, nullptr,
+        to_vk(ours.custom_border).color};
+    if (ours.border == BorderColor::FloatCustom || ours.border == BorderColor::IntCustom) {
+        device_.require("customBorderColorWithoutFormat");
+        chain(info, border);
+    }
+    VkSamplerReductionModeCreateInfo reduction{VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
+                                               nullptr,
+                                               static_cast<VkSamplerReductionMode>(ours.reduction)};
+    if (ours.reduction != SamplerReductionMode::WeightedAverage) {
+        device_.require("samplerFilterMinmax");
+        chain(info, reduction);
+    }
+    return sampler = device_.create(vkCreateSampler, info, vkDestroySampler, "create a sampler");
+}
+
+void Resources::expect(Handovers handovers) {
+    handovers_ = std::move(handovers);
+    // Those that exist already are shared.
+    std::erase_if(handovers_.buffers, [&](BufferId id) { return buffers_.contains(id); });
+    std::erase_if(handovers_.images, [&](ImageId id) { return images_.contains(id); });
+}
+
+Owners Resources::owners(const Dependency& dependency) const {
+    const auto from = handovers_.families.find(dependency.src_family);
+    const auto to = handovers_.families.find(dependency.dst_family);
+    const bool exclusive = handovers_.buffers.contains(dependency.buffer) ||
+                           handovers_.images.contains(dependency.image);
+    if (!exclusive || from == handovers_.families.end() || to == handovers_.families.end()) {
+        return {};
+    }
+    const Owners owners{device_.queue_for(from->second).family,
+                        device_.queue_for(to->second).family};
+    return owners.change() ? owners : Owners{};
+}
+
+void Resources::retire(ObjectId id, Keepsakes& keepsakes) {
+    retire_from(views_, id, keepsakes);
+    retire_from(samplers_, id, keepsakes);
+    retire_from(images_, id, keepsakes);
+    retire_from(buffers_, id, keepsakes);
+    retire_from(heaps_, id, keepsakes);
+    displaced_.erase(static_cast<BufferId>(raw(id)));
+}
+
+} // namespace barrier::vulkan

@@ -1,0 +1,52 @@
+// The trace's buffers, images, views and samplers on the device. Each is made at its first use.
+#pragma once
+
+#include "backends/vulkan/resources/transfers.h"
+
+namespace barrier::vulkan {
+
+class Resources {
+public:
+    Resources(const Device& device, Memory& memory, Transfers& transfers, const Objects& objects)
+        : device_(device), memory_(memory), transfers_(transfers), objects_(objects) {}
+
+    const DeviceBuffer& buffer(BufferId id);
+    DeviceImage& image(ImageId id);
+    VkImageView view(ImageViewId id);
+    /// None gives a plain sampler.
+    VkSampler sampler(SamplerId id);
+
+    /// Makes these resources exclusive to one queue family at a time. All others are shared.
+    void expect(Handovers handovers);
+    /// The device's families between which a dependency moves its resource, if it does.
+    [[nodiscard]] Owners owners(const Dependency& dependency) const;
+
+    void retire(ObjectId id, Keepsakes& keepsakes);
+
+private:
+    /// Holds a heap's buffers at their recorded offsets. Its images get memory of their own.
+    struct DeviceHeap {
+        Allocation memory;
+        /// The ranges that buffers have covered so far, merged: start to end.
+        std::map<std::uint64_t, std::uint64_t> covered;
+    };
+
+    bool place_in_heap(const Buffer& description, DeviceBuffer& buffer);
+    void refuse_lost_overlap(const Buffer& description, bool placed);
+    [[nodiscard]] VkImageTiling choose_tiling(const VkImageCreateInfo& info, ImageId id) const;
+
+    const Device& device_;
+    Memory& memory_;
+    Transfers& transfers_;
+    const Objects& objects_;
+    Handovers handovers_;
+    std::unordered_map<HeapId, DeviceHeap> heaps_;
+    std::unordered_map<BufferId, DeviceBuffer> buffers_;
+    /// Buffers of a heap that this device can't bind at their offset.
+    std::set<BufferId> displaced_;
+    std::unordered_map<ImageId, DeviceImage> images_;
+    std::unordered_map<ImageViewId, Owned<VkImageView>> views_;
+    std::unordered_map<SamplerId, Owned<VkSampler>> samplers_;
+};
+
+} // namespace barrier::vulkan

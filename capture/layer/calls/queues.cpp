@@ -1,0 +1,293 @@
+// Queues, semaphores and submissions.
+#include "capture/layer/state/capture.h"
+#include "capture/layer/state/device.h"
+
+namespace barrier::layer {
+namespace {
+
+struct BatchSemaphore {
+    VkSemaphore handle;
+    std::uint64_t value;
+    VkPipelineStageFlags2 stages;
+};
+
+struct Batch {
+    std::vector<BatchSemaphore> waits;
+    std::vector<VkCommandBuffer> command_buffers;
+    std::vector<BatchSemaphore> signals;
+};
+
+Batch read_batch(Capture& capture, const VkSubmitInfo& info) {
+    const auto* values = find_in_chain<VkTimelineSemaphoreSubmitInfo>(
+        info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+    // Without a timeline semaphore among them, the arrays of values may be short or missing.
+    const auto has_value = [&](VkSemaphore handle) {
+        return values != nullptr && capture.semaphores.get(handle).timeline;
+    };
+    const auto buffers = items(info.pCommandBuffers, info.commandBufferCount);
+    Batch batch{.command_buffers = {buffers.begin(), buffers.end()}};
+    for (std::uint32_t i = 0; i < info.waitSemaphoreCount; ++i) {
+        VkSemaphore handle = info.pWaitSemaphores[i];
+        batch.waits.push_back({handle, has_value(handle) ? values->pWaitSemaphoreValues[i] : 0,
+                               info.pWaitDstStageMask[i]});
+    }
+    for (std::uint32_t i = 0; i < info.signalSemaphoreCount; ++i) {
+        VkSemaphore handle = info.pSignalSemaphores[i];
+        batch.signals.push_back({handle, has_value(handle) ? values->pSignalSemaphoreValues[i] : 0,
+                                 VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT});
+    }
+    return batch;
+}
+
+Batch read_batch(Capture& capture, const VkSubmitInfo2& info) {
+    const auto read = [&](const VkSemaphoreSubmitInfo& given) {
+        const bool timeline = capture.semaphores.get(given.semaphore).timeline;
+        return BatchSemaphore{given.semaphore, timeline ? given.value : 0, given.stageMask};
+    };
+    Batch batch;
+    for (const auto& given : items(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount)) {
+        batch.waits.push_back(read(given));
+    }
+    for (const auto& given : items(info.pCommandBufferInfos, info.commandBufferInfoCount)) {
+        batch.command_buffers.push_back(given.commandBuffer);
+    }
+    for (const auto& given : items(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount)) {
+        batch.signals.push_back(read(given));
+    }
+    return batch;
+}
+
+/// Work that was submitted before its signal still sees what the host writes until then.
+void record_writes_for_held_work(Capture& capture, CallSiteId site) {
+    for (const auto& [id, queue] : capture.queues) {
+        if (queue.in_flight.empty() || queue.in_flight.front().serial > queue.last_early_wait) {
+            continue;
+        }
+        bool held = false;
+        for (const InFlight& work : queue.in_flight) {
+            held |= !work.early_waits.empty();
+            for (std::size_t i = 0; held && i < work.touches.size(); ++i) {
+                capture.host_memory.record_writes(*work.touches[i], site);
+            }
+        }
+    }
+}
+
+/// Command buffers with writes that can be told from the host's only once they have run.
+using Unsettled = std::vector<std::pair<std::shared_ptr<Touches>, Ticket>>;
+
+void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unsettled& unsettled) {
+    Submission submission{.queue = queue.id, .serial = ++queue.submitted, .site = capture.site()};
+    const QueuePoint point{queue.id, submission.serial};
+    InFlight work{.serial = submission.serial, .ticket = ++capture.last_ticket};
+    for (const BatchSemaphore& wait : batch.waits) {
+        const SemaphoreState& semaphore = capture.semaphores.get(wait.handle);
+        submission.waits.push_back({semaphore.id, wait.value, known_flags<Stage>(wait.stages)});
+        if (semaphore.timeline && wait.value <= semaphore.seen) {
+            continue;
+        }
+        const auto signal = semaphore.signals.lower_bound(wait.value);
+        if (signal != semaphore.signals.end() && signal->first == wait.value) {
+            work.after.push_back(signal->second);
+        } else if (semaphore.timeline) {
+            work.early_waits.push_back({wait.handle, wait.value});
+            queue.last_early_wait = work.serial;
+        }
+    }
+    for (VkCommandBuffer handle : batch.command_buffers) {
+        CommandBuffer& recording = capture.command_buffers.get(handle);
+        const Submitted& submitted = recording.submit();
+        submission.lists.insert(submission.lists.end(), submitted.lists.begin(),
+                                submitted.lists.end());
+        capture.host_memory.record_writes(*submitted.touches, submission.site);
+        if (capture.host_memory.start(*submitted.touches, work.ticket)) {
+            unsettled.emplace_back(submitted.touches, work.ticket);
+        }
+        if (recording.waits_for_host) {
+            queue.last_wait_for_host = work.serial;
+        }
+        work.touches.push_back(submitted.touches);
+        for (const QueryUse& use : recording.queries) {
+            capture.query_pools.get(use.pool).writers.at(use.query) = point;
+        }
+    }
+    for (const BatchSemaphore& signal : batch.signals) {
+        SemaphoreState& semaphore = capture.semaphores.get(signal.handle);
+        submission.signals.push_back(
+            {semaphore.id, signal.value, known_flags<Stage>(signal.stages)});
+        semaphore.signals[signal.value] = point;
+    }
+    queue.in_flight.push_back(std::move(work));
+    capture.builder.write(std::move(submission));
+}
+
+bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
+    const SemaphoreState* semaphore = capture.semaphores.find(wait.semaphore);
+    return semaphore == nullptr || semaphore->seen >= wait.value ||
+           semaphore->signals.contains(wait.value) ||
+           std::any_of(semaphore->signals.upper_bound(wait.value), semaphore->signals.end(),
+                       [](const auto& signal) { return signal.second.queue == QueueId::None; });
+}
+
+/// Whether some work in flight can't finish until the program does more.
+bool work_needs_the_program(Capture& capture) {
+    for (const auto& [id, queue] : capture.queues) {
+        for (const InFlight& work : queue.in_flight) {
+            if (work.serial <= queue.last_wait_for_host ||
+                !std::all_of(work.early_waits.begin(), work.early_waits.end(),
+                             [&](const auto& wait) { return is_signalled(capture, wait); })) {
+                return true;
+            }
+            if (work.serial >= queue.last_early_wait) {
+                break;
+            }
+        }
+    }
+    return false;
+}
+
+void end_watch(Capture& capture, Unsettled& unsettled, bool has_run) {
+    for (; !unsettled.empty(); unsettled.pop_back()) {
+        const auto& [touches, ticket] = unsettled.back();
+        if (has_run) {
+            capture.host_memory.settle(*touches, ticket);
+        } else {
+            capture.host_memory.leave_unsettled(*touches, ticket);
+        }
+    }
+}
+
+/// Waits for all that the queue has been given. Work that outlasts the limit may be waiting for
+/// the program in a way that we don't see, so there is no second try.
+bool run_to_the_end(Device& device, VkQueue queue) {
+    constexpr std::uint64_t limit_ns = 120'000'000'000;
+    const DeviceTable& next = device.next;
+    const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+    if (device.own_fence != VK_NULL_HANDLE ||
+        next.CreateFence(device.handle, &info, nullptr, &device.own_fence) != VK_SUCCESS ||
+        next.QueueSubmit(queue, 0, nullptr, device.own_fence) != VK_SUCCESS ||
+        next.WaitForFences(device.handle, 1, &device.own_fence, VK_TRUE, limit_ns) != VK_SUCCESS) {
+        return false;
+    }
+    next.DestroyFence(device.handle, std::exchange(device.own_fence, {}), nullptr);
+    return true;
+}
+
+template <class Info>
+Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info> infos,
+                         VkFence fence) {
+    QueueState& queue = capture.queues.at(capture.queue_ids.get(handle));
+    record_writes_for_held_work(capture, capture.site());
+    Unsettled unsettled;
+    for (const Info& info : infos) {
+        submit_batch(capture, queue, read_batch(capture, info), unsettled);
+    }
+    if (!unsettled.empty() && work_needs_the_program(capture)) {
+        end_watch(capture, unsettled, false);
+    }
+    if (fence != VK_NULL_HANDLE) {
+        capture.fences.add(fence, {.work = {queue.id, queue.submitted}});
+    }
+    capture.unsupported_since_submit.clear();
+    capture.recent_lists.retire_oldest();
+    capture.builder.evict();
+    capture.builder.flush();
+    return unsettled;
+}
+
+/// Where a shader may write mapped memory, the work runs before the program gets control back.
+/// Nothing else tells its writes from those that the host makes beside them while it is in flight.
+template <class Info, class Forward>
+VkResult submit(Device& device, const void* caller, Forward forward, VkQueue queue,
+                std::uint32_t count, const Info* infos, VkFence fence) {
+    std::unique_lock turn(device.submit_mutex);
+    Unsettled unsettled;
+    record_call(device, caller, [&](Capture& capture) {
+        unsettled = submit_batches(capture, queue, items(infos, count), fence);
+    });
+    if (unsettled.empty()) {
+        turn.unlock();
+    }
+    const VkResult result = forward(queue, count, infos, fence);
+    if (!unsettled.empty()) {
+        const bool has_run = result == VK_SUCCESS && run_to_the_end(device, queue);
+        record_call(device, caller,
+                    [&](Capture& capture) { end_watch(capture, unsettled, has_run); });
+    }
+    return device.returned(result);
+}
+
+} // namespace
+
+void get_device_queue(Capture& capture, std::uint32_t family, std::uint32_t /*index*/,
+                      VkQueue* handle) {
+    if (*handle == VK_NULL_HANDLE || capture.queue_ids.find(*handle) != nullptr) {
+        return;
+    }
+    const VkQueueFlags flags = capture.families.at(family).queueFlags;
+    Queue queue{.kind = QueueKind::Transfer, .family = family + 1};
+    if ((flags & VK_QUEUE_GRAPHICS_BIT) != 0) {
+        queue.kind = QueueKind::Graphics;
+    } else if ((flags & VK_QUEUE_COMPUTE_BIT) != 0) {
+        queue.kind = QueueKind::Compute;
+    }
+    const QueueId id = capture.queue_ids.add(*handle, capture.builder.define(queue));
+    capture.queues[id] = {.id = id, .family = family};
+}
+
+void get_device_queue2(Capture& capture, const VkDeviceQueueInfo2* info, VkQueue* handle) {
+    get_device_queue(capture, info->queueFamilyIndex, info->queueIndex, handle);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, std::uint32_t count,
+                                            const VkSubmitInfo* infos, VkFence fence) {
+    Device& device = device_of(queue);
+    return submit(device, __builtin_return_address(0), device.next.QueueSubmit, queue, count, infos,
+                  fence);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, std::uint32_t count,
+                                             const VkSubmitInfo2* infos, VkFence fence) {
+    Device& device = device_of(queue);
+    return submit(device, __builtin_return_address(0),
+                  either(device.next.QueueSubmit2KHR, device.next.QueueSubmit2), queue, count,
+                  infos, fence);
+}
+
+void create_semaphore(Capture& capture, const VkSemaphoreCreateInfo* info, VkSemaphore* handle) {
+    const auto* type = find_in_chain<VkSemaphoreTypeCreateInfo>(
+        info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
+    const bool timeline = type != nullptr && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
+    const Semaphore semaphore{.timeline = timeline,
+                              .initial_value = timeline ? type->initialValue : 0};
+    capture.semaphores.add(*handle, {.id = capture.builder.define(semaphore),
+                                     .timeline = timeline,
+                                     .seen = semaphore.initial_value});
+}
+
+void destroy_semaphore(Capture& capture, VkSemaphore handle) {
+    if (const SemaphoreState* semaphore = capture.semaphores.find(handle)) {
+        capture.retire(semaphore->id);
+        capture.semaphores.erase(handle);
+    }
+}
+
+void record_writes_in_flight(Capture& capture) {
+    for (const auto& [id, queue] : capture.queues) {
+        for (const InFlight& work : queue.in_flight) {
+            for (const auto& touches : work.touches) {
+                capture.host_memory.record_writes(*touches, capture.site());
+            }
+        }
+    }
+}
+
+void signal_semaphore(Capture& capture, const VkSemaphoreSignalInfo* info) {
+    record_writes_in_flight(capture);
+    SemaphoreState& semaphore = capture.semaphores.get(info->semaphore);
+    semaphore.signals[info->value] = {};
+    capture.builder.write(HostSignal{semaphore.id, info->value, capture.site()});
+    capture.builder.flush();
+}
+
+} // namespace barrier::layer

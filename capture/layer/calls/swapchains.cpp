@@ -1,0 +1,164 @@
+// Swapchains, whose images become ordinary images with acquires and presents between their uses.
+#include <cstdio>
+
+#include "capture/layer/state/capture.h"
+#include "capture/layer/calls/frame_hashes.h"
+#include "format/formats.h"
+
+namespace barrier::layer {
+namespace {
+
+ImageId swapchain_image(Capture& capture, VkSwapchainKHR swapchain, std::uint32_t index) {
+    // A program may ask for the images only after its first acquire.
+    if (index >= capture.swapchains.get(swapchain).images.size()) {
+        const Device& device = capture.device;
+        std::uint32_t count = 0;
+        device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, nullptr);
+        std::vector<VkImage> images(count);
+        device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, images.data());
+        get_swapchain_images(capture, swapchain, &count, images.data());
+    }
+    return capture.images.get(capture.swapchains.get(swapchain).images.at(index)).id;
+}
+
+Image describe_images(const VkSwapchainCreateInfoKHR& info) {
+    const bool is_mutable = (info.flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR) != 0;
+    return {.format = static_cast<Format>(info.imageFormat),
+            .extent = {info.imageExtent.width, info.imageExtent.height, 1},
+            .layers = info.imageArrayLayers,
+            .usage = known_flags<ImageUsage>(info.imageUsage),
+            .flags = is_mutable ? ImageCreate::MutableFormat | ImageCreate::ExtendedUsage
+                                : ImageCreate::None,
+            .concurrent = info.imageSharingMode == VK_SHARING_MODE_CONCURRENT,
+            .presentable = true};
+}
+
+bool can_copy_frames(const Device& device, VkSurfaceKHR surface) {
+    VkSurfaceCapabilitiesKHR abilities{};
+    device.surface_capabilities(device.physical, surface, &abilities);
+    if ((abilities.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) == 0) {
+        std::fputs("barrier-tool: this window's frames can't be read, so they get no hashes\n",
+                   stderr);
+        return false;
+    }
+    return true;
+}
+
+/// Empty if none of them is to be hashed.
+std::vector<PresentedImage> images_to_hash(Capture& capture, const VkPresentInfoKHR& info) {
+    std::vector<PresentedImage> images(capture.settings.hash_frames ? info.swapchainCount : 0);
+    for (std::size_t i = 0; i < images.size(); ++i) {
+        const SwapchainState& swapchain = capture.swapchains.get(info.pSwapchains[i]);
+        const Image& like = swapchain.description;
+        if (swapchain.is_hashed) {
+            images[i] = {swapchain.images.at(info.pImageIndices[i]),
+                         std::bit_cast<VkExtent3D>(like.extent),
+                         packed_size(like.format, Aspect::Color, like.extent)};
+        }
+    }
+    return images;
+}
+
+void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& info,
+                    std::span<const std::uint64_t> hashes) {
+    Present present{.queue = capture.queue_ids.get(queue), .site = capture.site()};
+    capture.queues.at(present.queue).presented_since_idle = true;
+    for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
+        present.waits.push_back(capture.semaphores.get(semaphore).id);
+    }
+    for (std::uint32_t i = 0; i < info.swapchainCount && !capture.finished; ++i) {
+        present.image = swapchain_image(capture, info.pSwapchains[i], info.pImageIndices[i]);
+        present.hash = hashes.empty() ? 0 : hashes[i];
+        capture.builder.write(present);
+        // A binary semaphore's signal can be consumed only once.
+        present.waits.clear();
+        capture.end_frame();
+    }
+}
+
+} // namespace
+
+VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
+                                                const VkSwapchainCreateInfoKHR* info,
+                                                const VkAllocationCallbacks* allocator,
+                                                VkSwapchainKHR* swapchain) {
+    Device& device = device_of(handle);
+    bool is_hashed = false;
+    record_call(device, nullptr,
+                [&](Capture& capture) { is_hashed = capture.settings.hash_frames; });
+    is_hashed = is_hashed && can_copy_frames(device, info->surface);
+    VkSwapchainCreateInfoKHR passed = *info;
+    passed.imageUsage |= is_hashed ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0;
+    const VkResult result = device.next.CreateSwapchainKHR(handle, &passed, allocator, swapchain);
+    if (took_effect(result)) {
+        record_call(device, nullptr, [&](Capture& capture) {
+            capture.swapchains.add(*swapchain, {describe_images(*info), is_hashed});
+        });
+    }
+    return device.returned(result);
+}
+
+void destroy_swapchain(Capture& capture, VkSwapchainKHR handle) {
+    if (const SwapchainState* swapchain = capture.swapchains.find(handle)) {
+        for (VkImage image : swapchain->images) {
+            destroy_image(capture, image);
+        }
+        capture.swapchains.erase(handle);
+    }
+}
+
+void get_swapchain_images(Capture& capture, VkSwapchainKHR handle, std::uint32_t* count,
+                          VkImage* images) {
+    SwapchainState& swapchain = capture.swapchains.get(handle);
+    for (std::size_t i = swapchain.images.size(); images != nullptr && i < *count; ++i) {
+        Image& image = capture.images.add(images[i], swapchain.description);
+        image.name = "swapchain image " + std::to_string(i);
+        image.id = capture.builder.define(image);
+        swapchain.images.push_back(images[i]);
+    }
+}
+
+void acquire_next_image(Capture& capture, VkSwapchainKHR swapchain, std::uint64_t /*timeout*/,
+                        VkSemaphore semaphore, VkFence fence, std::uint32_t* index) {
+    Acquire acquire{.image = swapchain_image(capture, swapchain, *index), .site = capture.site()};
+    if (SemaphoreState* state = capture.semaphores.find(semaphore)) {
+        acquire.semaphore = state->id;
+        state->signals.clear();
+    }
+    if (fence != VK_NULL_HANDLE) {
+        capture.fences.add(fence, {.acquired = acquire.image});
+    }
+    capture.builder.write(acquire);
+}
+
+void acquire_next_image2(Capture& capture, const VkAcquireNextImageInfoKHR* info,
+                         std::uint32_t* index) {
+    acquire_next_image(capture, info->swapchain, info->timeout, info->semaphore, info->fence,
+                       index);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
+    Device& device = device_of(queue);
+    std::vector<PresentedImage> images;
+    std::uint32_t family = 0;
+    record_call(device, nullptr, [&](Capture& capture) {
+        family = capture.queues.at(capture.queue_ids.get(queue)).family;
+        constexpr VkQueueFlags copies =
+            VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
+        if ((capture.families.at(family).queueFlags & copies) != 0) {
+            images = images_to_hash(capture, *info);
+        }
+    });
+    VkPresentInfoKHR passed = *info;
+    std::vector<std::uint64_t> hashes;
+    if (!images.empty()) {
+        hashes = hash_frames(device, queue, family,
+                             items(info->pWaitSemaphores, info->waitSemaphoreCount), images);
+        passed.waitSemaphoreCount = hashes.empty() ? info->waitSemaphoreCount : 0;
+    }
+    record_call(device, __builtin_return_address(0),
+                [&](Capture& capture) { record_present(capture, queue, *info, hashes); });
+    return device.returned(device.next.QueuePresentKHR(queue, &passed));
+}
+
+} // namespace barrier::layer

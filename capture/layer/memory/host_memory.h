@@ -1,0 +1,166 @@
+// Finds what the host wrote to mapped memory, and what it can read back from there.
+#pragma once
+
+#include <cstdlib>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+
+#include "capture/layer/memory/range_map.h"
+#include "format/trace_builder.h"
+#include "sync/uses/uses.h"
+
+namespace barrier::layer {
+
+/// One aspect of one layer of one mip of a linear image, in its memory.
+struct LinearSubresource {
+    ImageLayers layers;
+    Extent3 extent;
+    std::uint32_t block_height;
+    std::uint64_t row_bytes;
+    std::uint64_t row_pitch;
+    std::uint64_t slice_pitch;
+    Span bytes;
+
+    [[nodiscard]] std::uint32_t rows() const {
+        return (extent.height + block_height - 1) / block_height;
+    }
+
+    [[nodiscard]] Span row(std::uint32_t slice, std::uint32_t index) const {
+        const std::uint64_t begin = bytes.begin + slice * slice_pitch + index * row_pitch;
+        return {begin, begin + row_bytes};
+    }
+};
+
+/// What a submission does to one resource, in offsets of its memory.
+struct Touch {
+    RangeSet reads; ///< with what it writes only in part
+    RangeSet writes;
+    RangeSet overwritten;
+    RangeSet bounded_writes;  ///< those of `writes` where a shader may leave bytes to the host
+    RangeSet possible_writes; ///< not among `writes`
+    RangeSet scrambled;       ///< by a build: bytes that mean nothing on another device
+};
+using Touches = std::map<ObjectId, Touch>;
+
+/// Numbers the submissions of all queues, from 1.
+using Ticket = std::uint64_t;
+
+/// Keeps a shadow of host-visible memory: what a replay of the trace so far would hold there.
+class HostMemory {
+public:
+    HostMemory(TraceBuilder& builder, bool contents) : builder_(builder), contents_(contents) {}
+
+    /// `invalidate` makes the device's writes visible, and is empty for coherent memory.
+    void add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate);
+    /// The program's own memory, which it can always address.
+    void import_heap(HeapId id, std::uint64_t size, const void* base);
+    void remove_heap(HeapId id);
+    [[nodiscard]] bool has_heap(HeapId id) const { return heaps_.contains(id); }
+
+    /// Does nothing if the heap isn't host-visible.
+    void add_resource(ObjectId id, bool is_buffer, HeapId heap, Span bytes,
+                      std::vector<LinearSubresource> subresources = {});
+    void remove_resource(ObjectId id);
+
+    /// The bytes of an acceleration structure are the driver's, and are never recorded.
+    void add_structure(StructureId id, HeapId heap, Span bytes);
+    void remove_structure(StructureId id, HeapId heap, Span bytes);
+
+    /// `base` is the heap's first byte, and stays valid until the heap is removed.
+    void map(HeapId id, const void* base, Span span, CallSiteId site);
+    void unmap(HeapId id, CallSiteId site);
+    void flush(HeapId id, Span span, CallSiteId site);
+
+    // Give these the commands of a submission in order.
+    void note(Touches& touches, const Use& use) const;
+    void note(Touches& touches, const Barrier& barrier) const;
+    void note_reads_of_everything(Touches& touches) const;
+    /// For a shader that may read and write any buffer with a device address.
+    void note_all_addresses(Touches& touches, const Objects& objects) const;
+
+    /// Records the host's writes to what a submission reads.
+    void record_writes(const Touches& touches, CallSiteId site);
+    /// Returns true if the host may go on writing where a shader may write too. Then one of the
+    /// next two must follow before another submission starts.
+    [[nodiscard]] bool start(const Touches& touches, Ticket ticket);
+    /// The work has just run, unknown to the program: what has changed is the device's, and what
+    /// changes from now on is the host's. Of several, settle the latest first.
+    void settle(const Touches& touches, Ticket ticket);
+    /// All that changes there until the work has finished is taken for the device's.
+    void leave_unsettled(const Touches& touches, Ticket ticket);
+    /// Call it for all that a wait covers, and then record_outputs().
+    void finish(const Touches& touches, Ticket ticket);
+    void record_outputs(CallSiteId site);
+
+private:
+    /// Bytes without a state are unknown to the trace, and are recorded whole when first read.
+    struct State {
+        enum Kind : std::uint8_t {
+            FromHost,   ///< the shadow holds what was recorded
+            FromDevice, ///< the shadow holds what the device wrote
+            Unrecorded, ///< first mapped while in use; the shadow holds what was there then
+            Writing,    ///< `writer` is in flight
+            Written,    ///< `writer` is in flight, but the shadow holds what it wrote
+            Unread,     ///< the device has written them, and they have not been mapped since
+            Unreported  ///< the same, but the shadow holds them
+        };
+        Kind kind;
+        Ticket writer = 0;
+
+        [[nodiscard]] bool is_in_shadow() const { return kind != Writing && kind != Unread; }
+        [[nodiscard]] bool awaits_output() const { return kind == Unread || kind == Unreported; }
+        bool operator==(const State&) const = default;
+    };
+
+    struct Resource;
+    struct Free {
+        void operator()(void* bytes) const { std::free(bytes); }
+    };
+
+    struct HeapShadow {
+        std::uint64_t size = 0;
+        std::function<void(Span)> invalidate;
+        const std::uint8_t* live = nullptr;
+        std::unique_ptr<std::uint8_t[], Free> shadow;
+        bool imported = false;
+        Span mapped;
+        RangeSet ever_mapped;
+        RangeMap<State> states;
+        RangeMap<Ticket> readers;
+        RangeSet watched; ///< possible writes that are about to be settled
+        RangeMap<StructureId> structures;
+        std::multimap<std::uint64_t, const Resource*> resources; ///< by their first bytes
+        std::uint64_t largest_resource = 0;
+    };
+
+    struct Resource {
+        ObjectId id;
+        bool is_buffer;
+        HeapShadow* heap;
+        Span bytes;
+        std::vector<LinearSubresource> subresources;
+
+        [[nodiscard]] bool is_opaque() const { return !is_buffer && subresources.empty(); }
+    };
+
+    [[nodiscard]] const Resource* find_resource(ObjectId id) const;
+    static std::vector<const Resource*> overlapping(const HeapShadow& heap, Span span);
+    template <class F> void for_each_touch(const Touches& touches, F&& visit);
+    template <class F> static void for_each_shared(const HeapShadow& heap, Span span, F&& visit);
+    static void find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes);
+    void record_changes(const Resource& resource, const RangeSet& read, Span span, CallSiteId site);
+    void write_buffer(const Resource& resource, const std::vector<Span>& changes, CallSiteId site);
+    void write_image(const Resource& resource, const std::vector<Span>& changes, CallSiteId site);
+    void record_outputs(const Resource& resource, Span span, CallSiteId site);
+
+    TraceBuilder& builder_;
+    bool contents_;
+    BlobId zeros_{};
+    std::unordered_map<HeapId, HeapShadow> heaps_;
+    std::unordered_map<ObjectId, Resource> resources_;
+    std::map<ObjectId, Span> finished_writes_;
+    mutable const Resource* last_found_ = nullptr;
+};
+
+} // namespace barrier::layer

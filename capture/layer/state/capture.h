@@ -1,0 +1,107 @@
+#pragma once
+
+#include <unordered_set>
+
+#include <sys/types.h>
+
+#include "capture/layer/state/call_sites.h"
+#include "capture/layer/state/command_buffer.h"
+#include "capture/layer/hooks.h"
+#include "capture/layer/state/recent_lists.h"
+#include "capture/layer/state/timeline.h"
+#include "capture/layer/state/trace_file.h"
+
+namespace barrier::layer {
+
+struct Device;
+
+/// The recording of one device. The hooks, one for each Vulkan command, work on it under its lock.
+class Capture {
+public:
+    Capture(Device& owner, const Settings& chosen, const TraceInfo& info);
+
+    /// Ends the trace. The capture is destroyed when the current call returns.
+    void finish();
+    void end_frame();
+    void unsupported(const std::string& call);
+
+    CallSiteId site() { return call_sites.caller_only(caller); }
+
+    template <Id I> [[nodiscard]] bool is_alive(I id) const {
+        return file.objects().is_nameable(object_id(id));
+    }
+
+    template <Id I> void retire(I id) {
+        if (id != I::None) {
+            builder.retire(id);
+        }
+    }
+
+    Device& device;
+    Settings settings;
+    pid_t process;
+    TraceFile file;
+    TraceBuilder builder;
+    CallSites call_sites{builder};
+    RecentLists recent_lists{builder};
+    HostMemory host_memory{builder, settings.contents};
+    std::vector<VkQueueFamilyProperties> families;
+
+    const void* caller = nullptr;
+    bool finished = false;
+    bool can_present;
+    bool has_addresses;
+    /// How many buffers and structures have been given an address so far.
+    std::uint64_t addressed_objects = 0;
+    std::uint64_t frames = 0;
+    Ticket last_ticket = 0;
+    std::unordered_set<std::string> unsupported_since_submit;
+
+    Handles<VkDeviceMemory, Heap> heaps;
+    /// Buffers and images have no id until they have memory.
+    Handles<VkBuffer, Buffer> buffers;
+    Handles<VkImage, Image> images;
+    Handles<VkAccelerationStructureKHR, StructureState> structures;
+    Handles<VkBufferView, BufferViewState> buffer_views;
+    Handles<VkImageView, ViewState> views;
+    Handles<VkSampler, SamplerId> samplers;
+    Handles<VkShaderModule, std::shared_ptr<Shareable<Shader>>> shaders;
+    Handles<VkDescriptorSetLayout, std::shared_ptr<SetLayoutState>> set_layouts;
+    Handles<VkDescriptorSet, std::shared_ptr<SetState>> sets;
+    std::unordered_map<VkDescriptorPool, std::unordered_set<VkDescriptorSet>> descriptor_pools;
+    Handles<VkDescriptorUpdateTemplate, TemplateState> templates;
+    Handles<VkPipelineLayout, std::shared_ptr<const PipelineLayoutState>> pipeline_layouts;
+    Handles<VkPipeline, std::shared_ptr<PipelineState>> pipelines;
+    Handles<VkRenderPass, std::shared_ptr<const RenderPassState>> render_passes;
+    Handles<VkFramebuffer, FramebufferState> framebuffers;
+    Handles<VkCommandBuffer, CommandBuffer> command_buffers;
+    std::unordered_map<VkCommandPool, std::unordered_set<VkCommandBuffer>> command_pools;
+    Handles<VkQueue, QueueId> queue_ids;
+    std::map<QueueId, QueueState> queues;
+    Handles<VkFence, FenceState> fences;
+    Handles<VkSemaphore, SemaphoreState> semaphores;
+    Handles<VkEvent, EventId> events;
+    Handles<VkQueryPool, QueryPoolState> query_pools;
+    Handles<VkSwapchainKHR, SwapchainState> swapchains;
+};
+
+/// The set as it is now, without the descriptors whose resources are gone.
+BindGroupId snapshot(Capture& capture, SetState& set);
+
+/// Records what the host has written to memory that unfinished work reads.
+void record_writes_in_flight(Capture& capture);
+
+/// Defines the structure if this is its first use. None for a null handle.
+StructureId structure_id(Capture& capture, VkAccelerationStructureKHR handle);
+
+/// The range of a buffer that starts at a device address, cut at the buffer's end. It has no buffer
+/// if the address or the size is 0, and is nothing if no buffer has the address.
+std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress address,
+                                    std::uint64_t size);
+
+void add_stage(Capture& capture, PipelineState& state, const VkPipelineShaderStageCreateInfo& info);
+
+/// Defines the pipeline if this is its first use.
+PipelineId pipeline_id(Capture& capture, PipelineState& state);
+
+} // namespace barrier::layer

@@ -1,0 +1,198 @@
+// What the layer remembers of the program's objects.
+#pragma once
+
+#include <bitset>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <unordered_map>
+
+#include "capture/layer/state/lower.h"
+#include "capture/layer/memory/range_map.h"
+#include "format/trace_builder.h"
+
+namespace barrier::layer {
+
+template <class Handle, class T> class Handles {
+public:
+    T& add(Handle handle, T state) {
+        return states_.insert_or_assign(handle, std::move(state)).first->second;
+    }
+
+    T* find(Handle handle) {
+        if (last_found_ == nullptr || last_found_->first != handle) {
+            const auto found = states_.find(handle);
+            last_found_ = found != states_.end() ? &*found : nullptr;
+        }
+        return last_found_ != nullptr ? &last_found_->second : nullptr;
+    }
+
+    T& get(Handle handle) {
+        T* state = find(handle);
+        if (state == nullptr) {
+            throw std::runtime_error("the program used a handle that is destroyed or unknown");
+        }
+        return *state;
+    }
+
+    void erase(Handle handle) {
+        states_.erase(handle);
+        last_found_ = nullptr;
+    }
+
+    auto begin() { return states_.begin(); }
+    auto end() { return states_.end(); }
+
+private:
+    std::unordered_map<Handle, T> states_;
+    std::pair<const Handle, T>* last_found_ = nullptr;
+};
+
+/// A value that is written to the trace when it is needed, and again if it has been evicted since.
+template <class T> struct Shareable {
+    T value;
+    decltype(T::id) last_id{};
+
+    auto id(TraceBuilder& builder) {
+        if (!builder.is_shared(last_id)) {
+            last_id = builder.share(value);
+        }
+        return last_id;
+    }
+};
+
+template <class T> std::shared_ptr<Shareable<T>> make_shareable(T value) {
+    return std::make_shared<Shareable<T>>(Shareable<T>{std::move(value)});
+}
+
+struct ViewState {
+    ImageView view;
+    /// What a render pass changes the layout of.
+    ImageRange attachment_range;
+};
+
+struct BufferViewState {
+    BufferRange range;
+    Format format;
+};
+
+struct StructureState {
+    /// Defined when it is first used: its buffer may get memory only after its creation.
+    Structure structure;
+    VkBuffer buffer;
+    HeapId heap;
+    Span bytes; ///< in the heap
+};
+
+struct SetLayoutState {
+    Shareable<BindGroupLayout> layout;
+    /// For each binding of the layout; empty where there are none.
+    std::vector<std::vector<SamplerId>> immutable_samplers;
+    std::uint32_t dynamic_offsets = 0;
+    bool is_large = false; ///< its sets are stored in parts
+};
+
+struct SetState {
+    std::shared_ptr<SetLayoutState> layout;
+    /// For each binding of the layout, up to the last element written.
+    std::vector<std::vector<Descriptor>> bindings;
+    BindGroupId snapshot{}; ///< None after a change
+    /// Of a large set, by the index of a binding and the part of it. None after a change.
+    std::map<std::pair<std::size_t, std::uint32_t>, BindGroupId> parts;
+};
+
+struct PipelineLayoutState {
+    std::vector<std::shared_ptr<SetLayoutState>> sets;
+    std::vector<ConstantRange> constants;
+    std::uint32_t constant_bytes = 0;
+};
+
+struct TemplateState {
+    std::vector<VkDescriptorUpdateTemplateEntry> entries;
+    VkPipelineBindPoint bind_point;
+};
+
+/// The fixed-function state of a pipeline, or what commands have set of it.
+struct GraphicsState {
+    RenderState render;
+    DynamicState dynamic;
+    std::optional<bool> depth_clip; ///< nothing: the opposite of the depth clamp
+    bool line_stipple = false;
+    std::uint32_t color_writes = ~0U;
+    std::vector<std::uint32_t> strides; ///< by binding, from vkCmdBindVertexBuffers2
+};
+
+struct PipelineState {
+    /// Defined when it is first used: programs create many pipelines that they never use.
+    Pipeline pipeline;
+    std::vector<std::shared_ptr<Shareable<Shader>>> shaders;
+    std::shared_ptr<const PipelineLayoutState> layout;
+    GraphicsState fixed;
+    std::vector<VkDynamicState> dynamic;
+    const char* unsupported = nullptr;
+};
+
+/// Overwrites the pipeline's dynamic state with what commands have set, and clears what then has
+/// no effect.
+GraphicsState fold_state(const PipelineState& pipeline, const GraphicsState& set);
+
+struct RenderPassState {
+    struct Reference {
+        std::uint32_t attachment = VK_ATTACHMENT_UNUSED;
+        VkImageLayout layout{};
+        VkImageLayout stencil_layout{};
+        Aspect input_aspects{};
+    };
+    struct Description {
+        VkAttachmentDescription2 info;
+        VkImageLayout stencil_initial;
+        VkImageLayout stencil_final;
+    };
+    struct Subpass {
+        std::vector<Reference> inputs;
+        std::vector<Reference> colors;
+        std::vector<Reference> resolves;
+        Reference depth;
+        Reference depth_resolve;
+        ResolveMode depth_resolve_mode{};
+        ResolveMode stencil_resolve_mode{};
+        std::uint32_t view_mask = 0;
+    };
+
+    std::vector<Description> attachments;
+    std::vector<Subpass> subpasses;
+    std::vector<Dependency> dependencies; ///< without those of a subpass on itself
+};
+
+struct FramebufferState {
+    std::vector<VkImageView> views; ///< empty if it is imageless
+    std::uint32_t layers;
+};
+
+struct FenceState {
+    QueuePoint work{};
+    ImageId acquired{};
+};
+
+struct SemaphoreState {
+    SemaphoreId id;
+    bool timeline;
+    /// The work that signals each value that the host hasn't seen; no queue for the host's own.
+    /// A binary semaphore's last signal is under 0.
+    std::map<std::uint64_t, QueuePoint> signals;
+    std::uint64_t seen = 0;
+};
+
+struct QueryPoolState {
+    QueryPool pool;
+    std::vector<QueuePoint> writers;
+};
+
+struct SwapchainState {
+    Image description;
+    bool is_hashed;
+    std::vector<VkImage> images;
+};
+
+} // namespace barrier::layer

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "format/objects.h"
+#include "format/record_stream.h"
+#include "sync/uses/uses.h"
+
+namespace barrier::layer {
+
+struct Settings {
+    static Settings from_environment();
+
+    std::string file;
+    std::string journal;
+    std::uint64_t frames = 0; ///< 0: all
+    bool contents = true;
+    bool hide = true;
+    bool hash_frames = false;
+};
+
+/// Where one device's records go. The file is made at the first submission, so that a device that
+/// the program only probes doesn't take the trace's name. The objects stay available for analysis.
+class TraceFile final : public RecordSink {
+public:
+    explicit TraceFile(Settings settings);
+    ~TraceFile() override;
+
+    void write(const Record& record) override;
+    void flush() override;
+
+    [[nodiscard]] const Objects& objects() const { return objects_; }
+    [[nodiscard]] UseFinder& use_finder() { return use_finder_; }
+
+private:
+    void open();
+    void remember(const Record& record);
+
+    Settings settings_;
+    std::string path_;
+    std::vector<Record> early_records_;
+    std::unique_ptr<RecordSink> file_;
+    bool size_is_limited_ = false;
+    Objects objects_;
+    UseFinder use_finder_{objects_};
+};
+
+} // namespace barrier::layer

@@ -1,0 +1,216 @@
+#include "replay/diff/diff.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <map>
+#include <utility>
+
+#include "format/error.h"
+#include "format/io/trace_reader.h"
+#include "replay/outputs/picture_colors.h"
+#include "replay/outputs/picture_files.h"
+
+namespace barrier {
+namespace {
+
+using std::filesystem::path;
+using Loaders = std::map<std::string, std::function<OutputContent()>>;
+
+constexpr std::uint32_t longest_shown_side = 4096;
+
+/// Keeps outputs in a file without a name, which goes away however the process ends.
+class Spill {
+public:
+    std::function<OutputContent()> keep(OutputData output) {
+        if (!file_) {
+            file_.reset(std::tmpfile());
+        }
+        const std::vector<std::uint8_t> bytes = std::move(output.bytes);
+        const std::size_t size = bytes.size();
+        require(file_ && std::fwrite(bytes.data(), 1, size, file_.get()) == size);
+        const long offset = std::exchange(end_, end_ + static_cast<long>(size));
+        return [this, shape = std::move(output), offset, size] {
+            OutputData loaded = shape;
+            loaded.bytes.resize(size);
+            require(std::fseek(file_.get(), offset, SEEK_SET) == 0 &&
+                    std::fread(loaded.bytes.data(), 1, size, file_.get()) == size);
+            return content_of(std::move(loaded));
+        };
+    }
+
+private:
+    static void require(bool worked) {
+        if (!worked) {
+            throw Unavailable(std::string("can't use a temporary file: ") + std::strerror(errno));
+        }
+    }
+
+    std::unique_ptr<std::FILE, decltype(&std::fclose)> file_{nullptr, std::fclose};
+    long end_ = 0;
+};
+
+/// One of the two things to compare.
+class Side {
+public:
+    explicit Side(const path& where) : path_(where) {
+        if (std::filesystem::is_directory(where)) {
+            list_folder();
+        } else if (is_output_file(where)) {
+            single_ = true;
+            outputs[where.stem()] = [content = read_output(where)] { return content; };
+        } else {
+            trace_.emplace(where);
+        }
+    }
+
+    [[nodiscard]] bool is_single_file() const { return single_; }
+
+    /// Replays the trace, if this is one.
+    void load(const ReplayOptions& options, std::vector<std::string>& warnings) {
+        if (!trace_) {
+            return;
+        }
+        const ReplayResult result = replay(*trace_, options, [&](OutputData output) {
+            const std::string name = output.name;
+            order.emplace(name, order.size());
+            outputs[name] = spill_.keep(std::move(output));
+        });
+        const auto warn_if = [&](bool holds, const char* message) {
+            if (holds) {
+                warnings.push_back(path_.string() + ": " + message);
+            }
+        };
+        warn_if(!result.complete, "the trace was cut off");
+        warn_if(!result.unsupported.empty(), "its unsupported calls were left out; see info");
+        warn_if(!result.stuck.empty(), "work that waits for a missing signal was left out");
+        trace_.reset();
+        replayed = {path_, options};
+    }
+
+    Loaders outputs;
+    /// Of a trace: how it was replayed, and the number of each output.
+    std::optional<TraceToReplay> replayed;
+    std::map<std::string, std::size_t> order;
+
+private:
+    void list_folder() {
+        for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+            const path& file = entry.path();
+            if (!entry.is_directory() && has_output_extension(file) &&
+                !file.filename().string().ends_with(".diff.png")) {
+                const auto read = [file] { return read_output(file); };
+                if (!outputs.emplace(file.stem(), read).second) {
+                    throw BadInput(file.string() + ": another output there has the same name");
+                }
+            }
+        }
+    }
+
+    path path_;
+    bool single_ = false;
+    std::optional<TraceReader> trace_;
+    Spill spill_;
+};
+
+/// Gives a single file the name of the other side's only output.
+void pair_single(Side& side, const Side& other) {
+    if (side.is_single_file() && other.outputs.size() == 1) {
+        auto node = side.outputs.extract(side.outputs.begin());
+        node.key() = other.outputs.begin()->first;
+        side.outputs.insert(std::move(node));
+    }
+}
+
+std::string png_to_show(const Picture& picture) {
+    return encode_png(for_display(picture, longest_shown_side));
+}
+
+OutputDiff compare_named(const std::string& name, const OutputContent& a, const OutputContent& b,
+                         const DiffOptions& options, DiffResult& so_far) {
+    OutputDiff result = compare(a, b, options.tolerance);
+    result.name = name;
+    const auto* first = std::get_if<Picture>(&a);
+    const auto* second = std::get_if<Picture>(&b);
+    if (result.verdict == Verdict::Equal || first == nullptr || second == nullptr) {
+        return result;
+    }
+    const auto has_score = [](const OutputDiff& each) { return each.flip.has_value(); };
+    const std::size_t scored =
+        std::count_if(so_far.outputs.begin(), so_far.outputs.end(), has_score);
+    const bool show = !result.passes() && so_far.shown.size() < options.most_shown;
+    OutputData heat_map{.name = name + ".diff"};
+    if (result.verdict != Verdict::Mismatched) {
+        if (!options.most_scored || (!result.passes() && scored < *options.most_scored)) {
+            result.flip = flip(*first, *second);
+        }
+        if (show || !options.heat_maps.empty()) {
+            compare(a, b, options.tolerance, &heat_map);
+        }
+    }
+    const std::optional<Picture> heat = to_picture(heat_map);
+    if (show) {
+        so_far.shown.push_back({name, describe(result, "the expected", "the actual"),
+                                png_to_show(*first), png_to_show(*second),
+                                heat ? png_to_show(*heat) : ""});
+    }
+    if (heat && !options.heat_maps.empty()) {
+        result.heat_map = write_output(options.heat_maps, heat_map);
+    }
+    return result;
+}
+
+/// Only an explanation, so a failure of its own takes nothing from the result.
+void add_first_step(DiffResult& result, const Side& first, const Side& second) {
+    std::size_t earliest = SIZE_MAX;
+    for (const OutputDiff& output : result.outputs) {
+        if (output.verdict == Verdict::Different && first.replayed && second.replayed) {
+            earliest = std::min(earliest, first.order.at(output.name));
+        }
+    }
+    try {
+        if (earliest != SIZE_MAX && first.replayed && second.replayed) {
+            result.first_step = find_first_difference(*first.replayed, *second.replayed, earliest);
+        }
+    } catch (const std::runtime_error& error) {
+        result.warnings.push_back(std::string("can't tell where they start to differ: ") +
+                                  error.what());
+    }
+}
+
+} // namespace
+
+bool DiffResult::equal() const {
+    return std::all_of(outputs.begin(), outputs.end(), std::mem_fn(&OutputDiff::passes));
+}
+
+DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
+    DiffResult result;
+    Side first(a);
+    Side second(b);
+    first.load(options.replay_a, result.warnings);
+    second.load(options.replay_b, result.warnings);
+    pair_single(second, first);
+    pair_single(first, second);
+    for (const auto& [name, load] : first.outputs) {
+        const auto other = second.outputs.extract(name);
+        result.outputs.push_back(
+            other ? compare_named(name, load(), other.mapped()(), options, result)
+                  : OutputDiff{name, Verdict::OnlyInA});
+    }
+    for (const auto& output : second.outputs) {
+        result.outputs.push_back({output.first, Verdict::OnlyInB});
+    }
+    std::sort(result.outputs.begin(), result.outputs.end(),
+              [](const OutputDiff& x, const OutputDiff& y) { return x.name < y.name; });
+    if (options.find_first_step) {
+        add_first_step(result, first, second);
+    }
+    if (result.outputs.empty()) {
+        result.warnings.emplace_back("neither side has an output, so nothing was compared");
+    }
+    return result;
+}
+
+} // namespace barrier

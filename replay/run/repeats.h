@@ -1,0 +1,52 @@
+// What only several replays of a trace can tell: whether it is stable, and how long it takes.
+#pragma once
+
+#include <chrono>
+
+#include "format/io/trace_reader.h"
+#include "replay/run/replay.h"
+
+namespace barrier {
+
+/// Gives a new reader of the same trace each time.
+using TraceOpener = std::function<TraceReader()>;
+
+struct Instability {
+    std::string output;
+    /// The first run that differed there from run 1.
+    std::uint64_t run = 0;
+};
+
+/// Replays `runs` - 1 more times, and finds the earliest output that ever differs from `first`.
+/// With a shuffle seed, each run takes the next seed.
+std::optional<Instability>
+find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
+                 ReplayOptions options, const ReplayResult& first, std::uint64_t runs);
+
+inline constexpr std::uint64_t fewest_runs = 5;
+inline constexpr std::uint64_t most_runs = 41;
+inline constexpr std::chrono::seconds time_for_runs{3};
+
+/// Of a time in milliseconds over several runs.
+struct Spread {
+    double median = 0;
+    double low = 0;  ///< the first quartile
+    double high = 0; ///< the third quartile
+};
+
+Spread spread_of(std::vector<double> samples);
+
+struct Timing {
+    std::uint64_t runs = 0;
+    Spread total;
+    std::vector<Spread> frames;
+    /// From runs of their own, so that their timestamps don't slow those above.
+    std::map<std::string, Spread> labels;
+};
+
+/// Times `runs` replays, after one to warm up. Without a number, as many as fit into about three
+/// seconds, from 5 to 41.
+Timing time_replays(const TraceOpener& open, ReplayOptions options,
+                    std::optional<std::uint64_t> runs = {});
+
+} // namespace barrier

@@ -1,0 +1,158 @@
+#include "replay/trim/plan.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "format/error.h"
+#include "format/formats.h"
+#include "format/reflect.h"
+#include "replay/trim/needs.h"
+
+namespace barrier {
+namespace {
+
+constexpr std::uint64_t largest_piece = 64 << 20;
+
+void plan_fetches(TrimPlan& plan, BufferId buffer, const std::vector<ByteRange>& ranges) {
+    for (const ByteRange& range : ranges) {
+        for (std::uint64_t done = 0; done < range.size; done += largest_piece) {
+            const ByteRange piece{range.offset + done, std::min(range.size - done, largest_piece)};
+            plan.fetches.push_back({.buffer = buffer, .ranges = {piece}});
+        }
+    }
+}
+
+void plan_fetches(TrimPlan& plan, const NeedsAfterCut& needs, const Image& image,
+                  const Objects& objects) {
+    for (const ImagePart& part : image_parts(image, whole_range(image))) {
+        if (!needs.parts.contains(part) || plan.state.layout(image, part) == Layout::Undefined) {
+            continue;
+        }
+        if (image.samples > 1) {
+            plan.lost_image = objects.name(image.id);
+            return;
+        }
+        const auto [id, aspect, mip, layer] = part;
+        plan.fetches.push_back({.image = id, .layers = {aspect, mip, layer, 1}});
+    }
+}
+
+std::vector<Command> empty_queries(const QueryPool& pool, const std::vector<ByteRange>& ranges) {
+    std::vector<Command> commands;
+    for (const ByteRange& range : ranges) {
+        for (auto query = static_cast<std::uint32_t>(range.offset);
+             query < range.offset + range.size; ++query) {
+            if (pool.type == QueryType::Timestamp) {
+                commands.push_back({WriteTimestamp{pool.id, query, Stage::AllCommands}});
+            } else {
+                commands.push_back({BeginQuery{pool.id, query}});
+                commands.push_back({EndQuery{pool.id, query}});
+            }
+        }
+    }
+    return commands;
+}
+
+void keep_with_all_it_names(ObjectId id, const Objects& objects, std::set<ObjectId>& kept) {
+    kept.insert(id);
+    for (const ObjectId named : references(*objects.find_record(id))) {
+        keep_with_all_it_names(named, objects, kept);
+    }
+}
+
+/// Reads up to the cut, and returns the kept objects that are alive there, in their order.
+std::vector<ObjectId> read_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
+                                         CutReader& reader) {
+    const Objects& objects = reader.trace.objects();
+    LastBuilds builds;
+    std::unordered_map<ObjectId, std::uint64_t> alive;
+    for (std::uint64_t position = 0; const Record* record = reader.next_before(); ++position) {
+        builds.add(*record, objects);
+        if (const ObjectId id = defined_id(*record); id != ObjectId::None) {
+            alive[id] = position;
+        } else if (const auto* retire = std::get_if<Retire>(record)) {
+            for (const ObjectId dead : retire->objects) {
+                alive.erase(dead);
+            }
+        }
+    }
+    plan.rebuilds =
+        builds.rebuilds(needs.structures, objects, [&] { return new_id(plan.last_id); });
+    for (const StructureId structure : plan.rebuilds.structures) {
+        keep_with_all_it_names(object_id(structure), objects, plan.kept);
+    }
+    std::vector<ObjectId> ids;
+    std::copy_if(plan.kept.begin(), plan.kept.end(), std::back_inserter(ids),
+                 [&](ObjectId id) { return alive.contains(id); });
+    std::sort(ids.begin(), ids.end(), [&](ObjectId a, ObjectId b) { return alive[a] < alive[b]; });
+    return ids;
+}
+
+void plan_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
+                        const std::filesystem::path& input) {
+    CutReader reader(input, plan.cut);
+    const Objects& objects = reader.trace.objects();
+    for (const ObjectId id : read_early_objects(plan, needs, reader)) {
+        const Record& record = plan.early.emplace_back(*objects.find_record(id));
+        if (const auto* buffer = std::get_if<Buffer>(&record)) {
+            plan_fetches(plan, buffer->id, needs.bytes_of(buffer->id));
+        } else if (const auto* image = std::get_if<Image>(&record)) {
+            plan_fetches(plan, needs, *image, objects);
+        } else if (const auto* pool = std::get_if<QueryPool>(&record);
+                   pool != nullptr && needs.queries.contains(pool->id)) {
+            const std::vector<ByteRange>& waited_for = needs.queries.at(pool->id).needed;
+            if (!waited_for.empty() && measures_structures(pool->type)) {
+                refuse_cut(input, plan.cut, objects.name(id),
+                           "has a structure's size from before that, which is copied");
+            }
+            plan.queries[pool->id] = empty_queries(*pool, waited_for);
+        }
+    }
+    for (const Buffer& inputs : plan.rebuilds.inputs) {
+        plan.early.emplace_back(inputs);
+        plan_fetches(plan, inputs.id, {{0, inputs.size}});
+    }
+}
+
+} // namespace
+
+std::uint32_t new_id(std::uint32_t& last_id) {
+    if (last_id == INT32_MAX) {
+        throw BadInput("the trace has run out of object ids");
+    }
+    return ++last_id;
+}
+
+void refuse_cut(const std::filesystem::path& input, const Cut& cut, std::string_view object,
+                std::string_view cause) {
+    throw BadInput(fmt::format("{}: can't cut before {}: \"{}\" {}", input.string(), cut.first,
+                               object, cause));
+}
+
+TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {
+    TrimPlan plan{find_cut(input, range)};
+    CutReader reader(input, plan.cut);
+    const Objects& objects = reader.trace.objects();
+    plan.info = reader.trace.info();
+    const auto note_id = [&](const Record& record) {
+        const std::uint32_t id = raw(defined_id(record));
+        plan.last_id = id <= INT32_MAX ? std::max(plan.last_id, id) : plan.last_id;
+    };
+    NeedsAfterCut needs(objects);
+    while (const Record* record = reader.next_before()) {
+        note_id(*record);
+        plan.state.add(*record, objects);
+        needs.skip(*record);
+    }
+    while (const Record* record = reader.next_kept()) {
+        note_id(*record);
+        needs.add(*record);
+    }
+    needs.finish();
+    plan.kept = std::move(needs.named);
+    plan_early_objects(plan, needs, input);
+    return plan;
+}
+
+} // namespace barrier

@@ -1,0 +1,42 @@
+// A check's findings, judged against a baseline and budgets.
+#pragma once
+
+#include "report/findings/baseline.h"
+#include "report/common/json.h"
+#include "sync/check.h"
+
+namespace barrier {
+
+struct Budgets {
+    std::optional<std::uint64_t> barrier_calls; ///< in any one frame
+    std::optional<std::uint64_t> waste;         ///< causes that are not accepted
+};
+
+struct ExceededBudget {
+    std::string_view name;
+    std::uint64_t limit = 0;
+    std::uint64_t found = 0;
+    std::string text;
+};
+
+struct CheckReport {
+    Findings reported;
+    Findings accepted;
+    bool has_baseline = false;
+    std::vector<std::string> stale; ///< the baseline's entries that match nothing
+    FrameLoad busiest;
+    std::vector<ExceededBudget> exceeded;
+
+    [[nodiscard]] bool passes() const { return reported.hazards.empty() && exceeded.empty(); }
+};
+
+/// The keys of all that a baseline can accept: hazards and waste.
+std::vector<FindingKey> baseline_keys(const Findings& findings);
+
+CheckReport judge(const CheckResult& result, const std::optional<Baseline>& baseline,
+                  const Budgets& budgets);
+
+std::string check_text(const CheckReport& report);
+Json check_json(const CheckReport& report);
+
+} // namespace barrier

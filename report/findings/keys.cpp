@@ -1,0 +1,153 @@
+#include "report/findings/keys.h"
+
+#include <algorithm>
+#include <map>
+
+#include "report/common/text.h"
+#include "sync/hazards/party_table.h"
+
+namespace barrier {
+namespace {
+
+constexpr const char* decimal_digits = "0123456789";
+
+/// Empty for the name that an object gets from its id.
+std::string lasting_name(const std::string& name) {
+    const std::string stem = name.substr(0, name.find_last_not_of(decimal_digits) + 1);
+    if (stem != name) {
+        for (const char* type :
+             {"buffer ", "image ", "pipeline ", "semaphore ", "event ", "object "}) {
+            if (stem == type) {
+                return {};
+            }
+        }
+        if (stem == "swapchain image ") {
+            return "swapchain image";
+        }
+    }
+    // Programs put addresses, and their own "file.c:629", into names.
+    std::string lasting;
+    for (std::size_t at = 0; at < name.size();) {
+        lasting += name[at++];
+        const bool is_address =
+            lasting.ends_with("0x") &&
+            std::min(name.find_first_not_of("0123456789abcdefABCDEF", at), name.size()) >= at + 6;
+        const bool is_line = lasting.ends_with(':') && lasting.find('.') != std::string::npos;
+        if (is_address || is_line) {
+            at = name.find_first_not_of(is_line ? decimal_digits : "0123456789abcdefABCDEF", at);
+        }
+    }
+    return lasting;
+}
+
+std::string named(std::string_view prefix, const std::string& name) {
+    const std::string lasting = lasting_name(name);
+    return lasting.empty() ? "" : std::string(prefix) + '"' + lasting + '"';
+}
+
+/// The function; else the file, or the module without its version.
+std::string frame_name(const StackFrame& frame) {
+    if (!frame.function.empty()) {
+        return frame.function;
+    }
+    const std::string& path = frame.file.empty() ? frame.module : frame.file;
+    const std::string name = path.substr(path.find_last_of("/\\") + 1);
+    const std::size_t version = name.find(".so.");
+    return version == std::string::npos ? name : name.substr(0, version + 3);
+}
+
+/// Inlining changes how many functions a recorded stack holds, so a key takes only those that are
+/// always there. A capture has a stack for a barrier, and one address for most other commands.
+std::size_t functions_in_key(const Party& party) {
+    return party.what.starts_with("barrier") ? 3 : 1;
+}
+
+std::string party_key(const Party& party) {
+    if (party.what.empty()) {
+        return {};
+    }
+    std::string key =
+        " | " + party.what + named(" ", party.label) + named(" with ", party.pipeline);
+    std::string last;
+    std::size_t count = 0;
+    for (const StackFrame& frame : party.stack) {
+        const std::string name = frame_name(frame);
+        if (name != last && last != "main" && count < functions_in_key(party)) {
+            key += (count++ == 0 ? " in " : " < ") + name;
+            last = name;
+        }
+    }
+    return key;
+}
+
+std::string party_identity(const Party& party) {
+    std::string identity = party.label + '\n' + party.pipeline + '\n';
+    for (const StackFrame& frame : party.stack) {
+        identity += frame_text(frame) + '\n';
+    }
+    return identity;
+}
+
+class Keys {
+public:
+    void add(std::string_view kind, const std::string& resource, const Party& first,
+             const Party& second = {}) {
+        std::string text;
+        for (const char letter : printable(std::string(kind) + named(" on ", resource) +
+                                           party_key(first) + party_key(second))) {
+            text += letter == '#' ? "\\x23" : std::string(1, letter);
+        }
+        text = single_spaced(text);
+        auto& causes = causes_[text];
+        const auto cause =
+            causes.try_emplace(party_identity(first) + party_identity(second), causes.size());
+        keys.push_back({std::move(text), cause.first->second});
+    }
+
+    std::vector<FindingKey> keys;
+
+private:
+    std::map<std::string, std::map<std::string, std::size_t>> causes_;
+};
+
+} // namespace
+
+std::vector<FindingKey> keys_of(const std::vector<Hazard>& hazards) {
+    Keys all;
+    for (const Hazard& hazard : hazards) {
+        all.add(kind_name(hazard.kind), hazard.resource, hazard.earlier, hazard.later);
+    }
+    return std::move(all.keys);
+}
+
+std::vector<FindingKey> keys_of(const std::vector<Waste>& waste) {
+    Keys all;
+    for (const Waste& entry : waste) {
+        // These are about a call, and name only the resource that it happened to meet first.
+        const bool of_call = entry.kind <= WasteKind::WideMasks;
+        all.add(kind_name(entry.kind), of_call ? "" : entry.resource, entry.where);
+    }
+    return std::move(all.keys);
+}
+
+std::vector<FindingKey> keys_of(const std::vector<Unanalyzed>& unanalyzed) {
+    Keys all;
+    for (const Unanalyzed& entry : unanalyzed) {
+        all.add(std::string(unanalyzed_name) + ' ' + entry.reason, entry.resource, entry.where);
+    }
+    return std::move(all.keys);
+}
+
+std::string single_spaced(std::string_view text) {
+    constexpr std::string_view blanks = " \t";
+    std::string spaced;
+    for (std::size_t at = text.find_first_not_of(blanks); at < text.size();) {
+        const std::size_t end = text.find_first_of(blanks, at);
+        spaced += spaced.empty() ? "" : " ";
+        spaced += text.substr(at, end - at);
+        at = text.find_first_not_of(blanks, end);
+    }
+    return spaced;
+}
+
+} // namespace barrier

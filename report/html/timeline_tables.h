@@ -1,0 +1,78 @@
+// What the events of a timeline name by number, so that a frame that repeats costs little.
+#pragma once
+
+#include <unordered_map>
+
+#include "format/objects.h"
+#include "report/common/json.h"
+#include "sync/hazards/findings.h"
+#include "sync/uses/uses.h"
+
+namespace barrier {
+
+/// What an event does to one resource. The page has the same list.
+enum class TouchMode : std::uint32_t { Read, Write, ReadWrite, Barrier, Transition, Note };
+
+struct Touch {
+    /// None for all memory, and for a note.
+    ObjectId resource{};
+    TouchMode mode{};
+    std::string part;
+    std::string scope;
+    /// The layout that it needs, or leaves.
+    std::string layout;
+    std::string old_layout;
+};
+
+Touch touch_of(const Objects& objects, const Use& use);
+Touch touch_of(const Objects& objects, const Dependency& dependency);
+
+/// Gives equal rows of numbers one number.
+class RowTable {
+public:
+    using Row = std::vector<std::uint32_t>;
+
+    std::uint32_t number(const Row& row);
+    [[nodiscard]] const Row& operator[](std::uint32_t number) const { return rows_[number]; }
+    [[nodiscard]] Json json() const;
+
+private:
+    std::vector<Row> rows_;
+    std::unordered_map<std::string, std::uint32_t> numbers_;
+};
+
+class TimelineTables {
+public:
+    TimelineTables();
+
+    /// The empty text is 0.
+    std::uint32_t text(const std::string& text);
+    /// Its place, stage and access play no part.
+    std::uint32_t actor(const Party& party);
+    std::uint32_t touch(const Objects& objects, const Touch& touch);
+    std::uint32_t touch_list(const RowTable::Row& touches) { return lists_.number(touches); }
+    void rename(const Rename& rename);
+
+    /// The first in the list that has this name, or 0.
+    [[nodiscard]] std::uint32_t resource_in(std::uint32_t list, const std::string& name) const;
+
+    void add_to(Json& page) const;
+
+private:
+    struct Resource {
+        std::string name;
+        std::string description;
+    };
+
+    std::uint32_t resource(const Objects& objects, ObjectId id);
+
+    std::vector<std::string> texts_;
+    std::unordered_map<std::string, std::uint32_t> text_numbers_;
+    std::vector<Resource> resources_{{}};
+    std::unordered_map<ObjectId, std::uint32_t> resource_numbers_{{ObjectId::None, 0}};
+    RowTable actors_;
+    RowTable touches_;
+    RowTable lists_;
+};
+
+} // namespace barrier

@@ -1,0 +1,164 @@
+#include "report/html/trace_page.h"
+
+#include "format/io/frame_reader.h"
+#include "replay/run/optimized_file.h"
+#include "replay/run/repeats.h"
+#include "replay/run/scratch_folder.h"
+#include "report/runs/diff_report.h"
+#include "report/findings/findings_report.h"
+#include "report/html/page.h"
+#include "report/symbols/source_lines.h"
+#include "report/symbols/symbols.h"
+#include "report/common/text.h"
+#include "report/html/timeline_track.h"
+#include "sync/hazards/party_table.h"
+
+namespace barrier {
+namespace {
+
+constexpr std::size_t most_page_differences = 12;
+
+/// Puts findings into the page's words, and ties them to the events of the recorded track.
+class FindingCards {
+public:
+    FindingCards(const TimelineTrack& track, TimelineTables& tables) : finder_(track, tables) {}
+
+    Json operator()(const Hazard& hazard) {
+        const EventFinder::Ends ends = finder_.find(hazard);
+        return Json::object({{"kind", kind_name(hazard.kind)},
+                             {"subject", printable(hazard.resource +
+                                                   (hazard.part.empty() ? "" : " ") + hazard.part)},
+                             {"resource", ends.resource},
+                             {"count", hazard.count},
+                             {"first_frame", hazard.first_frame},
+                             {"earlier", party(hazard.earlier, ends.earlier)},
+                             {"later", party(hazard.later, ends.later)},
+                             {"cause", printable(hazard.cause)},
+                             {"rests_on_binding", hazard.rests_on_binding},
+                             {"fix", printable(hazard.fix)}});
+    }
+
+    Json operator()(const Advice& advice) {
+        return Json::object({{"kind", kind_name(advice.kind)},
+                             {"where", party(advice.where, finder_.find(advice.where))},
+                             {"text", printable(advice.text)},
+                             {"code", Json::array(advice.code, printable)},
+                             {"calls_saved", advice.calls_saved}});
+    }
+
+    Json operator()(const Unanalyzed& entry) {
+        return Json::object({{"where", party(entry.where, finder_.find(entry.where))},
+                             {"subject", printable(entry.resource)},
+                             {"count", entry.count},
+                             {"reason", printable(entry.reason)}});
+    }
+
+private:
+    Json party(const Party& party, std::int64_t event) {
+        if (party.what.empty()) {
+            return {};
+        }
+        const bool has_masks = any(party.stage);
+        return Json::object(
+            {{"name", party_name(party)},
+             {"site", printable(place_text(party))},
+             {"masks", has_masks ? to_string(party.stage) + ", " + to_string(party.access) : ""},
+             {"source", party.stack.empty() ? Json() : sources_.around(party.stack[0])},
+             {"event", event}});
+    }
+
+    EventFinder finder_;
+    SourceLines sources_;
+};
+
+Json counts_page(const BarrierCounts& counts) {
+    return Json::object({{"barrier_calls", counts.barrier_calls},
+                         {"dependencies", counts.dependencies},
+                         {"transitions", counts.transitions}});
+}
+
+Json times_page(const std::filesystem::path& trace, const ReplayOptions& options) {
+    const Timing timing = time_replays([&] { return TraceReader(trace); }, options);
+    const auto median = [](const Spread& spread) { return spread.median; };
+    const auto label = [](const auto& entry) {
+        return Json::array().push(printable(entry.first)).push(entry.second.median);
+    };
+    return Json::object({{"runs", timing.runs},
+                         {"median", timing.total.median},
+                         {"low", timing.total.low},
+                         {"high", timing.total.high},
+                         {"frames", Json::array(timing.frames, median)},
+                         {"labels", Json::array(timing.labels, label)}});
+}
+
+Json comparison_page(const std::filesystem::path& trace, const TracePageOptions& options) {
+    const DiffResult result = diff(options.expected, trace,
+                                   {.tolerance = options.tolerance,
+                                    .replay_a = options.replay,
+                                    .replay_b = options.replay,
+                                    .find_first_step = true,
+                                    .most_scored = most_page_differences,
+                                    .most_shown = most_page_differences});
+    Json differing = Json::array();
+    for (const OutputDiff& output : result.outputs) {
+        if (!output.passes()) {
+            differing.push(
+                printable(output.name + ": " + describe(output, "the expected", "the actual")));
+        }
+    }
+    return Json::object(
+        {{"outputs", result.outputs.size()},
+         {"differing", differing},
+         {"first_step", result.first_step ? first_step_text(*result.first_step) : ""},
+         {"shown", Json::array(result.shown, difference_page)}});
+}
+
+} // namespace
+
+Json trace_page(const std::filesystem::path& trace, const TracePageOptions& options) {
+    const auto [first, last] = options.frames.value_or(std::pair(1, UINT64_MAX));
+    const CheckedFrames frames{FrameReader::rule_of(trace), first, last};
+    Symbols symbols(trace);
+    TraceReader checked = symbols.open();
+    const Findings findings =
+        check_frames(checked, options.frames ? std::optional(frames) : std::nullopt).findings;
+
+    const ScratchFolder scratch;
+    const std::filesystem::path optimized = scratch / "optimized.fbs";
+    const OptimizeResult result =
+        write_optimized([&] { return symbols.open(); }, optimized, options.optimize);
+
+    TimelineTables tables;
+    TraceReader recorded = symbols.open();
+    TraceReader rewritten(optimized);
+    const TimelineTrack before = lay_out(recorded, frames, options.most_events, tables);
+    const TimelineTrack after = lay_out(rewritten, frames, options.most_events, tables);
+    FindingCards cards(before, tables);
+    Json page = Json::object({{"page", "trace"},
+                              {"name", printable(trace.filename().string())},
+                              {"program", printable(checked.info().program)},
+                              {"device", printable(checked.info().device)},
+                              {"complete", checked.complete()},
+                              {"before", counts_page(result.before)},
+                              {"after", counts_page(result.after)},
+                              {"lower_bound", result.lower_bound},
+                              {"hazards", Json::array(findings.hazards, cards)},
+                              {"unanalyzed", Json::array(findings.unanalyzed, cards)},
+                              {"advice", Json::array(result.advice, cards)}});
+    page.set("recorded", track_json(before)).set("optimized", track_json(after));
+    tables.add_to(page);
+    if (!options.expected.empty()) {
+        page.set("comparison", comparison_page(trace, options));
+    }
+    if (options.time) {
+        const Objects none;
+        const std::string device =
+            open_backend(options.replay.backend, {options.replay.device}, {}, none)->device().name;
+        page.set("times", Json::object({{"device", printable(device)},
+                                        {"before", times_page(trace, options.replay)},
+                                        {"after", times_page(optimized, options.replay)}}));
+    }
+    return page;
+}
+
+} // namespace barrier

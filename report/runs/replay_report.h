@@ -1,0 +1,31 @@
+// What `replay` and `devices` print.
+#pragma once
+
+#include "replay/run/repeats.h"
+#include "report/common/json.h"
+
+namespace barrier {
+
+struct ReplayReport {
+    ReplayResult result;
+    /// The file of each output, if they were written.
+    std::vector<std::string> files;
+    /// How many runs were compared.
+    std::uint64_t runs = 1;
+    std::optional<Instability> instability;
+    std::optional<Timing> timing;
+
+    /// Waits that the missing end of a cut-off trace might have met are no finding.
+    [[nodiscard]] bool has_finding() const {
+        return !result.messages.empty() || instability ||
+               (result.complete && !result.stuck.empty());
+    }
+};
+
+std::string replay_text(const ReplayReport& report);
+Json replay_json(const ReplayReport& report);
+
+std::string devices_text(std::span<const DeviceInfo> devices);
+Json devices_json(std::span<const DeviceInfo> devices);
+
+} // namespace barrier

@@ -1,0 +1,39 @@
+#include "report/suite/check.h"
+
+#include "report/findings/check_report.h"
+#include "report/findings/findings_report.h"
+#include "report/symbols/symbols.h"
+#include "report/common/text.h"
+#include "report/html/trace_page.h"
+#include "sync/hazards/party_table.h"
+
+namespace barrier {
+
+CaseFindings check_case(const std::filesystem::path& trace, const CaseSettings& settings,
+                        bool with_timeline) {
+    std::optional<Baseline> baseline;
+    if (!settings.baseline.empty()) {
+        baseline.emplace(settings.baseline);
+    }
+    Symbols symbols(trace);
+    TraceReader reader = symbols.open();
+    const CheckReport report = judge(check_frames(reader, std::nullopt), baseline,
+                                     {settings.max_barrier_calls, settings.max_waste});
+    CaseFindings found;
+    for (const Hazard& hazard : report.reported.hazards) {
+        const std::vector<StackFrame>& stack = hazard.later.stack;
+        std::string text =
+            (stack.empty() ? "" : printable(frame_text(stack[0])) + ": ") + finding_text(hazard);
+        text.pop_back();
+        found.failures.push_back(std::move(text));
+    }
+    for (const ExceededBudget& budget : report.exceeded) {
+        found.failures.push_back("over budget: " + budget.text);
+    }
+    if (with_timeline && !report.passes()) {
+        found.timeline = trace_page(trace, {.most_events = 20'000}).compact();
+    }
+    return found;
+}
+
+} // namespace barrier

@@ -1,0 +1,46 @@
+// Waste is whatever the optimizer's plan does without.
+#pragma once
+
+#include <deque>
+
+#include "sync/hazards/party_table.h"
+#include "sync/advice/barrier_fate.h"
+
+namespace barrier {
+
+class WasteLog {
+public:
+    WasteLog(const Objects& objects, const Actors& actors) : objects_(objects), actors_(actors) {}
+
+    void add(const Plan& plan, Dialect dialect);
+
+    /// A later submission relies on the calls with these ids, or has a hazard that touches them.
+    /// Their plan did not know that, so what it said of their masks and positions is withdrawn.
+    void withdraw(Span ids);
+
+    std::vector<Waste> finish();
+
+private:
+    struct Occurrence {
+        std::uint32_t id;
+        std::uint32_t cause;
+    };
+
+    /// Counts an occurrence. Returns the entry to fill in if it is the first of its cause.
+    Waste* count(WasteKind kind, const Origin& origin, ObjectId resource);
+    void add_fate(const Plan& plan, const BarrierFate& fate, Dialect dialect);
+    void add_transitions(const Plan& plan);
+    void add_idle_layouts(const Plan& plan);
+    void add_loops(const Plan& plan, const Position& position, Dialect dialect);
+
+    const Objects& objects_;
+    const Actors& actors_;
+    std::map<std::tuple<WasteKind, std::uint32_t, std::string>, std::uint32_t> causes_;
+    std::vector<Waste> waste_;
+    std::vector<std::uint32_t> last_counted_;
+    /// What can still be withdrawn, by rising id; and what was too long ago for that.
+    std::deque<Occurrence> recent_;
+    std::map<std::uint32_t, Span> forgotten_;
+};
+
+} // namespace barrier

@@ -1,0 +1,47 @@
+// Direct3D 12's rules on what may follow what within one ExecuteCommandLists call.
+#pragma once
+
+#include <functional>
+
+#include "sync/tracker/tracker.h"
+
+namespace barrier {
+
+/// Judges the native values that the trace's own vocabulary can't hold: that each enhanced barrier
+/// takes up where the last one left off, and the states of buffers under legacy barriers.
+class D3d12Sequence {
+public:
+    /// Make one for each submission: at its end all scopes close, and buffers decay.
+    D3d12Sequence(const Objects& objects, std::function<void(const Fault&)> report)
+        : objects_(objects), report_(std::move(report)) {}
+
+    void command(const Command& command, std::span<const Use> uses, const Origin& origin);
+
+private:
+    struct LastBarrier {
+        Origin origin; ///< with an id of 0 if there was none
+        std::uint32_t sync_after = 0;
+        std::uint32_t globals_before = 0;
+        bool operator==(const LastBarrier&) const = default;
+    };
+    struct BufferState {
+        std::uint32_t state = 0;
+        bool promoted = false;
+        Origin changed;
+    };
+
+    void enhanced(const Dependency& dependency, const Origin& origin);
+    void legacy(const Dependency& dependency, const Origin& origin);
+    void access(const Use& use, const Origin& origin);
+    void wrong_state(BufferId buffer, const BufferState& known, std::uint32_t needed,
+                     bool in_barrier, const Origin& origin);
+
+    const Objects& objects_;
+    std::function<void(const Fault&)> report_;
+    std::uint32_t globals_ = 0;
+    std::unordered_map<ObjectId, IntervalMap<LastBarrier>> last_barriers_;
+    std::unordered_map<BufferId, BufferState> buffers_;
+    bool legacy_ = false; ///< the generation of the last barrier call
+};
+
+} // namespace barrier

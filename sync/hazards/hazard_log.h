@@ -1,0 +1,64 @@
+// Groups what the tracker finds by cause, and puts it into words.
+#pragma once
+
+#include "sync/hazards/party_table.h"
+#include "sync/tracker/tracker.h"
+
+namespace barrier {
+
+class HazardLog {
+public:
+    HazardLog(const Objects& objects, Contract contract, const Actors& actors);
+
+    void on_conflict(const Conflict& conflict, const Tracker& tracker);
+    void on_fault(const Fault& fault);
+    /// Call after the tracker has taken the command.
+    void on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                    const Origin& origin, QueueId queue);
+    void on_record(const Record& record, const Origin& origin);
+    void on_stuck(const Record& record, const Origin& origin);
+
+    /// The dialect of the last barrier that the program wrote.
+    [[nodiscard]] Dialect dialect() const { return dialect_; }
+
+    /// While it is off, findings are left out.
+    void set_counting(bool counting) { counting_ = counting; }
+    [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
+
+    /// The hazards are in the order found, and have no frame yet.
+    void move_into(Findings& findings);
+
+private:
+    struct Seen {
+        Dependency dependency;
+        Origin origin;
+    };
+    struct Tally {
+        std::size_t index = 0;
+        std::uint32_t last = 0; ///< the command that was counted last
+    };
+
+    /// Counts an occurrence. Returns the hazard to fill in if it is the first of its cause.
+    Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later);
+    void unanalyzed(const std::string& reason, ObjectId object, const Origin& origin);
+    void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
+    void check_layout(const Use& use, const Origin& origin);
+    void set_range(Hazard& hazard, const Resource& resource, Span span) const;
+
+    [[nodiscard]] std::string explain(const Conflict& conflict, const Dependency& missing) const;
+    [[nodiscard]] std::string fix_for(const Conflict& conflict, const Dependency& missing) const;
+
+    const Objects& objects_;
+    const Actors& actors_;
+    Dialect dialect_;
+    bool counting_ = true;
+    bool in_pass_ = false;
+    /// The last barrier call on each resource; under None, the last of all.
+    std::unordered_map<ObjectId, Seen> last_barriers_;
+    std::map<std::tuple<HazardKind, std::string, std::uint32_t, std::uint32_t>, Tally> causes_;
+    std::map<std::tuple<std::string, std::string, std::uint32_t>, Tally> reasons_;
+    std::vector<Hazard> hazards_;
+    std::vector<Unanalyzed> unanalyzed_;
+};
+
+} // namespace barrier

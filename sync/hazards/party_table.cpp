@@ -1,0 +1,165 @@
+#include "sync/hazards/party_table.h"
+
+#include <fmt/core.h>
+
+namespace barrier {
+namespace {
+
+const char* words_for(const Operation& op) {
+    return std::visit(Overloaded{[](const Barrier& barrier) {
+                                     return barrier.origin == BarrierOrigin::Call ? "barrier"
+                                            : barrier.origin == BarrierOrigin::RenderPass
+                                                ? "render pass"
+                                                : "engine's barrier";
+                                 },
+                                 [](const SetEvent&) { return "event set"; },
+                                 [](const ResetEvent&) { return "event reset"; },
+                                 [](const WaitEvent&) { return "event wait"; },
+                                 [](const BeginPass&) { return "load operation"; },
+                                 [](const EndPass&) { return "store operation"; },
+                                 [](const Draw&) { return "draw"; },
+                                 [](const Dispatch&) { return "dispatch"; },
+                                 [](const TraceRays&) { return "ray dispatch"; },
+                                 [](const BuildStructure& build) {
+                                     return build.src == StructureId::None ? "structure build"
+                                                                           : "structure update";
+                                 },
+                                 [](const CopyStructure& copy) {
+                                     return copy.compact ? "structure compaction"
+                                                         : "structure copy";
+                                 },
+                                 [](const QueryStructures&) { return "structure query"; },
+                                 [](const ClearAttachments&) { return "attachment clear"; },
+                                 [](const CopyBuffer&) { return "buffer copy"; },
+                                 [](const FillBuffer&) { return "buffer fill"; },
+                                 [](const UpdateBuffer&) { return "buffer update"; },
+                                 [](const CopyBufferToImage&) { return "copy to image"; },
+                                 [](const CopyImageToBuffer&) { return "copy from image"; },
+                                 [](const CopyImage&) { return "image copy"; },
+                                 [](const ResolveImage&) { return "resolve"; },
+                                 [](const BlitImage&) { return "blit"; },
+                                 [](const ClearImage&) { return "image clear"; },
+                                 [](const CopyQueryResults&) { return "query copy"; },
+                                 [](const auto&) { return "command"; }},
+                      op);
+}
+
+const char* words_for(const Record& record) {
+    return std::visit(Overloaded{[](const Submission&) { return "submission"; },
+                                 [](const HostWrite&) { return "host write"; },
+                                 [](const HostImageWrite&) { return "host write"; },
+                                 [](const HostWait&) { return "host wait"; },
+                                 [](const HostSignal&) { return "host signal"; },
+                                 [](const Acquire&) { return "acquire"; },
+                                 [](const Present&) { return "present"; },
+                                 [](const Output&) { return "host read"; },
+                                 [](const auto&) { return "call"; }},
+                      record);
+}
+
+template <class T>
+concept HasSite = requires(T record) {
+    record.site;
+};
+
+} // namespace
+
+std::size_t Actors::KeyHash::operator()(const Key& key) const {
+    constexpr std::size_t odd = 0x9e3779b97f4a7c15;
+    const std::size_t start = std::hash<const char*>()(key.what);
+    return ((start * odd + raw(key.site)) * odd + raw(key.pipeline)) * odd + key.label;
+}
+
+std::uint32_t Actors::of(const Command& command, QueueId queue) {
+    std::vector<std::uint32_t>& open = open_labels_[queue];
+    PipelineId pipeline{};
+    if (const Bindings* bindings = bindings_of(command.op)) {
+        pipeline = bindings->pipeline;
+    } else if (const auto* label = std::get_if<BeginLabel>(&command.op)) {
+        const auto [entry, is_new] = label_numbers_.try_emplace(label->name, labels_.size());
+        if (is_new) {
+            labels_.push_back(label->name);
+        }
+        open.push_back(entry->second);
+        return 0;
+    } else if (std::holds_alternative<EndLabel>(command.op) && !open.empty()) {
+        open.pop_back();
+        return 0;
+    }
+    return intern({words_for(command.op), command.site, pipeline, open.empty() ? 0 : open.back()});
+}
+
+std::uint32_t Actors::of(const Record& record) {
+    const CallSiteId site = std::visit(
+        []<class T>(const T& event) {
+            if constexpr (HasSite<T>) {
+                return event.site;
+            }
+            return CallSiteId::None;
+        },
+        record);
+    return intern({words_for(record), site, {}, 0});
+}
+
+std::uint32_t Actors::intern(const Key& key) {
+    if (const auto found = by_key_.find(key); found != by_key_.end()) {
+        return found->second;
+    }
+    Party party{.what = key.what, .label = labels_[key.label]};
+    if (key.pipeline != PipelineId::None) {
+        party.pipeline = objects_.name(key.pipeline);
+    }
+    if (const CallSite* site = objects_.find(key.site)) {
+        party.stack = site->frames;
+    }
+    // A site that was retired and defined again is still the same site.
+    std::string content = fmt::format("{}\n{}\n{}", party.what, key.label, party.pipeline);
+    for (const StackFrame& frame : party.stack) {
+        content += '\n' + frame_text(frame);
+    }
+    const auto [entry, is_new] = by_content_.try_emplace(std::move(content), parties_.size());
+    if (is_new) {
+        parties_.push_back(std::move(party));
+    }
+    return by_key_[key] = entry->second;
+}
+
+Party Actors::party(const Origin& origin) const {
+    Party party = parties_[origin.tag];
+    party.place = {origin.serial, origin.command};
+    return party;
+}
+
+std::string frame_text(const StackFrame& frame) {
+    if (!frame.file.empty()) {
+        return fmt::format("{}:{}", frame.file, frame.line);
+    }
+    return fmt::format("{}+{:#x}", frame.module.substr(frame.module.find_last_of("/\\") + 1),
+                       frame.offset);
+}
+
+std::string site_text(const std::vector<StackFrame>& stack) {
+    if (stack.empty()) {
+        return {};
+    }
+    return frame_text(stack[0]) + (stack.size() > 1 ? " (from " + frame_text(stack[1]) + ')' : "");
+}
+
+std::string place_text(const Party& party) {
+    if (!party.stack.empty()) {
+        return site_text(party.stack);
+    }
+    return party.place.serial == 0 ? "host"
+                                   : fmt::format("submission {}, command {}", party.place.serial,
+                                                 party.place.command + 1);
+}
+
+const std::string& given_name(const Objects& objects, ObjectId resource) {
+    static const std::string nameless;
+    const Record* record = objects.find_record(resource);
+    const auto* image = std::get_if<Image>(record);
+    const auto* buffer = std::get_if<Buffer>(record);
+    return image != nullptr ? image->name : buffer != nullptr ? buffer->name : nameless;
+}
+
+} // namespace barrier

@@ -1,0 +1,60 @@
+// Who did something: a kind of command, its call site, its label and its pipeline.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "format/objects.h"
+#include "sync/hazards/findings.h"
+#include "sync/tracker/past_access.h"
+
+namespace barrier {
+
+/// Gives each actor a small number, for Origin::tag, that outlives the objects it was made from.
+class Actors {
+public:
+    explicit Actors(const Objects& objects) : objects_(objects), parties_(1) {}
+
+    /// Give it every command of a queue in order: it follows the labels.
+    std::uint32_t of(const Command& command, QueueId queue);
+    std::uint32_t of(const Record& record);
+
+    [[nodiscard]] Party party(const Origin& origin) const;
+
+private:
+    struct Key {
+        const char* what;
+        CallSiteId site;
+        PipelineId pipeline;
+        std::uint32_t label;
+        bool operator==(const Key&) const = default;
+    };
+    struct KeyHash {
+        std::size_t operator()(const Key& key) const;
+    };
+
+    std::uint32_t intern(const Key& key);
+
+    const Objects& objects_;
+    std::vector<Party> parties_;
+    std::unordered_map<Key, std::uint32_t, KeyHash> by_key_;
+    std::unordered_map<std::string, std::uint32_t> by_content_;
+    std::vector<std::string> labels_{""};
+    std::unordered_map<std::string, std::uint32_t> label_numbers_;
+    std::map<QueueId, std::vector<std::uint32_t>> open_labels_;
+};
+
+/// "bloom.cpp:88", or "libengine.so+0x4f10".
+std::string frame_text(const StackFrame& frame);
+
+/// "gpu.cpp:12 (from bloom.cpp:88)", since a wrapper's line alone says little; empty for an empty
+/// stack.
+std::string site_text(const std::vector<StackFrame>& stack);
+
+/// The call site, or else the place in the trace.
+std::string place_text(const Party& party);
+
+/// A resource's debug name, or nothing. Nameless resources, such as a ring of images, share causes.
+const std::string& given_name(const Objects& objects, ObjectId resource);
+
+} // namespace barrier

@@ -1,0 +1,77 @@
+// The optimizer's second step: follows the trace with only its pinned barriers. Whatever conflict
+// that leaves open, and the input had closed, is a need.
+#pragma once
+
+#include "sync/plan/pending_layouts.h"
+#include "sync/plan/survey.h"
+
+namespace barrier {
+
+enum class Goal {
+    Keep,  ///< what the input gave each pair
+    Mend,  ///< that, and what each hazard lacks
+    Derive ///< the meaning of the commands run one by one, with no second pass
+};
+
+class Planner final : private TrackerListener {
+public:
+    Planner(const Objects& objects, Contract contract, const Survey& survey, Lookahead& lookahead,
+            Goal goal);
+
+    void host(const Record& record, const Origin& origin);
+    /// Fills in the needs of a plan that has been surveyed.
+    void submission(const Submission& submission, const Origin& origin, Plan& plan);
+
+    /// The input's barriers in earlier submissions that the last one relied on, by Origin::id.
+    [[nodiscard]] const std::vector<std::uint32_t>& relied_on() const { return relied_on_; }
+
+private:
+    // planner.cpp
+    bool on_conflict(const Conflict& conflict) override;
+    void on_fault(const Fault& fault) override;
+    void step(std::uint32_t index);
+    void replace(const Barrier& barrier, std::uint32_t index);
+    void note_promises();
+    [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
+    void take_demands();
+    [[nodiscard]] Verdict input_verdict(const Conflict& conflict) const;
+    bool add_need(const Conflict& conflict, const Dependency& masks, const Verdict& input);
+    [[nodiscard]] std::uint32_t gap_after(const Origin& origin) const;
+
+    // planner_layouts.cpp
+    bool follow_transition(const Conflict& conflict);
+    bool extend_transition(const Conflict& conflict);
+    void prepare_layouts(std::uint32_t index);
+    void prepare(ImageId image, const ImageRange& range, Layout layout, std::uint32_t index,
+                 const Use* use);
+    void flush_aliases(ObjectId resource, std::uint32_t index);
+    void flush(ImageId image, const ImageRange& range, std::uint32_t index, bool as_written,
+               bool overwritten);
+    void finish_layouts(const Submission& submission);
+
+    /// In Origin::tag, with a transition's number.
+    static constexpr std::uint32_t planned_tag = 1U << 31U;
+
+    const Objects& objects_;
+    Contract contract_;
+    const Survey& survey_;
+    Lookahead& lookahead_;
+    Goal goal_;
+    Tracker tracker_;
+    PendingLayouts layouts_;
+    Plan* plan_ = nullptr;
+    std::uint32_t submission_id_ = 0;
+    std::uint32_t last_work_ = no_command;
+    const PendingLayout* planning_ = nullptr; ///< while its transition is in the tracker
+    /// The number of this submission's first transition, and the need that each of them is.
+    std::uint32_t first_transition_ = 0;
+    std::vector<std::uint32_t> transitions_;
+    /// By queue, the Origin::id of each barrier call that was replaced.
+    std::map<QueueIndex, std::vector<std::uint32_t>> replaced_;
+    /// By queue, what earlier plans do for all accesses up to an Origin::id, wherever it is placed.
+    std::map<QueueIndex, std::vector<Demand>> promises_;
+    std::vector<std::uint32_t> relied_on_;
+    std::map<ImageId, std::uint32_t> last_presentable_use_;
+};
+
+} // namespace barrier

@@ -1,0 +1,190 @@
+#include "sync/rewrite/reorder.h"
+
+#include <algorithm>
+
+#include "format/formats.h"
+#include "sync/rewrite/levels.h"
+#include "sync/tracker/missing_dependency.h"
+#include "sync/uses/pipelines.h"
+
+namespace barrier {
+namespace {
+
+template <class... T> bool is_one_of(const Operation& op) {
+    return (std::holds_alternative<T>(op) || ...);
+}
+
+Command full_barrier() {
+    return {Barrier{{{Stage::AllCommands, Access::MemoryWrite, Stage::AllCommands,
+                      Access::MemoryRead | Access::MemoryWrite}},
+                    Dialect::Derived}};
+}
+
+class Schedule {
+public:
+    Schedule(const Plan& plan, const Objects& objects)
+        : plan_(plan), objects_(objects), finder_(objects) {}
+
+    /// False if the submission has something that must not move.
+    bool build() {
+        for (std::uint32_t index = 0; index < plan_.steps.size(); index = plan_.gaps.after(index)) {
+            const Operation& op = plan_.commands[index]->op;
+            if (plan_.steps[index].replaced) {
+                add_barrier(*plan_.commands[index]);
+            } else if (is_one_of<BeginLabel>(op)) {
+                labels_.push_back(index);
+            } else if (is_one_of<EndLabel>(op) && !labels_.empty()) {
+                labels_.pop_back();
+            } else if (!add_work(index, plan_.gaps.after(index))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// The barriers that the levels need at the most, those for other submissions' sake left out.
+    [[nodiscard]] std::size_t barriers() const {
+        return levels_.empty() ? 0 : levels_.size() - (levels_.front().transitions.empty() ? 1 : 0);
+    }
+
+    [[nodiscard]] std::vector<Command> commands() const {
+        std::vector<Command> commands;
+        std::vector<std::uint32_t> open;
+        for (const Level& level : levels_) {
+            commands.push_back(full_barrier());
+            if (!level.transitions.empty()) {
+                commands.insert(commands.end(), level.transitions.begin(), level.transitions.end());
+                commands.push_back(full_barrier());
+            }
+            for (const Work& work : level.work) {
+                relabel(open, work.labels, commands);
+                for (std::uint32_t index = work.first; index < work.end; ++index) {
+                    commands.push_back(*plan_.commands[index]);
+                }
+            }
+        }
+        relabel(open, labels_, commands);
+        commands.push_back(full_barrier());
+        commands.insert(commands.end(), for_host_.begin(), for_host_.end());
+        return commands;
+    }
+
+private:
+    struct Work {
+        std::uint32_t first;
+        std::uint32_t end;
+        std::vector<std::uint32_t> labels;
+    };
+    struct Level {
+        std::vector<Command> transitions;
+        std::vector<Work> work;
+    };
+
+    Level& level_for(std::span<const Use> uses, bool is_transition) {
+        const std::uint32_t level = finder_.add(uses, is_transition);
+        levels_.resize(std::max<std::size_t>(levels_.size(), level + 1));
+        return levels_[level];
+    }
+
+    /// Depth and stencil change their layout together.
+    [[nodiscard]] Use written(ImageId image, ImageRange range) const {
+        range.aspects = aspects_of(objects_.get(image).format);
+        return {.image = image, .range = range, .writes = true};
+    }
+
+    void add_barrier(const Command& command) {
+        for (Dependency dependency : std::get<Barrier>(command.op).dependencies) {
+            if (dependency.image != ImageId::None &&
+                dependency.old_layout != dependency.new_layout) {
+                const Use use = written(dependency.image, dependency.range);
+                dependency.src_stages = Stage::AllCommands;
+                dependency.src_access = Access::MemoryWrite;
+                level_for({&use, 1}, true)
+                    .transitions.push_back({Barrier{{dependency}, Dialect::Derived}, command.site});
+            } else if (serves_host_read(dependency)) {
+                for_host_.push_back({Barrier{{{dependency.src_stages, dependency.src_access,
+                                               Stage::Host, Access::HostRead}},
+                                             Dialect::Derived},
+                                     command.site});
+            }
+        }
+    }
+
+    bool add_work(std::uint32_t first, std::uint32_t end) {
+        std::vector<Use> uses;
+        int label_depth = 0;
+        for (std::uint32_t index = first; index < end; ++index) {
+            const Operation& op = plan_.commands[index]->op;
+            label_depth += is_one_of<BeginLabel>(op) ? 1 : is_one_of<EndLabel>(op) ? -1 : 0;
+            if (label_depth < 0 || (end == first + 1 && is_one_of<Barrier>(op)) ||
+                is_one_of<ResetQueries, BeginQuery, EndQuery, WriteTimestamp, CopyQueryResults>(
+                    op)) {
+                return false;
+            }
+            const std::span<const Use> own = plan_.uses_of(index);
+            uses.insert(uses.end(), own.begin(), own.end());
+            add_layout_uses(op, uses);
+        }
+        level_for(uses, false).work.push_back({first, end, labels_});
+        return label_depth == 0;
+    }
+
+    /// A pass's own transitions write, and an attachment that it never touches still needs its
+    /// layout.
+    void add_layout_uses(const Operation& op, std::vector<Use>& uses) const {
+        if (const auto* barrier = std::get_if<Barrier>(&op)) {
+            for (const Dependency& dependency : barrier->dependencies) {
+                if (dependency.image != ImageId::None) {
+                    uses.push_back(written(dependency.image, dependency.range));
+                }
+            }
+        } else if (const auto* pass = std::get_if<BeginPass>(&op)) {
+            for (const ImageViewId view : attached_views(*pass)) {
+                uses.push_back(view_use(objects_, view, {}));
+            }
+        }
+    }
+
+    void relabel(std::vector<std::uint32_t>& open, const std::vector<std::uint32_t>& wanted,
+                 std::vector<Command>& commands) const {
+        const auto shared = std::mismatch(open.begin(), open.end(), wanted.begin(), wanted.end());
+        commands.insert(commands.end(), open.end() - shared.first, {EndLabel{}});
+        for (auto label = shared.second; label != wanted.end(); ++label) {
+            commands.push_back(*plan_.commands[*label]);
+        }
+        open = wanted;
+    }
+
+    const Plan& plan_;
+    const Objects& objects_;
+    Levels finder_;
+    std::vector<Level> levels_;
+    std::vector<std::uint32_t> labels_;
+    std::vector<Command> for_host_;
+};
+
+} // namespace
+
+void write_reordered(const Planned& planned, PlanWriter& writer) {
+    const auto& [submission, id, plan, objects, lookahead] = planned;
+    // Needs that reach into other submissions may each take one more barrier, at either end.
+    const auto demand = lookahead.known.of_barriers.upper_bound(id);
+    const bool serves_later =
+        demand != lookahead.known.of_barriers.end() && demand->first <= id + plan.steps.size();
+    const bool serves_host =
+        std::any_of(plan.needs.begin(), plan.needs.end(),
+                    [](const Need& need) { return need.dst_stages == Stage::Host; });
+    const bool follows_earlier =
+        std::any_of(plan.needs.begin(), plan.needs.end(),
+                    [](const Need& need) { return need.first == 0 && !need.is_transition; });
+    Schedule schedule(plan, objects);
+    if (!lookahead.pins.touches(id, id + plan.steps.size()) && schedule.build() &&
+        schedule.barriers() + (serves_later || serves_host ? 1 : 0) + (follows_earlier ? 1 : 0) <
+            plan.positions.size()) {
+        writer.write(submission, {CommandList{.commands = schedule.commands()}});
+    } else {
+        writer.write_unchanged(submission);
+    }
+}
+
+} // namespace barrier

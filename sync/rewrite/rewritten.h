@@ -1,0 +1,29 @@
+// A trace with its submissions rewritten from their plans, for the optimizer to take again.
+#pragma once
+
+#include "format/io/trace_reader.h"
+#include "sync/plan/analysis.h"
+#include "sync/plan/writer.h"
+
+namespace barrier {
+
+/// What a run of the optimizer ended with. From it, one pass gives the same plans again.
+struct Settled {
+    Goal goal{};
+    Lookahead lookahead;
+    std::uint32_t last_id = last_input_id; ///< the ids above it are free
+};
+
+struct Planned {
+    const Submission& submission;
+    std::uint32_t id; ///< the submission's Origin::id
+    Plan& plan;
+    const Objects& objects;
+    const Lookahead& lookahead;
+};
+
+using Rewrite = void (*)(const Planned& planned, PlanWriter& writer);
+
+TraceReader rewritten(TraceReader trace, Settled settled, Rewrite rewrite);
+
+} // namespace barrier

@@ -1,0 +1,252 @@
+// The tracker's part for the accesses of commands.
+#include "sync/tracker/tracker.h"
+
+namespace barrier {
+namespace {
+
+bool is_input_read(Access access) { return access == Access::InputAttachmentRead; }
+
+/// Rasterization order, and loads and stores around all else that a pass does to an attachment.
+bool ordered_by_pass(const PastAccess& earlier, const Use& later, std::uint32_t pass) {
+    if (earlier.pass != pass || pass == 0) {
+        return false;
+    }
+    if (is_input_read(later.access)) {
+        return earlier.role == Role::Load;
+    }
+    if (is_input_read(earlier.access)) {
+        return later.role == Role::Store || later.role == Role::Resolve;
+    }
+    return later.role != Role::Command;
+}
+
+/// A shader that reads from a device address may skip the bytes that it points to.
+bool may_read_further(const Use& read, std::span<const Use> all) {
+    return read.grade == Grade::Bounded && read.buffer != BufferId::None &&
+           std::any_of(all.begin(), all.end(), [&](const Use& other) {
+               return other.grade == Grade::Possible && other.buffer == read.buffer && other.reads;
+           });
+}
+
+/// Programs fill a shader's optional inputs with its output, since a descriptor can't be empty.
+bool is_also_output(const Use& read, std::span<const Use> all) {
+    return read.grade == Grade::Bounded && read.buffer != BufferId::None &&
+           std::any_of(all.begin(), all.end(), [&](const Use& other) {
+               return other.writes && other.buffer == read.buffer && other.bytes == read.bytes;
+           });
+}
+
+} // namespace
+
+void Tracker::access(std::span<const Use> uses, const Origin& origin) {
+    // All of a command's accesses are judged against the state before it.
+    checked_.clear();
+    for (const Use& use : uses) {
+        checked_.push_back(check(use, uses, origin));
+    }
+    for (std::size_t index = 0; index < uses.size(); ++index) {
+        if (!was_redundant(index)) {
+            record(uses[index], checked_[index], origin);
+        }
+    }
+}
+
+/// Draws in a row mostly repeat each other's reads and attachments. What was safe for one is safe
+/// for the next, if nothing else has touched the memory or the grants.
+bool Tracker::repeats_last_access(const Use& use, StageSet stage, const Cell& cell) const {
+    if (cell.accesses.empty()) {
+        return false;
+    }
+    const PastAccess& last = cell.accesses.back();
+    return last.time > last_change_ && last.met_no_hazard && !last.dead && !last.shadowed &&
+           last.stage == stage && last.writes == use.writes && last.role == use.role &&
+           (use.writes
+                ? use.role == Role::Attachment && last.access == (use.access & write_accesses)
+                : last.access == use.access) &&
+           (use.image == ImageId::None || cell.layout == use.layout) && last.grade == use.grade &&
+           last.atomic == use.atomic && last.box == use.box && !last.aliased &&
+           (cell.accesses.size() == 1 || cell.accesses.end()[-2].time < last.time);
+}
+
+Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const Origin& origin) {
+    Resource& resource = memory_.resource(resource_of(use));
+    Checked checked{&resource, named_stages(use.stage)};
+    bool any_defined = resource.host_visible;
+    Span last_span;
+    Origin last_changed;
+    resource.for_each_span(use, [&](Span whole) {
+        if (resource.heap != nullptr) {
+            MemoryState::occupy(resource, whole);
+        }
+        resource.cells().visit(whole, [&](Span span, Cell& cell) {
+            any_defined |= cell.defined;
+            last_span = whole;
+            last_changed = cell.changed;
+            const bool repeats = repeats_last_access(use, checked.stage, cell);
+            if (!repeats) {
+                checked.repeats = false;
+                drop_finished(cell);
+            }
+            check_state(use, resource, span, cell, origin);
+            if (repeats || cell.accesses.empty()) {
+                return;
+            }
+            if (use.reads) {
+                checked.safe &= check_order(use, false, resource, span, cell, origin);
+            }
+            if (use.writes) {
+                checked.safe &= check_order(use, true, resource, span, cell, origin);
+            }
+        });
+    });
+    // A shader that also writes may do so first, and a test or blend is covered by its load.
+    if (!any_defined && last_span.end != 0 && !use.writes && use.grade != Grade::Possible &&
+        use.role != Role::Attachment && use.role != Role::Resolve && !may_read_further(use, all) &&
+        !is_also_output(use, all)) {
+        listener_.on_fault({.kind = HazardKind::UndefinedContents,
+                            .object = resource.id,
+                            .resource = &resource,
+                            .span = last_span,
+                            .earlier = last_changed,
+                            .later = origin,
+                            .use = &use});
+    }
+    return checked;
+}
+
+void Tracker::drop_finished(Cell& cell) const {
+    const Clock& host = timeline_.host();
+    std::erase_if(cell.accesses, [&](const PastAccess& access) {
+        // A wait for another queue can follow a write that nothing has made available.
+        return host.has_finished(access.queue, access.time) &&
+               (!access.writes || host.has_available(access));
+    });
+}
+
+bool Tracker::lacks_ownership(const Resource& resource, const Cell& cell) const {
+    return contract_ == Contract::Vulkan && !resource.concurrent && cell.defined &&
+           (cell.release.to_family != 0 ||
+            (cell.owner != 0 && cell.owner != queues_[queue_].family));
+}
+
+void Tracker::check_state(const Use& use, const Resource& resource, Span span, Cell& cell,
+                          const Origin& origin) {
+    const bool wrong_layout = resource.is_image && cell.layout != use.layout;
+    const bool wrong_owner = use.reads && lacks_ownership(resource, cell);
+    if ((!wrong_layout && !wrong_owner) || use.grade == Grade::Possible) {
+        return;
+    }
+    Fault fault{
+        .object = resource.id, .resource = &resource, .span = span, .later = origin, .use = &use};
+    fault.earlier = cell.changed;
+    if (wrong_layout) {
+        fault.kind = HazardKind::LayoutMismatch;
+        fault.found = cell.layout;
+        fault.needed = use.layout;
+        listener_.on_fault(fault);
+    }
+    if (wrong_owner) {
+        fault.kind = HazardKind::QueueOwnership;
+        fault.earlier = cell.accesses.empty() ? cell.changed : cell.accesses.back().origin;
+        fault.cause = cell.release.to_family != 0
+                          ? "it was released, and not acquired on this queue"
+                          : "another queue family owns it";
+        fault.fix = "release and acquire it with a pair of barriers, or create it concurrent";
+        listener_.on_fault(fault);
+    }
+}
+
+bool Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
+                          Cell& cell, const Origin& origin) {
+    // The pass's first access to the attachment stands between this one and any earlier write.
+    const bool inside_pass =
+        std::any_of(cell.accesses.begin(), cell.accesses.end(), [&](const PastAccess& earlier) {
+            return ordered_by_pass(earlier, use, pass_);
+        });
+    const bool certain = use.grade != Grade::Possible;
+    bool all_safe = true;
+    for (PastAccess& earlier : cell.accesses) {
+        if ((!writing && !earlier.writes) || !earlier.box.overlaps(use.box)) {
+            continue;
+        }
+        const bool was_read = earlier.followed != 0 && earlier.followed != now_;
+        const bool in_this_pass = earlier.pass == pass_;
+        bool safe = ordered_by_pass(earlier, use, pass_) || (writing && was_read) ||
+                    (inside_pass && was_read && !in_this_pass);
+        if (!safe && inside_pass && earlier.writes && !in_this_pass) {
+            continue;
+        }
+        if (!safe) {
+            const HazardKind kind = !writing         ? HazardKind::ReadAfterWrite
+                                    : earlier.writes ? HazardKind::WriteAfterWrite
+                                                     : HazardKind::WriteAfterRead;
+            const StageSet stage = named_stages(use.stage);
+            const AccessPairs pair =
+                access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
+            const Verdict verdict = grants().judge(earlier, queue_, stage, pair);
+            const bool assumed =
+                listener_.on_conflict({earlier, use, origin, resource, span, kind, verdict});
+            safe = verdict.safe || assumed;
+            all_safe = all_safe && safe;
+            if (assumed && !verdict.safe) {
+                earlier.marks.push_back({queue_, now_, stage, stage, earlier.writes, pair});
+            }
+        }
+        if (certain && use.box.contains(earlier.box)) {
+            if (writing) {
+                earlier.dead |= safe;
+                earlier.shadowed |= !safe && !(use.atomic && earlier.atomic);
+            } else if (safe && earlier.followed == 0) {
+                earlier.followed = now_;
+            }
+        }
+    }
+    return all_safe;
+}
+
+void Tracker::record(const Use& use, const Checked& checked, const Origin& origin) {
+    Resource& resource = *checked.resource;
+    const bool of_pass = use.role != Role::Command || is_input_read(use.access);
+    const PastAccess access{.time = now_,
+                            .queue = queue_,
+                            .stage = checked.stage,
+                            .access = use.writes ? use.access & write_accesses : use.access,
+                            .origin = origin,
+                            .box = use.box,
+                            .pass = of_pass ? pass_ : 0,
+                            .grade = use.grade,
+                            .role = use.role,
+                            .writes = use.writes,
+                            .atomic = use.atomic,
+                            .met_no_hazard = checked.safe};
+    resource.for_each_span(use, [&](Span whole) {
+        bool is_news = false;
+        resource.cells().update(whole, [&](Span /*span*/, Cell& cell) {
+            is_news =
+                is_news || (in_subpass_ && (cell.accesses.empty() ||
+                                            cell.accesses.back().time < subpasses_.back().begin));
+            if (checked.safe && repeats_last_access(use, checked.stage, cell) &&
+                cell.accesses.back().marks.empty() && cell.accesses.back().followed == 0) {
+                cell.accesses.back().time = now_;
+                cell.accesses.back().origin = origin;
+            } else {
+                cell.remember(access);
+            }
+            if (use.discards && use.overwrites) {
+                cell.defined = false;
+                cell.changed = origin;
+            } else if (use.writes && !use.discards && use.role != Role::Store) {
+                cell.defined = true;
+            }
+            if (use.grade != Grade::Possible) {
+                cell.owner = queues_[queue_].family;
+                cell.release = {};
+            }
+        });
+        if (is_news) {
+            subpasses_.back().touched.emplace_back(resource.id, whole);
+        }
+    });
+}
+
+} // namespace barrier

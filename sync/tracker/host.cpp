@@ -1,0 +1,183 @@
+// The tracker's part for what the host and the presentation engine do.
+#include "sync/tracker/tracker.h"
+
+#include "format/formats.h"
+
+namespace barrier {
+namespace {
+
+Use as_host(Use use, bool writes) {
+    use.stage = Stage::Host;
+    use.access = writes ? Access::HostWrite : Access::HostRead;
+    use.reads = !writes;
+    use.writes = writes;
+    return use;
+}
+
+PastAccess presentation_read(Time time, const Origin& origin) {
+    return {.time = time, .queue = presentation_engine, .stage = no_stage, .origin = origin};
+}
+
+} // namespace
+
+void Tracker::host(const Record& record, const Origin& origin) {
+    tick();
+    std::visit(
+        Overloaded{[&](const HostWrite& write) {
+                       for (const ByteRange& bytes : write.ranges) {
+                           host_access(as_host({.buffer = write.buffer, .bytes = bytes}, true),
+                                       false, origin);
+                       }
+                   },
+                   [&](const HostImageWrite& write) {
+                       const Image& image = objects_.get(write.image);
+                       host_access(
+                           as_host(image_region(image, write.layers, write.offset, write.extent),
+                                   true),
+                           false, origin);
+                   },
+                   [&](const HostWait& wait) {
+                       timeline_.host_wait(wait);
+                       for (const ImageId image : wait.acquired) {
+                           end_presentation(image, nullptr);
+                       }
+                   },
+                   [&](const HostSignal& host) {
+                       signal({host.semaphore, host.value}, {timeline_.host()}, presentation_engine,
+                              origin);
+                   },
+                   [&](const HostSetEvent& host) {
+                       if (host.set) {
+                           set_events_.try_emplace(host.event);
+                           waits_for_unset_.erase(host.event);
+                       } else {
+                           set_events_.erase(host.event);
+                       }
+                   },
+                   [&](const Acquire& event) { acquire(event, origin); },
+                   [&](const Present& event) { present(event, origin); },
+                   [&](const Output& event) { output(event, origin); },
+                   [&](const Retire& retire) {
+                       for (const ObjectId id : retire.objects) {
+                           memory_.forget(id);
+                           timeline_.forget(id);
+                           set_events_.erase(static_cast<EventId>(id));
+                           last_on_event_.erase(static_cast<EventId>(id));
+                       }
+                   },
+                   [](const auto& /*definition*/) {}},
+        record);
+}
+
+void Tracker::output(const Output& output, const Origin& origin) {
+    const bool needs_visibility = output.mapped && contract_ == Contract::Vulkan;
+    if (output.image != ImageId::None) {
+        host_access(as_host({.image = output.image, .range = to_range(output.layers)}, false),
+                    needs_visibility, origin);
+        return;
+    }
+    for (const ByteRange& bytes : output.ranges) {
+        host_access(as_host({.buffer = output.buffer, .bytes = bytes}, false), needs_visibility,
+                    origin);
+    }
+}
+
+void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& origin) {
+    Resource& resource = memory_.resource(resource_of(use));
+    const AccessPairs host_read = access_pairs(host_stage, Access::HostRead);
+    const auto is_visible = [&](const PastAccess& write) {
+        for (QueueIndex queue = 0; queue < queues_.size(); ++queue) {
+            if (queues_[queue].grants.judge(write, queue, host_stage, host_read).safe) {
+                return true;
+            }
+        }
+        return false;
+    };
+    resource.for_each_span(use, [&](Span whole) {
+        resource.cells().update(whole, [&](Span span, Cell& cell) {
+            if (use.writes) {
+                drop_finished(cell);
+                cell.defined = true;
+                cell.owner = 0;
+            }
+            for (PastAccess& earlier : cell.accesses) {
+                if ((!use.writes && !earlier.writes) || !earlier.box.overlaps(use.box)) {
+                    continue;
+                }
+                Verdict verdict{.ordered = timeline_.host().follows(earlier), .by = now_};
+                verdict.safe =
+                    earlier.writes ? timeline_.host().has_available(earlier) : verdict.ordered;
+                verdict.safe = verdict.safe && (!needs_visibility || is_visible(earlier));
+                const HazardKind kind = !use.writes      ? HazardKind::ReadAfterWrite
+                                        : earlier.writes ? HazardKind::WriteAfterWrite
+                                                         : HazardKind::WriteAfterRead;
+                listener_.on_conflict(
+                    {earlier, use, origin, resource, span, kind, verdict, nullptr, false});
+                earlier.dead = use.writes && verdict.safe && use.box.contains(earlier.box);
+            }
+            std::erase_if(cell.accesses, [](const PastAccess& access) { return access.dead; });
+        });
+    });
+}
+
+void Tracker::present(const Present& present, const Origin& origin) {
+    const Clock before = timeline_.present(present, origin);
+    Resource& resource = memory_.resource(object_id(present.image));
+    const Use use{.image = present.image, .layout = Layout::Present, .reads = true};
+    resource.cells().update(resource.subresources.all(), [&](Span span, Cell& cell) {
+        if (cell.layout != Layout::Present) {
+            listener_.on_fault({.kind = HazardKind::LayoutMismatch,
+                                .object = resource.id,
+                                .resource = &resource,
+                                .span = span,
+                                .earlier = cell.changed,
+                                .later = origin,
+                                .use = &use,
+                                .found = cell.layout,
+                                .needed = Layout::Present});
+        }
+        for (PastAccess& earlier : cell.accesses) {
+            if (earlier.writes) {
+                const Verdict verdict{before.follows(earlier), before.has_available(earlier), now_};
+                listener_.on_conflict({earlier, use, origin, resource, span,
+                                       HazardKind::ReadAfterWrite, verdict, nullptr, false});
+            }
+            // The next acquire follows this present, and so whatever this present follows.
+            earlier.dead =
+                earlier.writes || earlier.queue == presentation_engine || before.follows(earlier);
+        }
+        cell.remember(presentation_read(now_, origin));
+    });
+}
+
+void Tracker::acquire(const Acquire& acquire, const Origin& origin) {
+    Clock presented = timeline_.acquire(acquire.image);
+    Resource& resource = memory_.resource(object_id(acquire.image));
+    resource.cells().update(resource.subresources.all(), [&](Span /*span*/, Cell& cell) {
+        cell.remember(presentation_read(now_, origin));
+    });
+    if (acquire.semaphore != SemaphoreId::None) {
+        signal({acquire.semaphore}, {std::move(presented), acquire.image}, presentation_engine,
+               origin);
+    }
+}
+
+/// `wait` is a submission's wait for the acquire; null if the host waited.
+void Tracker::end_presentation(ImageId image, const Mark* wait) {
+    if (objects_.find(image) == nullptr) {
+        return;
+    }
+    Resource& resource = memory_.resource(object_id(image));
+    resource.cells().update(resource.subresources.all(), [&](Span /*span*/, Cell& cell) {
+        for (PastAccess& access : cell.accesses) {
+            if (access.queue == presentation_engine && wait != nullptr) {
+                access.marks.push_back(*wait);
+            }
+        }
+        std::erase_if(cell.accesses, [&](const PastAccess& access) {
+            return access.queue == presentation_engine && wait == nullptr;
+        });
+    });
+}
+
+} // namespace barrier

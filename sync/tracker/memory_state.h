@@ -1,0 +1,107 @@
+// The state of every byte and subresource.
+#pragma once
+
+#include <optional>
+
+#include "sync/tracker/past_access.h"
+#include "sync/rules/subresources.h"
+
+namespace barrier {
+
+/// The first half of an ownership transfer.
+struct Release {
+    std::uint32_t to_family = 0; ///< 0: there is none
+    Layout old_layout{};
+    QueueIndex queue = 0;
+    Time time = 0;
+    bool operator==(const Release&) const = default;
+};
+
+/// A run of bytes or subresources with one history.
+struct Cell {
+    std::vector<PastAccess> accesses;
+    Layout layout{};
+    bool defined = false;
+    std::uint32_t owner = 0; ///< a queue family; 0 before the first use
+    Release release;
+    Origin changed; ///< what last set the layout or discarded the contents
+    bool operator==(const Cell&) const = default;
+
+    /// Adds an access, in place of older ones that it stands for.
+    void remember(PastAccess access);
+};
+
+struct HeapState;
+
+struct Resource {
+    ObjectId id{};
+    bool is_image = false;
+    bool concurrent = false;
+    bool host_visible = false;
+    /// Its contents survive the use of an alias.
+    bool keeps_contents = false;
+    /// For an image in a heap: no alias has been used since it was.
+    bool resident = false;
+    Subresources subresources;
+    HeapState* heap = nullptr;
+    Span placement;
+    IntervalMap<Cell> own_cells;
+
+    /// Buffers in one heap share its cells, by their offsets in it.
+    IntervalMap<Cell>& cells();
+
+    /// For a Use or a Dependency.
+    template <class Ranged, class F> void for_each_span(const Ranged& ranged, F&& visit) const {
+        if (is_image) {
+            subresources.for_each_span(ranged.range, visit);
+            return;
+        }
+        const std::uint64_t size = placement.end - placement.begin;
+        const std::uint64_t offset = std::min(ranged.bytes.offset, size);
+        const std::uint64_t begin = placement.begin + offset;
+        visit(Span{begin, begin + std::min(ranged.bytes.size, size - offset)});
+    }
+};
+
+struct HeapState {
+    IntervalMap<Cell> buffer_cells;
+    /// The resident images by offset. They don't overlap.
+    std::map<std::uint64_t, Resource*> residents;
+};
+
+inline IntervalMap<Cell>& Resource::cells() {
+    return heap != nullptr && !is_image ? heap->buffer_cells : own_cells;
+}
+
+/// The buffer or image of a Use, a Dependency or an Output; None for a global dependency.
+template <class Ranged> ObjectId resource_of(const Ranged& ranged) {
+    return ranged.image != ImageId::None ? object_id(ranged.image) : object_id(ranged.buffer);
+}
+
+class MemoryState {
+public:
+    explicit MemoryState(const Objects& objects) : objects_(objects) {}
+
+    Resource& resource(ObjectId id) {
+        Resource*& recent = recent_[raw(id) % recent_slots];
+        return recent != nullptr && recent->id == id ? *recent : *(recent = &find_or_add(id));
+    }
+
+    /// Call before an access. Hazards belong to memory, so a resource inherits the accesses of the
+    /// aliases that it displaces, and their contents are lost.
+    static void occupy(Resource& resource, Span span);
+
+    void forget(ObjectId id);
+
+private:
+    Resource& find_or_add(ObjectId id);
+
+    const Objects& objects_;
+    /// The latest resource for each remainder of an id, which spares most searches of the map.
+    static constexpr std::size_t recent_slots = 4096;
+    std::vector<Resource*> recent_ = std::vector<Resource*>(recent_slots);
+    std::unordered_map<ObjectId, Resource> resources_;
+    std::unordered_map<HeapId, HeapState> heaps_;
+};
+
+} // namespace barrier

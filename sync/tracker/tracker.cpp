@@ -1,0 +1,142 @@
+// The tracker's part for submissions and for telling commands apart.
+#include "sync/tracker/tracker.h"
+
+#include "format/error.h"
+
+namespace barrier {
+
+Tracker::Tracker(const Objects& objects, Contract contract, TrackerListener& listener)
+    : objects_(objects), contract_(contract), listener_(listener), memory_(objects),
+      timeline_(objects) {}
+
+void Tracker::tick() {
+    if (++now_ >= 0x7ffffff0) {
+        throw BadInput("the trace has more than 2 billion commands and host events");
+    }
+    last_change_ = now_;
+}
+
+void Tracker::grant_everything(Clock clock, Stage stages) {
+    const StageSet after = destination_stages(stages) & device_stages;
+    grants().add({now_, after, after, all_pairs(after), stages, false, std::move(clock)});
+}
+
+Clock Tracker::finished_work(StageSet stages) {
+    Clock clock = timeline_.host();
+    grants().chain_into(clock, stages);
+    for (const Clock::Part part : {Clock::Done, Clock::Chained, Clock::Available}) {
+        clock.stamp(queue_, part, stages, now_ + 1);
+    }
+    return clock;
+}
+
+void Tracker::begin_submission(const Submission& submission, const Origin& origin) {
+    const auto [entry, is_new] = queue_indices_.try_emplace(submission.queue, queues_.size());
+    if (is_new) {
+        queues_.push_back({.family = objects_.get(submission.queue).family});
+    }
+    queue_ = entry->second;
+    const bool isolated = contract_ == Contract::Isolated;
+    const std::uint64_t version = timeline_.host_version();
+    const bool host_saw_more = std::exchange(queues_[queue_].host_version, version) != version;
+    Clock start = isolated ? finished_work(device_stages) : Clock{};
+    tick();
+    if (isolated || host_saw_more) {
+        start.join(timeline_.host());
+        grant_everything(std::move(start), Stage::AllCommands);
+    }
+    for (const SemaphoreOp& op : submission.waits) {
+        const Stage stages = isolated ? Stage::AllCommands : op.stages;
+        Signal signal = timeline_.wait(op, queue_, now_, origin);
+        if (signal.acquired != ImageId::None) {
+            const StageSet after = destination_stages(stages);
+            const Mark mark{queue_, now_, after, after};
+            end_presentation(signal.acquired, &mark);
+        }
+        grant_everything(std::move(signal.clock), stages);
+    }
+    if (keeps_entry_) {
+        entry_ = grants();
+    }
+    subpasses_.clear();
+}
+
+void Tracker::end_submission(const Submission& submission, const Origin& origin) {
+    Clock& signalled = queues_[queue_].signalled;
+    const Clock earlier_signals = submission.signals.empty() ? Clock{} : signalled;
+    for (const SemaphoreOp& op : submission.signals) {
+        const StageSet stages = contract_ == Contract::Isolated
+                                    ? device_stages
+                                    : source_stages(op.stages) & device_stages;
+        Clock clock = finished_work(stages);
+        clock.join(earlier_signals);
+        signalled.join(clock);
+        signal(op, {std::move(clock)}, queue_, origin);
+    }
+    timeline_.submitted(submission, finished_work(device_stages));
+}
+
+void Tracker::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, const Origin& origin) {
+    if (const std::optional<Reuse> reuse = timeline_.signal(op, std::move(signal), queue, origin)) {
+        listener_.on_fault({.kind = HazardKind::SemaphoreReuse,
+                            .object = object_id(op.semaphore),
+                            .earlier = reuse->earlier,
+                            .later = origin,
+                            .cause = reuse->cause,
+                            .fix = reuse->fix});
+    }
+}
+
+void Tracker::begin_pass(const BeginPass& pass) {
+    const auto continues = [](const Attachment& target) { return target.load == LoadOp::Continue; };
+    const bool resumes =
+        pass.subpass < 0 && (continues(pass.depth) || continues(pass.stencil) ||
+                             std::any_of(pass.colors.begin(), pass.colors.end(), continues));
+    pass_ += resumes && pass_ != 0 ? 0 : 1;
+    if (pass.subpass <= 0) {
+        subpasses_.clear();
+    }
+    in_subpass_ = pass.subpass >= 0;
+    if (in_subpass_) {
+        subpasses_.push_back({.begin = now_});
+    }
+}
+
+void Tracker::command(const Command& command, std::span<const Use> uses, const Origin& origin) {
+    const Time last_change = last_change_;
+    tick();
+    in_draw_ = std::holds_alternative<Draw>(command.op);
+    if (in_draw_ || std::holds_alternative<Dispatch>(command.op)) {
+        last_change_ = last_change;
+    } else if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
+        begin_pass(*begin);
+    }
+    access(uses, origin);
+    if (const auto* call = std::get_if<Barrier>(&command.op)) {
+        const Source source{now_, ~StageSet{0}, &grants()};
+        barrier(*call, {&source, 1}, origin);
+    } else if (std::holds_alternative<EndPass>(command.op)) {
+        if (std::exchange(in_subpass_, false)) {
+            subpasses_.back().end = now_;
+            grants().end_subpass();
+        }
+    } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
+        set_event(*set, origin);
+    } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
+        reset_event(*reset, origin);
+    } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
+        wait_events(*wait, origin);
+    }
+}
+
+void Tracker::finish() {
+    for (const auto& [event, origin] : waits_for_unset_) {
+        listener_.on_fault({.kind = HazardKind::Deadlock,
+                            .object = object_id(event),
+                            .later = origin,
+                            .cause = "nothing sets the event that it waits for",
+                            .fix = "set the event earlier on the same queue, or on the host"});
+    }
+}
+
+} // namespace barrier

@@ -1,0 +1,192 @@
+#include "sync/uses/passes.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "format/formats.h"
+#include "sync/uses/pipelines.h"
+
+namespace barrier {
+namespace {
+
+/// The layers of a view that a pass renders to.
+std::vector<Use> rendered_parts(const Objects& objects, const BeginPass& pass, ImageViewId view,
+                                Layout layout, Aspect aspect) {
+    Use whole = view_use(objects, view, layout);
+    if (aspect != Aspect::Color) {
+        // An attachment has all the aspects of its format, whatever its view says.
+        whole.range.aspects = aspect & aspects_of(objects.get(whole.image).format);
+    }
+    std::vector<Use> parts;
+    const auto add = [&](std::uint32_t first, std::uint32_t count) {
+        if (any(whole.range.aspects) && first < whole.range.layers) {
+            Use& part = parts.emplace_back(whole);
+            part.range.first_layer += first;
+            part.range.layers = std::min(count, whole.range.layers - first);
+        }
+    };
+    if (pass.view_mask == 0) {
+        add(0, pass.layers);
+    }
+    for (std::uint64_t rest = pass.view_mask; rest != 0;) {
+        const int first = std::countr_zero(rest);
+        const int count = std::countr_one(rest >> first);
+        add(first, count);
+        rest = rest >> (first + count) << (first + count);
+    }
+    return parts;
+}
+
+bool area_fills(const Objects& objects, const Rect& area, const std::vector<Use>& parts) {
+    if (parts.empty()) {
+        return false;
+    }
+    const Extent3 extent = mip_extent(objects.get(parts[0].image), parts[0].range.first_mip);
+    return area.x == 0 && area.y == 0 && area.width >= extent.width &&
+           area.height >= extent.height && extent.depth == 1;
+}
+
+/// Adds each part with the stage, the role and the kind of access of `how`.
+void append(const std::vector<Use>& parts, const Use& how, std::vector<Use>& uses) {
+    const bool color = how.stage == Stage::ColorAttachmentOutput;
+    const Access read = color ? Access::ColorAttachmentRead : Access::DepthStencilAttachmentRead;
+    const Access write = color ? Access::ColorAttachmentWrite : Access::DepthStencilAttachmentWrite;
+    for (const Use& part : parts) {
+        Use& use = uses.emplace_back(how);
+        use.image = part.image;
+        use.range = part.range;
+        use.box = part.box;
+        use.layout = part.layout;
+        use.access = (how.reads ? read : Access::None) | (how.writes ? write : Access::None);
+    }
+}
+
+Stage first_stage(Aspect aspect) {
+    return aspect == Aspect::Color ? Stage::ColorAttachmentOutput : Stage::EarlyFragmentTests;
+}
+
+Stage last_stage(Aspect aspect) {
+    return aspect == Aspect::Color ? Stage::ColorAttachmentOutput : Stage::LateFragmentTests;
+}
+
+bool changes_stencil(const StencilOps& ops, const StencilValues* values) {
+    return (values == nullptr || values->write_mask != 0) &&
+           (ops.fail != StencilOp::Keep || ops.pass != StencilOp::Keep ||
+            ops.depth_fail != StencilOp::Keep);
+}
+
+} // namespace
+
+void PassUses::begin(const Objects& objects, const BeginPass& pass, std::vector<Use>& uses) {
+    targets_.clear();
+    for (std::uint32_t index = 0; index < pass.colors.size(); ++index) {
+        add_target(objects, pass, pass.colors[index], Aspect::Color, index, uses);
+    }
+    add_target(objects, pass, pass.depth, Aspect::Depth, 0, uses);
+    add_target(objects, pass, pass.stencil, Aspect::Stencil, 0, uses);
+}
+
+void PassUses::add_target(const Objects& objects, const BeginPass& pass,
+                          const Attachment& attachment, Aspect aspect, std::uint32_t color_index,
+                          std::vector<Use>& uses) {
+    if (attachment.view == ImageViewId::None) {
+        return;
+    }
+    Target& target = targets_.emplace_back();
+    target.parts = rendered_parts(objects, pass, attachment.view, attachment.layout, aspect);
+    if (attachment.resolve_view != ImageViewId::None) {
+        target.resolve_parts = rendered_parts(objects, pass, attachment.resolve_view,
+                                              attachment.resolve_layout, aspect);
+    }
+    target.aspect = aspect;
+    target.color_index = color_index;
+    target.store = attachment.store;
+    target.fills_area = area_fills(objects, pass.area, target.parts);
+    target.fills_resolve_area = area_fills(objects, pass.area, target.resolve_parts);
+    target.written = attachment.load == LoadOp::Clear || attachment.load == LoadOp::DontCare;
+    if (target.written || attachment.load == LoadOp::Load) {
+        append(target.parts,
+               {.stage = first_stage(aspect),
+                .role = Role::Load,
+                .reads = !target.written,
+                .writes = target.written,
+                .overwrites = target.written && target.fills_area,
+                .discards = attachment.load == LoadOp::DontCare},
+               uses);
+    }
+}
+
+void PassUses::touch(Target& target, bool reads, bool writes, std::vector<Use>& uses) {
+    if (reads) {
+        append(target.parts,
+               {.stage = first_stage(target.aspect), .role = Role::Attachment, .reads = true},
+               uses);
+    }
+    if (writes) {
+        append(target.parts,
+               {.stage = last_stage(target.aspect), .role = Role::Attachment, .writes = true},
+               uses);
+        target.written = true;
+    }
+}
+
+void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::vector<Use>& uses) {
+    for (Target& target : targets_) {
+        if (target.aspect == Aspect::Color) {
+            const Blend blend = target.color_index < state.blends.size()
+                                    ? state.blends[target.color_index]
+                                    : Blend{};
+            const bool writes = any(blend.write_mask);
+            touch(target, writes && (blend.enabled || state.logic_op_enabled), writes, uses);
+        } else if (target.aspect == Aspect::Depth) {
+            touch(target, state.depth_test || state.depth_bounds_test,
+                  state.depth_test && state.depth_write, uses);
+        } else if (state.stencil_test) {
+            const bool known = dynamic != nullptr;
+            touch(target, true,
+                  changes_stencil(state.stencil_front, known ? &dynamic->stencil_front : nullptr) ||
+                      changes_stencil(state.stencil_back, known ? &dynamic->stencil_back : nullptr),
+                  uses);
+        }
+    }
+}
+
+void PassUses::clear(const ClearAttachments& clear, std::vector<Use>& uses) {
+    for (const AttachmentClear& cleared : clear.attachments) {
+        for (Target& target : targets_) {
+            if (any(cleared.aspects & target.aspect) &&
+                (target.aspect != Aspect::Color || target.color_index == cleared.color_index)) {
+                touch(target, false, true, uses);
+            }
+        }
+    }
+}
+
+void PassUses::end(std::vector<Use>& uses) {
+    for (const Target& target : targets_) {
+        if (!target.resolve_parts.empty()) {
+            const Stage stage = Stage::ColorAttachmentOutput;
+            append(target.parts, {.stage = stage, .role = Role::Resolve, .reads = true}, uses);
+            append(target.resolve_parts,
+                   {.stage = stage,
+                    .role = Role::Resolve,
+                    .writes = true,
+                    .overwrites = target.fills_resolve_area},
+                   uses);
+        }
+        if (target.store != StoreOp::Continue &&
+            (target.store != StoreOp::None || target.written)) {
+            const bool discards = target.store != StoreOp::Store;
+            append(target.parts,
+                   {.stage = last_stage(target.aspect),
+                    .role = Role::Store,
+                    .writes = true,
+                    .overwrites = discards && target.fills_area,
+                    .discards = discards},
+                   uses);
+        }
+    }
+    targets_.clear();
+}
+
+} // namespace barrier

@@ -1,0 +1,35 @@
+// The accesses that a pass makes to its attachments.
+#pragma once
+
+#include "sync/uses/uses.h"
+
+namespace barrier {
+
+class PassUses {
+public:
+    void begin(const Objects& objects, const BeginPass& pass, std::vector<Use>& uses);
+    void draw(const RenderState& state, const DynamicState* dynamic, std::vector<Use>& uses);
+    void clear(const ClearAttachments& clear, std::vector<Use>& uses);
+    void end(std::vector<Use>& uses);
+
+private:
+    /// One aspect of one attachment.
+    struct Target {
+        std::vector<Use> parts; ///< more than one if a view mask has gaps
+        std::vector<Use> resolve_parts;
+        Aspect aspect{};
+        std::uint32_t color_index = 0;
+        StoreOp store{};
+        bool fills_area = false; ///< the render area is the whole of each subresource
+        bool fills_resolve_area = false;
+        bool written = false;
+    };
+
+    void add_target(const Objects& objects, const BeginPass& pass, const Attachment& attachment,
+                    Aspect aspect, std::uint32_t color_index, std::vector<Use>& uses);
+    static void touch(Target& target, bool reads, bool writes, std::vector<Use>& uses);
+
+    std::vector<Target> targets_;
+};
+
+} // namespace barrier

@@ -1,0 +1,29 @@
+barrier_add_test(d3d12 property_test.cpp lowering_test.cpp)
+target_include_directories(d3d12_tests SYSTEM PRIVATE ${DIRECTX_STUBS})
+target_compile_definitions(d3d12_tests PRIVATE BARRIER_TRACES="${PROJECT_SOURCE_DIR}/traces")
+target_link_libraries(d3d12_tests PRIVATE barrier::replay barrier::report barrier::scenarios)
+
+foreach(group Scenes Programs Shaders Commands)
+  add_test(NAME D3d12.${group}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/end_to_end.py ${group})
+  set_tests_properties(D3d12.${group} PROPERTIES
+    TIMEOUT 600 ENVIRONMENT BARRIER_TOOL=$<TARGET_FILE:barrier-tool>)
+endforeach()
+
+# The tests of replay once more, but for those that expect Vulkan's own messages and limits.
+add_test(NAME D3d12.ReplayTests COMMAND replay_tests
+  --gtest_filter=Compute.*:Drawing.*:Transfers.*:Refusal.NamesABinding*-*Validation*:*DeviceLacks*:*DeviceCannot*)
+set_tests_properties(D3d12.ReplayTests PROPERTIES TIMEOUT 300 ENVIRONMENT BARRIER_TEST_BACKEND=d3d12)
+
+# The whole backend as one unit. The host's folder gives only the libraries' portable headers.
+find_program(MINGW x86_64-w64-mingw32-g++-posix REQUIRED)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/d3d12/*.cpp)
+list(FILTER sources EXCLUDE REGEX loader_linux)
+list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" unit ${sources})
+file(CONFIGURE OUTPUT for_windows.cpp CONTENT "${unit}" @ONLY)
+cmake_path(SET portable_headers NORMALIZE ${DIRECTX_STUBS}/../..)
+add_test(NAME D3d12.CompilesForWindows
+  COMMAND ${MINGW} -std=c++20 -Wall -Wextra -Wno-missing-field-initializers -Werror -Wa,-mbig-obj
+    -I${PROJECT_SOURCE_DIR} -isystem ${BARRIER_GENERATED} -idirafter ${portable_headers}
+    -c for_windows.cpp -o for_windows.obj)

@@ -1,0 +1,155 @@
+// Small Vulkan programs for the layer's tests: layer_scenarios NAME. Each checks its own results.
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/capture/layer/scenarios/gpu.h"
+
+namespace scenarios {
+namespace {
+
+/// Each round uploads bytes that don't compress, and reads them back.
+void rounds(const Gpu& gpu, int count) {
+    const Buffer from = gpu.buffer();
+    const Buffer to = gpu.buffer();
+    std::uint32_t noise = 1;
+    for (int round = 0; round < count; ++round) {
+        for (std::size_t i = 0; i < buffer_bytes / 4; ++i) {
+            from.words[i] = noise = noise * 1664525 + 1013904223;
+        }
+        gpu.run([&](VkCommandBuffer commands) { copy(commands, from, to); });
+        expect(std::memcmp(from.words, to.words, buffer_bytes) == 0, "the copy arrived");
+    }
+}
+
+void forty_rounds(const Gpu& gpu) { rounds(gpu, 40); }
+
+/// Dies with an eleventh submission in the driver's hands.
+template <int Signal> void die(const Gpu& gpu) {
+    rounds(gpu, 10);
+    gpu.submit(gpu.record(full_barrier));
+    std::signal(Signal, SIG_DFL);
+    std::raise(Signal);
+}
+
+/// Uploads and reads back until it is killed, KILL_AFTER microseconds from now. It prints a dot for
+/// each submission that the driver has taken.
+void killed_by_timer(const Gpu& gpu) {
+    constexpr VkDeviceSize size = 300'000;
+    const Buffer from = gpu.buffer_in(gpu.allocate(size), 0, size);
+    const Buffer to = gpu.buffer_in(gpu.allocate(size), 0, size);
+    std::uint32_t* words = gpu.map(from.memory);
+    std::ignore = gpu.map(to.memory);
+    sigevent event{};
+    event.sigev_notify = SIGEV_SIGNAL;
+    event.sigev_signo = SIGKILL;
+    timer_t timer{};
+    const itimerspec once{.it_value = {0, 1000 * std::atol(std::getenv("KILL_AFTER")) + 1}};
+    expect(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+               timer_settime(timer, 0, &once, nullptr) == 0,
+           "the timer starts");
+    for (std::uint32_t noise = 1;;) {
+        std::generate_n(words, size / 4, [&] { return noise = noise * 1664525 + 1013904223; });
+        VkFence fence = gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+            const VkBufferCopy whole{0, 0, size};
+            vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &whole);
+            full_barrier(commands);
+        }));
+        expect(write(STDOUT_FILENO, ".", 1) == 1, "the dot is printed");
+        gpu.wait(fence);
+    }
+}
+
+void three_devices(const Gpu& /*probed*/) {
+    rounds(Gpu(), 1);
+    rounds(Gpu(), 2);
+}
+
+void forks(const Gpu& gpu) {
+    rounds(gpu, 1);
+    const pid_t child = fork();
+    if (child == 0) {
+        std::exit(0);
+    }
+    waitpid(child, nullptr, 0);
+    rounds(gpu, 1);
+}
+
+void feedback_if_offered(const Gpu& gpu) {
+    std::uint32_t count = 256;
+    std::vector<VkExtensionProperties> offered(count);
+    must(vkEnumerateDeviceExtensionProperties(gpu.physical, nullptr, &count, offered.data()));
+    const std::string_view wanted = VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
+    if (std::none_of(offered.begin(), offered.end(),
+                     [&](const auto& it) { return wanted == it.extensionName; })) {
+        return rounds(gpu, 1);
+    }
+    const Gpu extended({VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME});
+    extended.run([&](VkCommandBuffer commands) {
+        const Buffer target = extended.buffer();
+        const VkDeviceSize offset = 0;
+        EXTENSION(extended, vkCmdBindTransformFeedbackBuffersEXT)
+        (commands, 0, 1, &target.handle, &offset, &buffer_bytes);
+    });
+}
+
+void prints_alignments(const Gpu& gpu) {
+    VkPhysicalDeviceVulkan13Properties newest{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES};
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &newest};
+    vkGetPhysicalDeviceProperties2(gpu.physical, &all);
+    const VkPhysicalDeviceLimits& limits = all.properties.limits;
+    std::printf("%lu %lu %lu %lu", limits.minUniformBufferOffsetAlignment,
+                limits.minStorageBufferOffsetAlignment, limits.minTexelBufferOffsetAlignment,
+                newest.storageTexelBufferOffsetAlignmentBytes);
+}
+
+/// Prints those of the commands on standard input that lead into the layer.
+void intercepted(const Gpu& gpu) {
+    for (char name[100]; std::scanf("%99s", name) == 1;) {
+        Dl_info place{};
+        dladdr(reinterpret_cast<void*>(vkGetDeviceProcAddr(gpu.device, name)), &place);
+        if (place.dli_fname != nullptr &&
+            std::strstr(place.dli_fname, "barrier_capture") != nullptr) {
+            std::puts(name);
+        }
+    }
+}
+
+} // namespace
+} // namespace scenarios
+
+int main(int argc, char** argv) {
+    using namespace scenarios;
+    Scenarios all = {
+        {"rounds", {forty_rounds}},
+        {"rounds-with-swapchains", {forty_rounds, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}}},
+        {"killed", {die<SIGKILL>}},
+        {"interrupted", {die<SIGINT>}},
+        {"killed-by-timer", {killed_by_timer}},
+        {"segfaults", {die<SIGSEGV>}},
+        {"aborts", {die<SIGABRT>}},
+        {"prints-alignments", {prints_alignments}},
+        {"three-devices", {three_devices}},
+        {"forks", {forks}},
+        {"feedback-if-offered", {feedback_if_offered}},
+        {"intercepted", {intercepted}},
+    };
+    all.merge(indirection_scenarios());
+    all.merge(memory_scenarios());
+    all.merge(ordering_scenarios());
+    all.merge(other_device_scenarios());
+    all.merge(pipeline_scenarios());
+    all.merge(ray_scenarios());
+    all.merge(stress_scenarios());
+    expect(argc == 2 && all.contains(argv[1]), "the argument names a scenario");
+    const Scenario& chosen = all[argv[1]];
+    chosen.run(Gpu(chosen.extensions));
+}
