@@ -4,7 +4,7 @@
 #include "backends/vulkan/vulkan_backend.h"
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 std::vector<DeviceInfo> list_devices() {
     std::vector<DeviceInfo> devices = vulkan::list_devices();
@@ -25,4 +25,4 @@ std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOpti
     throw BadInput("unknown backend \"" + name + "\": choose vulkan or d3d12");
 }
 
-} // namespace barrier
+} // namespace barrier::backends

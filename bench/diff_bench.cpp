@@ -12,13 +12,13 @@ namespace {
 void compare_images(benchmark::State& state) {
     constexpr std::uint32_t width = 3840;
     constexpr std::uint32_t height = 2160;
-    Picture picture{width, height, 4, SampleType::Uint8};
+    replay::Picture picture{width, height, 4, replay::SampleType::Uint8};
     picture.bytes.assign(std::size_t{4} * width * height, 7);
-    const OutputContent a = picture;
+    const replay::OutputContent a = picture;
     std::fill_n(picture.bytes.rbegin(), 4 * state.range(0), 8);
-    const OutputContent b = picture;
+    const replay::OutputContent b = picture;
     for ([[maybe_unused]] const auto step : state) {
-        benchmark::DoNotOptimize(compare(a, b, {}));
+        benchmark::DoNotOptimize(replay::compare(a, b, {}));
     }
     state.SetItemsProcessed(state.iterations() * width * height);
 }

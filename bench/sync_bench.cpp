@@ -103,7 +103,7 @@ void read_trace(benchmark::State& state) {
 void check_trace(benchmark::State& state) {
     measure(state, [&](const std::filesystem::path& path) {
         TraceReader trace(path);
-        if (!check(trace).hazards.empty()) {
+        if (!sync::check(trace).hazards.empty()) {
             state.SkipWithError("the trace has hazards");
         }
     });
@@ -112,7 +112,7 @@ void check_trace(benchmark::State& state) {
 void optimize_trace(benchmark::State& state) {
     measure(state, [](const std::filesystem::path& path) {
         DiscardingSink sink;
-        optimize([&] { return TraceReader(path); }, [&]() -> RecordSink& { return sink; });
+        sync::optimize([&] { return TraceReader(path); }, [&]() -> RecordSink& { return sink; });
     });
 }
 

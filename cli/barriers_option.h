@@ -11,10 +11,10 @@ inline const std::string& barriers_option(Options& options) {
                           "With d3d12: the kind of barriers");
 }
 
-inline BarrierModel barrier_model(const std::string& choice) {
-    return choice == "enhanced" ? BarrierModel::Enhanced
-           : choice == "legacy" ? BarrierModel::Legacy
-                                : BarrierModel::Best;
+inline backends::BarrierModel barrier_model(const std::string& choice) {
+    return choice == "enhanced" ? backends::BarrierModel::Enhanced
+           : choice == "legacy" ? backends::BarrierModel::Legacy
+                                : backends::BarrierModel::Best;
 }
 
 } // namespace barrier

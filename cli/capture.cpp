@@ -34,11 +34,12 @@ Action capture_command(Options& options) {
                                                           .hide = !no_hide,
                                                           .hash_frames = hash_frames});
         if (result.traces.empty()) {
-            warn(fmt::format("{} submitted no Vulkan work, so {} was not written", command[0],
-                             trace));
+            report::warn(fmt::format("{} submitted no Vulkan work, so {} was not written",
+                                     command[0], trace));
         }
         for (std::size_t i = 1; i < result.traces.size(); ++i) {
-            warn(fmt::format("the trace of another device is in {}", result.traces[i].string()));
+            report::warn(
+                fmt::format("the trace of another device is in {}", result.traces[i].string()));
         }
         if (result.signal != 0) {
             die_of(result.signal);

@@ -1,16 +1,16 @@
 #include "cli/subcommands.h"
-#include "format/file/atomic_file.h"
 #include "format/error.h"
+#include "format/file/atomic_file.h"
 #include "format/io/frame_reader.h"
+#include "report/common/text.h"
 #include "report/findings/sarif.h"
 #include "report/symbols/symbols.h"
-#include "report/common/text.h"
 
 namespace barrier {
 namespace {
 
-std::optional<CheckedFrames> frames_to_check(const std::string& trace,
-                                             const std::optional<std::string>& frames) {
+std::optional<sync::CheckedFrames> frames_to_check(const std::string& trace,
+                                                   const std::optional<std::string>& frames) {
     if (!frames) {
         return std::nullopt;
     }
@@ -19,17 +19,19 @@ std::optional<CheckedFrames> frames_to_check(const std::string& trace,
     if (!range) {
         throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
     }
-    return CheckedFrames{FrameReader::rule_of(trace), range->first, range->second};
+    return sync::CheckedFrames{FrameReader::rule_of(trace), range->first, range->second};
 }
 
-std::optional<Baseline> open_baseline(const std::optional<std::string>& file, bool updating) {
+std::optional<report::Baseline> open_baseline(const std::optional<std::string>& file,
+                                              bool updating) {
     if (!file) {
         if (updating) {
             throw BadInput("--update-baseline needs --baseline FILE");
         }
         return std::nullopt;
     }
-    return updating && !std::filesystem::exists(*file) ? Baseline() : Baseline(*file);
+    return updating && !std::filesystem::exists(*file) ? report::Baseline()
+                                                       : report::Baseline(*file);
 }
 
 void refuse_to_overwrite(const std::string& sarif, const std::optional<std::string>& input) {
@@ -58,29 +60,31 @@ Action check_command(Options& options) {
         options.number("--max-waste", "N", "Fail if there are more causes of waste");
     const auto& json = options.json();
     return [&] {
-        std::optional<Baseline> baseline = open_baseline(accepted, update);
+        std::optional<report::Baseline> baseline = open_baseline(accepted, update);
         if (sarif) {
             refuse_to_overwrite(*sarif, trace);
             refuse_to_overwrite(*sarif, accepted);
         }
-        Symbols symbols(trace);
+        report::Symbols symbols(trace);
         TraceReader reader = symbols.open();
-        const CheckResult result = check_frames(reader, frames_to_check(trace, frames));
+        const sync::CheckResult result = sync::check_frames(reader, frames_to_check(trace, frames));
         if (!reader.complete()) {
-            warn(trace + ": the trace is cut off; it was checked up to its last whole submission");
+            report::warn(trace +
+                         ": the trace is cut off; it was checked up to its last whole submission");
         }
-        warn_of_newer_modules(symbols);
+        report::warn_of_newer_modules(symbols);
         if (update && baseline && accepted) {
-            baseline->update(baseline_keys(result.findings));
+            baseline->update(report::baseline_keys(result.findings));
             write_file_atomically(*accepted, baseline->text());
         }
-        const CheckReport report = judge(result, baseline, {max_calls, max_waste});
+        const report::CheckReport report = report::judge(result, baseline, {max_calls, max_waste});
         if (sarif) {
-            write_file_atomically(*sarif, sarif_log(result.findings, baseline, report.exceeded,
+            write_file_atomically(*sarif,
+                                  report::sarif_log(result.findings, baseline, report.exceeded,
                                                     trace, std::filesystem::current_path())
-                                              .text());
+                                      .text());
         }
-        print(json ? check_json(report).text() : check_text(report));
+        report::print(json ? report::check_json(report).text() : report::check_text(report));
         return report.passes() ? exit_ok : exit_finding;
     };
 }

@@ -14,14 +14,14 @@ Action convert_command(Options& options) {
     return [&] {
         const Conversion result = convert_trace(trace, output);
         if (!result.complete) {
-            warn(trace + ": the trace was cut off");
+            report::warn(trace + ": the trace was cut off");
         }
         if (json) {
-            print(Json::object({{"output", output},
-                                {"form", result.text ? "text" : "binary"},
-                                {"records", result.records},
-                                {"complete", result.complete}})
-                      .text());
+            report::print(report::Json::object({{"output", output},
+                                                {"form", result.text ? "text" : "binary"},
+                                                {"records", result.records},
+                                                {"complete", result.complete}})
+                              .text());
         }
         return exit_ok;
     };

@@ -1,7 +1,7 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
-#include "report/runs/diff_report.h"
 #include "report/common/text.h"
+#include "report/runs/diff_report.h"
 
 namespace barrier {
 
@@ -19,21 +19,21 @@ Action diff_command(Options& options) {
     const auto& device_b = options.text("--device-b", "NAME", "Replay B on another device than A");
     const auto& json = options.json();
     return [&, tolerance] {
-        const DiffResult result =
-            diff(a, b,
-                 {.tolerance = tolerance.value(),
-                  .heat_maps = folder.value_or(""),
-                  .replay_a = {backend, device.value_or("")},
-                  .replay_b = {backend_b.value_or(backend), device_b.value_or(device.value_or(""))},
-                  .find_first_step = true});
+        const replay::DiffResult result = replay::diff(
+            a, b,
+            {.tolerance = tolerance.value(),
+             .heat_maps = folder.value_or(""),
+             .replay_a = {backend, device.value_or("")},
+             .replay_b = {backend_b.value_or(backend), device_b.value_or(device.value_or(""))},
+             .find_first_step = true});
         if (result.outputs.empty() && std::filesystem::is_directory(a) &&
             std::filesystem::is_directory(b)) {
             throw BadInput(a + " holds no .png, .exr or .bin file, nor does " + b);
         }
         for (const std::string& warning : result.warnings) {
-            warn(warning);
+            report::warn(warning);
         }
-        print(json ? diff_json(result).text() : diff_text(result, a, b));
+        report::print(json ? report::diff_json(result).text() : report::diff_text(result, a, b));
         return result.equal() ? exit_ok : exit_finding;
     };
 }

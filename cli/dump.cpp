@@ -2,8 +2,8 @@
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "report/common/json.h"
-#include "report/trace/listing.h"
 #include "report/common/text.h"
+#include "report/trace/listing.h"
 
 namespace barrier {
 
@@ -17,22 +17,23 @@ Action dump_command(Options& options) {
     const auto& json = options.json();
     return [&] {
         TraceReader reader(trace);
-        Json lines = Json::array();
+        report::Json lines = report::Json::array();
         const auto add = [&](const std::string& line) {
             if (json) {
                 lines.push(line);
             } else {
-                print(line + '\n');
+                report::print(line + '\n');
             }
         };
         if (backend == "d3d12") {
-            d3d12::list_issued(reader, barrier_model(barriers),
-                               [&](const std::string& line) { add(printable(line)); });
+            backends::d3d12::list_issued(
+                reader, barrier_model(barriers),
+                [&](const std::string& line) { add(report::printable(line)); });
         } else {
-            list_trace(reader, all, add);
+            report::list_trace(reader, all, add);
         }
         if (json) {
-            print(Json::object().set("lines", std::move(lines)).text());
+            report::print(report::Json::object().set("lines", std::move(lines)).text());
         }
         return exit_ok;
     };

@@ -1,6 +1,6 @@
 #include "cli/subcommands.h"
-#include "report/trace/summary.h"
 #include "report/common/text.h"
+#include "report/trace/summary.h"
 
 namespace barrier {
 
@@ -10,8 +10,8 @@ Action info_command(Options& options) {
     const auto& json = options.json();
     return [&] {
         TraceReader reader(trace);
-        const Summary summary = summarize(reader);
-        print(json ? summary_json(summary).text() : summary_text(summary));
+        const report::Summary summary = report::summarize(reader);
+        report::print(json ? report::summary_json(summary).text() : report::summary_text(summary));
         return exit_ok;
     };
 }

@@ -2,8 +2,8 @@
 #include <new>
 
 #include "cli/subcommands.h"
-#include "format/file/atomic_file.h"
 #include "format/error.h"
+#include "format/file/atomic_file.h"
 #include "format/file/read_progress.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
@@ -12,7 +12,7 @@ namespace {
 
 int fail(int status, const char* message) {
     std::fflush(stdout);
-    barrier::warn(message);
+    barrier::report::warn(message);
     return status;
 }
 
@@ -22,11 +22,11 @@ int main(int argc, char** argv) {
     using namespace barrier;
     remove_temporaries_on_signals();
     on_read_progress = [](std::uint64_t done, std::uint64_t total) {
-        show_progress("of this pass over the trace", done, total);
+        report::show_progress("of this pass over the trace", done, total);
     };
     try {
         const int status = run_command_line(subcommands, argc, argv);
-        clear_progress();
+        report::clear_progress();
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
             return fail(exit_bad_input, "can't write to standard output");
         }

@@ -1,10 +1,10 @@
 #include "sync/optimize.h"
 #include "cli/subcommands.h"
 #include "format/io/trace_output.h"
+#include "report/common/text.h"
 #include "report/findings/findings_report.h"
 #include "report/runs/measure_report.h"
 #include "report/symbols/symbols.h"
-#include "report/common/text.h"
 
 namespace barrier {
 
@@ -23,7 +23,7 @@ Action optimize_command(Options& options) {
     const auto& repeat = options.number("--repeat", "N", "Measure N runs of each trace", 1);
     const auto& json = options.json();
     return [&] {
-        Symbols symbols(trace);
+        report::Symbols symbols(trace);
         std::unique_ptr<TraceOutput> file;
         std::unique_ptr<RecordSink> sink;
         const auto start = [&]() -> RecordSink& {
@@ -31,21 +31,24 @@ Action optimize_command(Options& options) {
             sink = symbols.as_recorded(*file);
             return *sink;
         };
-        const OptimizeResult result =
-            optimize([&] { return symbols.open(); }, start, {.fix = fix, .reorder = reorder});
-        std::optional<Measurement> measured;
+        const sync::OptimizeResult result =
+            sync::optimize([&] { return symbols.open(); }, start, {.fix = fix, .reorder = reorder});
+        std::optional<replay::Measurement> measured;
         if (measures) {
             // The output may replace the input, so this comes first.
-            measured = measure(trace, file->close(),
-                               {.backend = backend, .device = device.value_or("")}, repeat);
+            measured = replay::measure(trace, file->close(),
+                                       {.backend = backend, .device = device.value_or("")}, repeat);
         }
         file->commit();
-        warn_of_newer_modules(symbols);
+        report::warn_of_newer_modules(symbols);
         if (json) {
-            Json object = optimize_json(result);
-            print((measured ? object.set("measured", measurement_json(*measured)) : object).text());
+            report::Json object = report::optimize_json(result);
+            report::print(
+                (measured ? object.set("measured", report::measurement_json(*measured)) : object)
+                    .text());
         } else {
-            print(optimize_text(result) + (measured ? '\n' + measurement_text(*measured) : ""));
+            report::print(report::optimize_text(result) +
+                          (measured ? '\n' + report::measurement_text(*measured) : ""));
         }
         return measured && !measured->differing.empty() ? exit_finding : exit_ok;
     };

@@ -1,8 +1,8 @@
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "replay/outputs/files.h"
-#include "report/runs/replay_report.h"
 #include "report/common/text.h"
+#include "report/runs/replay_report.h"
 
 namespace barrier {
 
@@ -24,28 +24,30 @@ Action replay_command(Options& options) {
     const auto& time = options.flag("--time", "Measure GPU time, by frame and by label");
     const auto& json = options.json();
     return [&] {
-        const ReplayOptions how{.backend = backend,
-                                .device = device.value_or(""),
-                                .validate = validate,
-                                .shuffle = shuffle,
-                                .serialize = serialize,
-                                .barriers = barrier_model(barriers),
-                                .file = trace};
-        const auto open = [&](const ReplayOptions& run) { return open_for_replay(trace, run); };
-        ReplayReport report{.runs = repeat.value_or(1)};
-        OutputHandler write;
+        const replay::ReplayOptions how{.backend = backend,
+                                        .device = device.value_or(""),
+                                        .validate = validate,
+                                        .shuffle = shuffle,
+                                        .serialize = serialize,
+                                        .barriers = barrier_model(barriers),
+                                        .file = trace};
+        const auto open = [&](const replay::ReplayOptions& run) {
+            return replay::open_for_replay(trace, run);
+        };
+        report::ReplayReport report{.runs = repeat.value_or(1)};
+        replay::OutputHandler write;
         if (folder) {
-            write = [&](const OutputData& output) {
-                report.files.push_back(write_output(*folder, output).string());
+            write = [&](const replay::OutputData& output) {
+                report.files.push_back(replay::write_output(*folder, output).string());
             };
         }
         TraceReader reader = open(how);
-        report.result = replay(reader, how, write);
-        report.instability = find_instability(open, how, report.result, report.runs);
+        report.result = replay::replay(reader, how, write);
+        report.instability = replay::find_instability(open, how, report.result, report.runs);
         if (time) {
-            report.timing = time_replays([&] { return open(how); }, how, repeat);
+            report.timing = replay::time_replays([&] { return open(how); }, how, repeat);
         }
-        print(json ? replay_json(report).text() : replay_text(report));
+        report::print(json ? report::replay_json(report).text() : report::replay_text(report));
         return report.has_finding() ? exit_finding : exit_ok;
     };
 }

@@ -1,8 +1,8 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
 #include "format/file/atomic_file.h"
-#include "report/html/page.h"
 #include "report/common/text.h"
+#include "report/html/page.h"
 #include "report/html/trace_page.h"
 
 namespace barrier {
@@ -23,11 +23,11 @@ Action report_command(Options& options) {
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
     const auto& json = options.json();
     return [&, tolerance] {
-        TracePageOptions page{.optimize = {.fix = fix, .reorder = reorder},
-                              .time = time,
-                              .expected = expected.value_or(""),
-                              .tolerance = tolerance.value(),
-                              .replay = {backend, device.value_or("")}};
+        report::TracePageOptions page{.optimize = {.fix = fix, .reorder = reorder},
+                                      .time = time,
+                                      .expected = expected.value_or(""),
+                                      .tolerance = tolerance.value(),
+                                      .replay = {backend, device.value_or("")}};
         if (frames) {
             const bool is_range = frames->find('-') != std::string::npos;
             page.frames = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
@@ -38,8 +38,9 @@ Action report_command(Options& options) {
         if (std::error_code ignored; std::filesystem::equivalent(trace, output, ignored)) {
             throw BadInput(output + ": the page would overwrite the trace");
         }
-        write_file_atomically(output, html_page(trace_page(trace, page)));
-        print(json ? Json::object({{"file", output}}).text() : "wrote " + printable(output) + '\n');
+        write_file_atomically(output, report::html_page(report::trace_page(trace, page)));
+        report::print(json ? report::Json::object({{"file", output}}).text()
+                           : "wrote " + report::printable(output) + '\n');
         return exit_ok;
     };
 }

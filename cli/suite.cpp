@@ -1,23 +1,23 @@
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
-#include "format/file/atomic_file.h"
 #include "format/error.h"
+#include "format/file/atomic_file.h"
 #include "format/file/read_progress.h"
-#include "report/suite/check.h"
-#include "report/suite/suite_report.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
+#include "report/suite/check.h"
+#include "report/suite/suite_report.h"
 
 namespace barrier {
 namespace {
 
-int suite_status(const SuiteTotals& totals, bool is_whole_suite) {
+int suite_status(const report::SuiteTotals& totals, bool is_whole_suite) {
     if (totals.failed > totals.cannot_run) {
         return exit_finding;
     }
     const bool none_ran = totals.cannot_run + totals.skipped == totals.all;
     if (none_ran && (totals.cannot_run != 0 || is_whole_suite)) {
-        warn("no case of the suite could run");
+        report::warn("no case of the suite could run");
         return exit_unavailable;
     }
     return totals.failed == 0 ? exit_ok : exit_finding;
@@ -26,9 +26,10 @@ int suite_status(const SuiteTotals& totals, bool is_whole_suite) {
 void print_case_names(const std::vector<std::string>& names, bool json) {
     std::string text;
     for (const std::string& name : names) {
-        text += printable(name) + '\n';
+        text += report::printable(name) + '\n';
     }
-    print(json ? Json::object({{"cases", Json::array(names)}}).text() : text);
+    report::print(json ? report::Json::object({{"cases", report::Json::array(names)}}).text()
+                       : text);
 }
 
 } // namespace
@@ -56,27 +57,28 @@ Action suite_command(Options& options) {
         if (!part) {
             throw BadInput("--shard takes I/N with I from 1 to N, such as 2/4");
         }
-        const SuiteOptions suite{.backend = backend.value_or(""),
-                                 .device = device.value_or(""),
-                                 .override_settings =
-                                     [&](CaseSettings& settings) {
-                                         settings.tolerance = tolerance.value(settings.tolerance);
-                                         settings.timeout = timeout.value_or(settings.timeout);
-                                     },
-                                 .check =
-                                     [&](const auto& trace, const auto& settings) {
-                                         return check_case(trace, settings, html.has_value());
-                                     },
-                                 .tool = std::filesystem::read_symlink("/proc/self/exe"),
-                                 .update = update,
-                                 .only = only.value_or(""),
-                                 .shard = part->first,
-                                 .shards = part->second,
-                                 .jobs = jobs.value_or(0),
-                                 .heat_maps = maps.value_or(""),
-                                 .keep_pictures = html.has_value()};
+        const replay::SuiteOptions suite{
+            .backend = backend.value_or(""),
+            .device = device.value_or(""),
+            .override_settings =
+                [&](replay::CaseSettings& settings) {
+                    settings.tolerance = tolerance.value(settings.tolerance);
+                    settings.timeout = timeout.value_or(settings.timeout);
+                },
+            .check =
+                [&](const auto& trace, const auto& settings) {
+                    return report::check_case(trace, settings, html.has_value());
+                },
+            .tool = std::filesystem::read_symlink("/proc/self/exe"),
+            .update = update,
+            .only = only.value_or(""),
+            .shard = part->first,
+            .shards = part->second,
+            .jobs = jobs.value_or(0),
+            .heat_maps = maps.value_or(""),
+            .keep_pictures = html.has_value()};
         if (list) {
-            print_case_names(list_suite(folder, suite), json);
+            print_case_names(replay::list_suite(folder, suite), json);
             return exit_ok;
         }
         for (const auto& file : {junit, html}) {
@@ -88,18 +90,18 @@ Action suite_command(Options& options) {
         // The cases would draw their bars over each other.
         on_read_progress = nullptr;
         std::size_t done = 0;
-        const std::vector<SuiteCase> cases =
-            run_suite(folder, suite, [&](const SuiteCase& each, std::size_t total) {
-                print(json ? "" : case_text(each));
-                show_progress("of " + counted(total, "case"), ++done, total);
+        const std::vector<replay::SuiteCase> cases =
+            replay::run_suite(folder, suite, [&](const replay::SuiteCase& each, std::size_t total) {
+                report::print(json ? "" : report::case_text(each));
+                report::show_progress("of " + report::counted(total, "case"), ++done, total);
             });
-        const SuiteTotals totals(cases);
-        print(json ? suite_json(cases).text() : suite_totals(totals));
+        const report::SuiteTotals totals(cases);
+        report::print(json ? report::suite_json(cases).text() : report::suite_totals(totals));
         if (junit) {
-            write_file_atomically(*junit, suite_junit(cases));
+            write_file_atomically(*junit, report::suite_junit(cases));
         }
         if (html) {
-            write_file_atomically(*html, suite_html(cases, folder));
+            write_file_atomically(*html, report::suite_html(cases, folder));
         }
         return suite_status(totals, !only && suite.shards == 1);
     };

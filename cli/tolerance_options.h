@@ -17,7 +17,7 @@ public:
                                 "The share of an image's pixels that may be off by more")) {}
 
     /// `otherwise` stands in for an option that was not given.
-    [[nodiscard]] Tolerance value(Tolerance otherwise = {}) const {
+    [[nodiscard]] replay::Tolerance value(replay::Tolerance otherwise = {}) const {
         if (percent_.value_or(0) > 100) {
             throw BadInput("--pixels is a percentage, from 0 to 100");
         }

@@ -3,35 +3,38 @@
 #include "format/error.h"
 #include "replay/trim/finding.h"
 #include "report/common/json.h"
-#include "report/symbols/symbols.h"
 #include "report/common/text.h"
+#include "report/symbols/symbols.h"
 
 namespace barrier {
 namespace {
 
-int trim_to_range(const std::string& trace, const std::string& output, TrimUnit unit,
-                  const std::string& text, const ReplayOptions& replay, bool json) {
-    const std::string noun(unit_name(unit));
+int trim_to_range(const std::string& trace, const std::string& output, replay::TrimUnit unit,
+                  const std::string& text, const replay::ReplayOptions& replay, bool json) {
+    const std::string noun(replay::unit_name(unit));
     const bool is_range = text.find('-') != std::string::npos;
     const auto range = rising_pair(is_range ? text : text + '-' + text, '-');
     if (!range) {
         throw BadInput("--" + noun + "s takes A-B with A from 1 to B, such as 8-10, or one " +
                        noun);
     }
-    const TrimResult result = trim(trace, output, {unit, range->first, range->second}, replay);
+    const replay::TrimResult result =
+        replay::trim(trace, output, {unit, range->first, range->second}, replay);
     const std::uint64_t count = range->second - range->first + 1;
     const std::vector<std::string>& changed = result.changed_outputs;
     if (json) {
-        print(Json::object({{unit == TrimUnit::Frames ? "frames" : "submissions", count},
-                            {"restored_bytes", result.restored_bytes},
-                            {"changed_outputs", Json::array(changed)}})
-                  .text());
+        report::print(report::Json::object(
+                          {{unit == replay::TrimUnit::Frames ? "frames" : "submissions", count},
+                           {"restored_bytes", result.restored_bytes},
+                           {"changed_outputs", report::Json::array(changed)}})
+                          .text());
     } else {
-        print("kept " + counted(count, noun) + ", with " + counted(result.restored_bytes, "byte") +
-              " from earlier ones\n");
-        print(changed.empty() ? ""
-                              : counted(changed.size(), "output") + " changed by the cut, first " +
-                                    printable(changed.front()) + '\n');
+        report::print("kept " + report::counted(count, noun) + ", with " +
+                      report::counted(result.restored_bytes, "byte") + " from earlier ones\n");
+        report::print(changed.empty() ? ""
+                                      : report::counted(changed.size(), "output") +
+                                            " changed by the cut, first " +
+                                            report::printable(changed.front()) + '\n');
     }
     return changed.empty() ? exit_ok : exit_finding;
 }
@@ -39,27 +42,28 @@ int trim_to_range(const std::string& trace, const std::string& output, TrimUnit 
 int trim_to_hazard(const std::string& trace, const std::string& output, std::uint64_t number,
                    bool json) {
     // With symbols, hazards are grouped, and so counted, as check does it.
-    Symbols symbols(trace);
-    const FindingTrimResult result = trim_to_finding(
+    report::Symbols symbols(trace);
+    const replay::FindingTrimResult result = replay::trim_to_finding(
         trace, [&] { return symbols.open(); }, number, output);
-    warn_of_newer_modules(symbols);
-    const Hazard& hazard = result.hazard;
+    report::warn_of_newer_modules(symbols);
+    const sync::Hazard& hazard = result.hazard;
     if (json) {
-        print(Json::object({{"kind", kind_name(hazard.kind)},
-                            {"resource", hazard.resource},
-                            {"submissions", result.submissions},
-                            {"commands", result.commands},
-                            {"other_hazards", result.other_hazards}})
-                  .text());
+        report::print(report::Json::object({{"kind", sync::kind_name(hazard.kind)},
+                                            {"resource", hazard.resource},
+                                            {"submissions", result.submissions},
+                                            {"commands", result.commands},
+                                            {"other_hazards", result.other_hazards}})
+                          .text());
         return exit_ok;
     }
-    print("kept " + counted(result.commands, "command") + " in " +
-          counted(result.submissions, "submission") + " for the " +
-          std::string(kind_name(hazard.kind)) +
-          (hazard.resource.empty() ? "" : " on " + in_quotes(hazard.resource)) +
-          (result.other_hazards == 0 ? ""
-                                     : ", with " + counted(result.other_hazards, "other hazard")) +
-          '\n');
+    report::print("kept " + report::counted(result.commands, "command") + " in " +
+                  report::counted(result.submissions, "submission") + " for the " +
+                  std::string(sync::kind_name(hazard.kind)) +
+                  (hazard.resource.empty() ? "" : " on " + report::in_quotes(hazard.resource)) +
+                  (result.other_hazards == 0
+                       ? ""
+                       : ", with " + report::counted(result.other_hazards, "other hazard")) +
+                  '\n');
     return exit_ok;
 }
 
@@ -85,9 +89,9 @@ Action trim_command(Options& options) {
         if (finding) {
             return trim_to_hazard(trace, output, *finding, json);
         }
-        return trim_to_range(trace, output, frames ? TrimUnit::Frames : TrimUnit::Submissions,
-                             frames.value_or(submissions.value_or("")),
-                             {.device = device.value_or("")}, json);
+        return trim_to_range(
+            trace, output, frames ? replay::TrimUnit::Frames : replay::TrimUnit::Submissions,
+            frames.value_or(submissions.value_or("")), {.device = device.value_or("")}, json);
     };
 }
 

@@ -8,12 +8,12 @@
 
 namespace barrier::fuzz {
 
-void exercise(const OpenInput& open, std::size_t variant) {
+void exercise(const sync::OpenInput& open, std::size_t variant) {
     MemorySink optimized;
     try {
         TraceReader reader = open();
-        check(reader);
-        optimize(open, optimized, {.fix = variant % 3 == 1, .reorder = variant % 3 == 2});
+        sync::check(reader);
+        sync::optimize(open, optimized, {.fix = variant % 3 == 1, .reorder = variant % 3 == 2});
     } catch (const BadInput&) {
         return;
     }

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
-#include "sync/plan/analysis.h"
 #include "sync/advice/waste_log.h"
+#include "sync/plan/analysis.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// What is counted by frame, under one rule.
@@ -39,7 +39,7 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
     Lookahead lookahead;
     Analysis analysis(trace.objects(), trace.info().contract, lookahead, Goal::Keep);
     HazardLog& log = analysis.survey.log();
-    WasteLog waste(trace.objects(), analysis.survey.actors());
+    WasteLog waste(trace.objects(), analysis.survey.parties());
     // Only the trace's end shows which rule holds.
     FrameTally tallies[] = {{FrameCounter(FrameRule::Presents)},
                             {FrameCounter(FrameRule::HostWaits)}};
@@ -89,4 +89,4 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,11 +2,11 @@
 
 #include <optional>
 
+#include "format/frames.h"
 #include "format/io/trace_reader.h"
 #include "sync/hazards/findings.h"
-#include "format/frames.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// The frames to report on, both included.
 struct CheckedFrames {
@@ -32,4 +32,4 @@ Findings check(TraceReader& trace);
 /// wherever it is, since it keeps work from being checked. Throws BadInput if a frame is missing.
 CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>& frames);
 
-} // namespace barrier
+} // namespace barrier::sync

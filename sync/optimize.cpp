@@ -3,12 +3,12 @@
 #include "format/reflect.h"
 #include "sync/advice/adviser.h"
 #include "sync/plan/analysis.h"
+#include "sync/plan/verifier.h"
 #include "sync/plan/writer.h"
 #include "sync/rewrite/reorder.h"
 #include "sync/rewrite/shared_layouts.h"
-#include "sync/plan/verifier.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 void count(BarrierCounts& counts, const Barrier& barrier) {
@@ -83,7 +83,7 @@ private:
         Analysis analysis(objects, trace.info().contract, lookahead_, goal_);
         Verifier verifier(objects, trace.info().contract, analysis.survey);
         PlanWriter writer(output, trace.info(), objects, last_id_);
-        Adviser adviser(objects, analysis.survey.actors());
+        Adviser adviser(objects, analysis.survey.parties());
         OptimizeResult result;
         lookahead_.stale = has_more_to_gain_ = false;
         while (const Record* record = trace.next()) {
@@ -205,4 +205,4 @@ OptimizeResult optimize(const OpenInput& open, RecordSink& output, const Optimiz
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

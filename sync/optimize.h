@@ -7,7 +7,7 @@
 #include "format/io/trace_reader.h"
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 struct OptimizeOptions {
     bool fix = false;     ///< add the barriers that are missing
@@ -88,4 +88,4 @@ OptimizeResult optimize(const OpenInput& open, RecordSink& output,
 /// before its waits. Ids in the input must stay below 2^31.
 std::unique_ptr<RecordSink> derive_barriers(RecordSink& output);
 
-} // namespace barrier
+} // namespace barrier::sync

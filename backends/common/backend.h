@@ -9,7 +9,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 struct DeviceInfo {
     std::string backend;
@@ -50,7 +50,7 @@ struct GpuTimes {
 };
 
 /// The ownership transfers of a trace that a device can make as they were recorded.
-struct Handovers {
+struct OwnershipTransfers {
     std::set<BufferId> buffers;
     std::set<ImageId> images;
     /// What the queues of each of the trace's families can do.
@@ -76,7 +76,7 @@ public:
 
     /// Called once a trace has queues of two families. `find` reads the whole trace, so a device
     /// that has no use for the answer doesn't ask.
-    virtual void look_ahead(const std::function<Handovers()>& /*find*/) {}
+    virtual void look_ahead(const std::function<OwnershipTransfers()>& /*find*/) {}
 
     /// Runs `commands` in place of the submission's lists, if there are any.
     virtual void submit(const Submission& submission, std::span<const Command* const> commands) = 0;
@@ -116,4 +116,4 @@ std::vector<DeviceInfo> list_devices();
 std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options,
                                       const TraceInfo& trace, const Objects& objects);
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -5,7 +5,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 /// Adds [start, end) to ranges that are kept as ends by starts. Returns the parts that are new.
 inline std::vector<ByteRange> cover(std::map<std::uint64_t, std::uint64_t>& ranges,
@@ -31,4 +31,4 @@ inline std::vector<ByteRange> cover(std::map<std::uint64_t, std::uint64_t>& rang
     return fresh;
 }
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -2,7 +2,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 /// The device took the work, and then hung or was lost. Unlike a missing feature, that is a fault.
 class DeviceLost : public Unavailable {
@@ -10,4 +10,4 @@ public:
     using Unavailable::Unavailable;
 };
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -7,7 +7,7 @@
 #include "backends/common/backend.h"
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 /// In any case. Every name has the empty part.
 inline bool is_named(const DeviceInfo& device, const std::string& part) {
@@ -31,4 +31,4 @@ inline bool is_named(const DeviceInfo& device, const std::string& part) {
                       "; found: " + (found.empty() ? "none" : found));
 }
 
-} // namespace barrier
+} // namespace barrier::backends

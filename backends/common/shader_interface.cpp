@@ -6,15 +6,15 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
-#include "sync/shaders/uses.h"
 #include "sync/shaders/spirv_module.h"
+#include "sync/shaders/uses.h"
 
-namespace barrier {
+namespace barrier::backends {
 namespace {
 
 using Types = std::vector<DescriptorType>;
 
-Types types_for_image(const SpirvInstruction& image, bool with_sampler) {
+Types types_for_image(const sync::SpirvInstruction& image, bool with_sampler) {
     const auto dimension = static_cast<spv::Dim>(image.literal(0));
     const bool storage = image.literal(4) == 2;
     if (dimension == spv::Dim::SubpassData) {
@@ -33,8 +33,8 @@ Types types_for_image(const SpirvInstruction& image, bool with_sampler) {
 }
 
 /// The descriptors that can stand behind a variable.
-Types types_for(const SpirvInstruction& variable, const SpirvModule& module) {
-    const SpirvInstruction* type = &module.definition(module.definition(variable.type).id(0));
+Types types_for(const sync::SpirvInstruction& variable, const sync::SpirvModule& module) {
+    const sync::SpirvInstruction* type = &module.definition(module.definition(variable.type).id(0));
     if (type->op == spv::Op::OpTypeArray || type->op == spv::Op::OpTypeRuntimeArray) {
         type = &module.definition(type->id(0));
     }
@@ -55,9 +55,10 @@ Types types_for(const SpirvInstruction& variable, const SpirvModule& module) {
 }
 
 /// By set and binding, which several variables may share.
-std::map<std::pair<std::uint32_t, std::uint32_t>, Types> declared_types(const SpirvModule& module) {
+std::map<std::pair<std::uint32_t, std::uint32_t>, Types>
+declared_types(const sync::SpirvModule& module) {
     std::map<std::pair<std::uint32_t, std::uint32_t>, Types> declared;
-    for (const SpirvInstruction& variable : module.instructions()) {
+    for (const sync::SpirvInstruction& variable : module.instructions()) {
         if (variable.op != spv::Op::OpVariable) {
             continue;
         }
@@ -71,7 +72,7 @@ std::map<std::pair<std::uint32_t, std::uint32_t>, Types> declared_types(const Sp
     return declared;
 }
 
-const BindingLayout* find_slot(const BindingUse& use, const PipelineLayout& layout,
+const BindingLayout* find_slot(const sync::BindingUse& use, const PipelineLayout& layout,
                                const Objects& objects) {
     if (use.set >= layout.groups.size() || layout.groups[use.set] == BindGroupLayoutId::None) {
         return nullptr;
@@ -90,8 +91,8 @@ std::uint64_t check_shader_interface(const Pipeline& pipeline, const Objects& ob
     std::uint64_t used_sets = 0;
     for (const PipelineShader& stage : pipeline.shaders) {
         const Shader& shader = objects.get(stage.shader);
-        auto declared = declared_types(SpirvModule(shader, stage));
-        for (const BindingUse& use : shader_uses(shader, stage).bindings) {
+        auto declared = declared_types(sync::SpirvModule(shader, stage));
+        for (const sync::BindingUse& use : sync::shader_uses(shader, stage).bindings) {
             const auto reject = [&](const std::string& fault) {
                 throw BadInput(fmt::format(
                     "the {} shader of pipeline \"{}\" uses set {}, binding {}, which its layout {}",
@@ -113,4 +114,4 @@ std::uint64_t check_shader_interface(const Pipeline& pipeline, const Objects& ob
     return used_sets;
 }
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace barrier {
+namespace barrier::backends {
 namespace {
 
 using Interval = std::pair<std::uint64_t, std::uint64_t>;
@@ -79,4 +79,4 @@ GpuTimes TimeSheet::times(const std::function<std::uint64_t(std::size_t stamp)>&
     return times;
 }
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -5,7 +5,7 @@
 
 #include "backends/common/backend.h"
 
-namespace barrier {
+namespace barrier::backends {
 
 class TimeSheet {
 public:
@@ -43,4 +43,4 @@ private:
     std::map<std::string, std::vector<Span>> spans_by_label_;
 };
 
-} // namespace barrier
+} // namespace barrier::backends

@@ -3,10 +3,10 @@
 
 #include "format/error.h"
 
-#include "backends/d3d12/device/executor.h"
 #include "backends/d3d12/barriers/planner.h"
+#include "backends/d3d12/device/executor.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 class DeviceReadback final : public Readback {
@@ -157,4 +157,4 @@ std::unique_ptr<Backend> open_backend(const BackendOptions& options, const Objec
     return std::make_unique<D3d12Backend>(options, objects);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

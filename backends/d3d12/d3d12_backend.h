@@ -2,11 +2,11 @@
 
 #include "backends/common/backend.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Empty if this machine has no runtime.
 std::vector<DeviceInfo> list_devices();
 
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, const Objects& objects);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

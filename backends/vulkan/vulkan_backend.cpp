@@ -9,7 +9,7 @@
 #include "backends/vulkan/device/semaphores.h"
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::size_t most_cached_recordings = 256;
@@ -53,7 +53,7 @@ public:
         run_->queues.before_wait = [this](Ticket ticket) { release_events(ticket); };
     }
 
-    void look_ahead(const std::function<Handovers()>& find) override {
+    void look_ahead(const std::function<OwnershipTransfers()>& find) override {
         if (device_.has_several_families()) {
             run_->resources.expect(find());
         }
@@ -82,7 +82,7 @@ public:
         }
         const Ticket ticket = run_->queues.submit(std::move(batch));
 
-        Keepsakes old_tables;
+        KeepAlive old_tables;
         run_->descriptors.retire_old_tables(old_tables);
         if (!old_tables.empty()) {
             run_->queues.keep_while_in_use(std::move(old_tables));
@@ -179,7 +179,7 @@ public:
 
     void apply(const Retire& retire) override {
         run_->transfers.flush();
-        Keepsakes dead;
+        KeepAlive dead;
         for (const ObjectId id : retire.objects) {
             const auto list = static_cast<CommandListId>(raw(id));
             if (run_->objects.find(list) != nullptr) {
@@ -355,4 +355,4 @@ std::unique_ptr<Backend> open_backend(const BackendOptions& options, const Trace
     return std::make_unique<VulkanBackend>(options, trace, objects);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -2,11 +2,11 @@
 
 #include "backends/common/backend.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 std::vector<DeviceInfo> list_devices();
 
 std::unique_ptr<Backend> open_backend(const BackendOptions& options, const TraceInfo& trace,
                                       const Objects& objects);
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

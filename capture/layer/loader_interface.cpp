@@ -10,9 +10,9 @@
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
 
+#include "capture/layer/hiding.h"
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
-#include "capture/layer/hiding.h"
 #include "capture/layer/state/variables.h"
 
 namespace barrier::layer {
@@ -406,13 +406,13 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
 } // namespace barrier::layer
 
 extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
-    if (interface->loaderLayerInterfaceVersion < 2) {
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* negotiation) {
+    if (negotiation->loaderLayerInterfaceVersion < 2) {
         return VK_ERROR_INITIALIZATION_FAILED;
     }
-    interface->loaderLayerInterfaceVersion = 2;
-    interface->pfnGetInstanceProcAddr = barrier::layer::get_instance_proc_addr;
-    interface->pfnGetDeviceProcAddr = barrier::layer::get_device_proc_addr;
-    interface->pfnGetPhysicalDeviceProcAddr = nullptr;
+    negotiation->loaderLayerInterfaceVersion = 2;
+    negotiation->pfnGetInstanceProcAddr = barrier::layer::get_instance_proc_addr;
+    negotiation->pfnGetDeviceProcAddr = barrier::layer::get_device_proc_addr;
+    negotiation->pfnGetPhysicalDeviceProcAddr = nullptr;
     return VK_SUCCESS;
 }

@@ -15,12 +15,12 @@ public:
     [[nodiscard]] Dialect dialect() const override { return Dialect::Derived; }
 
     std::unique_ptr<RecordSink> filter(RecordSink& output) override {
-        return derive_barriers(output);
+        return sync::derive_barriers(output);
     }
 
     void barrier(Lowering& lowering, const Barrier& barrier) override { lowering.emit(barrier); }
 
-    Layout use(Lowering& /*lowering*/, const Need& need) override {
+    Layout use(Lowering& /*lowering*/, const ResourceUse& need) override {
         if (!need.resource->is_image()) {
             return Layout::Undefined;
         }
@@ -34,7 +34,7 @@ public:
     /// With that many candidates the optimizer may not know what the shaders touch.
     void follow_addresses(Lowering& lowering) override {
         const std::size_t buffers = lowering.device().objects().addressed().size();
-        if (buffers > most_candidates) {
+        if (buffers > sync::most_candidates) {
             lowering.before(between(all_writes, everything));
             lowering.after(between(all_writes, everything));
         }

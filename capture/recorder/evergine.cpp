@@ -108,7 +108,9 @@ public:
         }
     }
 
-    Layout use(Lowering& lowering, const Need& need) override { return lowering.settle(need); }
+    Layout use(Lowering& lowering, const ResourceUse& need) override {
+        return lowering.settle(need);
+    }
 
 private:
     static Dependency change(const Lowering& lowering, const Resource& resource, Part& part,

@@ -118,7 +118,7 @@ public:
         lowering.emit(barrier);
     }
 
-    Layout use(Lowering& lowering, const Need& need) override {
+    Layout use(Lowering& lowering, const ResourceUse& need) override {
         if (!need.resource->is_image()) {
             return Layout::Undefined;
         }
@@ -141,7 +141,7 @@ public:
 
 private:
     /// The pass's own transitions: from Common unless it overwrites the image, and back to Common.
-    static Layout enter_pass(Lowering& lowering, const Need& need) {
+    static Layout enter_pass(Lowering& lowering, const ResourceUse& need) {
         const Layout layout = layout_for(need.usage);
         const bool overwritten =
             need.target == Target::Overwritten || need.target == Target::Resolved;
@@ -160,7 +160,7 @@ private:
         return layout;
     }
 
-    static void decay(Lowering& lowering, const Need& need) {
+    static void decay(Lowering& lowering, const ResourceUse& need) {
         need.resource->for_each_part(need.range, [&](const Part& part, const ImageRange& range) {
             if (part.layout != Layout::Common && part.layout != Layout::Undefined) {
                 Dependency dependency = between({Stage::AllCommands}, everything);

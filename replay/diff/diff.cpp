@@ -12,7 +12,7 @@
 #include "replay/outputs/picture_colors.h"
 #include "replay/outputs/picture_files.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using std::filesystem::path;
@@ -133,7 +133,7 @@ OutputDiff compare_named(const std::string& name, const OutputContent& a, const 
     result.name = name;
     const auto* first = std::get_if<Picture>(&a);
     const auto* second = std::get_if<Picture>(&b);
-    if (result.verdict == Verdict::Equal || first == nullptr || second == nullptr) {
+    if (result.verdict == DiffVerdict::Equal || first == nullptr || second == nullptr) {
         return result;
     }
     const auto has_score = [](const OutputDiff& each) { return each.flip.has_value(); };
@@ -141,7 +141,7 @@ OutputDiff compare_named(const std::string& name, const OutputContent& a, const 
         std::count_if(so_far.outputs.begin(), so_far.outputs.end(), has_score);
     const bool show = !result.passes() && so_far.shown.size() < options.most_shown;
     OutputData heat_map{.name = name + ".diff"};
-    if (result.verdict != Verdict::Mismatched) {
+    if (result.verdict != DiffVerdict::Mismatched) {
         if (!options.most_scored || (!result.passes() && scored < *options.most_scored)) {
             result.flip = flip(*first, *second);
         }
@@ -165,7 +165,7 @@ OutputDiff compare_named(const std::string& name, const OutputContent& a, const 
 void add_first_step(DiffResult& result, const Side& first, const Side& second) {
     std::size_t earliest = SIZE_MAX;
     for (const OutputDiff& output : result.outputs) {
-        if (output.verdict == Verdict::Different && first.replayed && second.replayed) {
+        if (output.verdict == DiffVerdict::Different && first.replayed && second.replayed) {
             earliest = std::min(earliest, first.order.at(output.name));
         }
     }
@@ -197,10 +197,10 @@ DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
         const auto other = second.outputs.extract(name);
         result.outputs.push_back(
             other ? compare_named(name, load(), other.mapped()(), options, result)
-                  : OutputDiff{name, Verdict::OnlyInA});
+                  : OutputDiff{name, DiffVerdict::OnlyInA});
     }
     for (const auto& output : second.outputs) {
-        result.outputs.push_back({output.first, Verdict::OnlyInB});
+        result.outputs.push_back({output.first, DiffVerdict::OnlyInB});
     }
     std::sort(result.outputs.begin(), result.outputs.end(),
               [](const OutputDiff& x, const OutputDiff& y) { return x.name < y.name; });
@@ -213,4 +213,4 @@ DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -4,7 +4,7 @@
 #include "replay/diff/outputs.h"
 #include "replay/diff/steps.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// The two sides of an output and their heat map, as PNG files for a screen.
 struct ShownDifference {
@@ -45,4 +45,4 @@ struct DiffResult {
 DiffResult diff(const std::filesystem::path& a, const std::filesystem::path& b,
                 const DiffOptions& options);
 
-} // namespace barrier
+} // namespace barrier::replay

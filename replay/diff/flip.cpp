@@ -12,7 +12,7 @@
 
 #include "replay/outputs/picture_colors.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
@@ -246,4 +246,4 @@ std::optional<FlipScore> flip(const Picture& a, const Picture& b) {
     return score;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

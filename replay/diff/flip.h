@@ -3,7 +3,7 @@
 
 #include "replay/outputs/picture.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// From 0, for no difference that an eye would see, to 1.
 struct FlipScore {
@@ -16,4 +16,4 @@ struct FlipScore {
 /// 32-bit integers, which are no colours.
 std::optional<FlipScore> flip(const Picture& a, const Picture& b);
 
-} // namespace barrier
+} // namespace barrier::replay

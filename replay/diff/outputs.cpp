@@ -12,7 +12,7 @@
 
 #include "replay/outputs/picture_colors.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using Bytes = std::vector<std::uint8_t>;
@@ -119,7 +119,7 @@ public:
         diff_.psnr =
             10 * std::log10(peak_ * peak_ * total * static_cast<double>(channels_) / squares_);
         if (static_cast<double>(diff_.differing) / total > tolerance_.pixels) {
-            diff_.verdict = Verdict::Different;
+            diff_.verdict = DiffVerdict::Different;
         }
         return diff_;
     }
@@ -164,7 +164,7 @@ private:
             count_past(past, first + (std::find_if(pixels.begin(), pixels.end(), is_past) -
                                       pixels.begin()));
         }
-        diff_.verdict = largest == 0 ? diff_.verdict : Verdict::WithinTolerance;
+        diff_.verdict = largest == 0 ? diff_.verdict : DiffVerdict::WithinTolerance;
         diff_.largest_error = std::max<double>(diff_.largest_error, largest);
         squares_ += squares;
     }
@@ -175,7 +175,7 @@ private:
         if (x == y) {
             return;
         }
-        if (std::exchange(diff_.verdict, Verdict::WithinTolerance) == Verdict::Equal &&
+        if (std::exchange(diff_.verdict, DiffVerdict::WithinTolerance) == DiffVerdict::Equal &&
             heat_map_ != nullptr) {
             start_heat_map(*heat_map_, a_);
         }
@@ -211,7 +211,7 @@ OutputDiff compare_bytes(const Bytes& a, const Bytes& b) {
     if (a == b) {
         return diff;
     }
-    diff.verdict = Verdict::Different;
+    diff.verdict = DiffVerdict::Different;
     diff.first_x = std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
     for (std::size_t index = diff.first_x; index < a.size(); ++index) {
         diff.differing += a[index] != b[index] ? 1 : 0;
@@ -224,7 +224,7 @@ OutputDiff compare_bytes(const Bytes& a, const Bytes& b) {
 OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tolerance,
                    OutputData* heat_map) {
     if (shape_of(a) != shape_of(b)) {
-        return {.verdict = Verdict::Mismatched, .shape_a = shape_of(a), .shape_b = shape_of(b)};
+        return {.verdict = DiffVerdict::Mismatched, .shape_a = shape_of(a), .shape_b = shape_of(b)};
     }
     if (const auto* picture = std::get_if<Picture>(&a)) {
         return PictureComparison(*picture, std::get<Picture>(b), tolerance, heat_map).run();
@@ -233,10 +233,10 @@ OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tol
 }
 
 std::string describe(const OutputDiff& diff, std::string_view a, std::string_view b) {
-    if (diff.verdict == Verdict::OnlyInA || diff.verdict == Verdict::OnlyInB) {
-        return fmt::format("missing from {}", diff.verdict == Verdict::OnlyInA ? b : a);
+    if (diff.verdict == DiffVerdict::OnlyInA || diff.verdict == DiffVerdict::OnlyInB) {
+        return fmt::format("missing from {}", diff.verdict == DiffVerdict::OnlyInA ? b : a);
     }
-    if (diff.verdict == Verdict::Mismatched) {
+    if (diff.verdict == DiffVerdict::Mismatched) {
         return fmt::format("{} in {}, but {} in {}", diff.shape_a, a, diff.shape_b, b);
     }
     if (!diff.is_picture) {
@@ -254,4 +254,4 @@ std::string describe(const OutputDiff& diff, std::string_view a, std::string_vie
     return diff.heat_map.empty() ? text : text + "; see " + diff.heat_map.string();
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -5,13 +5,13 @@
 #include "replay/diff/tolerance.h"
 #include "replay/outputs/files.h"
 
-namespace barrier {
+namespace barrier::replay {
 
-enum class Verdict { Equal, WithinTolerance, Different, Mismatched, OnlyInA, OnlyInB };
+enum class DiffVerdict { Equal, WithinTolerance, Different, Mismatched, OnlyInA, OnlyInB };
 
 struct OutputDiff {
     std::string name;
-    Verdict verdict = Verdict::Equal;
+    DiffVerdict verdict = DiffVerdict::Equal;
     /// For Mismatched, which is a change of size or of sample type: what each side is.
     std::string shape_a;
     std::string shape_b;
@@ -32,7 +32,7 @@ struct OutputDiff {
     std::filesystem::path heat_map;
 
     [[nodiscard]] bool passes() const {
-        return verdict == Verdict::Equal || verdict == Verdict::WithinTolerance;
+        return verdict == DiffVerdict::Equal || verdict == DiffVerdict::WithinTolerance;
     }
 };
 
@@ -45,4 +45,4 @@ OutputDiff compare(const OutputContent& a, const OutputContent& b, Tolerance tol
 /// What differs, in a line. `a` and `b` name the sides.
 std::string describe(const OutputDiff& diff, std::string_view a, std::string_view b);
 
-} // namespace barrier
+} // namespace barrier::replay

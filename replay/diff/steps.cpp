@@ -7,7 +7,7 @@
 #include "format/io/trace_reader.h"
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Each probe is a wait and a readback, so these bound the time that a search takes.
@@ -16,7 +16,7 @@ constexpr std::uint64_t most_probed_bytes = std::uint64_t{8} << 30;
 
 /// A look at one thing that a step wrote.
 struct Probe {
-    Party step;
+    sync::Party step;
     std::string resource;
     std::uint64_t size = 0;
     std::uint64_t hash = 0;
@@ -71,8 +71,8 @@ private:
     void cut_up(const Submission& submission) {
         Submission piece{.queue = submission.queue, .waits = submission.waits};
         std::vector<std::string>& labels = labels_[submission.queue];
-        Place place{submission.serial};
-        Party step;
+        sync::Place place{submission.serial};
+        sync::Party step;
         int open = 0;
         for_each_command(objects_, submission, [&](const Command& command) {
             const Operation& op = command.op;
@@ -83,11 +83,11 @@ private:
             } else if (!labels.empty()) {
                 labels.pop_back();
             }
-            const std::span<const Use> uses = finder_.uses(command);
+            const std::span<const sync::Use> uses = finder_.uses(command);
             if (step.what.empty() && (!uses.empty() || std::holds_alternative<BeginPass>(op))) {
                 step = party_of(command, labels, place);
             }
-            std::for_each(uses.begin(), uses.end(), [&](const Use& use) { note(use); });
+            std::for_each(uses.begin(), uses.end(), [&](const sync::Use& use) { note(use); });
             ++place.command;
             // Neither a pass nor a query can span submissions.
             open += std::holds_alternative<BeginPass>(op) || std::holds_alternative<BeginQuery>(op);
@@ -105,11 +105,13 @@ private:
         submit(std::move(piece));
     }
 
-    [[nodiscard]] Party party_of(const Command& command, const std::vector<std::string>& labels,
-                                 Place place) const {
-        Party party{.what = std::holds_alternative<BeginPass>(command.op) ? "pass" : "transfer",
-                    .label = labels.empty() ? "" : labels.back(),
-                    .place = place};
+    [[nodiscard]] sync::Party party_of(const Command& command,
+                                       const std::vector<std::string>& labels,
+                                       sync::Place place) const {
+        sync::Party party{.what =
+                              std::holds_alternative<BeginPass>(command.op) ? "pass" : "transfer",
+                          .label = labels.empty() ? "" : labels.back(),
+                          .place = place};
         if (const auto* bindings = bindings_of(command.op)) {
             party.what = "dispatch";
             party.pipeline = objects_.name(bindings->pipeline);
@@ -120,7 +122,7 @@ private:
         return party;
     }
 
-    void note(const Use& use) {
+    void note(const sync::Use& use) {
         const auto note_output = [&](const Output& output) {
             std::erase(written_, output);
             if (!use.discards) {
@@ -154,7 +156,7 @@ private:
         waiting_.emplace_back(Retire{{object_id(list)}});
     }
 
-    void probe(const Party& step) {
+    void probe(const sync::Party& step) {
         for (Output& output : written_) {
             Probe& added = probes.emplace_back(Probe{step});
             if (const Image* image = objects_.find(output.image)) {
@@ -174,7 +176,7 @@ private:
 
     TraceReader reader_;
     const Objects& objects_;
-    UseFinder finder_;
+    sync::UseFinder finder_;
     std::size_t outputs_left_;
     std::deque<Record> waiting_;
     std::map<QueueId, std::vector<std::string>> labels_;
@@ -228,4 +230,4 @@ FirstDifference find_first_difference(const TraceToReplay& a, const TraceToRepla
     return {first.at_limit ? PastTheLimit : InNoStep};
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -6,7 +6,7 @@
 #include "replay/run/replay.h"
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// A step is a pass, or a command outside passes that writes something.
 struct FirstDifference {
@@ -19,7 +19,7 @@ struct FirstDifference {
 
     Kind kind = Kind::InNoStep;
     /// Of the first trace.
-    Party step;
+    sync::Party step;
     std::string resource;
 };
 
@@ -33,4 +33,4 @@ struct TraceToReplay {
 FirstDifference find_first_difference(const TraceToReplay& a, const TraceToReplay& b,
                                       std::size_t last_output);
 
-} // namespace barrier
+} // namespace barrier::replay

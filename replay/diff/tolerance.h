@@ -2,7 +2,7 @@
 
 #include <optional>
 
-namespace barrier {
+namespace barrier::replay {
 
 /// The default is exact: equal bits. Buffers are always compared exactly.
 struct Tolerance {
@@ -14,4 +14,4 @@ struct Tolerance {
     std::optional<double> floats;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -4,12 +4,12 @@
 #include <cstring>
 #include <fstream>
 
+#include "format/error.h"
 #include "format/file/atomic_file.h"
 #include "format/file/chunk_file.h"
-#include "format/error.h"
 #include "replay/outputs/picture_files.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 std::string_view as_chars(const std::vector<std::uint8_t>& bytes) {
@@ -97,4 +97,4 @@ bool is_output_file(const std::filesystem::path& file) {
            (has_output_extension(file) && !starts_like_chunk_file(start));
 }
 
-} // namespace barrier
+} // namespace barrier::replay

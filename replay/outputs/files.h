@@ -4,7 +4,7 @@
 
 #include "replay/outputs/picture.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Writes an output into a folder, which is made if need be, and returns the file's path. Images
 /// of 8 or 16 bits a channel become .png, floats and wider channels .exr, and all else .bin. The
@@ -26,4 +26,4 @@ bool has_output_extension(const std::filesystem::path& file);
 /// binary trace.
 bool is_output_file(const std::filesystem::path& file);
 
-} // namespace barrier
+} // namespace barrier::replay

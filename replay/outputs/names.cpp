@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr std::size_t longest_stem = 100;
@@ -56,4 +56,4 @@ std::string OutputNames::next(const Output& output, const Objects& objects) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -4,7 +4,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Names the outputs of a trace, in order. A name rests on no id, holds only letters, digits, '-'
 /// and '_', and differs from all others in more than case.
@@ -21,4 +21,4 @@ private:
     std::unordered_set<std::string> taken_;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

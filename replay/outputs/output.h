@@ -4,7 +4,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// One result of a replay: a presented frame, an image or a buffer.
 struct OutputData {
@@ -21,4 +21,4 @@ struct OutputData {
 
 using OutputHandler = std::function<void(OutputData)>;
 
-} // namespace barrier
+} // namespace barrier::replay

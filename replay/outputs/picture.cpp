@@ -7,7 +7,7 @@
 #include "format/error.h"
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
@@ -131,4 +131,4 @@ std::optional<Picture> to_picture(const OutputData& output) {
     return picture;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -4,7 +4,7 @@
 
 #include "replay/outputs/output.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// The kinds of sample that PNG (the first two) and EXR can hold.
 enum class SampleType { Uint8, Uint16, Uint32, Half, Float };
@@ -26,4 +26,4 @@ std::size_t sample_bytes(SampleType type);
 /// and for texels that no image file holds: compressed, subsampled, 64-bit or shared-exponent.
 std::optional<Picture> to_picture(const OutputData& output);
 
-} // namespace barrier
+} // namespace barrier::replay

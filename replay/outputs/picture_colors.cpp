@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 double half_value(std::uint32_t bits) {
@@ -91,4 +91,4 @@ Picture for_display(const Picture& picture, std::uint32_t most) {
     return shown;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -5,7 +5,7 @@
 
 #include "replay/outputs/picture.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// An integer sample's own value, or the float that the bits stand for.
 double sample_value(std::uint32_t bits, SampleType type);
@@ -16,4 +16,4 @@ std::array<float, 3> linear_color(const Picture& picture, std::size_t pixel);
 /// For a screen: 8-bit sRGB without alpha, shrunk by a whole factor until no side is above `most`.
 Picture for_display(const Picture& picture, std::uint32_t most);
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -7,7 +7,7 @@
 #include "format/error.h"
 #include "replay/outputs/picture_files.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// By TINYEXR_PIXELTYPE.
@@ -129,4 +129,4 @@ Picture decode_exr(std::span<const std::uint8_t> file) {
     return picture;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

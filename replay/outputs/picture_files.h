@@ -3,7 +3,7 @@
 
 #include "replay/outputs/picture.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// A file that claims more pixel data than this is refused before it is unpacked.
 inline constexpr std::uint64_t max_picture_bytes = std::uint64_t{1} << 31;
@@ -19,4 +19,4 @@ Picture decode_png(std::span<const std::uint8_t> file);
 std::string encode_exr(const Picture& picture);
 Picture decode_exr(std::span<const std::uint8_t> file);
 
-} // namespace barrier
+} // namespace barrier::replay

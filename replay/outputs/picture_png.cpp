@@ -6,7 +6,7 @@
 #include "format/error.h"
 #include "replay/outputs/picture_files.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using PngContext = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
@@ -68,4 +68,4 @@ Picture decode_png(std::span<const std::uint8_t> file) {
     return picture;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -4,7 +4,7 @@
 
 #include "sync/rewrite/stripped.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 std::vector<ReplayedOutput> outputs_of(const std::filesystem::path& path,
@@ -42,7 +42,7 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     options.time = true;
     const std::array<TraceOpener, 3> traces{
         [&] { return TraceReader(original); }, [&] { return TraceReader(optimized); },
-        [&] { return TraceReader(stripped(open_records(optimized)), optimized.string()); }};
+        [&] { return TraceReader(sync::stripped(open_records(optimized)), optimized.string()); }};
     // They take turns, so that a drift of the GPU's clocks meets all three alike. Two devices can
     // differ by several percent on one trace, so each series has new ones, in another order.
     std::array<std::vector<double>, 3> times;
@@ -75,4 +75,4 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

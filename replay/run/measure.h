@@ -3,7 +3,7 @@
 
 #include "replay/run/repeats.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 struct Measurement {
     std::string device;
@@ -27,4 +27,4 @@ struct Measurement {
 Measurement measure(const std::filesystem::path& original, const std::filesystem::path& optimized,
                     ReplayOptions options, std::optional<std::uint64_t> runs);
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -3,13 +3,14 @@
 #include "format/file/chunk_file.h"
 #include "sync/optimize.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Optimizes a trace into a file that is only needed for a while.
-inline OptimizeResult write_optimized(const OpenInput& open, const std::filesystem::path& file,
-                                      const OptimizeOptions& options = {}) {
+inline sync::OptimizeResult write_optimized(const sync::OpenInput& open,
+                                            const std::filesystem::path& file,
+                                            const sync::OptimizeOptions& options = {}) {
     std::unique_ptr<RecordSink> sink;
-    OptimizeResult result = optimize(
+    sync::OptimizeResult result = sync::optimize(
         open,
         [&]() -> RecordSink& {
             sink.reset();
@@ -21,4 +22,4 @@ inline OptimizeResult write_optimized(const OpenInput& open, const std::filesyst
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

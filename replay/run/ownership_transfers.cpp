@@ -2,7 +2,7 @@
 
 #include "format/io/trace_reader.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 class HandoverSearch {
@@ -35,10 +35,10 @@ public:
 
     template <class Other> void see(const Other& /*record*/) {}
 
-    Handovers finish() {
+    backends::OwnershipTransfers finish() {
         std::erase_if(found_.buffers, [&](BufferId id) { return copied_buffers_.contains(id); });
         std::erase_if(found_.images, [&](ImageId id) { return copied_images_.contains(id); });
-        return has_mixed_family_ ? Handovers{} : std::move(found_);
+        return has_mixed_family_ ? backends::OwnershipTransfers{} : std::move(found_);
     }
 
 private:
@@ -64,7 +64,7 @@ private:
     }
 
     const Objects& objects_;
-    Handovers found_;
+    backends::OwnershipTransfers found_;
     std::set<BufferId> copied_buffers_;
     std::set<ImageId> copied_images_;
     bool has_mixed_family_ = false;
@@ -72,7 +72,7 @@ private:
 
 } // namespace
 
-Handovers find_handovers(TraceReader& trace) {
+backends::OwnershipTransfers find_ownership_transfers(TraceReader& trace) {
     HandoverSearch search(trace.objects());
     while (const Record* record = trace.next()) {
         std::visit([&](const auto& each) { search.see(each); }, *record);
@@ -80,4 +80,4 @@ Handovers find_handovers(TraceReader& trace) {
     return search.finish();
 }
 
-} // namespace barrier
+} // namespace barrier::replay

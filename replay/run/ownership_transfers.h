@@ -3,11 +3,13 @@
 #include "backends/common/backend.h"
 
 namespace barrier {
-
 class TraceReader;
+}
+
+namespace barrier::replay {
 
 /// Reads a whole trace. Leaves out the resources whose contents the replay itself must copy in or
 /// out, since the queue that it uses for that may not own them.
-Handovers find_handovers(TraceReader& trace);
+backends::OwnershipTransfers find_ownership_transfers(TraceReader& trace);
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -3,22 +3,22 @@
 #include <algorithm>
 #include <chrono>
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
-std::vector<GpuTimes> sample(const TraceOpener& open, const ReplayOptions& options,
-                             std::optional<std::uint64_t> runs) {
+std::vector<backends::GpuTimes> sample(const TraceOpener& open, const ReplayOptions& options,
+                                       std::optional<std::uint64_t> runs) {
     Replayer replayer(options);
     const auto once = [&] {
         TraceReader trace = open();
         return replayer.run(trace).times;
     };
-    const GpuTimes warm_up = once();
+    const backends::GpuTimes warm_up = once();
     if (options.time_labels && warm_up.labels.empty()) {
         return {};
     }
     const auto deadline = std::chrono::steady_clock::now() + time_for_runs;
-    std::vector<GpuTimes> samples;
+    std::vector<backends::GpuTimes> samples;
     while (samples.size() < runs.value_or(fewest_runs) ||
            (!runs && samples.size() < most_runs && std::chrono::steady_clock::now() < deadline)) {
         samples.push_back(once());
@@ -70,7 +70,7 @@ Timing time_replays(const TraceOpener& open, ReplayOptions options,
     options.time = true;
     std::vector<double> totals;
     std::vector<std::vector<double>> frames;
-    for (const GpuTimes& times : sample(open, options, runs)) {
+    for (const backends::GpuTimes& times : sample(open, options, runs)) {
         totals.push_back(times.total);
         frames.resize(std::max(frames.size(), times.frames.size()));
         for (std::size_t frame = 0; frame < times.frames.size(); ++frame) {
@@ -79,7 +79,7 @@ Timing time_replays(const TraceOpener& open, ReplayOptions options,
     }
     options.time_labels = true;
     std::map<std::string, std::vector<double>> labels;
-    for (const GpuTimes& times : sample(open, options, totals.size())) {
+    for (const backends::GpuTimes& times : sample(open, options, totals.size())) {
         for (const auto& [name, time] : times.labels) {
             labels[name].push_back(time);
         }
@@ -94,4 +94,4 @@ Timing time_replays(const TraceOpener& open, ReplayOptions options,
     return timing;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -6,7 +6,7 @@
 #include "format/io/trace_reader.h"
 #include "replay/run/replay.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Gives a new reader of the same trace each time.
 using TraceOpener = std::function<TraceReader()>;
@@ -49,4 +49,4 @@ struct Timing {
 Timing time_replays(const TraceOpener& open, ReplayOptions options,
                     std::optional<std::uint64_t> runs = {});
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -9,11 +9,11 @@
 #include "backends/common/device_lost.h"
 #include "format/formats.h"
 #include "format/io/trace_reader.h"
-#include "replay/run/ownership_transfers.h"
 #include "replay/outputs/names.h"
+#include "replay/run/ownership_transfers.h"
 #include "sync/shuffle/shuffle.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Past either, the oldest output is waited for. Until then only the trace's own waits free one.
@@ -25,7 +25,7 @@ struct PendingOutput {
     std::vector<ByteRange> ranges;
     std::uint64_t recorded_hash = 0;
     std::uint64_t size = 0;
-    std::unique_ptr<Readback> readback;
+    std::unique_ptr<backends::Readback> readback;
 };
 
 /// Puts ranges that lie back to back at their offsets from the first byte of any.
@@ -80,7 +80,7 @@ std::string describe_stuck(const Record& record, const Objects& objects) {
 /// One pass over a trace.
 class Playback {
 public:
-    Playback(TraceReader& trace, Backend& backend, const ReplayOptions& options,
+    Playback(TraceReader& trace, backends::Backend& backend, const ReplayOptions& options,
              const OutputHandler& on_output)
         : trace_(trace), objects_(trace.objects()), backend_(backend), options_(options),
           on_output_(on_output), reads_outputs_(on_output || !options.time) {
@@ -100,7 +100,7 @@ public:
         }
         backend_.finish();
         deliver(true);
-        const DeviceInfo device = backend_.device();
+        const backends::DeviceInfo device = backend_.device();
         result_.backend = device.backend;
         result_.device = device.name;
         result_.stuck = backend_.stuck();
@@ -119,7 +119,7 @@ private:
             !options_.file.empty() && trace_.info().contract == Contract::Vulkan) {
             backend_.look_ahead([this] {
                 TraceReader again(options_.file);
-                return find_handovers(again);
+                return find_ownership_transfers(again);
             });
         }
     }
@@ -129,8 +129,8 @@ private:
             action();
         } catch (const BadInput& error) {
             throw BadInput(trace_.name() + ": " + error.what());
-        } catch (const DeviceLost& error) {
-            throw DeviceLost(trace_.name() + ": " + error.what());
+        } catch (const backends::DeviceLost& error) {
+            throw backends::DeviceLost(trace_.name() + ": " + error.what());
         } catch (const Unavailable& error) {
             throw Unavailable(trace_.name() + ": " + error.what());
         }
@@ -209,7 +209,7 @@ private:
                 mip_extent(image, layers.mip, layers.aspects), layers.layers};
     }
 
-    void expect(PendingOutput output, std::unique_ptr<Readback> readback) {
+    void expect(PendingOutput output, std::unique_ptr<backends::Readback> readback) {
         const OutputData& data = output.data;
         if (data.format != Format::Undefined) {
             output.size =
@@ -245,11 +245,11 @@ private:
 
     TraceReader& trace_;
     const Objects& objects_;
-    Backend& backend_;
+    backends::Backend& backend_;
     const ReplayOptions& options_;
     const OutputHandler& on_output_;
     const bool reads_outputs_;
-    std::optional<Shuffler> shuffler_;
+    std::optional<sync::Shuffler> shuffler_;
     std::set<std::uint32_t> families_;
     OutputNames names_;
     std::deque<PendingOutput> pending_;
@@ -265,7 +265,7 @@ TraceReader open_for_replay(const std::string& path, const ReplayOptions& option
     // Also for a shuffle: this reader's errors name the file.
     TraceReader trace(path);
     if (options.shuffle) {
-        return {shuffle_submissions(open_records(path), *options.shuffle), trace.name()};
+        return {sync::shuffle_submissions(open_records(path), *options.shuffle), trace.name()};
     }
     return trace;
 }
@@ -276,14 +276,14 @@ ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
                        ": it was captured without buffer and image contents, so it can't replay");
     }
     if (backend_ == nullptr) {
-        backend_ = open_backend(options_.backend,
-                                {.device = options_.device,
-                                 .validate = options_.validate,
-                                 .time = options_.time,
-                                 .time_labels = options_.time_labels,
-                                 .as_discrete = options_.as_discrete,
-                                 .barriers = options_.barriers},
-                                trace.info(), trace.objects());
+        backend_ = backends::open_backend(options_.backend,
+                                          {.device = options_.device,
+                                           .validate = options_.validate,
+                                           .time = options_.time,
+                                           .time_labels = options_.time_labels,
+                                           .as_discrete = options_.as_discrete,
+                                           .barriers = options_.barriers},
+                                          trace.info(), trace.objects());
     } else {
         backend_->restart(trace.objects());
     }
@@ -295,4 +295,4 @@ ReplayResult replay(TraceReader& trace, const ReplayOptions& options,
     return Replayer(options).run(trace, on_output);
 }
 
-} // namespace barrier
+} // namespace barrier::replay

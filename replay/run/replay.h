@@ -5,8 +5,10 @@
 #include "replay/outputs/output.h"
 
 namespace barrier {
-
 class TraceReader;
+}
+
+namespace barrier::replay {
 
 struct ReplayOptions {
     std::string backend = "vulkan";
@@ -26,7 +28,7 @@ struct ReplayOptions {
     /// device memory, and several queues of several kinds.
     bool as_discrete = false;
     /// For the d3d12 backend.
-    BarrierModel barriers = BarrierModel::Best;
+    backends::BarrierModel barriers = backends::BarrierModel::Best;
     /// The trace's file, in which to look ahead for ownership transfers. Without it all queue
     /// families share every resource.
     std::string file;
@@ -44,14 +46,14 @@ struct ReplayResult {
     std::string backend;
     std::string device;
     std::vector<ReplayedOutput> outputs;
-    std::vector<ValidationMessage> messages;
+    std::vector<backends::ValidationMessage> messages;
     /// The calls that the trace could not express, and so were left out.
     std::vector<std::string> unsupported;
     /// One line for each submission, present or wait that nothing would ever have let go on.
     std::vector<std::string> stuck;
     /// False if the trace was cut off.
     bool complete = true;
-    GpuTimes times;
+    backends::GpuTimes times;
 };
 
 /// Opens a trace so that a shuffle reaches across its submissions too.
@@ -73,7 +75,7 @@ public:
 
 private:
     ReplayOptions options_;
-    std::unique_ptr<Backend> backend_;
+    std::unique_ptr<backends::Backend> backend_;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -11,7 +11,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 ScratchFolder::ScratchFolder() {
     std::string name = absolute(std::filesystem::temp_directory_path()) / "barrier-XXXXXX";
@@ -57,4 +57,4 @@ ScratchFolder::~ScratchFolder() {
     close(lifeline_);
 }
 
-} // namespace barrier
+} // namespace barrier::replay

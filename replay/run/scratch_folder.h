@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-namespace barrier {
+namespace barrier::replay {
 
 /// A new folder among the temporary files. It is removed with all that it holds, even if this
 /// process is killed.
@@ -25,4 +25,4 @@ private:
     int lifeline_ = -1;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

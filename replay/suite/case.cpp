@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include "backends/common/device_lost.h"
-#include "replay/run/optimized_file.h"
 #include "replay/outputs/picture_colors.h"
 #include "replay/outputs/picture_files.h"
+#include "replay/run/optimized_file.h"
 #include "replay/suite/goldens.h"
 #include "replay/suite/program.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr std::size_t most_shown_differences = 4;
@@ -34,7 +34,7 @@ public:
         }
         try {
             test();
-        } catch (const DeviceLost& error) {
+        } catch (const backends::DeviceLost& error) {
             fail(error.what());
         } catch (const Unavailable& error) {
             // A skip must not hide what the check has found.
@@ -185,4 +185,4 @@ void unpack_parts(SuiteCase& each) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

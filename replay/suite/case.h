@@ -3,7 +3,7 @@
 
 #include "replay/suite/suite.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 struct CasePlan {
     std::string name;
@@ -11,7 +11,7 @@ struct CasePlan {
     /// Null for a stored trace.
     const CaseProgram* program = nullptr;
     CaseSettings settings;
-    DeviceInfo device;
+    backends::DeviceInfo device;
     /// A folder of its own, which doesn't exist yet.
     std::filesystem::path scratch;
 };
@@ -22,4 +22,4 @@ JobResult run_case(const CasePlan& plan, const SuiteOptions& options);
 /// Moves the pictures and the timeline, which run_case() sent as parts, to their places.
 void unpack_parts(SuiteCase& each);
 
-} // namespace barrier
+} // namespace barrier::replay

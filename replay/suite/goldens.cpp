@@ -8,7 +8,7 @@
 #include "format/file/atomic_file.h"
 #include "replay/outputs/files.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr const char* maker_file = "device.txt";
@@ -58,11 +58,11 @@ std::string file_name_for(std::string_view text) {
                        XXH32(text.data(), text.size(), 0));
 }
 
-std::string device_label(const DeviceInfo& device) {
+std::string device_label(const backends::DeviceInfo& device) {
     return device.name + " through " + device.backend;
 }
 
-Goldens::Goldens(std::filesystem::path folder, DeviceInfo device)
+Goldens::Goldens(std::filesystem::path folder, backends::DeviceInfo device)
     : device_(std::move(device)), shared_(std::move(folder)),
       own_(shared_ / file_name_for(device_.backend + ' ' + device_.name)) {}
 
@@ -112,4 +112,4 @@ void Goldens::write(const std::filesystem::path& outputs,
     write_file_atomically(folder / maker_file, signature());
 }
 
-} // namespace barrier
+} // namespace barrier::replay

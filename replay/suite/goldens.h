@@ -6,17 +6,17 @@
 
 #include "backends/common/backend.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Any text as one harmless part of a path. Different texts give different names.
 std::string file_name_for(std::string_view text);
 
 /// "llvmpipe (LLVM 15.0.6, 256 bits) through vulkan".
-std::string device_label(const DeviceInfo& device);
+std::string device_label(const backends::DeviceInfo& device);
 
 class Goldens {
 public:
-    Goldens(std::filesystem::path folder, DeviceInfo device);
+    Goldens(std::filesystem::path folder, backends::DeviceInfo device);
 
     /// Those that this device is held to. The folder may not exist.
     [[nodiscard]] std::filesystem::path in_force() const;
@@ -33,9 +33,9 @@ private:
     [[nodiscard]] std::string signature() const;
     void write(const std::filesystem::path& outputs, const std::filesystem::path& folder) const;
 
-    DeviceInfo device_;
+    backends::DeviceInfo device_;
     std::filesystem::path shared_;
     std::filesystem::path own_;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

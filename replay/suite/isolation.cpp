@@ -14,7 +14,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using SteadyClock = std::chrono::steady_clock;
@@ -129,4 +129,4 @@ void run_isolated(const std::vector<Job>& jobs, std::size_t at_once,
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace barrier {
+namespace barrier::replay {
 
 enum class Outcome { Passed, Failed, CantRun, Crashed, TimedOut, Skipped, FailedAsExpected };
 
@@ -30,4 +30,4 @@ struct Job {
 void run_isolated(const std::vector<Job>& jobs, std::size_t at_once,
                   const std::function<void(std::size_t, JobResult)>& on_done);
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -9,7 +9,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr std::uintmax_t most_manifest_bytes = 4 << 20;
@@ -253,4 +253,4 @@ CaseSettings Manifest::settings(const std::string& name, const std::string& back
     return settings;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

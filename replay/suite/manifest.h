@@ -12,7 +12,7 @@
 
 #include "replay/diff/tolerance.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 inline constexpr const char* manifest_name = "suite.json";
 
@@ -68,4 +68,4 @@ private:
     std::vector<Rule> rules_;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

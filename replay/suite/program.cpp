@@ -13,7 +13,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Replaces ${TRACE}, and any other ${NAME} by that variable of the environment.
@@ -102,4 +102,4 @@ JobResult record_program(const CaseProgram& program, const std::filesystem::path
                : JobResult{Outcome::Failed, "its program left no trace" + last_lines(log)};
 }
 
-} // namespace barrier
+} // namespace barrier::replay

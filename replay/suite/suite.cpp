@@ -6,12 +6,12 @@
 
 #include <sched.h>
 
-#include "format/file/chunk_file.h"
 #include "format/error.h"
+#include "format/file/chunk_file.h"
 #include "replay/run/scratch_folder.h"
 #include "replay/suite/case.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Each case has a device of its own, and a machine has more cores than room for those.
@@ -83,13 +83,14 @@ std::vector<std::string> chosen_cases(const std::filesystem::path& folder, const
 }
 
 /// In a process of its own: a driver can crash, and its threads don't survive a fork.
-DeviceInfo probe_device(const std::string& backend, const std::string& name) {
+backends::DeviceInfo probe_device(const std::string& backend, const std::string& name) {
     const auto probe = [&] {
         const Objects none;
-        const DeviceInfo device = open_backend(backend, {name}, {}, none)->device();
+        const backends::DeviceInfo device =
+            backends::open_backend(backend, {name}, {}, none)->device();
         return JobResult{.parts = {device.name, device.driver}};
     };
-    DeviceInfo device{backend};
+    backends::DeviceInfo device{backend};
     run_isolated({{probe, std::chrono::seconds(60)}}, 1, [&](std::size_t, JobResult result) {
         result.parts.resize(2);
         device.name = result.parts[0];
@@ -154,7 +155,7 @@ run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
           const std::function<void(const SuiteCase&, std::size_t total)>& on_done) {
     const Manifest manifest(folder);
     const ScratchFolder scratch;
-    std::map<std::string, DeviceInfo> devices;
+    std::map<std::string, backends::DeviceInfo> devices;
     std::vector<CasePlan> plans;
     std::vector<Job> jobs;
     for (const std::string& name : chosen_cases(folder, manifest, options)) {
@@ -164,7 +165,7 @@ run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
         if (!devices.contains(backend)) {
             devices[backend] = probe_device(backend, options.device);
         }
-        const DeviceInfo& device = devices[backend];
+        const backends::DeviceInfo& device = devices[backend];
         CaseSettings settings = manifest.settings(name, backend, device.name + ' ' + device.driver);
         options.override_settings(settings);
         const auto program = manifest.programs.find(name);
@@ -201,4 +202,4 @@ run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
     return cases;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -5,7 +5,7 @@
 #include "replay/suite/isolation.h"
 #include "replay/suite/manifest.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// What checking a case's trace found.
 struct CaseFindings {
@@ -44,7 +44,7 @@ struct SuiteCase {
     /// A trace's path within the suite, or a program's name in the manifest.
     std::string name;
     /// Only its backend is known if there was no device.
-    DeviceInfo device;
+    backends::DeviceInfo device;
     JobResult result;
     /// A small PNG of its last picture.
     std::string thumbnail;
@@ -62,4 +62,4 @@ std::vector<SuiteCase>
 run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
           const std::function<void(const SuiteCase&, std::size_t total)>& on_done);
 
-} // namespace barrier
+} // namespace barrier::replay

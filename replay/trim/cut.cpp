@@ -5,7 +5,7 @@
 #include "format/error.h"
 #include "format/io/frame_reader.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Returns how many frames it saw. One that never ended counts, for it is the one with the crash.
@@ -75,4 +75,4 @@ const Record* CutReader::next_kept() {
     return next_below(cut_.end);
 }
 
-} // namespace barrier
+} // namespace barrier::replay

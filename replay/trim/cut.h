@@ -4,7 +4,7 @@
 #include "format/io/trace_reader.h"
 #include "replay/trim/trim.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Records are numbered from 0, in the order in which a TraceReader gives them.
 struct Cut {
@@ -35,4 +35,4 @@ private:
     std::uint64_t position_ = 0;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

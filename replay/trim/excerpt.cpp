@@ -7,7 +7,7 @@
 #include "format/reflect.h"
 #include "replay/trim/needs.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// Drops the waits of a timeline whose signals were taken away.
@@ -108,8 +108,8 @@ public:
 
 private:
     void add(const Command& command) {
-        for (const Use& use : finder_.uses(command)) {
-            if (use.grade != Grade::Possible) {
+        for (const sync::Use& use : finder_.uses(command)) {
+            if (use.grade != sync::Grade::Possible) {
                 expect(use.image, use.range, use.layout);
             }
         }
@@ -134,7 +134,7 @@ private:
     }
 
     const Objects& objects_;
-    UseFinder finder_;
+    sync::UseFinder finder_;
     std::set<ImagePart> met_;
 };
 
@@ -202,7 +202,8 @@ void Excerpt::add(const Record& record, const Objects& objects) {
         std::uint32_t passes = 0;
         bool in_pass = false;
         for_each_command(objects, *submission, [&](const Command& command) {
-            const Place place{submission->serial, static_cast<std::uint32_t>(step.commands.size())};
+            const sync::Place place{submission->serial,
+                                    static_cast<std::uint32_t>(step.commands.size())};
             if (std::holds_alternative<BeginPass>(command.op)) {
                 in_pass = true;
                 ++passes;
@@ -254,8 +255,8 @@ void Excerpt::restore_first_states(std::vector<Record>& records, std::size_t tim
     NeedsAfterCut needs(reader.objects());
     FirstLayouts first(reader.objects());
     std::set<ObjectId> subjects;
-    const bool is_about_state =
-        hazard_.kind == HazardKind::LayoutMismatch || hazard_.kind == HazardKind::UndefinedContents;
+    const bool is_about_state = hazard_.kind == sync::HazardKind::LayoutMismatch ||
+                                hazard_.kind == sync::HazardKind::UndefinedContents;
     while (const Record* record = reader.next()) {
         needs.add(*record);
         first.add(*record);
@@ -321,4 +322,4 @@ ExcerptTrace Excerpt::trace() const {
     return trace;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

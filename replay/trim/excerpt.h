@@ -6,7 +6,7 @@
 #include "format/io/trace_reader.h"
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 struct ExcerptCommand {
     Command command;
@@ -27,14 +27,14 @@ struct ExcerptStep {
 struct ExcerptTrace {
     std::vector<Record> records;
     /// Where the hazard's commands are now.
-    std::vector<Place> parties;
+    std::vector<sync::Place> parties;
     std::uint64_t commands = 0;
 };
 
 /// It is about one hazard, and has no contents but those that hold device addresses.
 class Excerpt {
 public:
-    Excerpt(TraceInfo info, const Hazard& hazard) : info_(std::move(info)), hazard_(hazard) {}
+    Excerpt(TraceInfo info, const sync::Hazard& hazard) : info_(std::move(info)), hazard_(hazard) {}
 
     /// Takes a record from before the excerpt, or one of it.
     void skip(const Record& record, const Objects& objects);
@@ -60,10 +60,10 @@ private:
     void restore_first_states(std::vector<Record>& records, std::size_t timeline_start) const;
 
     TraceInfo info_;
-    const Hazard& hazard_;
+    const sync::Hazard& hazard_;
     std::map<ObjectId, Definition> definitions_;
     std::uint64_t defined_ = 0;
     std::uint32_t last_id_ = 0;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

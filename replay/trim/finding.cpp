@@ -7,25 +7,26 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
-#include "format/io/trace_output.h"
 #include "format/io/frame_reader.h"
+#include "format/io/trace_output.h"
 #include "replay/trim/excerpt.h"
 #include "sync/check.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
-bool same_actor(const Party& a, const Party& b) {
+bool same_actor(const sync::Party& a, const sync::Party& b) {
     return a.what == b.what && a.pipeline == b.pipeline && a.stack == b.stack;
 }
 
-bool same_actors(const Hazard& a, const Hazard& b) {
+bool same_actors(const sync::Hazard& a, const sync::Hazard& b) {
     return a.kind == b.kind && same_actor(a.earlier, b.earlier) && same_actor(a.later, b.later);
 }
 
 /// Without the places, a barrier could go and leave two other commands with a hazard like it.
-bool is_same_hazard(const Hazard& found, const Hazard& wanted, const std::vector<Place>& parties) {
-    const auto is_same = [&](const Party& now, const Party& before) {
+bool is_same_hazard(const sync::Hazard& found, const sync::Hazard& wanted,
+                    const std::vector<sync::Place>& parties) {
+    const auto is_same = [&](const sync::Party& now, const sync::Party& before) {
         // The host's acts, and a submission's own, have no command.
         return now.label == before.label && now.stage == before.stage &&
                now.access == before.access && now.place.serial == before.place.serial &&
@@ -37,9 +38,9 @@ bool is_same_hazard(const Hazard& found, const Hazard& wanted, const std::vector
            found.part == wanted.part && found.cause == wanted.cause && found.fix == wanted.fix;
 }
 
-std::uint64_t occurrences(const std::vector<Hazard>& hazards) {
+std::uint64_t occurrences(const std::vector<sync::Hazard>& hazards) {
     std::uint64_t sum = 0;
-    for (const Hazard& hazard : hazards) {
+    for (const sync::Hazard& hazard : hazards) {
         sum += hazard.count;
     }
     return sum;
@@ -47,7 +48,7 @@ std::uint64_t occurrences(const std::vector<Hazard>& hazards) {
 
 class Shrinker {
 public:
-    Shrinker(Excerpt& excerpt, const Hazard& wanted, std::vector<Hazard> all)
+    Shrinker(Excerpt& excerpt, const sync::Hazard& wanted, std::vector<sync::Hazard> all)
         : excerpt_(excerpt), wanted_(wanted), hazards_(std::move(all)) {}
 
     /// Whether the excerpt shows the hazard, and none that it didn't show the last time.
@@ -55,13 +56,14 @@ public:
         try {
             ExcerptTrace trace = excerpt_.trace();
             TraceReader reader(std::move(trace.records));
-            std::vector<Hazard> found = check(reader).hazards;
-            const auto is_wanted = [&](const Hazard& each) {
+            std::vector<sync::Hazard> found = sync::check(reader).hazards;
+            const auto is_wanted = [&](const sync::Hazard& each) {
                 return is_same_hazard(each, wanted_, trace.parties);
             };
-            const auto is_known = [&](const Hazard& each) {
-                return std::any_of(hazards_.begin(), hazards_.end(),
-                                   [&](const Hazard& known) { return same_actors(each, known); });
+            const auto is_known = [&](const sync::Hazard& each) {
+                return std::any_of(
+                    hazards_.begin(), hazards_.end(),
+                    [&](const sync::Hazard& known) { return same_actors(each, known); });
             };
             if (std::none_of(found.begin(), found.end(), is_wanted) ||
                 !std::all_of(found.begin(), found.end(), is_known) ||
@@ -131,16 +133,17 @@ private:
     }
 
     Excerpt& excerpt_;
-    const Hazard& wanted_;
-    std::vector<Hazard> hazards_;
+    const sync::Hazard& wanted_;
+    std::vector<sync::Hazard> hazards_;
     bool progress_ = false;
 };
 
 /// The hazard's first frame and `lead` frames before it. A deadlock shows only at the trace's end.
-Excerpt read_excerpt(TraceReader reader, FrameRule rule, const Hazard& hazard, std::uint64_t lead) {
+Excerpt read_excerpt(TraceReader reader, FrameRule rule, const sync::Hazard& hazard,
+                     std::uint64_t lead) {
     Excerpt excerpt(reader.info(), hazard);
     FrameCounter frames(rule);
-    const bool to_the_end = hazard.kind == HazardKind::Deadlock;
+    const bool to_the_end = hazard.kind == sync::HazardKind::Deadlock;
     while (const Record* record = reader.next()) {
         frames.take(*record);
         if (frames.frame() > hazard.first_frame && !to_the_end) {
@@ -165,12 +168,12 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
                                   const std::function<TraceReader()>& open, std::uint64_t number,
                                   const std::filesystem::path& output) {
     TraceReader whole = open();
-    const std::vector<Hazard> all = check(whole).hazards;
+    const std::vector<sync::Hazard> all = sync::check(whole).hazards;
     if (number == 0 || number > all.size()) {
         throw BadInput(fmt::format("{}: there is no hazard {}; the trace has {}", input.string(),
                                    number, all.size()));
     }
-    const Hazard& hazard = all[number - 1];
+    const sync::Hazard& hazard = all[number - 1];
     const FrameRule rule = FrameReader::rule_of(input);
     TraceOutput file(output);
     // An excerpt is held in memory, so it reaches back no further than it must.
@@ -195,4 +198,4 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

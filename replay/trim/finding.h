@@ -7,10 +7,10 @@
 #include "format/io/trace_reader.h"
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 struct FindingTrimResult {
-    Hazard hazard;
+    sync::Hazard hazard;
     std::uint64_t submissions = 0;
     std::uint64_t commands = 0;
     /// Hazards of the input that could not be parted from this one.
@@ -24,4 +24,4 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
                                   const std::function<TraceReader()>& open, std::uint64_t number,
                                   const std::filesystem::path& output);
 
-} // namespace barrier
+} // namespace barrier::replay

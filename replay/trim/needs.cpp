@@ -7,7 +7,7 @@
 #include "format/reflect.h"
 #include "replay/trim/structures.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 ObjectId host_write_target(const Record& record) {
     if (const auto* write = std::get_if<HostWrite>(&record)) {
@@ -151,13 +151,14 @@ void NeedsAfterCut::touch_bytes(BufferId buffer, ByteRange range, bool needs_con
     bytes_[buffer].touch({from, std::min(range.size, size - from)}, needs_contents);
 }
 
-void NeedsAfterCut::touch(const Use& use) {
+void NeedsAfterCut::touch(const sync::Use& use) {
     // The bytes of a structure, and of its scratch space, mean nothing to another device.
     if (any(use.access &
             (Access::AccelerationStructureRead | Access::AccelerationStructureWrite))) {
         return;
     }
-    const bool needs_contents = use.reads || !(use.overwrites || use.discards) || use.box != Box{};
+    const bool needs_contents =
+        use.reads || !(use.overwrites || use.discards) || use.box != sync::Box{};
     if (use.buffer != BufferId::None) {
         name(object_id(use.buffer), named);
         touch_bytes(use.buffer, use.bytes, needs_contents);
@@ -171,7 +172,7 @@ void NeedsAfterCut::touch(const Use& use) {
 }
 
 void NeedsAfterCut::add_command(const Command& command) {
-    for (const Use& use : finder_.uses(command)) {
+    for (const sync::Use& use : finder_.uses(command)) {
         touch(use);
     }
     if (finder_.last_was_opaque() && !std::exchange(has_all_addressed_, true)) {
@@ -224,8 +225,8 @@ void NeedsAfterCut::add(const Record& record) {
             touch_bytes(write->buffer, range, false);
         }
     } else if (const auto* texels = std::get_if<HostImageWrite>(&record)) {
-        Use use = image_region(objects_.get(texels->image), texels->layers, texels->offset,
-                               texels->extent);
+        sync::Use use = sync::image_region(objects_.get(texels->image), texels->layers,
+                                           texels->offset, texels->extent);
         use.overwrites = true;
         touch(use);
     } else if (const auto* present = std::get_if<Present>(&record)) {
@@ -241,4 +242,4 @@ void NeedsAfterCut::add(const Record& record) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

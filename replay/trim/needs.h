@@ -4,7 +4,7 @@
 #include "replay/trim/state.h"
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// The buffer or image that a host write goes to; None for other records.
 ObjectId host_write_target(const Record& record);
@@ -59,12 +59,12 @@ private:
     void add_command(const Command& command);
     void add_query_command(const Operation& op);
     void add_structure_command(const Operation& op);
-    void touch(const Use& use);
+    void touch(const sync::Use& use);
     void touch_bytes(BufferId buffer, ByteRange range, bool needs_contents);
     void touch_structure(StructureId structure, bool needs_contents);
 
     const Objects& objects_;
-    UseFinder finder_;
+    sync::UseFinder finder_;
     std::map<ObjectId, HostWritten> host_written_;
     std::multimap<HeapId, Memory> used_memory_;
     std::map<BufferId, NeededRanges> bytes_;
@@ -75,4 +75,4 @@ private:
     bool has_all_addressed_ = false;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -9,7 +9,7 @@
 #include "format/reflect.h"
 #include "replay/trim/needs.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr std::uint64_t largest_piece = 64 << 20;
@@ -155,4 +155,4 @@ TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {
     return plan;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

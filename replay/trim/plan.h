@@ -4,7 +4,7 @@
 #include "replay/trim/state.h"
 #include "replay/trim/structures.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// What a trim keeps, and what it must carry over its cut.
 struct TrimPlan {
@@ -34,4 +34,4 @@ std::uint32_t new_id(std::uint32_t& last_id);
 /// Needs no device. Throws BadInput if the kept part rests on something that can't be carried over.
 TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range);
 
-} // namespace barrier
+} // namespace barrier::replay

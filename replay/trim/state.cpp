@@ -4,7 +4,7 @@
 
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 bool changes_family(const Dependency& dependency) {
@@ -139,4 +139,4 @@ void StateAtCut::add(const Record& record, const Objects& objects) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

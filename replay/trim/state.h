@@ -7,7 +7,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// An image, one aspect, a mip and a layer.
 using ImagePart = std::tuple<ImageId, Aspect, std::uint32_t, std::uint32_t>;
@@ -43,4 +43,4 @@ private:
     void signal(SemaphoreId semaphore, std::uint64_t value, const Objects& objects);
 };
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 constexpr std::uint64_t input_alignment = 256;
@@ -111,4 +111,4 @@ Rebuilds LastBuilds::rebuilds(std::set<StructureId> needed, const Objects& objec
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

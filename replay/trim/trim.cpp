@@ -5,7 +5,7 @@
 #include "format/io/trace_output.h"
 #include "replay/trim/writer.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 /// The trace up to the end of the kept part, with the plan's fetches at the cut.
@@ -145,4 +145,4 @@ TrimResult trim(const std::filesystem::path& input, const std::filesystem::path&
     return result;
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -5,7 +5,7 @@
 
 #include "replay/run/replay.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 enum class TrimUnit { Frames, Submissions };
 
@@ -31,4 +31,4 @@ struct TrimResult {
 TrimResult trim(const std::filesystem::path& input, const std::filesystem::path& output,
                 const TrimRange& range, const ReplayOptions& options);
 
-} // namespace barrier
+} // namespace barrier::replay

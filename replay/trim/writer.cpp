@@ -7,7 +7,7 @@
 #include "format/reflect.h"
 #include "replay/trim/needs.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 TrimWriter::TrimWriter(const TrimPlan& plan, RecordSink& sink)
     : plan_(plan), state_(plan.state), sink_(sink), last_id_(plan.last_id), queries_(plan.queries),
@@ -180,4 +180,4 @@ void TrimWriter::mend_second_halves(Submission& submission, const Objects& objec
     }
 }
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -3,7 +3,7 @@
 #include "format/record_stream.h"
 #include "replay/trim/plan.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 /// Writes a trimmed trace. The earlier work gives way to host writes of what it left. Images are
 /// created in the layouts that they had, so the result needs no submission of its own.
@@ -40,4 +40,4 @@ private:
     std::set<SemaphoreId> signalled_;
 };
 
-} // namespace barrier
+} // namespace barrier::replay

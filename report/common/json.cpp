@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace barrier {
+namespace barrier::report {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): it sees a throw in a constructor that never runs it.
 struct Json::Value {
@@ -67,4 +67,4 @@ std::string Json::compact() const {
     return value_->json.dump(-1, ' ', true, nlohmann::ordered_json::error_handler_t::replace);
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <utility>
 
-namespace barrier {
+namespace barrier::report {
 
 /// A JSON value for reports; it keeps nlohmann-json's headers in one file. Keys keep their order.
 ///
@@ -62,4 +62,4 @@ private:
     std::unique_ptr<Value> value_;
 };
 
-} // namespace barrier
+} // namespace barrier::report

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 using ProgressClock = std::chrono::steady_clock;
@@ -54,4 +54,4 @@ void clear_progress() {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::report

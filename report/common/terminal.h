@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace barrier {
+namespace barrier::report {
 
 enum class Tint { Good, Bad, Notice };
 
@@ -19,4 +19,4 @@ void show_progress(std::string_view what, std::uint64_t done, std::uint64_t tota
 /// Takes the bar away. print() and warn() do so by themselves.
 void clear_progress();
 
-} // namespace barrier
+} // namespace barrier::report

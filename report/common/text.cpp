@@ -8,7 +8,7 @@
 #include "format/file/read_progress.h"
 #include "report/common/terminal.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 bool is_harmless(int code) {
@@ -55,4 +55,4 @@ void warn(std::string_view message) {
     std::fprintf(stderr, "barrier-tool: %s\n", printable(message).c_str());
 }
 
-} // namespace barrier
+} // namespace barrier::report

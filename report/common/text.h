@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace barrier {
+namespace barrier::report {
 
 /// One line that can't steer a terminal: control characters, marks that reorder text and bytes
 /// that are not UTF-8 become escapes like \x1b. Other text is unchanged.
@@ -23,4 +23,4 @@ void print(std::string_view text);
 /// Writes one line, made printable, to standard error.
 void warn(std::string_view message);
 
-} // namespace barrier
+} // namespace barrier::report

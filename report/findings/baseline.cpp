@@ -11,7 +11,7 @@
 #include "format/error.h"
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::uintmax_t max_bytes = 16U << 20U;
@@ -43,11 +43,11 @@ std::string read_text(const std::filesystem::path& file) {
 
 bool is_kind(std::string_view word) {
     bool known = false;
-    for (int kind = 0; kind <= raw(HazardKind::Deadlock); ++kind) {
-        known = known || word == kind_name(static_cast<HazardKind>(kind));
+    for (int kind = 0; kind <= raw(sync::HazardKind::Deadlock); ++kind) {
+        known = known || word == sync::kind_name(static_cast<sync::HazardKind>(kind));
     }
-    for (int kind = 0; kind <= raw(WasteKind::IdleLayout); ++kind) {
-        known = known || word == kind_name(static_cast<WasteKind>(kind));
+    for (int kind = 0; kind <= raw(sync::WasteKind::IdleLayout); ++kind) {
+        known = known || word == sync::kind_name(static_cast<sync::WasteKind>(kind));
     }
     return known;
 }
@@ -137,4 +137,4 @@ std::string Baseline::text() const {
     return text;
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -6,7 +6,7 @@
 
 #include "report/findings/keys.h"
 
-namespace barrier {
+namespace barrier::report {
 
 class Baseline {
 public:
@@ -38,4 +38,4 @@ private:
     std::string line_end_ = "\n";
 };
 
-} // namespace barrier
+} // namespace barrier::report

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "report/findings/findings_report.h"
 #include "report/common/text.h"
+#include "report/findings/findings_report.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 template <class Finding>
@@ -19,16 +19,16 @@ void sort_out(const std::vector<Finding>& all, const std::optional<Baseline>& ba
 
 } // namespace
 
-std::vector<FindingKey> baseline_keys(const Findings& findings) {
+std::vector<FindingKey> baseline_keys(const sync::Findings& findings) {
     std::vector<FindingKey> keys = keys_of(findings.hazards);
     const std::vector<FindingKey> waste = keys_of(findings.waste);
     keys.insert(keys.end(), waste.begin(), waste.end());
     return keys;
 }
 
-CheckReport judge(const CheckResult& result, const std::optional<Baseline>& baseline,
+CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>& baseline,
                   const Budgets& budgets) {
-    const Findings& all = result.findings;
+    const sync::Findings& all = result.findings;
     CheckReport report{.reported = {.unanalyzed = all.unanalyzed},
                        .has_baseline = baseline.has_value(),
                        .busiest = result.busiest};
@@ -44,7 +44,7 @@ CheckReport judge(const CheckResult& result, const std::optional<Baseline>& base
                 {name, *limit, found, fmt::format("{}, and the budget is {}", words, *limit)});
         }
     };
-    const FrameLoad& busiest = result.busiest;
+    const sync::FrameLoad& busiest = result.busiest;
     hold("barrier-calls", budgets.barrier_calls, busiest.barrier_calls,
          fmt::format("frame {} has {}", busiest.frame,
                      counted(busiest.barrier_calls, "barrier call")));
@@ -84,4 +84,4 @@ Json check_json(const CheckReport& report) {
     return json;
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -1,11 +1,11 @@
 // A check's findings, judged against a baseline and budgets.
 #pragma once
 
-#include "report/findings/baseline.h"
 #include "report/common/json.h"
+#include "report/findings/baseline.h"
 #include "sync/check.h"
 
-namespace barrier {
+namespace barrier::report {
 
 struct Budgets {
     std::optional<std::uint64_t> barrier_calls; ///< in any one frame
@@ -20,23 +20,23 @@ struct ExceededBudget {
 };
 
 struct CheckReport {
-    Findings reported;
-    Findings accepted;
+    sync::Findings reported;
+    sync::Findings accepted;
     bool has_baseline = false;
     std::vector<std::string> stale; ///< the baseline's entries that match nothing
-    FrameLoad busiest;
+    sync::FrameLoad busiest;
     std::vector<ExceededBudget> exceeded;
 
     [[nodiscard]] bool passes() const { return reported.hazards.empty() && exceeded.empty(); }
 };
 
 /// The keys of all that a baseline can accept: hazards and waste.
-std::vector<FindingKey> baseline_keys(const Findings& findings);
+std::vector<FindingKey> baseline_keys(const sync::Findings& findings);
 
-CheckReport judge(const CheckResult& result, const std::optional<Baseline>& baseline,
+CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>& baseline,
                   const Budgets& budgets);
 
 std::string check_text(const CheckReport& report);
 Json check_json(const CheckReport& report);
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,27 +5,28 @@
 #include "report/common/text.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
-std::string location(const Party& party) {
-    return printable(party.stack.empty() ? place_text(party) : frame_text(party.stack.front()));
+std::string location(const sync::Party& party) {
+    return printable(party.stack.empty() ? sync::place_text(party)
+                                         : sync::frame_text(party.stack.front()));
 }
 
 /// A line for each caller up to main(): what tells apart the calls that go through one wrapper.
-std::string callers(const Party& party) {
+std::string callers(const sync::Party& party) {
     std::string text;
     const std::vector<StackFrame>& stack = party.stack;
     for (std::size_t index = 1; index < stack.size() && stack[index - 1].function != "main";
          ++index) {
         const std::string& function = stack[index].function;
-        text += fmt::format("    called from {}{}\n", printable(frame_text(stack[index])),
+        text += fmt::format("    called from {}{}\n", printable(sync::frame_text(stack[index])),
                             function.empty() ? "" : " in " + printable(function));
     }
     return text;
 }
 
-std::string party_line(std::string_view role, const Party& party) {
+std::string party_line(std::string_view role, const sync::Party& party) {
     if (party.what.empty()) {
         return {};
     }
@@ -57,14 +58,14 @@ Json frame_json(const StackFrame& frame) {
     return json;
 }
 
-Json party_json(const Party& party) {
+Json party_json(const sync::Party& party) {
     if (party.what.empty()) {
         return {};
     }
     return Json::object({{"what", party.what},
                          {"label", party.label},
                          {"pipeline", party.pipeline},
-                         {"site", party.stack.empty() ? "" : frame_text(party.stack[0])},
+                         {"site", party.stack.empty() ? "" : sync::frame_text(party.stack[0])},
                          {"stack", Json::array(party.stack, frame_json)},
                          {"submission", party.place.serial},
                          {"command", party.place.serial != 0 ? party.place.command + 1 : 0},
@@ -72,8 +73,8 @@ Json party_json(const Party& party) {
                          {"access", to_string(party.access)}});
 }
 
-Json hazard_json(const Hazard& hazard) {
-    return Json::object({{"kind", kind_name(hazard.kind)},
+Json hazard_json(const sync::Hazard& hazard) {
+    return Json::object({{"kind", sync::kind_name(hazard.kind)},
                          {"resource", hazard.resource},
                          {"also_on", Json::array(hazard.also_on)},
                          {"part", hazard.part},
@@ -86,7 +87,7 @@ Json hazard_json(const Hazard& hazard) {
                          {"fix", hazard.fix}});
 }
 
-Json occasion_json(const Occasion& when) {
+Json occasion_json(const sync::Occasion& when) {
     return Json::object({{"after", when.after},
                          {"before", when.before},
                          {"resource", when.resource},
@@ -96,7 +97,7 @@ Json occasion_json(const Occasion& when) {
                          {"new_layout", to_string(when.new_layout)}});
 }
 
-Json counts_json(const BarrierCounts& counts) {
+Json counts_json(const sync::BarrierCounts& counts) {
     return Json::object({{"barrier_calls", counts.barrier_calls},
                          {"dependencies", counts.dependencies},
                          {"transitions", counts.transitions}});
@@ -104,26 +105,26 @@ Json counts_json(const BarrierCounts& counts) {
 
 } // namespace
 
-std::string party_name(const Party& party) {
+std::string party_name(const sync::Party& party) {
     const std::string& name = party.label.empty() ? party.pipeline : party.label;
     const bool has_both = !party.label.empty() && !party.pipeline.empty() && name != party.pipeline;
     return party.what + (name.empty() ? "" : ' ' + in_quotes(name)) +
            (has_both ? " with " + in_quotes(party.pipeline) : "");
 }
 
-std::string finding_text(const Hazard& hazard) {
+std::string finding_text(const sync::Hazard& hazard) {
     std::string_view earlier = "after";
     std::string_view later = "at";
-    if (hazard.kind <= HazardKind::WriteAfterWrite) {
-        earlier = hazard.kind == HazardKind::WriteAfterRead ? "read by" : "written by";
-        later = hazard.kind == HazardKind::ReadAfterWrite ? "read by" : "written by";
+    if (hazard.kind <= sync::HazardKind::WriteAfterWrite) {
+        earlier = hazard.kind == sync::HazardKind::WriteAfterRead ? "read by" : "written by";
+        later = hazard.kind == sync::HazardKind::ReadAfterWrite ? "read by" : "written by";
     }
     std::string others;
     for (const std::string& name : hazard.also_on) {
         others += (others.empty() ? "  the same goes for " : ", ") + in_quotes(name);
     }
     return fmt::format(
-        "{}{} ({}, first in frame {})\n{}{}  {}\n{}{}  fix: {}\n", kind_name(hazard.kind),
+        "{}{} ({}, first in frame {})\n{}{}  {}\n{}{}  fix: {}\n", sync::kind_name(hazard.kind),
         subject(hazard.resource, hazard.part), counted(hazard.count, "time"), hazard.first_frame,
         party_line(earlier, hazard.earlier), party_line(later, hazard.later),
         printable(hazard.cause), others.empty() ? "" : others + '\n',
@@ -132,27 +133,27 @@ std::string finding_text(const Hazard& hazard) {
         printable(hazard.fix));
 }
 
-std::string finding_text(const Waste& waste) {
-    return fmt::format("waste: {} {}{} ({})\n{}  fix: {}\n", kind_name(waste.kind),
+std::string finding_text(const sync::Waste& waste) {
+    return fmt::format("waste: {} {}{} ({})\n{}  fix: {}\n", sync::kind_name(waste.kind),
                        party_name(waste.where), subject(waste.resource),
                        counted(waste.count, "time"), callers(waste.where), printable(waste.fix));
 }
 
-std::string finding_text(const Unanalyzed& entry) {
+std::string finding_text(const sync::Unanalyzed& entry) {
     return fmt::format("not analyzed: {}{} ({})\n{}  {}\n", party_name(entry.where),
                        subject(entry.resource), counted(entry.count, "time"), callers(entry.where),
                        printable(entry.reason));
 }
 
-std::string findings_text(const Findings& findings) {
+std::string findings_text(const sync::Findings& findings) {
     std::string text;
-    for (const Hazard& hazard : findings.hazards) {
+    for (const sync::Hazard& hazard : findings.hazards) {
         text += location(hazard.later) + ": " + finding_text(hazard) + '\n';
     }
-    for (const Waste& waste : findings.waste) {
+    for (const sync::Waste& waste : findings.waste) {
         text += location(waste.where) + ": " + finding_text(waste) + '\n';
     }
-    for (const Unanalyzed& entry : findings.unanalyzed) {
+    for (const sync::Unanalyzed& entry : findings.unanalyzed) {
         text += location(entry.where) + ": " + finding_text(entry) + '\n';
     }
     return text + fmt::format("{}, {} of waste, {} not analyzed\n",
@@ -160,15 +161,15 @@ std::string findings_text(const Findings& findings) {
                               counted(findings.waste.size(), "cause"), findings.unanalyzed.size());
 }
 
-Json findings_json(const Findings& findings) {
-    const auto waste_json = [](const Waste& waste) {
-        return Json::object({{"kind", kind_name(waste.kind)},
+Json findings_json(const sync::Findings& findings) {
+    const auto waste_json = [](const sync::Waste& waste) {
+        return Json::object({{"kind", sync::kind_name(waste.kind)},
                              {"resource", waste.resource},
                              {"count", waste.count},
                              {"where", party_json(waste.where)},
                              {"fix", waste.fix}});
     };
-    const auto unanalyzed_json = [](const Unanalyzed& entry) {
+    const auto unanalyzed_json = [](const sync::Unanalyzed& entry) {
         return Json::object({{"reason", entry.reason},
                              {"resource", entry.resource},
                              {"count", entry.count},
@@ -179,7 +180,7 @@ Json findings_json(const Findings& findings) {
                          {"unanalyzed", Json::array(findings.unanalyzed, unanalyzed_json)}});
 }
 
-std::string optimize_text(const OptimizeResult& result) {
+std::string optimize_text(const sync::OptimizeResult& result) {
     std::string text =
         fmt::format("barrier calls  {} -> {} (lower bound {}; {} kept as written)\n"
                     "dependencies   {} -> {}\ntransitions    {} -> {}\n",
@@ -193,7 +194,7 @@ std::string optimize_text(const OptimizeResult& result) {
     if (!result.advice.empty()) {
         text += "\nThese changes belong together, and rest on the recorded frames only.\n";
     }
-    for (const Advice& advice : result.advice) {
+    for (const sync::Advice& advice : result.advice) {
         text += fmt::format("\n{}: {}: {}\n{}", location(advice.where), party_name(advice.where),
                             printable(advice.text), callers(advice.where));
         for (const std::string& line : advice.code) {
@@ -203,9 +204,9 @@ std::string optimize_text(const OptimizeResult& result) {
     return text;
 }
 
-Json optimize_json(const OptimizeResult& result) {
-    const auto advice_json = [](const Advice& advice) {
-        return Json::object({{"kind", kind_name(advice.kind)},
+Json optimize_json(const sync::OptimizeResult& result) {
+    const auto advice_json = [](const sync::Advice& advice) {
+        return Json::object({{"kind", sync::kind_name(advice.kind)},
                              {"where", party_json(advice.where)},
                              {"when", advice.when ? occasion_json(*advice.when) : Json{}},
                              {"text", advice.text},
@@ -221,4 +222,4 @@ Json optimize_json(const OptimizeResult& result) {
                          {"advice", Json::array(result.advice, advice_json)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,20 +5,20 @@
 #include "sync/hazards/findings.h"
 #include "sync/optimize.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// 'dispatch "blur"'.
-std::string party_name(const Party& party);
+std::string party_name(const sync::Party& party);
 
 /// A finding's lines, without the place that leads them in findings_text().
-std::string finding_text(const Hazard& hazard);
-std::string finding_text(const Waste& waste);
-std::string finding_text(const Unanalyzed& entry);
+std::string finding_text(const sync::Hazard& hazard);
+std::string finding_text(const sync::Waste& waste);
+std::string finding_text(const sync::Unanalyzed& entry);
 
-std::string findings_text(const Findings& findings);
-Json findings_json(const Findings& findings);
+std::string findings_text(const sync::Findings& findings);
+Json findings_json(const sync::Findings& findings);
 
-std::string optimize_text(const OptimizeResult& result);
-Json optimize_json(const OptimizeResult& result);
+std::string optimize_text(const sync::OptimizeResult& result);
+Json optimize_json(const sync::OptimizeResult& result);
 
-} // namespace barrier
+} // namespace barrier::report

@@ -6,7 +6,7 @@
 #include "report/common/text.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr const char* decimal_digits = "0123456789";
@@ -58,11 +58,11 @@ std::string frame_name(const StackFrame& frame) {
 
 /// Inlining changes how many functions a recorded stack holds, so a key takes only those that are
 /// always there. A capture has a stack for a barrier, and one address for most other commands.
-std::size_t functions_in_key(const Party& party) {
+std::size_t functions_in_key(const sync::Party& party) {
     return party.what.starts_with("barrier") ? 3 : 1;
 }
 
-std::string party_key(const Party& party) {
+std::string party_key(const sync::Party& party) {
     if (party.what.empty()) {
         return {};
     }
@@ -80,18 +80,18 @@ std::string party_key(const Party& party) {
     return key;
 }
 
-std::string party_identity(const Party& party) {
+std::string party_identity(const sync::Party& party) {
     std::string identity = party.label + '\n' + party.pipeline + '\n';
     for (const StackFrame& frame : party.stack) {
-        identity += frame_text(frame) + '\n';
+        identity += sync::frame_text(frame) + '\n';
     }
     return identity;
 }
 
 class Keys {
 public:
-    void add(std::string_view kind, const std::string& resource, const Party& first,
-             const Party& second = {}) {
+    void add(std::string_view kind, const std::string& resource, const sync::Party& first,
+             const sync::Party& second = {}) {
         std::string text;
         for (const char letter : printable(std::string(kind) + named(" on ", resource) +
                                            party_key(first) + party_key(second))) {
@@ -112,27 +112,27 @@ private:
 
 } // namespace
 
-std::vector<FindingKey> keys_of(const std::vector<Hazard>& hazards) {
+std::vector<FindingKey> keys_of(const std::vector<sync::Hazard>& hazards) {
     Keys all;
-    for (const Hazard& hazard : hazards) {
-        all.add(kind_name(hazard.kind), hazard.resource, hazard.earlier, hazard.later);
+    for (const sync::Hazard& hazard : hazards) {
+        all.add(sync::kind_name(hazard.kind), hazard.resource, hazard.earlier, hazard.later);
     }
     return std::move(all.keys);
 }
 
-std::vector<FindingKey> keys_of(const std::vector<Waste>& waste) {
+std::vector<FindingKey> keys_of(const std::vector<sync::Waste>& waste) {
     Keys all;
-    for (const Waste& entry : waste) {
+    for (const sync::Waste& entry : waste) {
         // These are about a call, and name only the resource that it happened to meet first.
-        const bool of_call = entry.kind <= WasteKind::WideMasks;
-        all.add(kind_name(entry.kind), of_call ? "" : entry.resource, entry.where);
+        const bool of_call = entry.kind <= sync::WasteKind::WideMasks;
+        all.add(sync::kind_name(entry.kind), of_call ? "" : entry.resource, entry.where);
     }
     return std::move(all.keys);
 }
 
-std::vector<FindingKey> keys_of(const std::vector<Unanalyzed>& unanalyzed) {
+std::vector<FindingKey> keys_of(const std::vector<sync::Unanalyzed>& unanalyzed) {
     Keys all;
-    for (const Unanalyzed& entry : unanalyzed) {
+    for (const sync::Unanalyzed& entry : unanalyzed) {
         all.add(std::string(unanalyzed_name) + ' ' + entry.reason, entry.resource, entry.where);
     }
     return std::move(all.keys);
@@ -150,4 +150,4 @@ std::string single_spaced(std::string_view text) {
     return spaced;
 }
 
-} // namespace barrier
+} // namespace barrier::report

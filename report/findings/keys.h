@@ -3,7 +3,7 @@
 
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::report {
 
 struct FindingKey {
     /// One line for people to read, without line numbers, object ids, offsets or folders. It
@@ -15,13 +15,13 @@ struct FindingKey {
 };
 
 /// One key for each finding, in their order.
-std::vector<FindingKey> keys_of(const std::vector<Hazard>& hazards);
-std::vector<FindingKey> keys_of(const std::vector<Waste>& waste);
-std::vector<FindingKey> keys_of(const std::vector<Unanalyzed>& unanalyzed);
+std::vector<FindingKey> keys_of(const std::vector<sync::Hazard>& hazards);
+std::vector<FindingKey> keys_of(const std::vector<sync::Waste>& waste);
+std::vector<FindingKey> keys_of(const std::vector<sync::Unanalyzed>& unanalyzed);
 
 /// Each run of blanks as one space, and none at the ends.
 std::string single_spaced(std::string_view text);
 
 inline constexpr std::string_view unanalyzed_name = "not-analyzed";
 
-} // namespace barrier
+} // namespace barrier::report

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "report/findings/findings_report.h"
 #include "report/common/text.h"
+#include "report/findings/findings_report.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 struct Rule {
@@ -89,17 +89,18 @@ private:
     void add(Json entry, const FindingKey& key);
     [[nodiscard]] Json artifact(std::string path) const;
     [[nodiscard]] Json location(const StackFrame& frame) const;
-    [[nodiscard]] Json location(const Party& party) const;
-    [[nodiscard]] Json result(std::string_view rule, const std::string& text, const Party& where,
-                              const Party& earlier = {}) const;
+    [[nodiscard]] Json location(const sync::Party& party) const;
+    [[nodiscard]] Json result(std::string_view rule, const std::string& text,
+                              const sync::Party& where, const sync::Party& earlier = {}) const;
 
-    [[nodiscard]] Json result(const Hazard& hazard) const {
-        return result(kind_name(hazard.kind), finding_text(hazard), hazard.later, hazard.earlier);
+    [[nodiscard]] Json result(const sync::Hazard& hazard) const {
+        return result(sync::kind_name(hazard.kind), finding_text(hazard), hazard.later,
+                      hazard.earlier);
     }
-    [[nodiscard]] Json result(const Waste& waste) const {
-        return result(kind_name(waste.kind), finding_text(waste), waste.where);
+    [[nodiscard]] Json result(const sync::Waste& waste) const {
+        return result(sync::kind_name(waste.kind), finding_text(waste), waste.where);
     }
-    [[nodiscard]] Json result(const Unanalyzed& entry) const {
+    [[nodiscard]] Json result(const sync::Unanalyzed& entry) const {
         return result(unanalyzed_name, finding_text(entry), entry.where);
     }
 
@@ -144,12 +145,12 @@ Json Log::location(const StackFrame& frame) const {
     return place;
 }
 
-Json Log::location(const Party& party) const {
+Json Log::location(const sync::Party& party) const {
     return location(party.stack.empty() ? StackFrame{} : party.stack.front());
 }
 
-Json Log::result(std::string_view rule, const std::string& text, const Party& where,
-                 const Party& earlier) const {
+Json Log::result(std::string_view rule, const std::string& text, const sync::Party& where,
+                 const sync::Party& earlier) const {
     const Rule* found = std::find_if(std::begin(rules), std::end(rules),
                                      [&](const Rule& row) { return row.id == rule; });
     if (found == std::end(rules)) {
@@ -167,7 +168,7 @@ Json Log::result(std::string_view rule, const std::string& text, const Party& wh
     const auto frame_json = [&](const StackFrame& frame) {
         return Json::object({{"location", location(frame)}});
     };
-    for (const Party* party : {&earlier, &where}) {
+    for (const sync::Party* party : {&earlier, &where}) {
         const std::string name = (party == &earlier ? "earlier " : "") + party_name(*party);
         if (party == &earlier && !earlier.what.empty()) {
             related.push(location(earlier).set("id", ++id).set("message", message(name)));
@@ -220,7 +221,7 @@ Json Log::json() const {
 
 } // namespace
 
-Json sarif_log(const Findings& findings, const std::optional<Baseline>& baseline,
+Json sarif_log(const sync::Findings& findings, const std::optional<Baseline>& baseline,
                const std::vector<ExceededBudget>& exceeded, const std::filesystem::path& trace,
                const std::filesystem::path& root) {
     Log log(baseline, trace, root);
@@ -233,4 +234,4 @@ Json sarif_log(const Findings& findings, const std::optional<Baseline>& baseline
     return log.json();
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -2,7 +2,7 @@
 
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::string_view page =
@@ -47,7 +47,7 @@ std::string png_address(std::string_view png) {
     return png.empty() ? "" : "data:image/png;base64," + base64(png);
 }
 
-Json difference_page(const ShownDifference& difference) {
+Json difference_page(const replay::ShownDifference& difference) {
     return Json::object({{"name", printable(difference.name)},
                          {"description", printable(difference.description)},
                          {"expected", png_address(difference.a)},
@@ -55,4 +55,4 @@ Json difference_page(const ShownDifference& difference) {
                          {"heat_map", png_address(difference.heat_map)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "report/trace/field_text.h"
 #include "report/common/text.h"
+#include "report/trace/field_text.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 Touch touch_on(const Objects& objects, BufferId buffer, ByteRange bytes, ImageId image,
@@ -35,13 +35,13 @@ std::string resource_description(const Record* record) {
 
 } // namespace
 
-Touch touch_of(const Objects& objects, const Use& use) {
+Touch touch_of(const Objects& objects, const sync::Use& use) {
     Touch touch = touch_on(objects, use.buffer, use.bytes, use.image, use.range);
     touch.mode = !use.writes ? TouchMode::Read
                  : use.reads ? TouchMode::ReadWrite
                              : TouchMode::Write;
     touch.scope = masks_text(use.stage, use.access);
-    touch.scope += use.grade == Grade::Possible ? ", possibly" : "";
+    touch.scope += use.grade == sync::Grade::Possible ? ", possibly" : "";
     touch.layout = use.image == ImageId::None ? "" : to_string(use.layout);
     return touch;
 }
@@ -83,9 +83,9 @@ std::uint32_t TimelineTables::text(const std::string& text) {
     return entry->second;
 }
 
-std::uint32_t TimelineTables::actor(const Party& party) {
-    return actors_.number(
-        {text(party.what), text(party.label), text(party.pipeline), text(site_text(party.stack))});
+std::uint32_t TimelineTables::actor(const sync::Party& party) {
+    return parties_.number({text(party.what), text(party.label), text(party.pipeline),
+                            text(sync::site_text(party.stack))});
 }
 
 std::uint32_t TimelineTables::touch(const Objects& objects, const Touch& touch) {
@@ -124,7 +124,7 @@ void TimelineTables::add_to(Json& page) const {
     };
     page.set("texts", Json::array(texts_, printable));
     page.set("resources", Json::array(resources_, resource_json));
-    page.set("actors", actors_.json()).set("touches", touches_.json()).set("lists", lists_.json());
+    page.set("actors", parties_.json()).set("touches", touches_.json()).set("lists", lists_.json());
 }
 
-} // namespace barrier
+} // namespace barrier::report

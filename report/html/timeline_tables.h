@@ -8,7 +8,7 @@
 #include "sync/hazards/findings.h"
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// What an event does to one resource. The page has the same list.
 enum class TouchMode : std::uint32_t { Read, Write, ReadWrite, Barrier, Transition, Note };
@@ -24,7 +24,7 @@ struct Touch {
     std::string old_layout;
 };
 
-Touch touch_of(const Objects& objects, const Use& use);
+Touch touch_of(const Objects& objects, const sync::Use& use);
 Touch touch_of(const Objects& objects, const Dependency& dependency);
 
 /// Gives equal rows of numbers one number.
@@ -48,7 +48,7 @@ public:
     /// The empty text is 0.
     std::uint32_t text(const std::string& text);
     /// Its place, stage and access play no part.
-    std::uint32_t actor(const Party& party);
+    std::uint32_t actor(const sync::Party& party);
     std::uint32_t touch(const Objects& objects, const Touch& touch);
     std::uint32_t touch_list(const RowTable::Row& touches) { return lists_.number(touches); }
     void rename(const Rename& rename);
@@ -70,9 +70,9 @@ private:
     std::unordered_map<std::string, std::uint32_t> text_numbers_;
     std::vector<Resource> resources_{{}};
     std::unordered_map<ObjectId, std::uint32_t> resource_numbers_{{ObjectId::None, 0}};
-    RowTable actors_;
+    RowTable parties_;
     RowTable touches_;
     RowTable lists_;
 };
 
-} // namespace barrier
+} // namespace barrier::report

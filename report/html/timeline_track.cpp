@@ -8,7 +8,7 @@
 #include "report/common/text.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 /// A bindless draw may touch thousands of resources.
@@ -68,7 +68,7 @@ std::optional<Touch> host_touch(const Record& record) {
 class TrackBuilder {
 public:
     TrackBuilder(const Objects& objects, std::size_t most_events, TimelineTables& tables)
-        : objects_(objects), most_events_(most_events), tables_(tables), actors_(objects),
+        : objects_(objects), most_events_(most_events), tables_(tables), parties_(objects),
           finder_(objects) {}
 
     /// Frame 0 is one before those that are shown.
@@ -78,7 +78,7 @@ public:
             finder_.follow(*write);
         }
         if (const auto* submission = std::get_if<Submission>(&record)) {
-            take_submission(*submission, actors_.of(record));
+            take_submission(*submission, parties_.of(record));
         } else if (const auto* retire = std::get_if<Retire>(&record)) {
             finder_.forget(*retire);
         } else if (const auto* rename = std::get_if<Rename>(&record)) {
@@ -87,7 +87,7 @@ public:
             if (touch->resource != ObjectId::None) {
                 note(*touch);
             }
-            add(EventKind::Host, 0, actors_.of(record), {});
+            add(EventKind::Host, 0, parties_.of(record), {});
         }
     }
 
@@ -122,14 +122,14 @@ private:
             lane.number = track.lanes.size();
             track.lanes.push_back(objects_.name(submission.queue));
         }
-        Place place{submission.serial};
+        sync::Place place{submission.serial};
         if (is_showing()) {
             note_semaphores("waits for", submission.waits);
             note_semaphores("signals", submission.signals);
             add(EventKind::Submit, lane.number, tag, place);
         }
         for_each_command(objects_, submission, [&](const Command& command) {
-            const std::uint32_t actor = actors_.of(command, submission.queue);
+            const std::uint32_t actor = parties_.of(command, submission.queue);
             if (const auto kind = event_kind(command.op); kind && is_showing()) {
                 note_touches(command);
                 add(*kind, lane.number, actor, place);
@@ -191,10 +191,10 @@ private:
         }
     }
 
-    void add(EventKind kind, std::uint32_t lane, std::uint32_t tag, Place place) {
+    void add(EventKind kind, std::uint32_t lane, std::uint32_t tag, sync::Place place) {
         const auto [actor, is_new] = actor_numbers_.try_emplace(tag);
         if (is_new) {
-            actor->second = tables_.actor(actors_.party({.tag = tag}));
+            actor->second = tables_.actor(parties_.party({.tag = tag}));
         }
         track.events.push_back(
             {kind, lane, track.length, actor->second, tables_.touch_list(touches_), frame_, place});
@@ -205,8 +205,8 @@ private:
     const Objects& objects_;
     std::size_t most_events_;
     TimelineTables& tables_;
-    Actors actors_;
-    UseFinder finder_;
+    sync::PartyTable parties_;
+    sync::UseFinder finder_;
     std::uint64_t frame_ = 0;
     std::map<QueueId, Lane> lanes_;
     std::unordered_map<std::uint32_t, std::uint32_t> actor_numbers_;
@@ -216,8 +216,8 @@ private:
 
 } // namespace
 
-TimelineTrack lay_out(TraceReader& trace, const CheckedFrames& frames, std::size_t most_events,
-                      TimelineTables& tables) {
+TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
+                      std::size_t most_events, TimelineTables& tables) {
     TrackBuilder builder(trace.objects(), most_events, tables);
     FrameCounter counter(frames.rule);
     while (const Record* record = trace.next()) {
@@ -257,13 +257,13 @@ Json track_json(const TimelineTrack& track) {
 EventFinder::EventFinder(const TimelineTrack& track, TimelineTables& tables)
     : track_(track), tables_(tables) {
     for (std::int64_t index = 0; index < std::ssize(track.events); ++index) {
-        if (const Place& place = track.events[index].place; place.serial != 0) {
+        if (const sync::Place& place = track.events[index].place; place.serial != 0) {
             by_place_.emplace(std::pair(place.serial, place.command), index);
         }
     }
 }
 
-std::int64_t EventFinder::find(const Party& party) {
+std::int64_t EventFinder::find(const sync::Party& party) {
     // Queues share their serials, and a submission shares its place with its first command.
     const auto [first, end] = by_place_.equal_range({party.place.serial, party.place.command});
     const std::uint32_t actor = tables_.actor(party);
@@ -279,7 +279,7 @@ std::int64_t EventFinder::find(const Party& party) {
     return found;
 }
 
-std::int64_t EventFinder::find_host_event(const Party& party, const Hazard& hazard,
+std::int64_t EventFinder::find_host_event(const sync::Party& party, const sync::Hazard& hazard,
                                           std::int64_t from, std::int64_t step) {
     const std::uint32_t actor = tables_.actor(party);
     for (std::int64_t index = from; index >= 0 && index < std::ssize(track_.events);
@@ -293,7 +293,7 @@ std::int64_t EventFinder::find_host_event(const Party& party, const Hazard& haza
     return -1;
 }
 
-EventFinder::Ends EventFinder::find(const Hazard& hazard) {
+EventFinder::Ends EventFinder::find(const sync::Hazard& hazard) {
     Ends ends{find(hazard.earlier), find(hazard.later)};
     if (hazard.later.place.serial == 0) {
         ends.later = find_host_event(hazard.later, hazard, ends.earlier + 1, 1);
@@ -309,4 +309,4 @@ EventFinder::Ends EventFinder::find(const Hazard& hazard) {
     return ends;
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,7 +5,7 @@
 #include "report/html/timeline_tables.h"
 #include "sync/check.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// The page has the same list. The first three take no room.
 enum class EventKind : std::uint32_t {
@@ -27,7 +27,7 @@ struct TimelineEvent {
     std::uint32_t actor = 0;
     std::uint32_t touches = 0;
     std::uint64_t frame = 0;
-    Place place;
+    sync::Place place;
 };
 
 /// A label, or at depth 0 a pass.
@@ -48,8 +48,8 @@ struct TimelineTrack {
     bool is_cut = false;
 };
 
-TimelineTrack lay_out(TraceReader& trace, const CheckedFrames& frames, std::size_t most_events,
-                      TimelineTables& tables);
+TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
+                      std::size_t most_events, TimelineTables& tables);
 
 Json track_json(const TimelineTrack& track);
 
@@ -66,17 +66,17 @@ public:
     EventFinder(const TimelineTrack& track, TimelineTables& tables);
 
     /// Of a command; -1 if there is none.
-    std::int64_t find(const Party& party);
+    std::int64_t find(const sync::Party& party);
     /// Of its first occurrence.
-    Ends find(const Hazard& hazard);
+    Ends find(const sync::Hazard& hazard);
 
 private:
-    std::int64_t find_host_event(const Party& party, const Hazard& hazard, std::int64_t from,
-                                 std::int64_t step);
+    std::int64_t find_host_event(const sync::Party& party, const sync::Hazard& hazard,
+                                 std::int64_t from, std::int64_t step);
 
     const TimelineTrack& track_;
     TimelineTables& tables_;
     std::multimap<std::pair<std::uint64_t, std::uint32_t>, std::int64_t> by_place_;
 };
 
-} // namespace barrier
+} // namespace barrier::report

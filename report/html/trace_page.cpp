@@ -4,16 +4,16 @@
 #include "replay/run/optimized_file.h"
 #include "replay/run/repeats.h"
 #include "replay/run/scratch_folder.h"
-#include "report/runs/diff_report.h"
+#include "report/common/text.h"
 #include "report/findings/findings_report.h"
 #include "report/html/page.h"
+#include "report/html/timeline_track.h"
+#include "report/runs/diff_report.h"
 #include "report/symbols/source_lines.h"
 #include "report/symbols/symbols.h"
-#include "report/common/text.h"
-#include "report/html/timeline_track.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::size_t most_page_differences = 12;
@@ -23,9 +23,9 @@ class FindingCards {
 public:
     FindingCards(const TimelineTrack& track, TimelineTables& tables) : finder_(track, tables) {}
 
-    Json operator()(const Hazard& hazard) {
+    Json operator()(const sync::Hazard& hazard) {
         const EventFinder::Ends ends = finder_.find(hazard);
-        return Json::object({{"kind", kind_name(hazard.kind)},
+        return Json::object({{"kind", sync::kind_name(hazard.kind)},
                              {"subject", printable(hazard.resource +
                                                    (hazard.part.empty() ? "" : " ") + hazard.part)},
                              {"resource", ends.resource},
@@ -38,15 +38,15 @@ public:
                              {"fix", printable(hazard.fix)}});
     }
 
-    Json operator()(const Advice& advice) {
-        return Json::object({{"kind", kind_name(advice.kind)},
+    Json operator()(const sync::Advice& advice) {
+        return Json::object({{"kind", sync::kind_name(advice.kind)},
                              {"where", party(advice.where, finder_.find(advice.where))},
                              {"text", printable(advice.text)},
                              {"code", Json::array(advice.code, printable)},
                              {"calls_saved", advice.calls_saved}});
     }
 
-    Json operator()(const Unanalyzed& entry) {
+    Json operator()(const sync::Unanalyzed& entry) {
         return Json::object({{"where", party(entry.where, finder_.find(entry.where))},
                              {"subject", printable(entry.resource)},
                              {"count", entry.count},
@@ -54,14 +54,14 @@ public:
     }
 
 private:
-    Json party(const Party& party, std::int64_t event) {
+    Json party(const sync::Party& party, std::int64_t event) {
         if (party.what.empty()) {
             return {};
         }
         const bool has_masks = any(party.stage);
         return Json::object(
             {{"name", party_name(party)},
-             {"site", printable(place_text(party))},
+             {"site", printable(sync::place_text(party))},
              {"masks", has_masks ? to_string(party.stage) + ", " + to_string(party.access) : ""},
              {"source", party.stack.empty() ? Json() : sources_.around(party.stack[0])},
              {"event", event}});
@@ -71,15 +71,15 @@ private:
     SourceLines sources_;
 };
 
-Json counts_page(const BarrierCounts& counts) {
+Json counts_page(const sync::BarrierCounts& counts) {
     return Json::object({{"barrier_calls", counts.barrier_calls},
                          {"dependencies", counts.dependencies},
                          {"transitions", counts.transitions}});
 }
 
-Json times_page(const std::filesystem::path& trace, const ReplayOptions& options) {
-    const Timing timing = time_replays([&] { return TraceReader(trace); }, options);
-    const auto median = [](const Spread& spread) { return spread.median; };
+Json times_page(const std::filesystem::path& trace, const replay::ReplayOptions& options) {
+    const replay::Timing timing = replay::time_replays([&] { return TraceReader(trace); }, options);
+    const auto median = [](const replay::Spread& spread) { return spread.median; };
     const auto label = [](const auto& entry) {
         return Json::array().push(printable(entry.first)).push(entry.second.median);
     };
@@ -92,18 +92,18 @@ Json times_page(const std::filesystem::path& trace, const ReplayOptions& options
 }
 
 Json comparison_page(const std::filesystem::path& trace, const TracePageOptions& options) {
-    const DiffResult result = diff(options.expected, trace,
-                                   {.tolerance = options.tolerance,
-                                    .replay_a = options.replay,
-                                    .replay_b = options.replay,
-                                    .find_first_step = true,
-                                    .most_scored = most_page_differences,
-                                    .most_shown = most_page_differences});
+    const replay::DiffResult result = replay::diff(options.expected, trace,
+                                                   {.tolerance = options.tolerance,
+                                                    .replay_a = options.replay,
+                                                    .replay_b = options.replay,
+                                                    .find_first_step = true,
+                                                    .most_scored = most_page_differences,
+                                                    .most_shown = most_page_differences});
     Json differing = Json::array();
-    for (const OutputDiff& output : result.outputs) {
+    for (const replay::OutputDiff& output : result.outputs) {
         if (!output.passes()) {
-            differing.push(
-                printable(output.name + ": " + describe(output, "the expected", "the actual")));
+            differing.push(printable(output.name + ": " +
+                                     replay::describe(output, "the expected", "the actual")));
         }
     }
     return Json::object(
@@ -117,16 +117,16 @@ Json comparison_page(const std::filesystem::path& trace, const TracePageOptions&
 
 Json trace_page(const std::filesystem::path& trace, const TracePageOptions& options) {
     const auto [first, last] = options.frames.value_or(std::pair(1, UINT64_MAX));
-    const CheckedFrames frames{FrameReader::rule_of(trace), first, last};
+    const sync::CheckedFrames frames{FrameReader::rule_of(trace), first, last};
     Symbols symbols(trace);
     TraceReader checked = symbols.open();
-    const Findings findings =
-        check_frames(checked, options.frames ? std::optional(frames) : std::nullopt).findings;
+    const sync::Findings findings =
+        sync::check_frames(checked, options.frames ? std::optional(frames) : std::nullopt).findings;
 
-    const ScratchFolder scratch;
+    const replay::ScratchFolder scratch;
     const std::filesystem::path optimized = scratch / "optimized.fbs";
-    const OptimizeResult result =
-        write_optimized([&] { return symbols.open(); }, optimized, options.optimize);
+    const sync::OptimizeResult result =
+        replay::write_optimized([&] { return symbols.open(); }, optimized, options.optimize);
 
     TimelineTables tables;
     TraceReader recorded = symbols.open();
@@ -153,7 +153,9 @@ Json trace_page(const std::filesystem::path& trace, const TracePageOptions& opti
     if (options.time) {
         const Objects none;
         const std::string device =
-            open_backend(options.replay.backend, {options.replay.device}, {}, none)->device().name;
+            backends::open_backend(options.replay.backend, {options.replay.device}, {}, none)
+                ->device()
+                .name;
         page.set("times", Json::object({{"device", printable(device)},
                                         {"before", times_page(trace, options.replay)},
                                         {"after", times_page(optimized, options.replay)}}));
@@ -161,4 +163,4 @@ Json trace_page(const std::filesystem::path& trace, const TracePageOptions& opti
     return page;
 }
 
-} // namespace barrier
+} // namespace barrier::report

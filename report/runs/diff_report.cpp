@@ -2,36 +2,37 @@
 
 #include <fmt/core.h>
 
-#include "report/findings/findings_report.h"
-#include "report/symbols/module_symbols.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
+#include "report/findings/findings_report.h"
+#include "report/symbols/module_symbols.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
-/// By Verdict.
+/// By DiffVerdict.
 constexpr const char* verdict_names[] = {"equal",      "within-tolerance", "different",
                                          "mismatched", "only-in-a",        "only-in-b"};
 
-Json output_json(const OutputDiff& diff) {
+Json output_json(const replay::OutputDiff& diff) {
     Json json = Json::object({{"name", diff.name},
                               {"equal", diff.passes()},
                               {"verdict", verdict_names[raw(diff.verdict)]}});
-    if (diff.verdict == Verdict::Mismatched) {
+    if (diff.verdict == replay::DiffVerdict::Mismatched) {
         json.set("a", diff.shape_a).set("b", diff.shape_b);
     } else if (diff.is_picture) {
         json.set("pixels", diff.total).set("differing_pixels", diff.differing);
         json.set("largest_error", diff.largest_error).set("psnr", diff.psnr);
-        if (diff.flip || diff.verdict == Verdict::Equal) {
-            const FlipScore score = diff.flip.value_or(FlipScore());
+        if (diff.flip || diff.verdict == replay::DiffVerdict::Equal) {
+            const replay::FlipScore score = diff.flip.value_or(replay::FlipScore());
             json.set("flip", score.mean).set("largest_flip", score.largest);
         }
         if (diff.differing != 0) {
             json.set("first", Json::object({{"x", diff.first_x}, {"y", diff.first_y}}));
         }
-    } else if (diff.verdict == Verdict::Equal || diff.verdict == Verdict::Different) {
+    } else if (diff.verdict == replay::DiffVerdict::Equal ||
+               diff.verdict == replay::DiffVerdict::Different) {
         json.set("bytes", diff.total).set("differing_bytes", diff.differing);
         if (diff.differing != 0) {
             json.set("first_offset", diff.first_x);
@@ -47,19 +48,19 @@ Json output_json(const OutputDiff& diff) {
 constexpr const char* search_results[] = {"found", "other-commands", "in-no-step",
                                           "past-the-limit"};
 
-std::string step_site(const Party& step) {
+std::string step_site(const sync::Party& step) {
     if (step.stack.empty()) {
         return {};
     }
     const StackFrame& frame = step.stack[0];
-    return frame_text(frame.file.empty() && !frame.module.empty()
-                          ? ModuleSymbols(frame.module).frames_at(frame.offset).at(0)
-                          : frame);
+    return sync::frame_text(frame.file.empty() && !frame.module.empty()
+                                ? ModuleSymbols(frame.module).frames_at(frame.offset).at(0)
+                                : frame);
 }
 
-Json first_step_json(const FirstDifference& first) {
+Json first_step_json(const replay::FirstDifference& first) {
     Json json = Json::object({{"result", search_results[raw(first.kind)]}});
-    if (const Party& step = first.step; !step.what.empty()) {
+    if (const sync::Party& step = first.step; !step.what.empty()) {
         json.set("what", step.what).set("label", step.label).set("pipeline", step.pipeline);
         json.set("site", step_site(step)).set("submission", step.place.serial);
         json.set("command", step.place.command + 1).set("resource", first.resource);
@@ -69,8 +70,8 @@ Json first_step_json(const FirstDifference& first) {
 
 } // namespace
 
-std::string first_step_text(const FirstDifference& first) {
-    using enum FirstDifference::Kind;
+std::string first_step_text(const replay::FirstDifference& first) {
+    using enum replay::FirstDifference::Kind;
     if (first.kind == InNoStep) {
         return "with a wait after each pass, dispatch and transfer, all that they write is equal; "
                "look at the synchronization and at what the host writes";
@@ -87,12 +88,12 @@ std::string first_step_text(const FirstDifference& first) {
                : "they are equal until their commands differ, at " + step;
 }
 
-std::string diff_text(const DiffResult& result, std::string_view a, std::string_view b) {
+std::string diff_text(const replay::DiffResult& result, std::string_view a, std::string_view b) {
     std::string text;
     std::size_t failed = 0;
-    for (const OutputDiff& diff : result.outputs) {
-        if (diff.verdict != Verdict::Equal) {
-            text += printable(diff.name + ": " + describe(diff, a, b)) + '\n';
+    for (const replay::OutputDiff& diff : result.outputs) {
+        if (diff.verdict != replay::DiffVerdict::Equal) {
+            text += printable(diff.name + ": " + replay::describe(diff, a, b)) + '\n';
         }
         failed += diff.passes() ? 0 : 1;
     }
@@ -107,7 +108,7 @@ std::string diff_text(const DiffResult& result, std::string_view a, std::string_
                               text.empty() ? "" : " within the tolerance", all);
 }
 
-Json diff_json(const DiffResult& result) {
+Json diff_json(const replay::DiffResult& result) {
     return Json::object(
         {{"equal", result.equal()},
          {"outputs", Json::array(result.outputs, output_json)},
@@ -115,4 +116,4 @@ Json diff_json(const DiffResult& result) {
          {"warnings", Json::array(result.warnings)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

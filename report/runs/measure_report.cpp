@@ -4,25 +4,25 @@
 
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
-std::string time_line(std::string_view name, const Spread& time) {
+std::string time_line(std::string_view name, const replay::Spread& time) {
     return fmt::format("  {:<9} {:.4f} ms ({:.4f} to {:.4f})\n", name, time.median, time.low,
                        time.high);
 }
 
-Json time_json(const Spread& time) {
+Json time_json(const replay::Spread& time) {
     return Json::object({{"gpu_ms", time.median}, {"low", time.low}, {"high", time.high}});
 }
 
-double percent_less(const Spread& before, const Spread& after) {
+double percent_less(const replay::Spread& before, const replay::Spread& after) {
     return before.median > 0 ? 100 * (1 - after.median / before.median) : 0;
 }
 
 } // namespace
 
-std::string measurement_text(const Measurement& measured) {
+std::string measurement_text(const replay::Measurement& measured) {
     std::string text = fmt::format("GPU time on {}, median and quartiles of {}\n",
                                    printable(measured.device), counted(measured.runs, "run")) +
                        time_line("before", measured.before) + time_line("after", measured.after) +
@@ -48,7 +48,7 @@ std::string measurement_text(const Measurement& measured) {
                                      in_quotes(measured.differing.front())));
 }
 
-Json measurement_json(const Measurement& measured) {
+Json measurement_json(const replay::Measurement& measured) {
     return Json::object({{"device", measured.device},
                          {"runs", measured.runs},
                          {"before", time_json(measured.before)},
@@ -61,4 +61,4 @@ Json measurement_json(const Measurement& measured) {
                          {"unstable", Json::array(measured.unstable)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -4,9 +4,9 @@
 #include "replay/run/measure.h"
 #include "report/common/json.h"
 
-namespace barrier {
+namespace barrier::report {
 
-std::string measurement_text(const Measurement& measured);
-Json measurement_json(const Measurement& measured);
+std::string measurement_text(const replay::Measurement& measured);
+Json measurement_json(const replay::Measurement& measured);
 
-} // namespace barrier
+} // namespace barrier::report

@@ -6,13 +6,13 @@
 
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::size_t most_listed = 10;
 
 std::string outputs_text(const ReplayReport& report) {
-    const std::vector<ReplayedOutput>& outputs = report.result.outputs;
+    const std::vector<replay::ReplayedOutput>& outputs = report.result.outputs;
     std::string text;
     for (std::size_t index = 0; index < std::min(outputs.size(), most_listed); ++index) {
         text += fmt::format("  {}\n", index < report.files.size() ? printable(report.files[index])
@@ -23,7 +23,7 @@ std::string outputs_text(const ReplayReport& report) {
     }
     std::size_t known = 0;
     std::vector<std::string_view> differing;
-    for (const ReplayedOutput& output : outputs) {
+    for (const replay::ReplayedOutput& output : outputs) {
         known += output.matches_capture ? 1 : 0;
         if (output.matches_capture == false) {
             differing.push_back(output.name);
@@ -38,26 +38,27 @@ std::string outputs_text(const ReplayReport& report) {
     return text;
 }
 
-std::string spread_line(const Spread& time, std::string_view name) {
+std::string spread_line(const replay::Spread& time, std::string_view name) {
     return fmt::format("  {:10.3f} ms  ({:.3f} to {:.3f})  {}\n", time.median, time.low, time.high,
                        name);
 }
 
-std::string timing_text(const Timing& timing) {
+std::string timing_text(const replay::Timing& timing) {
     std::string text = fmt::format("GPU time, median and quartiles of {}:\n{}",
                                    counted(timing.runs, "run"), spread_line(timing.total, "total"));
     std::vector<double> medians;
-    for (const Spread& frame : timing.frames) {
+    for (const replay::Spread& frame : timing.frames) {
         medians.push_back(frame.median);
         if (timing.frames.size() <= most_listed) {
             text += spread_line(frame, fmt::format("frame {}", medians.size()));
         }
     }
     if (timing.frames.size() > most_listed) {
-        text +=
-            spread_line(spread_of(medians), fmt::format("a frame, over all {}", medians.size()));
+        text += spread_line(replay::spread_of(medians),
+                            fmt::format("a frame, over all {}", medians.size()));
     }
-    std::vector<std::pair<std::string, Spread>> labels(timing.labels.begin(), timing.labels.end());
+    std::vector<std::pair<std::string, replay::Spread>> labels(timing.labels.begin(),
+                                                               timing.labels.end());
     std::stable_sort(labels.begin(), labels.end(), [](const auto& a, const auto& b) {
         return a.second.median > b.second.median;
     });
@@ -67,11 +68,11 @@ std::string timing_text(const Timing& timing) {
     return text;
 }
 
-Json spread_json(const Spread& time) {
+Json spread_json(const replay::Spread& time) {
     return Json::object({{"median_ms", time.median}, {"low_ms", time.low}, {"high_ms", time.high}});
 }
 
-Json timing_json(const Timing& timing) {
+Json timing_json(const replay::Timing& timing) {
     const auto label_json = [](const auto& label) {
         return spread_json(label.second).set("name", label.first);
     };
@@ -84,7 +85,7 @@ Json timing_json(const Timing& timing) {
 } // namespace
 
 std::string replay_text(const ReplayReport& report) {
-    const ReplayResult& result = report.result;
+    const replay::ReplayResult& result = report.result;
     std::string text =
         fmt::format("replayed on {} ({}): {}\n{}", printable(result.device), result.backend,
                     counted(result.outputs.size(), "output"), outputs_text(report));
@@ -97,7 +98,7 @@ std::string replay_text(const ReplayReport& report) {
     for (const std::string& line : result.stuck) {
         text += fmt::format("deadlock: {}\n", printable(line));
     }
-    for (const ValidationMessage& message : result.messages) {
+    for (const backends::ValidationMessage& message : result.messages) {
         text += fmt::format("validation: {} ({})\n  {}\n", printable(message.id),
                             counted(message.count, "time"), printable(message.text));
     }
@@ -112,10 +113,10 @@ std::string replay_text(const ReplayReport& report) {
 }
 
 Json replay_json(const ReplayReport& report) {
-    const ReplayResult& result = report.result;
+    const replay::ReplayResult& result = report.result;
     Json outputs = Json::array();
     for (std::size_t index = 0; index < result.outputs.size(); ++index) {
-        const ReplayedOutput& output = result.outputs[index];
+        const replay::ReplayedOutput& output = result.outputs[index];
         outputs.push(Json::object(
             {{"name", output.name},
              {"file", index < report.files.size() ? Json(report.files[index]) : Json()},
@@ -123,7 +124,7 @@ Json replay_json(const ReplayReport& report) {
              {"matches_capture",
               output.matches_capture ? Json(*output.matches_capture) : Json()}}));
     }
-    const auto message_json = [](const ValidationMessage& message) {
+    const auto message_json = [](const backends::ValidationMessage& message) {
         return Json::object({{"id", message.id}, {"count", message.count}, {"text", message.text}});
     };
     Json json = Json::object({{"backend", result.backend},
@@ -142,9 +143,9 @@ Json replay_json(const ReplayReport& report) {
     return json;
 }
 
-std::string devices_text(std::span<const DeviceInfo> devices) {
+std::string devices_text(std::span<const backends::DeviceInfo> devices) {
     std::string text;
-    for (const DeviceInfo& device : devices) {
+    for (const backends::DeviceInfo& device : devices) {
         const std::string detail = device.problem.empty()
                                        ? device.driver + ", barriers: " + device.barrier_model
                                        : "not usable: " + device.problem;
@@ -154,8 +155,8 @@ std::string devices_text(std::span<const DeviceInfo> devices) {
     return text;
 }
 
-Json devices_json(std::span<const DeviceInfo> devices) {
-    const auto device_json = [](const DeviceInfo& device) {
+Json devices_json(std::span<const backends::DeviceInfo> devices) {
+    const auto device_json = [](const backends::DeviceInfo& device) {
         return Json::object({{"backend", device.backend},
                              {"name", device.name},
                              {"kind", device.kind},
@@ -167,4 +168,4 @@ Json devices_json(std::span<const DeviceInfo> devices) {
     return Json::object({{"devices", Json::array(devices, device_json)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -4,16 +4,16 @@
 #include "replay/run/repeats.h"
 #include "report/common/json.h"
 
-namespace barrier {
+namespace barrier::report {
 
 struct ReplayReport {
-    ReplayResult result;
+    replay::ReplayResult result;
     /// The file of each output, if they were written.
     std::vector<std::string> files;
     /// How many runs were compared.
     std::uint64_t runs = 1;
-    std::optional<Instability> instability;
-    std::optional<Timing> timing;
+    std::optional<replay::Instability> instability;
+    std::optional<replay::Timing> timing;
 
     /// Waits that the missing end of a cut-off trace might have met are no finding.
     [[nodiscard]] bool has_finding() const {
@@ -25,7 +25,7 @@ struct ReplayReport {
 std::string replay_text(const ReplayReport& report);
 Json replay_json(const ReplayReport& report);
 
-std::string devices_text(std::span<const DeviceInfo> devices);
-Json devices_json(std::span<const DeviceInfo> devices);
+std::string devices_text(std::span<const backends::DeviceInfo> devices);
+Json devices_json(std::span<const backends::DeviceInfo> devices);
 
-} // namespace barrier
+} // namespace barrier::report

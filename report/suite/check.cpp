@@ -1,29 +1,29 @@
 #include "report/suite/check.h"
 
+#include "report/common/text.h"
 #include "report/findings/check_report.h"
 #include "report/findings/findings_report.h"
-#include "report/symbols/symbols.h"
-#include "report/common/text.h"
 #include "report/html/trace_page.h"
+#include "report/symbols/symbols.h"
 #include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::report {
 
-CaseFindings check_case(const std::filesystem::path& trace, const CaseSettings& settings,
-                        bool with_timeline) {
+replay::CaseFindings check_case(const std::filesystem::path& trace,
+                                const replay::CaseSettings& settings, bool with_timeline) {
     std::optional<Baseline> baseline;
     if (!settings.baseline.empty()) {
         baseline.emplace(settings.baseline);
     }
     Symbols symbols(trace);
     TraceReader reader = symbols.open();
-    const CheckReport report = judge(check_frames(reader, std::nullopt), baseline,
+    const CheckReport report = judge(sync::check_frames(reader, std::nullopt), baseline,
                                      {settings.max_barrier_calls, settings.max_waste});
-    CaseFindings found;
-    for (const Hazard& hazard : report.reported.hazards) {
+    replay::CaseFindings found;
+    for (const sync::Hazard& hazard : report.reported.hazards) {
         const std::vector<StackFrame>& stack = hazard.later.stack;
-        std::string text =
-            (stack.empty() ? "" : printable(frame_text(stack[0])) + ": ") + finding_text(hazard);
+        std::string text = (stack.empty() ? "" : printable(sync::frame_text(stack[0])) + ": ") +
+                           finding_text(hazard);
         text.pop_back();
         found.failures.push_back(std::move(text));
     }
@@ -36,4 +36,4 @@ CaseFindings check_case(const std::filesystem::path& trace, const CaseSettings& 
     return found;
 }
 
-} // namespace barrier
+} // namespace barrier::report

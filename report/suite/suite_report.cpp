@@ -5,11 +5,11 @@
 #include <fmt/core.h>
 
 #include "replay/suite/goldens.h"
-#include "report/html/page.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
+#include "report/html/page.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::size_t most_message_lines = 40;
@@ -29,7 +29,9 @@ constexpr OutcomeRow outcome_rows[] = {{"passed", "ok", Tint::Good},
                                        {"skipped", "skip", Tint::Notice},
                                        {"failed-as-expected", "known", Tint::Notice}};
 
-const OutcomeRow& row_of(const SuiteCase& each) { return outcome_rows[raw(each.result.outcome)]; }
+const OutcomeRow& row_of(const replay::SuiteCase& each) {
+    return outcome_rows[raw(each.result.outcome)];
+}
 
 std::vector<std::string> message_lines(std::string_view message) {
     std::vector<std::string> lines;
@@ -52,11 +54,11 @@ std::string xml_text(std::string_view text) {
     return escaped;
 }
 
-std::string case_xml(const SuiteCase& each) {
-    const JobResult& result = each.result;
+std::string case_xml(const replay::SuiteCase& each) {
+    const replay::JobResult& result = each.result;
     std::string xml = fmt::format(R"(  <testcase classname="{}" name="{}" time="{:.3f}")",
                                   each.device.backend, xml_text(each.name), result.seconds);
-    if (result.outcome == Outcome::Passed) {
+    if (result.outcome == replay::Outcome::Passed) {
         return xml + "/>\n";
     }
     const std::string first = xml_text(result.message.substr(0, result.message.find('\n')));
@@ -71,34 +73,34 @@ std::string case_xml(const SuiteCase& each) {
     return xml + "</failure>\n  </testcase>\n";
 }
 
-Json case_page(const SuiteCase& each) {
-    const DeviceInfo& device = each.device;
-    return Json::object(
-        {{"name", printable(each.name)},
-         {"outcome", row_of(each).name},
-         {"seconds", each.result.seconds},
-         {"device",
-          device.name.empty() ? "" : printable(device_label(device) + ", " + device.driver)},
-         {"messages", Json::array(message_lines(each.result.message), printable)},
-         {"thumbnail", png_address(each.thumbnail)},
-         {"differences", Json::array(each.differences, difference_page)},
-         {"timeline", each.timeline}});
+Json case_page(const replay::SuiteCase& each) {
+    const backends::DeviceInfo& device = each.device;
+    return Json::object({{"name", printable(each.name)},
+                         {"outcome", row_of(each).name},
+                         {"seconds", each.result.seconds},
+                         {"device", device.name.empty() ? ""
+                                                        : printable(replay::device_label(device) +
+                                                                    ", " + device.driver)},
+                         {"messages", Json::array(message_lines(each.result.message), printable)},
+                         {"thumbnail", png_address(each.thumbnail)},
+                         {"differences", Json::array(each.differences, difference_page)},
+                         {"timeline", each.timeline}});
 }
 
 } // namespace
 
-SuiteTotals::SuiteTotals(const std::vector<SuiteCase>& cases) : all(cases.size()) {
-    for (const SuiteCase& each : cases) {
-        const Outcome outcome = each.result.outcome;
-        passed += outcome == Outcome::Passed ? 1 : 0;
+SuiteTotals::SuiteTotals(const std::vector<replay::SuiteCase>& cases) : all(cases.size()) {
+    for (const replay::SuiteCase& each : cases) {
+        const replay::Outcome outcome = each.result.outcome;
+        passed += outcome == replay::Outcome::Passed ? 1 : 0;
         failed += row_of(each).tint == Tint::Bad ? 1 : 0;
-        cannot_run += outcome == Outcome::CantRun ? 1 : 0;
-        skipped += outcome == Outcome::Skipped ? 1 : 0;
-        failed_as_expected += outcome == Outcome::FailedAsExpected ? 1 : 0;
+        cannot_run += outcome == replay::Outcome::CantRun ? 1 : 0;
+        skipped += outcome == replay::Outcome::Skipped ? 1 : 0;
+        failed_as_expected += outcome == replay::Outcome::FailedAsExpected ? 1 : 0;
     }
 }
 
-std::string case_text(const SuiteCase& each) {
+std::string case_text(const replay::SuiteCase& each) {
     const OutcomeRow& row = row_of(each);
     std::string text =
         fmt::format("{}{} ({:.1f} s)\n", tinted(fmt::format("{:6}", row.verdict), row.tint),
@@ -118,8 +120,8 @@ std::string suite_totals(const SuiteTotals& totals) {
                        also(totals.failed_as_expected, "failed as expected"));
 }
 
-Json suite_json(const std::vector<SuiteCase>& cases) {
-    const auto case_json = [](const SuiteCase& each) {
+Json suite_json(const std::vector<replay::SuiteCase>& cases) {
+    const auto case_json = [](const replay::SuiteCase& each) {
         return Json::object({{"name", each.name},
                              {"outcome", row_of(each).name},
                              {"backend", each.device.backend},
@@ -135,23 +137,24 @@ Json suite_json(const std::vector<SuiteCase>& cases) {
                          {"cases", Json::array(cases, case_json)}});
 }
 
-std::string suite_junit(const std::vector<SuiteCase>& cases) {
+std::string suite_junit(const std::vector<replay::SuiteCase>& cases) {
     const SuiteTotals totals(cases);
     std::string xml =
         fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                     "<testsuite name=\"barrier-tool\" tests=\"{}\" failures=\"{}\" errors=\"0\" "
                     "skipped=\"{}\">\n",
                     totals.all, totals.failed, totals.skipped + totals.failed_as_expected);
-    for (const SuiteCase& each : cases) {
+    for (const replay::SuiteCase& each : cases) {
         xml += case_xml(each);
     }
     return xml + "</testsuite>\n";
 }
 
-std::string suite_html(const std::vector<SuiteCase>& cases, const std::filesystem::path& folder) {
+std::string suite_html(const std::vector<replay::SuiteCase>& cases,
+                       const std::filesystem::path& folder) {
     return html_page(Json::object({{"page", "suite"},
                                    {"name", printable(folder.string())},
                                    {"cases", Json::array(cases, case_page)}}));
 }
 
-} // namespace barrier
+} // namespace barrier::report

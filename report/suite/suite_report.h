@@ -3,10 +3,10 @@
 #include "replay/suite/suite.h"
 #include "report/common/json.h"
 
-namespace barrier {
+namespace barrier::report {
 
 struct SuiteTotals {
-    explicit SuiteTotals(const std::vector<SuiteCase>& cases);
+    explicit SuiteTotals(const std::vector<replay::SuiteCase>& cases);
 
     std::size_t all = 0;
     std::size_t passed = 0;
@@ -17,11 +17,12 @@ struct SuiteTotals {
 };
 
 /// The verdict and the name, with the reasons on the lines below.
-std::string case_text(const SuiteCase& each);
+std::string case_text(const replay::SuiteCase& each);
 std::string suite_totals(const SuiteTotals& totals);
 
-Json suite_json(const std::vector<SuiteCase>& cases);
-std::string suite_junit(const std::vector<SuiteCase>& cases);
-std::string suite_html(const std::vector<SuiteCase>& cases, const std::filesystem::path& folder);
+Json suite_json(const std::vector<replay::SuiteCase>& cases);
+std::string suite_junit(const std::vector<replay::SuiteCase>& cases);
+std::string suite_html(const std::vector<replay::SuiteCase>& cases,
+                       const std::filesystem::path& folder);
 
-} // namespace barrier
+} // namespace barrier::report

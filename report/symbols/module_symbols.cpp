@@ -9,7 +9,7 @@
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
-namespace barrier {
+namespace barrier::report {
 
 /// A stretch of code that belongs to a unit, a function or an inlined call.
 struct DebugRange {
@@ -210,4 +210,4 @@ std::vector<StackFrame> ModuleSymbols::State::look_up_in(Dwarf_Die unit, StackFr
     return frames;
 }
 
-} // namespace barrier
+} // namespace barrier::report

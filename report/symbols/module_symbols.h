@@ -5,7 +5,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::report {
 
 class ModuleSymbols {
 public:
@@ -29,4 +29,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace barrier
+} // namespace barrier::report

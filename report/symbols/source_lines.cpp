@@ -7,7 +7,7 @@
 
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::uintmax_t most_source_bytes = 8 << 20;
@@ -55,4 +55,4 @@ Json SourceLines::around(const StackFrame& frame) {
         {{"first", first}, {"line", frame.line}, {"lines", Json::array(quoted, printable)}});
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,7 +5,7 @@
 #include "format/trace.h"
 #include "report/common/json.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// Quotes the code at call sites. A trace can name any file and a report is passed around, so it
 /// reads only source files below the working directory.
@@ -18,4 +18,4 @@ private:
     std::map<std::string, std::vector<std::string>> files_;
 };
 
-} // namespace barrier
+} // namespace barrier::report

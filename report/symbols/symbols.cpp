@@ -1,10 +1,10 @@
 #include "report/symbols/symbols.h"
 
 #include "format/error.h"
-#include "report/symbols/module_symbols.h"
 #include "report/common/text.h"
+#include "report/symbols/module_symbols.h"
 
-namespace barrier {
+namespace barrier::report {
 
 class Symbols::Source final : public RecordSource {
 public:
@@ -100,4 +100,4 @@ void warn_of_newer_modules(const Symbols& symbols) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,7 +5,7 @@
 
 #include "format/io/trace_reader.h"
 
-namespace barrier {
+namespace barrier::report {
 
 class ModuleSymbols;
 
@@ -41,4 +41,4 @@ private:
 /// Says on standard error which modules are newer than the trace.
 void warn_of_newer_modules(const Symbols& symbols);
 
-} // namespace barrier
+} // namespace barrier::report

@@ -4,11 +4,11 @@
 
 #include <fmt/core.h>
 
-#include "format/text/field_walk.h"
 #include "format/formats.h"
+#include "format/text/field_walk.h"
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 std::string run_text(std::string_view noun, std::uint64_t first, std::uint64_t count) {
@@ -158,4 +158,4 @@ std::string fields_text(const Objects& objects, const Operation& op) {
     return std::move(writer.line);
 }
 
-} // namespace barrier
+} // namespace barrier::report

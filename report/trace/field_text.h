@@ -3,7 +3,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// The debug name in quotes, or else the kind and the id. A view reads as what it shows.
 std::string object_text(const Objects& objects, ObjectId id);
@@ -20,4 +20,4 @@ std::string site_text(const Objects& objects, CallSiteId site);
 std::string fields_text(const Objects& objects, const Record& record);
 std::string fields_text(const Objects& objects, const Operation& op);
 
-} // namespace barrier
+} // namespace barrier::report

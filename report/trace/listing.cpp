@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
-#include "report/trace/field_text.h"
 #include "report/common/text.h"
+#include "report/trace/field_text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 constexpr std::size_t most_descriptors = 16;
@@ -295,4 +295,4 @@ void list_trace(TraceReader& reader, bool all_objects, const LineHandler& on_lin
     on_line(reader.complete() ? "end of trace" : "the trace is cut off here");
 }
 
-} // namespace barrier
+} // namespace barrier::report

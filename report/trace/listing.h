@@ -4,7 +4,7 @@
 
 #include "format/io/trace_reader.h"
 
-namespace barrier {
+namespace barrier::report {
 
 using LineHandler = std::function<void(const std::string& line)>;
 
@@ -12,4 +12,4 @@ using LineHandler = std::function<void(const std::string& line)>;
 /// `all_objects`, views, states and the like show only where a command uses them.
 void list_trace(TraceReader& reader, bool all_objects, const LineHandler& on_line);
 
-} // namespace barrier
+} // namespace barrier::report

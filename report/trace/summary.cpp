@@ -4,7 +4,7 @@
 
 #include "report/common/text.h"
 
-namespace barrier {
+namespace barrier::report {
 namespace {
 
 void count_command(Summary& summary, const Command& command) {
@@ -153,4 +153,4 @@ Json summary_json(const Summary& summary) {
     });
 }
 
-} // namespace barrier
+} // namespace barrier::report

@@ -5,7 +5,7 @@
 #include "format/io/trace_reader.h"
 #include "report/common/json.h"
 
-namespace barrier {
+namespace barrier::report {
 
 /// What a trace holds. A command counts each time that it is submitted.
 struct Summary {
@@ -35,4 +35,4 @@ Summary summarize(TraceReader& reader);
 std::string summary_text(const Summary& summary);
 Json summary_json(const Summary& summary);
 
-} // namespace barrier
+} // namespace barrier::report

@@ -6,7 +6,7 @@
 
 #include "sync/plan/reused_memory.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// A site with more than this is a wrapper whose callers the trace can't tell apart.
@@ -90,7 +90,7 @@ std::uint32_t Adviser::name_number(const std::string& name) {
 std::uint32_t Adviser::work_number(std::uint32_t actor) {
     while (work_numbers_.size() <= actor) {
         const Origin next{.tag = static_cast<std::uint32_t>(work_numbers_.size())};
-        work_numbers_.push_back(name_number(work_name(actors_.party(next))));
+        work_numbers_.push_back(name_number(work_name(parties_.party(next))));
     }
     return work_numbers_[actor];
 }
@@ -120,8 +120,8 @@ SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKin
     if (site.cases.size() == max_cases) {
         return site.other_cases;
     }
-    Occasion when{work_name(actors_.party({.tag = after})),
-                  work_name(actors_.party({.tag = before})),
+    Occasion when{work_name(parties_.party({.tag = after})),
+                  work_name(parties_.party({.tag = before})),
                   given_name(objects_, resource_of(subject)),
                   range,
                   subject.old_layout,
@@ -207,7 +207,7 @@ void Adviser::add_further_gains(const Plan& plan, std::span<const SharedLayout> 
         const auto [entry, is_new] = further_gains_.try_emplace(
             {{origin.tag, kind}, given_name(objects_, resource)}, Advice{kind});
         if (is_new) {
-            entry->second.where = actors_.party(origin);
+            entry->second.where = parties_.party(origin);
             entry->second.text = objects_.name(resource);
         }
         return entry->second;
@@ -227,7 +227,7 @@ void Adviser::add_further_gains(const Plan& plan, std::span<const SharedLayout> 
 }
 
 Advice Adviser::advice_for(const SiteKey& key, const Site& site, const SiteOutcome& outcome) const {
-    Advice advice{key.second, actors_.party(site.first)};
+    Advice advice{key.second, parties_.party(site.first)};
     const std::uint64_t runs = outcome.runs();
     if (outcome.deleted() == runs) {
         advice.kind = AdviceKind::Delete;
@@ -256,8 +256,8 @@ Advice Adviser::advice_for(const SiteKey& key, const Site& site, const SiteOutco
     }
     std::set<std::string> targets;
     for (const std::uint32_t tag : outcome.merged_into) {
-        if (tag != key.first && !actors_.party({.tag = tag}).stack.empty()) {
-            targets.insert(place_text(actors_.party({.tag = tag})));
+        if (tag != key.first && !parties_.party({.tag = tag}).stack.empty()) {
+            targets.insert(place_text(parties_.party({.tag = tag})));
         }
     }
     for (const std::string& target : targets) {
@@ -300,7 +300,7 @@ void Adviser::advise(const SiteKey& key, const Site& site, std::vector<Advice>& 
         Advice piece = advice_for(key, site, outcome);
         if (piece.kind != AdviceKind::Delete &&
             (piece.kind != AdviceKind::Keep || needless.runs() != 0)) {
-            piece.where = actors_.party(first);
+            piece.where = parties_.party(first);
             piece.when = when;
             piece.text = occasion_text(when) + ": " + piece.text;
             advice.push_back(std::move(piece));
@@ -333,4 +333,4 @@ std::vector<Advice> Adviser::finish() const {
     return advice;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,17 +1,18 @@
 // Turns plans into advice for each call site that holds for every time the site ran.
 #pragma once
 
-#include "sync/hazards/party_table.h"
 #include "sync/advice/barrier_fate.h"
+#include "sync/advice/site_outcome.h"
+#include "sync/hazards/party_table.h"
 #include "sync/optimize.h"
 #include "sync/rewrite/shared_layouts.h"
-#include "sync/advice/site_outcome.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class Adviser {
 public:
-    Adviser(const Objects& objects, const Actors& actors) : objects_(objects), actors_(actors) {}
+    Adviser(const Objects& objects, const PartyTable& parties)
+        : objects_(objects), parties_(parties) {}
 
     void add(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect);
 
@@ -55,14 +56,14 @@ private:
                                     const SiteOutcome& outcome) const;
 
     const Objects& objects_;
-    const Actors& actors_;
+    const PartyTable& parties_;
     std::map<SiteKey, Site> sites_;
     std::map<std::pair<SiteKey, std::string>, Advice> further_gains_;
     std::vector<std::uint64_t> runs_; ///< by actor
     std::map<std::string, std::uint32_t, std::less<>> names_;
     std::vector<std::uint32_t> work_numbers_; ///< by actor
-    /// For each gap of the current plan, the actors of the nearest work on both sides.
+    /// For each gap of the current plan, the parties of the nearest work on both sides.
     std::vector<std::pair<std::uint32_t, std::uint32_t>> neighbours_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

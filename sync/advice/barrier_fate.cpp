@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 
 std::vector<BarrierFate> barrier_fates(const Plan& plan) {
     std::vector<BarrierFate> fates;
@@ -54,4 +54,4 @@ bool is_wider(const Barrier& written, const Barrier& planned) {
            (written_destinations & ~planned_destinations) != 0;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/plan/plan.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 struct BarrierFate {
     std::uint32_t command = 0;
@@ -24,4 +24,4 @@ inline const Step& step_at(const Plan& plan, const Position& position) {
 /// Whether a written barrier waits for, holds back or flushes more than a planned one.
 bool is_wider(const Barrier& written, const Barrier& planned);
 
-} // namespace barrier
+} // namespace barrier::sync

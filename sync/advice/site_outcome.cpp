@@ -4,7 +4,7 @@
 
 #include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 void widen_masks(Dependency& dependency, const Dependency& by) {
@@ -115,4 +115,4 @@ std::vector<std::string> SiteOutcome::code(Dialect dialect) const {
     return call_code(call, dialect);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

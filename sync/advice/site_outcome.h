@@ -5,7 +5,7 @@
 
 #include "sync/dialects/barrier_code.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class SiteOutcome {
 public:
@@ -26,7 +26,7 @@ public:
     [[nodiscard]] std::vector<std::string> code(Dialect dialect) const;
 
     bool changed = false;                ///< some planned run differs from what was written
-    std::set<std::uint32_t> merged_into; ///< the actors that took over its job
+    std::set<std::uint32_t> merged_into; ///< the parties that took over its job
 
 private:
     static constexpr std::int32_t not_own = -1;
@@ -50,4 +50,4 @@ private:
     std::vector<Line> lines_; ///< on a resource
 };
 
-} // namespace barrier
+} // namespace barrier::sync

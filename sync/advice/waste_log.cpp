@@ -7,7 +7,7 @@
 #include "sync/dialects/barrier_code.h"
 #include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::size_t max_recent = 1U << 17U;
@@ -43,7 +43,7 @@ Waste* WasteLog::count(WasteKind kind, const Origin& origin, ObjectId resource) 
     if (is_new) {
         waste_.push_back({.kind = kind,
                           .resource = resource != ObjectId::None ? objects_.name(resource) : "",
-                          .where = actors_.party(origin)});
+                          .where = parties_.party(origin)});
         last_counted_.push_back(0);
     }
     waste_[cause].count += std::exchange(last_counted_[cause], origin.id) != origin.id ? 1 : 0;
@@ -127,7 +127,7 @@ void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect diale
             waste->fix = "delete it: the barriers that stay give all the order that is needed";
         }
     } else if (Waste* waste = count(WasteKind::Mergeable, origin, subject)) {
-        const Party target = actors_.party(step_at(plan, *fate.merged_into).origin);
+        const Party target = parties_.party(step_at(plan, *fate.merged_into).origin);
         waste->fix = fmt::format("make it part of one call {} the {} at {}",
                                  target.what == "barrier" ? "with" : "before", target.what,
                                  place_text(target));
@@ -212,4 +212,4 @@ std::vector<Waste> WasteLog::finish() {
     return std::move(waste_);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,14 +3,15 @@
 
 #include <deque>
 
-#include "sync/hazards/party_table.h"
 #include "sync/advice/barrier_fate.h"
+#include "sync/hazards/party_table.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class WasteLog {
 public:
-    WasteLog(const Objects& objects, const Actors& actors) : objects_(objects), actors_(actors) {}
+    WasteLog(const Objects& objects, const PartyTable& parties)
+        : objects_(objects), parties_(parties) {}
 
     void add(const Plan& plan, Dialect dialect);
 
@@ -34,7 +35,7 @@ private:
     void add_loops(const Plan& plan, const Position& position, Dialect dialect);
 
     const Objects& objects_;
-    const Actors& actors_;
+    const PartyTable& parties_;
     std::map<std::tuple<WasteKind, std::uint32_t, std::string>, std::uint32_t> causes_;
     std::vector<Waste> waste_;
     std::vector<std::uint32_t> last_counted_;
@@ -43,4 +44,4 @@ private:
     std::map<std::uint32_t, Span> forgotten_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -10,7 +10,7 @@
 #include "sync/rules/layouts.h"
 #include "sync/rules/scopes.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using namespace dialect;
@@ -375,4 +375,4 @@ std::string part_text(const Buffer& buffer, const ByteRange& bytes) {
     return bytes.size == buffer.size ? "" : numbered("byte", bytes.offset, bytes.size);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

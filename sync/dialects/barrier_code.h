@@ -3,7 +3,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// The call, or the structure, that writes this dependency.
 std::string barrier_code(const Dependency& dependency, Dialect dialect, const Objects& objects);
@@ -30,4 +30,4 @@ std::string part_text(const Image& image, const ImageRange& range);
 /// "bytes 0-255"; empty for the whole buffer.
 std::string part_text(const Buffer& buffer, const ByteRange& bytes);
 
-} // namespace barrier
+} // namespace barrier::sync

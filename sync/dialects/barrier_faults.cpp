@@ -5,7 +5,7 @@
 #include "sync/dialects/faults.h"
 #include "sync/rules/scopes.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 BarrierFault mask_fault(std::string_view side, Stage stages, Access access) {
@@ -93,4 +93,4 @@ BarrierFault barrier_fault(const Dependency& dependency, const Barrier& barrier,
     return fault.cause.empty() && in_pass ? pass_fault(dependency, barrier) : fault;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 struct BarrierFault {
     std::string cause; ///< empty if the dependency is valid
@@ -13,4 +13,4 @@ struct BarrierFault {
 BarrierFault barrier_fault(const Dependency& dependency, const Barrier& barrier, QueueKind queue,
                            bool in_pass);
 
-} // namespace barrier
+} // namespace barrier::sync

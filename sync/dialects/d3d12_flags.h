@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 inline bool is_d3d12(Dialect dialect) {
     return dialect == Dialect::D3d12Enhanced || dialect == Dialect::D3d12Legacy;
@@ -56,4 +56,4 @@ inline constexpr std::uint32_t writes =
     render_target | unordered | depth_write | stream_output | copy_dest | resolve_dest;
 } // namespace native_state
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -7,7 +7,7 @@
 #include "sync/dialects/d3d12_flags.h"
 #include "sync/rules/layouts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 // The engines' own values, as the native fields of a dependency hold them.
@@ -160,4 +160,4 @@ std::string dialect_fault(const Dependency& dependency, Dialect dialect, QueueKi
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,9 +3,9 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Why the dependency is invalid in its dialect; empty if it is valid.
 std::string dialect_fault(const Dependency& dependency, Dialect dialect, QueueKind queue);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier::dialect {
+namespace barrier::sync::dialect {
 
 /// A mask takes the word of every row that it touches.
 template <class E> struct Words {
@@ -129,4 +129,4 @@ static_assert(rows_sit_at_their_keys());
 
 inline const LayoutWords& words(Layout layout) { return layout_words[raw(layout)]; }
 
-} // namespace barrier::dialect
+} // namespace barrier::sync::dialect

@@ -4,7 +4,7 @@
 
 #include "sync/dialects/d3d12_flags.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::pair<std::uint32_t, std::string_view> state_names[] = {
@@ -173,4 +173,4 @@ void D3d12Sequence::wrong_state(BufferId buffer, const BufferState& known, std::
                         : fmt::format("transition it from {} to {}", found, state_text(needed))});
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Judges the native values that the trace's own vocabulary can't hold: that each enhanced barrier
 /// takes up where the last one left off, and the states of buffers under legacy barriers.
@@ -44,4 +44,4 @@ private:
     bool legacy_ = false; ///< the generation of the last barrier call
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/hazards/findings.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 std::string_view kind_name(HazardKind kind) {
     constexpr std::string_view names[] = {
@@ -17,4 +17,4 @@ std::string_view kind_name(WasteKind kind) {
     return names[raw(kind)];
 }
 
-} // namespace barrier
+} // namespace barrier::sync

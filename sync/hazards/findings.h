@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 enum class HazardKind {
     ReadAfterWrite,
@@ -91,4 +91,4 @@ struct Findings {
     std::vector<Unanalyzed> unanalyzed;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

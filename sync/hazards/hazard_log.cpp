@@ -8,15 +8,15 @@
 #include "sync/rules/layouts.h"
 #include "sync/tracker/missing_dependency.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::size_t most_named = 8;
 
 } // namespace
 
-HazardLog::HazardLog(const Objects& objects, Contract contract, const Actors& actors)
-    : objects_(objects), actors_(actors),
+HazardLog::HazardLog(const Objects& objects, Contract contract, const PartyTable& parties)
+    : objects_(objects), parties_(parties),
       dialect_(contract == Contract::Vulkan ? Dialect::Vulkan2 : Dialect::Explicit) {}
 
 Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier,
@@ -29,8 +29,8 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
     if (is_new) {
         hazards_.push_back({.kind = kind,
                             .resource = object != ObjectId::None ? objects_.name(object) : "",
-                            .earlier = actors_.party(earlier),
-                            .later = actors_.party(later)});
+                            .earlier = parties_.party(earlier),
+                            .later = parties_.party(later)});
     }
     Hazard& hazard = hazards_[entry->second.index];
     if (object != ObjectId::None && hazard.also_on.size() < most_named) {
@@ -53,7 +53,7 @@ void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Ori
     if (is_new) {
         unanalyzed_.push_back({.reason = reason,
                                .resource = object != ObjectId::None ? objects_.name(object) : "",
-                               .where = actors_.party(origin)});
+                               .where = parties_.party(origin)});
     }
     unanalyzed_[entry->second.index].count +=
         std::exchange(entry->second.last, origin.id) != origin.id ? 1 : 0;
@@ -149,7 +149,7 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
         return prefix + "no barrier call stands between them";
     }
     const Dependency& written = last->second.dependency;
-    const std::string site = site_text(actors_.party(last->second.origin).stack);
+    const std::string site = site_text(parties_.party(last->second.origin).stack);
     const std::string barrier =
         prefix + (site.empty() ? "the last barrier" : "the barrier at " + site);
     if (resource_of(written) != ObjectId::None && resource_of(written) != conflict.resource.id) {
@@ -188,7 +188,7 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
     Dependency mended = *conflict.transition;
     mended.src_stages = (mended.src_stages & ~Stage::TopOfPipe) | missing.src_stages;
     mended.src_access |= missing.src_access;
-    if (actors_.party(conflict.origin).what == "render pass") {
+    if (parties_.party(conflict.origin).what == "render pass") {
         return fmt::format("give the render pass a dependency into that subpass from {}, {}",
                            to_string(mended.src_stages), to_string(mended.src_access));
     }
@@ -341,4 +341,4 @@ void HazardLog::move_into(Findings& findings) {
     findings.unanalyzed = std::move(unanalyzed_);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,11 +4,11 @@
 #include "sync/hazards/party_table.h"
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class HazardLog {
 public:
-    HazardLog(const Objects& objects, Contract contract, const Actors& actors);
+    HazardLog(const Objects& objects, Contract contract, const PartyTable& parties);
 
     void on_conflict(const Conflict& conflict, const Tracker& tracker);
     void on_fault(const Fault& fault);
@@ -49,7 +49,7 @@ private:
     [[nodiscard]] std::string fix_for(const Conflict& conflict, const Dependency& missing) const;
 
     const Objects& objects_;
-    const Actors& actors_;
+    const PartyTable& parties_;
     Dialect dialect_;
     bool counting_ = true;
     bool in_pass_ = false;
@@ -61,4 +61,4 @@ private:
     std::vector<Unanalyzed> unanalyzed_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

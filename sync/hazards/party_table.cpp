@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 const char* words_for(const Operation& op) {
@@ -64,13 +64,13 @@ concept HasSite = requires(T record) {
 
 } // namespace
 
-std::size_t Actors::KeyHash::operator()(const Key& key) const {
+std::size_t PartyTable::KeyHash::operator()(const Key& key) const {
     constexpr std::size_t odd = 0x9e3779b97f4a7c15;
     const std::size_t start = std::hash<const char*>()(key.what);
     return ((start * odd + raw(key.site)) * odd + raw(key.pipeline)) * odd + key.label;
 }
 
-std::uint32_t Actors::of(const Command& command, QueueId queue) {
+std::uint32_t PartyTable::of(const Command& command, QueueId queue) {
     std::vector<std::uint32_t>& open = open_labels_[queue];
     PipelineId pipeline{};
     if (const Bindings* bindings = bindings_of(command.op)) {
@@ -89,7 +89,7 @@ std::uint32_t Actors::of(const Command& command, QueueId queue) {
     return intern({words_for(command.op), command.site, pipeline, open.empty() ? 0 : open.back()});
 }
 
-std::uint32_t Actors::of(const Record& record) {
+std::uint32_t PartyTable::of(const Record& record) {
     const CallSiteId site = std::visit(
         []<class T>(const T& event) {
             if constexpr (HasSite<T>) {
@@ -101,7 +101,7 @@ std::uint32_t Actors::of(const Record& record) {
     return intern({words_for(record), site, {}, 0});
 }
 
-std::uint32_t Actors::intern(const Key& key) {
+std::uint32_t PartyTable::intern(const Key& key) {
     if (const auto found = by_key_.find(key); found != by_key_.end()) {
         return found->second;
     }
@@ -124,7 +124,7 @@ std::uint32_t Actors::intern(const Key& key) {
     return by_key_[key] = entry->second;
 }
 
-Party Actors::party(const Origin& origin) const {
+Party PartyTable::party(const Origin& origin) const {
     Party party = parties_[origin.tag];
     party.place = {origin.serial, origin.command};
     return party;
@@ -162,4 +162,4 @@ const std::string& given_name(const Objects& objects, ObjectId resource) {
     return image != nullptr ? image->name : buffer != nullptr ? buffer->name : nameless;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -8,12 +8,12 @@
 #include "sync/hazards/findings.h"
 #include "sync/tracker/past_access.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Gives each actor a small number, for Origin::tag, that outlives the objects it was made from.
-class Actors {
+class PartyTable {
 public:
-    explicit Actors(const Objects& objects) : objects_(objects), parties_(1) {}
+    explicit PartyTable(const Objects& objects) : objects_(objects), parties_(1) {}
 
     /// Give it every command of a queue in order: it follows the labels.
     std::uint32_t of(const Command& command, QueueId queue);
@@ -57,4 +57,4 @@ std::string place_text(const Party& party);
 /// A resource's debug name, or nothing. Nameless resources, such as a ring of images, share causes.
 const std::string& given_name(const Objects& objects, ObjectId resource);
 
-} // namespace barrier
+} // namespace barrier::sync

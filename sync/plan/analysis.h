@@ -5,7 +5,7 @@
 #include "sync/plan/planner.h"
 #include "sync/plan/transition_chain.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class Analysis {
 public:
@@ -43,4 +43,4 @@ private:
     Contract contract_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,10 +1,10 @@
 // Barriers for a trace that is being recorded without any.
 #include "format/reflect.h"
-#include "sync/plan/analysis.h"
 #include "sync/optimize.h"
+#include "sync/plan/analysis.h"
 #include "sync/plan/writer.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 class DerivingSink final : public RecordSink {
@@ -53,4 +53,4 @@ std::unique_ptr<RecordSink> derive_barriers(RecordSink& output) {
     return std::make_unique<DerivingSink>(output);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

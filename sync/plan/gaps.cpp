@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool is_continued(const BeginPass& pass) {
@@ -61,4 +61,4 @@ Gaps::Gaps(std::span<const Command* const> commands)
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

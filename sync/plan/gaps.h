@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Gap g lies before command g. A gap is closed inside a pass, between a render pass and its own
 /// barriers, and between a suspended pass and its resumption.
@@ -25,4 +25,4 @@ private:
     std::vector<std::uint32_t> after_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

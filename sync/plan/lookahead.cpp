@@ -4,7 +4,7 @@
 
 #include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 std::optional<std::uint32_t> Pins::add(ObjectId resource, std::uint32_t first, std::uint32_t last) {
     const Span ids{first, std::uint64_t{last} + 1};
@@ -38,4 +38,4 @@ bool Pins::touches(std::uint32_t first, std::uint32_t last) const {
     return found;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

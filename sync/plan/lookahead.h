@@ -10,7 +10,7 @@
 #include "sync/rules/interval_map.h"
 #include "sync/tracker/past_access.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 inline constexpr std::uint32_t last_origin_id = 0x7fffffff;
 
@@ -57,4 +57,4 @@ struct Lookahead {
     bool stale = false;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/plan/pending_layouts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool has_depth_and_stencil(const Resource& image) {
@@ -111,4 +111,4 @@ void PendingLayouts::clear() {
     deferred_in_heaps_.clear();
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "sync/tracker/memory_state.h"
 #include "sync/plan/plan.h"
+#include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// What is planned for a run of subresources, within one submission.
 struct PendingLayout {
@@ -55,4 +55,4 @@ private:
     std::map<const HeapState*, std::set<ImageId>> deferred_in_heaps_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 
 #include "sync/rules/subresources.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Interval stabbing. Each gap that it returns is the end of a need that begins after the gap
@@ -188,4 +188,4 @@ std::size_t place(Plan& plan, const Objects& objects) {
     return plan.positions.size();
 }
 
-} // namespace barrier
+} // namespace barrier::sync

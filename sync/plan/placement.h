@@ -4,10 +4,10 @@
 #include "format/objects.h"
 #include "sync/plan/plan.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Fills in the positions of a plan that has its needs. Returns the number of needs found to have
 /// no gap in common, which no answer can have fewer positions than.
 std::size_t place(Plan& plan, const Objects& objects);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -7,7 +7,7 @@
 #include "sync/rules/interval_map.h"
 #include "sync/tracker/past_access.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 inline constexpr std::uint32_t no_command = 0xffffffff;
 
@@ -117,4 +117,4 @@ inline const Barrier* barrier_call(const Command& command) {
     return barrier != nullptr && barrier->origin == BarrierOrigin::Call ? barrier : nullptr;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,10 +1,10 @@
 #include "sync/plan/planner.h"
 
 #include "sync/dialects/d3d12_flags.h"
-#include "sync/tracker/missing_dependency.h"
 #include "sync/plan/reused_memory.h"
+#include "sync/tracker/missing_dependency.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Of two with the same masks, the one that follows more stands for both.
@@ -169,9 +169,9 @@ void Planner::take_demands() {
 }
 
 /// The most that the input gave any part of the conflict.
-Verdict Planner::input_verdict(const Conflict& conflict) const {
+Ordering Planner::input_verdict(const Conflict& conflict) const {
     const Pair wanted = Pair::of(conflict);
-    std::optional<Verdict> best;
+    std::optional<Ordering> best;
     for (const Pair& pair : survey_.pairs_into(wanted.later)) {
         if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
             pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
@@ -183,7 +183,7 @@ Verdict Planner::input_verdict(const Conflict& conflict) const {
     }
     // Where the input has no such pair, something stood between the two: a transition that has
     // since folded away.
-    return best.value_or(Verdict{true, true, wanted.later});
+    return best.value_or(Ordering{true, true, wanted.later});
 }
 
 bool Planner::on_conflict(const Conflict& conflict) {
@@ -196,7 +196,7 @@ bool Planner::on_conflict(const Conflict& conflict) {
     if (extend_transition(conflict)) {
         return true;
     }
-    const Verdict input = input_verdict(conflict);
+    const Ordering input = input_verdict(conflict);
     const bool both_atomic = conflict.earlier.atomic && conflict.later.atomic;
     const bool in_full =
         input.safe || goal_ == Goal::Derive || (goal_ == Goal::Mend && !both_atomic);
@@ -207,10 +207,10 @@ bool Planner::on_conflict(const Conflict& conflict) {
     if (!in_full) {
         masks.src_access = masks.dst_access = Access::None;
     }
-    return add_need(conflict, masks, in_full && !input.safe ? Verdict{} : input) && in_full;
+    return add_need(conflict, masks, in_full && !input.safe ? Ordering{} : input) && in_full;
 }
 
-bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const Verdict& input) {
+bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const Ordering& input) {
     if (is_promised(conflict.earlier, masks)) {
         return true;
     }
@@ -245,4 +245,4 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
     return true;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 #include "sync/plan/pending_layouts.h"
 #include "sync/plan/survey.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 enum class Goal {
     Keep,  ///< what the input gave each pair
@@ -34,8 +34,8 @@ private:
     void note_promises();
     [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
     void take_demands();
-    [[nodiscard]] Verdict input_verdict(const Conflict& conflict) const;
-    bool add_need(const Conflict& conflict, const Dependency& masks, const Verdict& input);
+    [[nodiscard]] Ordering input_verdict(const Conflict& conflict) const;
+    bool add_need(const Conflict& conflict, const Dependency& masks, const Ordering& input);
     [[nodiscard]] std::uint32_t gap_after(const Origin& origin) const;
 
     // planner_layouts.cpp
@@ -74,4 +74,4 @@ private:
     std::map<ImageId, std::uint32_t> last_presentable_use_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

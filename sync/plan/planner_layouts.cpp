@@ -2,11 +2,11 @@
 #include "sync/plan/planner.h"
 
 #include "format/formats.h"
+#include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
 #include "sync/uses/pipelines.h"
-#include "sync/plan/reused_memory.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 const Barrier* barrier_of(const Operation& op) {
@@ -215,4 +215,4 @@ void Planner::finish_layouts(const Submission& submission) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 bool reuses_memory(const Conflict& conflict) {
     const Use& later = conflict.later;
@@ -63,4 +63,4 @@ std::vector<ReusedMemory> reused_memory(const Plan& plan) {
     return found;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

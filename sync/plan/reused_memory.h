@@ -4,7 +4,7 @@
 #include "sync/plan/plan.h"
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Whether the later access only waits to replace data that it has no use for.
 bool reuses_memory(const Conflict& conflict);
@@ -21,4 +21,4 @@ struct ReusedMemory {
 /// The positions that more scratch memory would remove, all together.
 std::vector<ReusedMemory> reused_memory(const Plan& plan);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 #include "sync/hazards/d3d12_sequence.h"
 #include "sync/tracker/missing_dependency.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool is_event_command(const Command* command) {
@@ -41,8 +41,8 @@ Pair Pair::of(const Conflict& conflict) {
 }
 
 Survey::Survey(const Objects& objects, Contract contract, Lookahead& lookahead, bool mending)
-    : objects_(objects), lookahead_(lookahead), mending_(mending), actors_(objects),
-      finder_(objects), log_(objects, contract, actors_), tracker_(objects, contract, *this) {
+    : objects_(objects), lookahead_(lookahead), mending_(mending), parties_(objects),
+      finder_(objects), log_(objects, contract, parties_), tracker_(objects, contract, *this) {
     tracker_.keep_entry_grants();
 }
 
@@ -90,7 +90,7 @@ Origin Survey::begin_record(const Record& record) {
     pairs_.clear();
     late_pins_ = {};
     record_id_ = tracker_.now() + 1;
-    return {record_id_, actors_.of(record)};
+    return {record_id_, parties_.of(record)};
 }
 
 Origin Survey::host(const Record& record) {
@@ -122,7 +122,7 @@ Origin Survey::submission(const Record& record, Plan& plan) {
     tracker_.begin_submission(submission, origin);
     for_each_command(objects_, submission, [&](const Command& command) {
         const std::span<const Use> uses = finder_.uses(command);
-        Step step{.origin = {tracker_.now() + 1, actors_.of(command, submission.queue),
+        Step step{.origin = {tracker_.now() + 1, parties_.of(command, submission.queue),
                              static_cast<std::uint32_t>(plan.steps.size()), submission.serial},
                   .first_use = static_cast<std::uint32_t>(plan.uses.size()),
                   .use_count = static_cast<std::uint32_t>(uses.size()),
@@ -201,4 +201,4 @@ std::span<const Pair> Survey::pairs_into(std::uint32_t later) const {
                                 [&](const Pair& pair) { return pair.later != later; })};
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 #include "sync/plan/lookahead.h"
 #include "sync/plan/plan.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// A conflict, in a form that can be looked for in another tracker's run over the same commands.
 struct Pair {
@@ -17,7 +17,7 @@ struct Pair {
     Stage later_stage{};
     bool from_transition = false;
     bool into_transition = false;
-    Verdict verdict;
+    Ordering verdict;
 
     static Pair of(const Conflict& conflict);
 };
@@ -58,7 +58,7 @@ public:
     [[nodiscard]] Span late_pins() const { return late_pins_; }
     [[nodiscard]] bool has_pinned_a_race() const { return has_pinned_a_race_; }
 
-    [[nodiscard]] const Actors& actors() const { return actors_; }
+    [[nodiscard]] const PartyTable& parties() const { return parties_; }
     HazardLog& log() { return log_; }
     [[nodiscard]] Dialect dialect() const { return log_.dialect(); }
 
@@ -76,7 +76,7 @@ private:
     const Objects& objects_;
     Lookahead& lookahead_;
     bool mending_;
-    Actors actors_;
+    PartyTable parties_;
     UseFinder finder_;
     HazardLog log_;
     Tracker tracker_;
@@ -92,4 +92,4 @@ private:
     Time last_idle_ = 0;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

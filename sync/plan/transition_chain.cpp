@@ -2,7 +2,7 @@
 
 #include "sync/rules/subresources.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 struct LastBarrier {
@@ -76,4 +76,4 @@ void chain_transitions(Plan& plan, const Objects& objects) {
         });
 }
 
-} // namespace barrier
+} // namespace barrier::sync

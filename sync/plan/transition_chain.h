@@ -2,10 +2,10 @@
 
 #include "sync/plan/plan.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Under D3D12, which the isolated contract stands for, each barrier on a subresource must wait for
 /// all the stages that the one before it held back. Widens the planned transitions until they do.
 void chain_transitions(Plan& plan, const Objects& objects);
 
-} // namespace barrier
+} // namespace barrier::sync

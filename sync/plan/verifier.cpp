@@ -2,7 +2,7 @@
 
 #include "sync/tracker/missing_dependency.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// In Origin::tag: a barrier that the optimizer wrote. Its id is that of the submission.
@@ -60,4 +60,4 @@ void Verifier::on_fault(const Fault& fault) {
 
 bool Verifier::has_new_faults() const { return !faults_.is_within(survey_.faults()); }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/plan/survey.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class Verifier final : private TrackerListener {
 public:
@@ -35,4 +35,4 @@ private:
     std::uint32_t last_hazard_ = 0;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/plan/writer.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 PlanWriter::PlanWriter(RecordSink& output, const TraceInfo& info, const Objects& objects,
                        std::uint32_t last_id)
@@ -47,9 +47,9 @@ void PlanWriter::write(Submission submission, const Plan& plan) {
         [&](const Position& position) {
             // It keeps the site of the call that it replaces, or takes that of the command it is
             // for.
-            const Command& near =
+            const Command& neighbor =
                 *plan.commands[std::min<std::size_t>(position.gap, plan.commands.size() - 1)];
-            list_at(position.gap).push_back({position.barrier, near.site});
+            list_at(position.gap).push_back({position.barrier, neighbor.site});
         },
         [&](std::uint32_t index) { list_at(index).push_back(*plan.commands[index]); });
     write(std::move(submission), std::move(lists));
@@ -89,4 +89,4 @@ void PlanWriter::finish(const std::vector<Record>& stuck, bool complete) {
     builder_.flush();
 }
 
-} // namespace barrier
+} // namespace barrier::sync

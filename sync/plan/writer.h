@@ -5,7 +5,7 @@
 #include "format/trace_builder.h"
 #include "sync/plan/plan.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Recorded traces keep their ids up to here, and leave the rest to rewritten command lists.
 inline constexpr std::uint32_t last_input_id = 1U << 31U;
@@ -32,4 +32,4 @@ private:
     TraceBuilder builder_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

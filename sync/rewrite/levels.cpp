@@ -1,6 +1,6 @@
 #include "sync/rewrite/levels.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 template <class OnFloors, class OnTenancy>
 void Levels::visit(const Use& use, OnFloors on_floors, OnTenancy on_tenancy) {
@@ -8,7 +8,7 @@ void Levels::visit(const Use& use, OnFloors on_floors, OnTenancy on_tenancy) {
     const ObjectId tenant = resource.is_image ? resource.id : ObjectId::None;
     resource.for_each_span(use, [&](Span span) {
         floors_[&resource.cells()].update(
-            span, [&](Span /*span*/, Floors& floors) { on_floors(floors); });
+            span, [&](Span /*span*/, MinimumLevels& floors) { on_floors(floors); });
         if (resource.heap != nullptr) {
             tenancies_[resource.heap].update(
                 resource.is_image ? resource.placement : span,
@@ -22,7 +22,7 @@ std::uint32_t Levels::add(std::span<const Use> uses, bool is_transition) {
     for (const Use& use : uses) {
         visit(
             use,
-            [&](const Floors& floors) {
+            [&](const MinimumLevels& floors) {
                 level = std::max(level, is_transition ? floors.transition
                                         : use.writes  ? floors.write
                                                       : floors.read);
@@ -35,7 +35,7 @@ std::uint32_t Levels::add(std::span<const Use> uses, bool is_transition) {
     for (const Use& use : uses) {
         visit(
             use,
-            [&](Floors& floors) {
+            [&](MinimumLevels& floors) {
                 floors.read = use.writes ? std::max(floors.read, next) : floors.read;
                 floors.write = std::max(floors.write, next);
                 floors.transition = std::max(floors.transition, next);
@@ -49,4 +49,4 @@ std::uint32_t Levels::add(std::span<const Use> uses, bool is_transition) {
     return level;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

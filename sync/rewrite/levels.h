@@ -3,7 +3,7 @@
 
 #include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class Levels {
 public:
@@ -15,11 +15,11 @@ public:
 
 private:
     /// The lowest levels that the next access can have.
-    struct Floors {
+    struct MinimumLevels {
         std::uint32_t read = 0;
         std::uint32_t write = 0;
         std::uint32_t transition = 0;
-        bool operator==(const Floors&) const = default;
+        bool operator==(const MinimumLevels&) const = default;
     };
     /// The same for a range of a heap, which only one image, or the buffers, can use at a time.
     struct Tenancy {
@@ -33,8 +33,8 @@ private:
     void visit(const Use& use, OnFloors on_floors, OnTenancy on_tenancy);
 
     MemoryState memory_; ///< only for where each resource lies
-    std::map<const void*, IntervalMap<Floors>> floors_;
+    std::map<const void*, IntervalMap<MinimumLevels>> floors_;
     std::map<const HeapState*, IntervalMap<Tenancy>> tenancies_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

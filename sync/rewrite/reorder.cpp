@@ -7,7 +7,7 @@
 #include "sync/tracker/missing_dependency.h"
 #include "sync/uses/pipelines.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 template <class... T> bool is_one_of(const Operation& op) {
@@ -187,4 +187,4 @@ void write_reordered(const Planned& planned, PlanWriter& writer) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

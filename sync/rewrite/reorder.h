@@ -3,10 +3,10 @@
 
 #include "sync/rewrite/rewritten.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Writes the submission with a full barrier between levels, for the optimizer to narrow. It stays
 /// as it is if levels would not save a barrier, or if one of its barriers is pinned.
 void write_reordered(const Planned& planned, PlanWriter& writer);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/rewrite/rewritten.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 class RewrittenSource final : public RecordSource {
@@ -54,4 +54,4 @@ TraceReader rewritten(TraceReader trace, Settled settled, Rewrite rewrite) {
     return {std::make_unique<RewrittenSource>(std::move(trace), std::move(settled), rewrite), name};
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 #include "sync/plan/analysis.h"
 #include "sync/plan/writer.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// What a run of the optimizer ended with. From it, one pass gives the same plans again.
 struct Settled {
@@ -26,4 +26,4 @@ using Rewrite = void (*)(const Planned& planned, PlanWriter& writer);
 
 TraceReader rewritten(TraceReader trace, Settled settled, Rewrite rewrite);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,7 +2,7 @@
 
 #include "sync/uses/pipelines.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool is_for_reading(Layout layout) {
@@ -214,4 +214,4 @@ void write_with_shared_layouts(const Planned& planned, PlanWriter& writer) {
     writer.write(planned.submission, plan);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

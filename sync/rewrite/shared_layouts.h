@@ -3,7 +3,7 @@
 
 #include "sync/rewrite/rewritten.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// A stretch of a planned submission through which a range of an image can stay in ReadOnly.
 struct SharedLayout {
@@ -23,4 +23,4 @@ std::vector<SharedLayout> shared_layouts(const Plan& plan, const Objects& object
 /// Writes the plan with those stretches in ReadOnly, for the optimizer to drop what that frees.
 void write_with_shared_layouts(const Planned& planned, PlanWriter& writer);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool guards_the_device(const Dependency& dependency) {
@@ -64,4 +64,4 @@ std::unique_ptr<RecordSource> stripped(std::unique_ptr<RecordSource> optimized) 
     return std::make_unique<StrippedSource>(std::move(optimized));
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/rules/layouts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 struct LayoutRules {
@@ -54,4 +54,4 @@ bool queue_has(QueueKind queue, Layout layout) {
     return queue <= layout_rules[raw(layout)].least_queue;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

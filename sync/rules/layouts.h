@@ -3,7 +3,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// The flags in `access` that an image in this layout does not permit.
 Access forbidden_accesses(Layout layout, Access access);
@@ -11,4 +11,4 @@ Access forbidden_accesses(Layout layout, Access access);
 /// Whether a queue has the layout, in the dialects that tell queues apart.
 bool queue_has(QueueKind queue, Layout layout);
 
-} // namespace barrier
+} // namespace barrier::sync

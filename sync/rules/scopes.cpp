@@ -3,7 +3,7 @@
 #include <bit>
 #include <initializer_list>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::array<Stage, stage_count> single_stages = {Stage::DrawIndirect,
@@ -200,4 +200,4 @@ Access impossible_accesses(StageSet stages, Access access) {
     return impossible;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// A bit for each single stage, with no group flags.
 using StageSet = std::uint32_t;
@@ -69,4 +69,4 @@ inline constexpr Access write_accesses =
     Access::MemoryWrite | Access::AccelerationStructureWrite | Access::TransformFeedbackWrite |
     Access::TransformFeedbackCounterWrite;
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,7 +2,7 @@
 
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Folds each range into an earlier one where `absorb(earlier, range)` can.
@@ -66,4 +66,4 @@ std::vector<ImageRange> Subresources::ranges(std::vector<Span> spans) const {
     return rows;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

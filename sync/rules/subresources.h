@@ -6,7 +6,7 @@
 #include "format/trace.h"
 #include "sync/rules/interval_map.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// By mips and layers alone.
 inline bool overlap(const ImageRange& a, const ImageRange& b) {
@@ -61,4 +61,4 @@ private:
     std::uint64_t layers_ = 1;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -7,7 +7,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using spv::Op;
@@ -306,4 +306,4 @@ void SpirvModule::mark_what_runs() {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -9,7 +9,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 struct SpirvInstruction {
     spv::Op op{};
@@ -73,4 +73,4 @@ private:
     std::unordered_map<std::uint32_t, std::uint32_t> constants_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

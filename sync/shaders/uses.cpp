@@ -13,7 +13,7 @@
 #include "format/error.h"
 #include "sync/shaders/values.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using spv::Op;
@@ -461,4 +461,4 @@ ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
     return uses;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

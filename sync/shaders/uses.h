@@ -6,7 +6,7 @@
 
 #include "format/trace.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 struct Term {
     enum Kind : std::uint8_t { Number, Pushed, Operator } kind;
@@ -66,4 +66,4 @@ struct ShaderUses {
 /// a missing entry point.
 ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage);
 
-} // namespace barrier
+} // namespace barrier::sync

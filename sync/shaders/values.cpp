@@ -4,7 +4,7 @@
 #include <cstring>
 #include <set>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Real shaders stay far below; past it a value counts as unknown.
@@ -305,4 +305,4 @@ std::vector<AddressSource> ShaderValues::sources(const std::vector<std::uint32_t
     return found;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

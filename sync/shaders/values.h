@@ -3,10 +3,10 @@
 
 #include <map>
 
-#include "sync/shaders/uses.h"
 #include "sync/shaders/spirv_module.h"
+#include "sync/shaders/uses.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class ShaderValues {
 public:
@@ -46,4 +46,4 @@ private:
     std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> given_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -12,7 +12,7 @@
 
 #include "sync/shuffle/units.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using Nodes = std::vector<std::uint32_t>;
@@ -226,4 +226,4 @@ std::vector<const Command*> Shuffler::order(const Objects& objects, const Submis
     return commands;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -7,7 +7,7 @@
 #include "format/objects.h"
 #include "format/record_stream.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Reorders commands as far as the stages of the barriers allow, without looking at what the
 /// commands touch. Every dependency of the input is one of the result too, so a correct trace
@@ -36,4 +36,4 @@ private:
 std::unique_ptr<RecordSource> shuffle_submissions(std::unique_ptr<RecordSource> source,
                                                   std::uint64_t seed);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/shuffle/shuffle.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Bounds the memory, and the size that a joined submission can reach.
@@ -101,4 +101,4 @@ std::unique_ptr<RecordSource> shuffle_submissions(std::unique_ptr<RecordSource> 
     return std::make_unique<SubmissionShuffle>(std::move(source), seed);
 }
 
-} // namespace barrier
+} // namespace barrier::sync

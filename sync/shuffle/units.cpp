@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 StageSet first_scope(Stage mask) { return source_stages(mask) & device_stages; }
@@ -207,4 +207,4 @@ std::vector<ShuffleUnit> shuffle_units(const Objects& objects, const Submission&
     return units;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -6,7 +6,7 @@
 #include "format/objects.h"
 #include "sync/rules/scopes.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// An object whose commands keep their order, such as an event. Those that share it may still swap
 /// with each other.
@@ -30,4 +30,4 @@ std::vector<ShuffleUnit> shuffle_units(const Objects& objects, const Submission&
 
 bool is_label(const Command& command);
 
-} // namespace barrier
+} // namespace barrier::sync

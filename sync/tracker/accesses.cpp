@@ -1,7 +1,7 @@
 // The tracker's part for the accesses of commands.
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 bool is_input_read(Access access) { return access == Access::InputAttachmentRead; }
@@ -115,7 +115,7 @@ Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const 
 }
 
 void Tracker::drop_finished(Cell& cell) const {
-    const Clock& host = timeline_.host();
+    const Clock& host = queue_order_.host();
     std::erase_if(cell.accesses, [&](const PastAccess& access) {
         // A wait for another queue can follow a write that nothing has made available.
         return host.has_finished(access.queue, access.time) &&
@@ -183,7 +183,7 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
             const StageSet stage = named_stages(use.stage);
             const AccessPairs pair =
                 access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
-            const Verdict verdict = grants().judge(earlier, queue_, stage, pair);
+            const Ordering verdict = grants().judge(earlier, queue_, stage, pair);
             const bool assumed =
                 listener_.on_conflict({earlier, use, origin, resource, span, kind, verdict});
             safe = verdict.safe || assumed;
@@ -249,4 +249,4 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
     });
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/dialects/d3d12_flags.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Both scopes of one dependency.
 struct Tracker::Scope {
@@ -11,7 +11,7 @@ struct Tracker::Scope {
     Time until = 0; ///< where that scope ends on this queue
     StageSet sources = 0;
     StageSet writers = 0; ///< the stages whose writes it makes available, within its range
-    Mark mark;
+    AccessGuarantee mark;
     /// As in D3D12: it orders only the stages and the resource that it names.
     bool literal = false;
     /// What the global dependencies of the same barrier make available.
@@ -43,8 +43,8 @@ struct Tracker::Scope {
 
 namespace {
 
-void add_mark(PastAccess& access, const Mark& mark) {
-    for (Mark& older : access.marks) {
+void add_mark(PastAccess& access, const AccessGuarantee& mark) {
+    for (AccessGuarantee& older : access.marks) {
         if (older.queue == mark.queue && older.available >= mark.available &&
             (mark.after & ~older.after) == 0 && (mark.chain & ~older.chain) == 0) {
             AccessPairs added = mark.visible;
@@ -138,7 +138,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
             if (previous == nullptr || !same_masks(*previous, written)) {
                 scope = written.split == Split::End ? end_split(written, literal)
                                                     : make_scope(written, sources, literal);
-                const Mark& mark = scope.mark;
+                const AccessGuarantee& mark = scope.mark;
                 if (globals || !literal) {
                     promised_.push_back({now_, mark.after, mark.chain,
                                          globals ? mark.visible : AccessPairs{}, written.dst_stages,
@@ -156,7 +156,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
             }
         }
     }
-    for (Grant& grant : promised_) {
+    for (QueueGuarantee& grant : promised_) {
         grants().add(std::move(grant));
     }
 }
@@ -192,7 +192,7 @@ void Tracker::apply_to_subpass(const Dependency& dependency, const Scope& scope)
             for (PastAccess& access : cell.accesses) {
                 if (access.time >= subpass.begin && access.time <= subpass.end &&
                     (access.stage & scope.sources) != 0) {
-                    Mark mark = scope.mark;
+                    AccessGuarantee mark = scope.mark;
                     mark.available = access.writes && (access.stage & scope.writers) != 0;
                     mark.visible = mark.available ? mark.visible : AccessPairs{};
                     add_mark(access, mark);
@@ -298,7 +298,7 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
             earlier.dead = true;
             continue;
         }
-        Verdict verdict{.ordered = scope.moves_after(earlier), .by = now_};
+        Ordering verdict{.ordered = scope.moves_after(earlier), .by = now_};
         verdict.safe = earlier.writes ? scope.can_move(earlier) : verdict.ordered;
         if (earlier.is_transition() && earlier.queue == queue_) {
             verdict.ordered = verdict.safe = true;
@@ -310,7 +310,7 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
         earlier.dead = verdict.safe || assumed;
         earlier.shadowed = true;
     }
-    Mark mark = scope.mark;
+    AccessGuarantee mark = scope.mark;
     mark.chain |= no_stage;
     cell.remember({.time = now_,
                    .queue = queue_,
@@ -325,4 +325,4 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
     cell.changed = origin;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

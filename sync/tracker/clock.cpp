@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace barrier {
+namespace barrier::sync {
 
 namespace {
 
@@ -79,27 +79,28 @@ bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time) co
     return false;
 }
 
-bool Clock::follows(const Mark& mark) const {
+bool Clock::follows(const AccessGuarantee& mark) const {
     return is_after(mark.queue, Chained, mark.chain, mark.time);
 }
 
 bool Clock::follows(const PastAccess& access) const {
     return is_after(access.queue, Done, access.stage, access.time) ||
            std::any_of(access.marks.begin(), access.marks.end(),
-                       [&](const Mark& mark) { return follows(mark); });
+                       [&](const AccessGuarantee& mark) { return follows(mark); });
 }
 
 bool Clock::has_available(const PastAccess& write) const {
     return is_after(write.queue, Available, write.stage, write.time) ||
-           std::any_of(write.marks.begin(), write.marks.end(),
-                       [&](const Mark& mark) { return mark.available && follows(mark); });
+           std::any_of(write.marks.begin(), write.marks.end(), [&](const AccessGuarantee& mark) {
+               return mark.available && follows(mark);
+           });
 }
 
-void Grants::add(Grant&& grant) {
+void QueueGuarantees::add(QueueGuarantee&& grant) {
     if (grant.chain == 0) {
         return;
     }
-    for (Grant& older : grants_) {
+    for (QueueGuarantee& older : grants_) {
         const bool shares = ((older.chain | older.after) & grant.chain) != 0 ||
                             older.visible.overlaps(grant.visible);
         if (shares && grant.clock.dominates(older.clock)) {
@@ -110,14 +111,14 @@ void Grants::add(Grant&& grant) {
             }
         }
     }
-    std::erase_if(grants_, [](const Grant& older) {
+    std::erase_if(grants_, [](const QueueGuarantee& older) {
         return (older.chain | older.after) == 0 && older.visible.empty();
     });
     grants_.push_back(std::move(grant));
 }
 
-void Grants::end_subpass() {
-    for (Grant& grant : grants_) {
+void QueueGuarantees::end_subpass() {
+    for (QueueGuarantee& grant : grants_) {
         if (grant.one_subpass) {
             grant.after = 0;
             grant.visible = {};
@@ -125,18 +126,18 @@ void Grants::end_subpass() {
     }
 }
 
-void Grants::chain_into(Clock& clock, StageSet sources) const {
-    for (const Grant& grant : grants_) {
+void QueueGuarantees::chain_into(Clock& clock, StageSet sources) const {
+    for (const QueueGuarantee& grant : grants_) {
         if ((grant.chain & sources) != 0) {
             clock.join(grant.clock);
         }
     }
 }
 
-Verdict Grants::judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
-                      const AccessPairs& pair) const {
-    Verdict verdict;
-    for (const Mark& mark : earlier.marks) {
+Ordering QueueGuarantees::judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
+                                const AccessPairs& pair) const {
+    Ordering verdict;
+    for (const AccessGuarantee& mark : earlier.marks) {
         if (mark.queue == queue && (mark.after & stage) != 0) {
             if (!earlier.writes || mark.visible.overlaps(pair)) {
                 return {true, true, mark.time};
@@ -144,7 +145,7 @@ Verdict Grants::judge(const PastAccess& earlier, QueueIndex queue, StageSet stag
             verdict = {true, false, mark.time};
         }
     }
-    for (const Grant& grant : grants_) {
+    for (const QueueGuarantee& grant : grants_) {
         if (earlier.writes && grant.visible.overlaps(pair) && grant.clock.has_available(earlier)) {
             return {true, true, grant.time};
         }
@@ -158,13 +159,13 @@ Verdict Grants::judge(const PastAccess& earlier, QueueIndex queue, StageSet stag
     return verdict;
 }
 
-Stage Grants::source_for(const PastAccess& earlier, QueueIndex queue) const {
-    for (const Mark& mark : earlier.marks) {
+Stage QueueGuarantees::source_for(const PastAccess& earlier, QueueIndex queue) const {
+    for (const AccessGuarantee& mark : earlier.marks) {
         if (mark.queue == queue && (mark.available || !earlier.writes) && mark.chain != 0) {
             return source_chaining_to(mark.chain);
         }
     }
-    for (const Grant& grant : grants_) {
+    for (const QueueGuarantee& grant : grants_) {
         if (grant.chain != 0 &&
             (earlier.writes ? grant.clock.has_available(earlier) : grant.clock.follows(earlier))) {
             const StageSet named = named_stages(grant.written) & grant.chain;
@@ -174,4 +175,4 @@ Stage Grants::source_for(const PastAccess& earlier, QueueIndex queue) const {
     return Stage::None;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 
 #include "sync/tracker/past_access.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// All that has happened before some point, as a time for each queue and stage.
 class Clock {
@@ -19,7 +19,7 @@ public:
     void join(const Clock& other);
     [[nodiscard]] bool dominates(const Clock& other) const;
 
-    [[nodiscard]] bool follows(const Mark& mark) const;
+    [[nodiscard]] bool follows(const AccessGuarantee& mark) const;
     [[nodiscard]] bool follows(const PastAccess& access) const;
     [[nodiscard]] bool has_available(const PastAccess& write) const;
 
@@ -43,7 +43,7 @@ private:
 };
 
 /// What a dependency promises to the later work of its queue.
-struct Grant {
+struct QueueGuarantee {
     Time time = 0;
     StageSet after = 0; ///< work in these stages follows the clock
     StageSet chain = 0; ///< dependencies from these stages do
@@ -54,7 +54,7 @@ struct Grant {
 };
 
 /// How an earlier access stands to a later one.
-struct Verdict {
+struct Ordering {
     bool ordered = false;
     bool safe = false; ///< ordered, and for a write also visible
     Time by = 0;       ///< the dependency that made it so
@@ -62,9 +62,9 @@ struct Verdict {
 
 /// The promises that hold on one queue. A newer one retires those that it includes, so the list
 /// stays about as long as the number of different barriers in the program.
-class Grants {
+class QueueGuarantees {
 public:
-    void add(Grant&& grant);
+    void add(QueueGuarantee&& grant);
 
     /// The promises of a subpass's dependencies end with it; chains from them go on.
     void end_subpass();
@@ -73,15 +73,15 @@ public:
     void chain_into(Clock& clock, StageSet sources) const;
 
     /// For an access on `queue` in `stage`. `pair` is that access if the earlier one is a write.
-    [[nodiscard]] Verdict judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
-                                const AccessPairs& pair) const;
+    [[nodiscard]] Ordering judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
+                                 const AccessPairs& pair) const;
 
     /// A mask that a barrier on `queue` can take as its source to follow an access of another
     /// queue or of the presentation engine. None if there is no such mask.
     [[nodiscard]] Stage source_for(const PastAccess& earlier, QueueIndex queue) const;
 
 private:
-    std::vector<Grant> grants_;
+    std::vector<QueueGuarantee> grants_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,7 +1,7 @@
 // The tracker's part for events.
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 void Tracker::set_event(const SetEvent& set, const Origin& origin) {
     const StageSet stages = source_stages(set.stages);
@@ -51,7 +51,7 @@ void Tracker::follow_event(EventId event, StageSet stages, const Origin& origin)
     }
     const PastAccess& last = found->second;
     // One at the top of the pipe has run before anything later starts.
-    if (last.stage == 0 || timeline_.host().has_finished(last.queue, last.time)) {
+    if (last.stage == 0 || queue_order_.host().has_finished(last.queue, last.time)) {
         return;
     }
     const bool was_wait = !last.marks.empty();
@@ -69,4 +69,4 @@ void Tracker::follow_event(EventId event, StageSet stages, const Origin& origin)
         before.follows(last));
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 Use as_host(Use use, bool writes) {
@@ -37,14 +37,14 @@ void Tracker::host(const Record& record, const Origin& origin) {
                            false, origin);
                    },
                    [&](const HostWait& wait) {
-                       timeline_.host_wait(wait);
+                       queue_order_.host_wait(wait);
                        for (const ImageId image : wait.acquired) {
                            end_presentation(image, nullptr);
                        }
                    },
                    [&](const HostSignal& host) {
-                       signal({host.semaphore, host.value}, {timeline_.host()}, presentation_engine,
-                              origin);
+                       signal({host.semaphore, host.value}, {queue_order_.host()},
+                              presentation_engine, origin);
                    },
                    [&](const HostSetEvent& host) {
                        if (host.set) {
@@ -60,7 +60,7 @@ void Tracker::host(const Record& record, const Origin& origin) {
                    [&](const Retire& retire) {
                        for (const ObjectId id : retire.objects) {
                            memory_.forget(id);
-                           timeline_.forget(id);
+                           queue_order_.forget(id);
                            set_events_.erase(static_cast<EventId>(id));
                            last_on_event_.erase(static_cast<EventId>(id));
                        }
@@ -104,9 +104,9 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
                 if ((!use.writes && !earlier.writes) || !earlier.box.overlaps(use.box)) {
                     continue;
                 }
-                Verdict verdict{.ordered = timeline_.host().follows(earlier), .by = now_};
+                Ordering verdict{.ordered = queue_order_.host().follows(earlier), .by = now_};
                 verdict.safe =
-                    earlier.writes ? timeline_.host().has_available(earlier) : verdict.ordered;
+                    earlier.writes ? queue_order_.host().has_available(earlier) : verdict.ordered;
                 verdict.safe = verdict.safe && (!needs_visibility || is_visible(earlier));
                 const HazardKind kind = !use.writes      ? HazardKind::ReadAfterWrite
                                         : earlier.writes ? HazardKind::WriteAfterWrite
@@ -121,7 +121,7 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
 }
 
 void Tracker::present(const Present& present, const Origin& origin) {
-    const Clock before = timeline_.present(present, origin);
+    const Clock before = queue_order_.present(present, origin);
     Resource& resource = memory_.resource(object_id(present.image));
     const Use use{.image = present.image, .layout = Layout::Present, .reads = true};
     resource.cells().update(resource.subresources.all(), [&](Span span, Cell& cell) {
@@ -138,7 +138,8 @@ void Tracker::present(const Present& present, const Origin& origin) {
         }
         for (PastAccess& earlier : cell.accesses) {
             if (earlier.writes) {
-                const Verdict verdict{before.follows(earlier), before.has_available(earlier), now_};
+                const Ordering verdict{before.follows(earlier), before.has_available(earlier),
+                                       now_};
                 listener_.on_conflict({earlier, use, origin, resource, span,
                                        HazardKind::ReadAfterWrite, verdict, nullptr, false});
             }
@@ -151,7 +152,7 @@ void Tracker::present(const Present& present, const Origin& origin) {
 }
 
 void Tracker::acquire(const Acquire& acquire, const Origin& origin) {
-    Clock presented = timeline_.acquire(acquire.image);
+    Clock presented = queue_order_.acquire(acquire.image);
     Resource& resource = memory_.resource(object_id(acquire.image));
     resource.cells().update(resource.subresources.all(), [&](Span /*span*/, Cell& cell) {
         cell.remember(presentation_read(now_, origin));
@@ -163,7 +164,7 @@ void Tracker::acquire(const Acquire& acquire, const Origin& origin) {
 }
 
 /// `wait` is a submission's wait for the acquire; null if the host waited.
-void Tracker::end_presentation(ImageId image, const Mark* wait) {
+void Tracker::end_presentation(ImageId image, const AccessGuarantee* wait) {
     if (objects_.find(image) == nullptr) {
         return;
     }
@@ -180,4 +181,4 @@ void Tracker::end_presentation(ImageId image, const Mark* wait) {
     });
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,6 +1,6 @@
 #include "sync/tracker/memory_state.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Past this many partial accesses of one kind to a subresource, the oldest are merged.
@@ -152,4 +152,4 @@ void MemoryState::forget(ObjectId id) {
     heaps_.erase(static_cast<HeapId>(id));
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,10 +3,10 @@
 
 #include <optional>
 
-#include "sync/tracker/past_access.h"
 #include "sync/rules/subresources.h"
+#include "sync/tracker/past_access.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// The first half of an ownership transfer.
 struct Release {
@@ -104,4 +104,4 @@ private:
     std::unordered_map<HeapId, HeapState> heaps_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

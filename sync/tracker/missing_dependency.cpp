@@ -1,6 +1,6 @@
 #include "sync/tracker/missing_dependency.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr Stage both_tests = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
@@ -47,7 +47,7 @@ void add_destination(Dependency& dependency, const Use& use) {
     }
 }
 
-Dependency masks_for(const Conflict& conflict, const Grants& entry, QueueIndex queue) {
+Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, QueueIndex queue) {
     const PastAccess& earlier = conflict.earlier;
     Dependency masks;
     if (earlier.queue != queue) {
@@ -68,4 +68,4 @@ Dependency masks_for(const Conflict& conflict, const Grants& entry, QueueIndex q
     return masks;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/tracker/tracker.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Whether the checker calls an unsafe conflict a hazard. Otherwise it may not be one at all: the
 /// accesses are only possible, or both atomic.
@@ -11,7 +11,7 @@ bool is_certain(const Conflict& conflict);
 
 /// The narrowest masks that cover the conflict, in a dependency that names no resource. Without
 /// source stages, no barrier on the later access's queue can do it.
-Dependency masks_for(const Conflict& conflict, const Grants& entry, QueueIndex queue);
+Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, QueueIndex queue);
 
 /// Whether a dependency makes something visible to reads by the host.
 bool serves_host_read(const Dependency& dependency);
@@ -19,4 +19,4 @@ bool serves_host_read(const Dependency& dependency);
 /// Adds what a barrier before `use` must name as its destination.
 void add_destination(Dependency& dependency, const Use& use);
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 #include "sync/rules/scopes.h"
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Counts commands and host events through the whole trace, from 1.
 using Time = std::uint32_t;
@@ -24,14 +24,14 @@ struct Origin {
 
 /// A dependency that covered one access in particular: a barrier on its range, a dependency of its
 /// subpass, or the wait for its acquire.
-struct Mark {
+struct AccessGuarantee {
     QueueIndex queue = 0;
     Time time = 0;
     StageSet after = 0; ///< later work of the queue in these stages follows the access
     StageSet chain = 0; ///< a later dependency with one of these as a source follows it too
     bool available = false;
     AccessPairs visible;
-    bool operator==(const Mark&) const = default;
+    bool operator==(const AccessGuarantee&) const = default;
 };
 
 struct PastAccess {
@@ -51,10 +51,10 @@ struct PastAccess {
     bool aliased = false;  ///< made through another resource in the same memory
     bool dead = false;
     bool met_no_hazard = false;
-    std::vector<Mark> marks;
+    std::vector<AccessGuarantee> marks;
 
     [[nodiscard]] bool is_transition() const { return writes && stage == no_stage; }
     bool operator==(const PastAccess&) const = default;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

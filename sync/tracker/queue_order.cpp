@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 
-void Timeline::History::add(std::uint64_t value, Clock clock) {
+void QueueOrder::History::add(std::uint64_t value, Clock clock) {
     // Keeps memory bounded in a program that never waits. A wait for something older than this is
     // credited with the oldest that is left, which can hide a hazard but never invents one.
     constexpr std::size_t max_entries = 4096;
@@ -16,29 +16,29 @@ void Timeline::History::add(std::uint64_t value, Clock clock) {
     }
 }
 
-const Clock* Timeline::History::first_from(std::uint64_t value) const {
+const Clock* QueueOrder::History::first_from(std::uint64_t value) const {
     const auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                             [&](const auto& row) { return row.first < value; });
     return entry == entries_.end() ? nullptr : &entry->second;
 }
 
-const Clock* Timeline::History::last_up_to(std::uint64_t value) const {
+const Clock* QueueOrder::History::last_up_to(std::uint64_t value) const {
     const auto after = std::partition_point(entries_.begin(), entries_.end(),
                                             [&](const auto& row) { return row.first <= value; });
     return after == entries_.begin() ? nullptr : &std::prev(after)->second;
 }
 
-void Timeline::History::drop_before(std::uint64_t value) {
+void QueueOrder::History::drop_before(std::uint64_t value) {
     while (!entries_.empty() && entries_.front().first < value) {
         entries_.pop_front();
     }
 }
 
-void Timeline::submitted(const Submission& submission, Clock finished) {
+void QueueOrder::submitted(const Submission& submission, Clock finished) {
     submissions_[submission.queue].add(submission.serial, std::move(finished));
 }
 
-void Timeline::host_wait(const HostWait& wait) {
+void QueueOrder::host_wait(const HostWait& wait) {
     ++host_version_;
     for (const QueuePoint& point : wait.work) {
         History& history = submissions_[point.queue];
@@ -64,8 +64,8 @@ void Timeline::host_wait(const HostWait& wait) {
     }
 }
 
-std::optional<Reuse> Timeline::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue,
-                                      Origin origin) {
+std::optional<Reuse> QueueOrder::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue,
+                                        Origin origin) {
     if (objects_.get(op.semaphore).timeline) {
         timelines_[op.semaphore].add(op.value, std::move(signal.clock));
         return std::nullopt;
@@ -80,7 +80,8 @@ std::optional<Reuse> Timeline::signal(const SemaphoreOp& op, Signal signal, Queu
                  "keep one such semaphore for each swapchain image, chosen by the acquired index"};
     } else if (const auto wait = waits_.extract(op.semaphore)) {
         const PendingWait& last = wait.mapped();
-        const Mark mark{.queue = last.queue, .time = last.time, .chain = last.stages | no_stage};
+        const AccessGuarantee mark{
+            .queue = last.queue, .time = last.time, .chain = last.stages | no_stage};
         const Clock& known = queue == presentation_engine ? host_ : signal.clock;
         if (last.queue != queue && !known.follows(mark)) {
             reuse = {last.origin, "the wait for its last signal may not have run yet",
@@ -91,7 +92,7 @@ std::optional<Reuse> Timeline::signal(const SemaphoreOp& op, Signal signal, Queu
     return reuse;
 }
 
-Signal Timeline::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Origin origin) {
+Signal QueueOrder::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Origin origin) {
     const Semaphore& semaphore = objects_.get(op.semaphore);
     if (semaphore.timeline) {
         const Clock* clock = op.value > semaphore.initial_value
@@ -104,7 +105,7 @@ Signal Timeline::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Origin
     return signal ? std::move(signal.mapped().first) : Signal{};
 }
 
-Clock Timeline::present(const Present& present, Origin origin) {
+Clock QueueOrder::present(const Present& present, Origin origin) {
     acquires_.erase(present.image);
     Clock clock = host_;
     for (const SemaphoreId semaphore : present.waits) {
@@ -117,14 +118,14 @@ Clock Timeline::present(const Present& present, Origin origin) {
     return presents_[present.image] = clock;
 }
 
-Clock Timeline::acquire(ImageId image) {
+Clock QueueOrder::acquire(ImageId image) {
     std::erase_if(present_waits_,
                   [&](const auto& entry) { return entry.second.presented == image; });
     auto last = presents_.extract(image);
     return acquires_[image] = last ? std::move(last.mapped()) : Clock{};
 }
 
-void Timeline::forget(ObjectId id) {
+void QueueOrder::forget(ObjectId id) {
     const auto semaphore = static_cast<SemaphoreId>(id);
     timelines_.erase(semaphore);
     signalled_.erase(semaphore);
@@ -136,4 +137,4 @@ void Timeline::forget(ObjectId id) {
     acquires_.erase(static_cast<ImageId>(id));
 }
 
-} // namespace barrier
+} // namespace barrier::sync

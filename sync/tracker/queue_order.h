@@ -6,7 +6,7 @@
 
 #include "sync/tracker/clock.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// What a wait on a semaphore gets.
 struct Signal {
@@ -21,9 +21,9 @@ struct Reuse {
     std::string_view fix;
 };
 
-class Timeline {
+class QueueOrder {
 public:
-    explicit Timeline(const Objects& objects) : objects_(objects) {}
+    explicit QueueOrder(const Objects& objects) : objects_(objects) {}
 
     /// All that the host has seen finish.
     [[nodiscard]] const Clock& host() const { return host_; }
@@ -80,4 +80,4 @@ private:
     std::unordered_map<ImageId, Clock> acquires_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

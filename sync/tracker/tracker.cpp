@@ -3,11 +3,11 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 Tracker::Tracker(const Objects& objects, Contract contract, TrackerListener& listener)
     : objects_(objects), contract_(contract), listener_(listener), memory_(objects),
-      timeline_(objects) {}
+      queue_order_(objects) {}
 
 void Tracker::tick() {
     if (++now_ >= 0x7ffffff0) {
@@ -22,7 +22,7 @@ void Tracker::grant_everything(Clock clock, Stage stages) {
 }
 
 Clock Tracker::finished_work(StageSet stages) {
-    Clock clock = timeline_.host();
+    Clock clock = queue_order_.host();
     grants().chain_into(clock, stages);
     for (const Clock::Part part : {Clock::Done, Clock::Chained, Clock::Available}) {
         clock.stamp(queue_, part, stages, now_ + 1);
@@ -37,20 +37,20 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
     }
     queue_ = entry->second;
     const bool isolated = contract_ == Contract::Isolated;
-    const std::uint64_t version = timeline_.host_version();
+    const std::uint64_t version = queue_order_.host_version();
     const bool host_saw_more = std::exchange(queues_[queue_].host_version, version) != version;
     Clock start = isolated ? finished_work(device_stages) : Clock{};
     tick();
     if (isolated || host_saw_more) {
-        start.join(timeline_.host());
+        start.join(queue_order_.host());
         grant_everything(std::move(start), Stage::AllCommands);
     }
     for (const SemaphoreOp& op : submission.waits) {
         const Stage stages = isolated ? Stage::AllCommands : op.stages;
-        Signal signal = timeline_.wait(op, queue_, now_, origin);
+        Signal signal = queue_order_.wait(op, queue_, now_, origin);
         if (signal.acquired != ImageId::None) {
             const StageSet after = destination_stages(stages);
-            const Mark mark{queue_, now_, after, after};
+            const AccessGuarantee mark{queue_, now_, after, after};
             end_presentation(signal.acquired, &mark);
         }
         grant_everything(std::move(signal.clock), stages);
@@ -73,11 +73,12 @@ void Tracker::end_submission(const Submission& submission, const Origin& origin)
         signalled.join(clock);
         signal(op, {std::move(clock)}, queue_, origin);
     }
-    timeline_.submitted(submission, finished_work(device_stages));
+    queue_order_.submitted(submission, finished_work(device_stages));
 }
 
 void Tracker::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, const Origin& origin) {
-    if (const std::optional<Reuse> reuse = timeline_.signal(op, std::move(signal), queue, origin)) {
+    if (const std::optional<Reuse> reuse =
+            queue_order_.signal(op, std::move(signal), queue, origin)) {
         listener_.on_fault({.kind = HazardKind::SemaphoreReuse,
                             .object = object_id(op.semaphore),
                             .earlier = reuse->earlier,
@@ -139,4 +140,4 @@ void Tracker::finish() {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 #include "sync/tracker/memory_state.h"
 #include "sync/tracker/queue_order.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// Two accesses to the same memory, at least one of them a write.
 struct Conflict {
@@ -15,7 +15,7 @@ struct Conflict {
     const Resource& resource;
     Span span;
     HazardKind kind;
-    Verdict verdict;
+    Ordering verdict;
     const Dependency* transition = nullptr; ///< if the later access is one
     bool on_queue = true;                   ///< false for the host and for presentation
 };
@@ -74,16 +74,16 @@ public:
 
     /// Makes the tracker keep what planned_transition() and entry_grants() need.
     void keep_entry_grants() { keeps_entry_ = true; }
-    [[nodiscard]] const Grants& entry_grants() const { return entry_; }
+    [[nodiscard]] const QueueGuarantees& entry_grants() const { return entry_; }
     [[nodiscard]] QueueIndex queue() const { return queue_; }
-    [[nodiscard]] const Clock& host_clock() const { return timeline_.host(); }
+    [[nodiscard]] const Clock& host_clock() const { return queue_order_.host(); }
     MemoryState& memory() { return memory_; }
 
 private:
     struct QueueState {
         std::uint32_t family = 0;
         std::uint64_t host_version = 0;
-        Grants grants;
+        QueueGuarantees grants;
         Clock signalled; ///< a signal follows those of the queue's earlier submissions
     };
 
@@ -91,13 +91,13 @@ private:
     struct Source {
         Time time = 0;
         StageSet stages = 0;
-        const Grants* grants = nullptr;
+        const QueueGuarantees* grants = nullptr;
     };
 
     struct EventState {
         Time time = 0; ///< 0 if the host set it
         StageSet stages = 0;
-        Grants grants;
+        QueueGuarantees grants;
     };
 
     struct Subpass {
@@ -118,7 +118,7 @@ private:
 
     // tracker.cpp
     void tick();
-    Grants& grants() { return queues_[queue_].grants; }
+    QueueGuarantees& grants() { return queues_[queue_].grants; }
     void grant_everything(Clock clock, Stage stages);
     Clock finished_work(StageSet stages);
     void signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, const Origin& origin);
@@ -160,20 +160,20 @@ private:
     void output(const Output& output, const Origin& origin);
     void present(const Present& present, const Origin& origin);
     void acquire(const Acquire& acquire, const Origin& origin);
-    void end_presentation(ImageId image, const Mark* wait);
+    void end_presentation(ImageId image, const AccessGuarantee* wait);
 
     const Objects& objects_;
     Contract contract_;
     TrackerListener& listener_;
     MemoryState memory_;
-    Timeline timeline_;
+    QueueOrder queue_order_;
     Time now_ = 0;
 
     std::unordered_map<QueueId, QueueIndex> queue_indices_;
     std::vector<QueueState> queues_;
     QueueIndex queue_ = 0;
     bool keeps_entry_ = false;
-    Grants entry_;
+    QueueGuarantees entry_;
 
     std::uint32_t pass_ = 0;
     bool in_subpass_ = false;
@@ -187,7 +187,7 @@ private:
     Time last_change_ = 0;
     bool in_draw_ = false;
     std::vector<Checked> checked_;
-    std::vector<Grant> promised_; ///< by the current barrier
+    std::vector<QueueGuarantee> promised_; ///< by the current barrier
 };
 
-} // namespace barrier
+} // namespace barrier::sync

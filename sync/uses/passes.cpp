@@ -6,7 +6,7 @@
 #include "format/formats.h"
 #include "sync/uses/pipelines.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// The layers of a view that a pass renders to.
@@ -189,4 +189,4 @@ void PassUses::end(std::vector<Use>& uses) {
     targets_.clear();
 }
 
-} // namespace barrier
+} // namespace barrier::sync

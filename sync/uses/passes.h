@@ -3,7 +3,7 @@
 
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class PassUses {
 public:
@@ -32,4 +32,4 @@ private:
     std::vector<Target> targets_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

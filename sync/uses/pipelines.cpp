@@ -5,7 +5,7 @@
 
 #include "format/formats.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// An array of more elements is a table.
@@ -361,4 +361,4 @@ bool PipelineUses::append_addresses(const ShaderContext& context, const Bindings
     return true;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

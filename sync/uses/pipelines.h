@@ -1,11 +1,11 @@
 // The accesses that a pipeline's shaders make through their bind groups and device addresses.
 #pragma once
 
-#include "sync/uses/rays.h"
 #include "sync/shaders/uses.h"
+#include "sync/uses/rays.h"
 #include "sync/uses/table_candidates.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// The use of all that a view shows, without a stage or an access.
 Use view_use(const Objects& objects, ImageViewId view_id, Layout layout);
@@ -66,4 +66,4 @@ private:
     Stage converting_{};
 };
 
-} // namespace barrier
+} // namespace barrier::sync

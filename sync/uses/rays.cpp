@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 void add_range(const BufferRange& range, Use use, std::vector<Use>& uses) {
@@ -130,4 +130,4 @@ void RayUses::read_tables(const TraceRays& rays, std::vector<Use>& uses) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -3,7 +3,7 @@
 
 #include "sync/uses/stored_addresses.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class RayUses {
 public:
@@ -35,4 +35,4 @@ private:
     std::unordered_map<StructureId, Instanced> instanced_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::uint64_t address_bytes = 8;
@@ -97,4 +97,4 @@ void StoredAddresses::forget(ObjectId dead) {
     words_.erase(words_.lower_bound({dead, 0}), words_.upper_bound({dead, UINT64_MAX}));
 }
 
-} // namespace barrier
+} // namespace barrier::sync

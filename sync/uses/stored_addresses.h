@@ -5,7 +5,7 @@
 
 #include "sync/uses/uses.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class StoredAddresses {
 public:
@@ -33,4 +33,4 @@ private:
     bool sees_host_ = false;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Bounds the memory, also of the summaries of groups that have died.
@@ -61,4 +61,4 @@ const std::vector<Descriptor>& TableCandidates::summary(BindGroupId group, std::
     return entry->second;
 }
 
-} // namespace barrier
+} // namespace barrier::sync

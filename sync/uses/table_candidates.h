@@ -4,7 +4,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 class TableCandidates {
 public:
@@ -22,4 +22,4 @@ private:
     std::size_t held_ = 0;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -6,7 +6,7 @@
 #include "sync/uses/passes.h"
 #include "sync/uses/pipelines.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 constexpr std::uint64_t draw_argument_bytes = 16;
@@ -37,7 +37,7 @@ Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, 
     const Extent3 whole = mip_extent(image, layers.mip, layers.aspects);
     const auto end = [](std::int32_t from, std::uint32_t size, std::uint32_t limit) {
         const std::int64_t to = std::int64_t{from} + size;
-        return to >= limit ? Box::far : static_cast<std::int32_t>(to);
+        return to >= limit ? Box::edge : static_cast<std::int32_t>(to);
     };
     return {.image = image.id,
             .range = to_range(layers),
@@ -324,4 +324,4 @@ void UseFinder::forget(const Retire& retire) {
     }
 }
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -5,7 +5,7 @@
 
 #include "format/objects.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 enum class Grade : std::uint8_t {
     Exact,   ///< a copy or a clear touches just this
@@ -18,9 +18,9 @@ enum class Role : std::uint8_t { Command, Load, Attachment, Resolve, Store };
 
 /// Texels from `from` up to `to`. The default is all of a subresource, whatever its size.
 struct Box {
-    static constexpr std::int32_t far = 0x7fffffff;
+    static constexpr std::int32_t edge = 0x7fffffff;
     Offset3 from{};
-    Offset3 to{far, far, far};
+    Offset3 to{edge, edge, edge};
 
     [[nodiscard]] bool overlaps(const Box& other) const {
         return from.x < other.to.x && other.from.x < to.x && from.y < other.to.y &&
@@ -84,4 +84,4 @@ private:
     std::unique_ptr<State> state_;
 };
 
-} // namespace barrier
+} // namespace barrier::sync

@@ -72,7 +72,7 @@ protected:
         run_check(options);
         std::string text = read_file(folder / "out.sarif");
         std::replace(text.begin(), text.end(), '\n', ' ');
-        return single_spaced(text);
+        return report::single_spaced(text);
     }
 
     TempFolder folder;
@@ -193,8 +193,10 @@ TEST_F(CheckCommand, ABadBaselineIsRefusedAndLeftAlone) {
 
 TEST(FindingKeys, LeaveOutIdsAddressesLinesAndVersions) {
     const auto key = [](const std::string& resource, const std::string& pipeline) {
-        const Party draw{"draw", "", pipeline, {{.module = "/lib/libgl.so.1.2", .offset = 64}}};
-        return keys_of(std::vector<Hazard>{{.resource = resource, .later = draw}})[0].text;
+        const sync::Party draw{
+            "draw", "", pipeline, {{.module = "/lib/libgl.so.1.2", .offset = 64}}};
+        return report::keys_of(std::vector<sync::Hazard>{{.resource = resource, .later = draw}})[0]
+            .text;
     };
     EXPECT_EQ(key("image 8", "pipeline 22"), "read-after-write | draw in libgl.so");
     EXPECT_EQ(key("cascade 2", "0x55d0c0ffee00 blur"),

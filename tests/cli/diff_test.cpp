@@ -6,9 +6,10 @@ namespace {
 class Diff : public WithTrace {
 protected:
     std::string write_frame(const char* subfolder, const char* name, std::uint32_t pixel) {
-        OutputData output = image_output(Format::R8G8B8A8Unorm, 2, 1, std::vector{0U, pixel});
+        replay::OutputData output =
+            image_output(Format::R8G8B8A8Unorm, 2, 1, std::vector{0U, pixel});
         output.name = name;
-        return write_output(folder / subfolder, output);
+        return replay::write_output(folder / subfolder, output);
     }
 };
 

@@ -36,8 +36,8 @@ template <class T> std::vector<std::uint8_t> bytes_of(const std::vector<T>& valu
 }
 
 template <class T>
-OutputData image_output(Format format, std::uint32_t width, std::uint32_t height,
-                        const std::vector<T>& values) {
+replay::OutputData image_output(Format format, std::uint32_t width, std::uint32_t height,
+                                const std::vector<T>& values) {
     return {"image", format, {width, height, 1}, 1, bytes_of(values)};
 }
 

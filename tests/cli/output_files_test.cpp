@@ -9,8 +9,8 @@ namespace {
 
 template <class T> std::vector<std::uint8_t> stored_samples(Format format, std::vector<T> texel) {
     const TempFolder folder;
-    const auto file = write_output(folder.path(), image_output(format, 1, 1, texel));
-    return std::get<Picture>(read_output(file)).bytes;
+    const auto file = replay::write_output(folder.path(), image_output(format, 1, 1, texel));
+    return std::get<replay::Picture>(replay::read_output(file)).bytes;
 }
 
 TEST(OutputFiles, PutChannelsInTheOrderOfRgba) {
@@ -43,10 +43,12 @@ TEST(OutputFiles, ReadBackUnchangedInEveryFormat) {
             continue;
         }
         for_each_flag(aspects_of(format), [&](Aspect aspect) {
-            OutputData output{std::string(row.name), aspect_format(format, aspect), {5, 9, 1}, 2};
+            replay::OutputData output{
+                std::string(row.name), aspect_format(format, aspect), {5, 9, 1}, 2};
             output.bytes.resize(packed_size(format, aspect, output.extent, output.layers));
             std::generate(output.bytes.begin(), output.bytes.end(), std::ref(random));
-            EXPECT_TRUE(read_output(write_output(folder.path(), output)) == content_of(output))
+            EXPECT_TRUE(replay::read_output(replay::write_output(folder.path(), output)) ==
+                        replay::content_of(output))
                 << row.name;
         });
     }
@@ -61,8 +63,8 @@ TEST(OutputFiles, KeepEveryBitOfFormatsWithoutPadding) {
         for (std::size_t bit = 0; bit < zeros.size() * 8; ++bit) {
             std::vector<std::uint8_t> texel = zeros;
             texel[bit / 8] = 1U << (bit % 8);
-            EXPECT_FALSE(content_of(image_output(format, 1, 1, texel)) ==
-                         content_of(image_output(format, 1, 1, zeros)))
+            EXPECT_FALSE(replay::content_of(image_output(format, 1, 1, texel)) ==
+                         replay::content_of(image_output(format, 1, 1, zeros)))
                 << to_string(format) << " bit " << bit;
         }
     }
@@ -71,7 +73,8 @@ TEST(OutputFiles, KeepEveryBitOfFormatsWithoutPadding) {
 TEST(OutputFiles, GetTheExtensionOfTheirKindInAFolderMadeForThem) {
     const TempFolder folder;
     const auto written = [&](Format format) {
-        return write_output(folder / "a" / "b", image_output(format, 1, 1, std::vector{0.0F}));
+        return replay::write_output(folder / "a" / "b",
+                                    image_output(format, 1, 1, std::vector{0.0F}));
     };
     EXPECT_EQ(written(Format::R8G8B8A8Unorm), folder / "a/b/image.png");
     EXPECT_EQ(written(Format::R32Sfloat), folder / "a/b/image.exr");
@@ -80,19 +83,19 @@ TEST(OutputFiles, GetTheExtensionOfTheirKindInAFolderMadeForThem) {
 
 TEST(OutputFiles, NeverLandOutsideTheirFolder) {
     const TempFolder folder;
-    EXPECT_THROW(write_output(folder / "out", {.name = "../escaped"}), BadInput);
+    EXPECT_THROW(replay::write_output(folder / "out", {.name = "../escaped"}), BadInput);
 }
 
 TEST(OutputFiles, ACutOffImageIsRefused) {
     const TempFolder folder;
     for (const Format format : {Format::R8G8B8A8Unorm, Format::R32Sfloat}) {
-        const auto file =
-            write_output(folder.path(), image_output(format, 2, 2, std::vector{1, 2, 3, 4}));
+        const auto file = replay::write_output(folder.path(),
+                                               image_output(format, 2, 2, std::vector{1, 2, 3, 4}));
         const std::string bytes = read_file(file);
         // A PNG's last 20 bytes are checksums and its end mark.
         for (std::size_t size = 0; size + 20 < bytes.size(); ++size) {
             write_file(file, bytes.substr(0, size));
-            EXPECT_THROW(read_output(file), BadInput) << file << ' ' << size;
+            EXPECT_THROW(replay::read_output(file), BadInput) << file << ' ' << size;
         }
     }
 }

@@ -11,29 +11,29 @@ namespace barrier {
 namespace {
 
 TEST(Isolation, ACrashAHangAndAnErrorEachCostOnlyTheirOwnJob) {
-    const auto job = [](std::size_t index) -> JobResult {
+    const auto job = [](std::size_t index) -> replay::JobResult {
         const rlimit no_core_file{};
         setrlimit(RLIMIT_CORE, &no_core_file);
         switch (index) {
         case 0: std::abort();
-        case 1: return {Outcome::Failed, std::to_string(pause())};
+        case 1: return {replay::Outcome::Failed, std::to_string(pause())};
         case 2: throw Unavailable("no device");
         case 3: throw BadInput("no trace");
         case 4: _exit(0);
-        default: return {Outcome::Passed, std::string(1 << 17, 'x')};
+        default: return {replay::Outcome::Passed, std::string(1 << 17, 'x')};
         }
     };
-    std::vector<Outcome> outcomes(6);
+    std::vector<replay::Outcome> outcomes(6);
     std::vector<std::string> messages(6);
-    std::vector<Job> jobs(6);
+    std::vector<replay::Job> jobs(6);
     for (std::size_t index = 0; index < jobs.size(); ++index) {
         jobs[index] = {[=] { return job(index); }, std::chrono::seconds(index == 1 ? 1 : 60)};
     }
-    run_isolated(jobs, 2, [&](std::size_t index, const JobResult& result) {
+    replay::run_isolated(jobs, 2, [&](std::size_t index, const replay::JobResult& result) {
         outcomes.at(index) = result.outcome;
         messages.at(index) = result.message;
     });
-    using enum Outcome;
+    using enum replay::Outcome;
     EXPECT_THAT(outcomes, ElementsAre(Crashed, TimedOut, CantRun, Failed, Crashed, Passed));
     EXPECT_THAT(messages, ElementsAre(HasSubstr("Abort"), HasSubstr("1 s"), "no device", "no trace",
                                       HasSubstr("ended early"), testing::SizeIs(1 << 17)));

@@ -68,7 +68,7 @@ TEST_F(Trim, KeptFramesStartFromWhatEarlierOnesLeft) {
     EXPECT_EQ(replayed.status, 0) << replayed.out;
     using Bytes = std::vector<std::uint8_t>;
     const auto output = [&](const char* name) {
-        return std::get<Bytes>(read_output(folder / "out" / name));
+        return std::get<Bytes>(replay::read_output(folder / "out" / name));
     };
     EXPECT_EQ(output("lights.bin"), bytes_of(std::vector{13, 13}));
     EXPECT_EQ(output("lights-0002.bin"), bytes_of(std::vector{14, 14}));

@@ -3,7 +3,7 @@
 #include "sync/optimize.h"
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 /// A trace after optimize(), with the views of it that the tests need.
 struct Optimized {
@@ -47,4 +47,4 @@ private:
     }
 };
 
-} // namespace barrier
+} // namespace barrier::sync

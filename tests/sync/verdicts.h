@@ -9,7 +9,7 @@
 #include "sync/check.h"
 #include "tests/support/scenario/scenario.h"
 
-namespace barrier {
+namespace barrier::sync {
 
 inline void PrintTo(const Place& place, std::ostream* out) {
     *out << "submission " << place.serial << ", command " << place.command;
@@ -22,7 +22,7 @@ inline void PrintTo(const Scope& scope, std::ostream* out) {
 inline std::string listing(const std::vector<Record>& records) {
     TraceReader trace(records);
     std::string text;
-    list_trace(trace, false, [&](const std::string& line) { text += line + "\n"; });
+    report::list_trace(trace, false, [&](const std::string& line) { text += line + "\n"; });
     return text;
 }
 
@@ -61,4 +61,4 @@ inline Scope destination_of(const Dependency& masks) {
     return {masks.dst_stages, masks.dst_access};
 }
 
-} // namespace barrier
+} // namespace barrier::sync

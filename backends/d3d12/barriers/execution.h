@@ -6,7 +6,7 @@
 
 #include "backends/d3d12/runtime/api.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// A barrier whose resource pointers are still to be filled in.
 template <class T> struct Planned {
@@ -79,4 +79,4 @@ public:
     virtual void forget(const Resource& resource) = 0;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -4,10 +4,10 @@
 
 #include "format/error.h"
 
-#include "backends/d3d12/barriers/text.h"
 #include "backends/d3d12/barriers/planner.h"
+#include "backends/d3d12/barriers/text.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 class ExecutionLister final : public ExecutionSink {
@@ -98,4 +98,4 @@ void list_issued(TraceReader& reader, BarrierModel model,
     on_line(reader.complete() ? "end of trace" : "the trace is cut off here");
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

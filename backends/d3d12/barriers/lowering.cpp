@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 struct UsageRow {
@@ -242,4 +242,4 @@ std::vector<BarrierCall> lower_to_enhanced(std::vector<Change> changes, QueueKin
     });
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -5,7 +5,7 @@
 
 #include "backends/d3d12/barriers/execution.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Sends a resource through another state between two copies to it, for a runtime that lets them
 /// overlap.
@@ -14,4 +14,4 @@ std::vector<Change> keep_copies_apart(const std::vector<Change>& changes);
 std::vector<BarrierCall> lower_to_legacy(std::vector<Change> changes, QueueKind queue);
 std::vector<BarrierCall> lower_to_enhanced(std::vector<Change> changes, QueueKind queue);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

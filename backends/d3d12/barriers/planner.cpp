@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::uint64_t most_gathered_bytes = 64 << 20;
@@ -240,4 +240,4 @@ void plan(Planner& planner, const Record& record) {
                record);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

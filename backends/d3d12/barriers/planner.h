@@ -5,7 +5,7 @@
 
 #include "backends/d3d12/barriers/lowering.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 struct PlanOptions {
     bool legacy = false;
@@ -77,4 +77,4 @@ private:
 /// Gives the planner a record as a replay would, but for reading outputs.
 void plan(Planner& planner, const Record& record);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

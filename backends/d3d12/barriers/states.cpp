@@ -5,7 +5,7 @@
 
 #include "format/formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 using StepIndex = std::ptrdiff_t;
@@ -353,4 +353,4 @@ std::vector<Change> States::follow(std::span<const Step> steps, QueueKind queue)
     return PhaseFinder(usages_, queue, legacy_).run(steps);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

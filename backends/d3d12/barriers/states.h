@@ -7,7 +7,7 @@
 
 #include "backends/d3d12/translate/steps.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 struct Phase {
     Usage usage{};
@@ -60,4 +60,4 @@ private:
     std::unordered_map<const Resource*, std::vector<Usage>> usages_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

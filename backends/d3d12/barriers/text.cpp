@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 #define STATE(name)                                                                                \
@@ -155,4 +155,4 @@ std::string text_of(const Step& step) {
     return text;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

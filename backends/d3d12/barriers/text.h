@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/barriers/execution.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 std::string text_of(D3D12_RESOURCE_STATES states);
 std::string text_of(D3D12_BARRIER_SYNC sync);
@@ -17,4 +17,4 @@ std::string text_of(const Planned<D3D12_TEXTURE_BARRIER>& planned);
 /// The name of the Direct3D call that a step makes, and its resources.
 std::string text_of(const Step& step);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -1,6 +1,6 @@
 #include "backends/d3d12/device/batch.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::uint64_t upload_buffer_size = 1 << 20;
@@ -88,4 +88,4 @@ void Batch::reserve_descriptors(UINT views, UINT samplers) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

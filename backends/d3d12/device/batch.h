@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/device/memory.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 struct DescriptorRun {
     D3D12_CPU_DESCRIPTOR_HANDLE cpu{};
@@ -72,4 +72,4 @@ private:
     bool heaps_bound_ = false;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -8,7 +8,7 @@
 
 #include "backends/d3d12/device/device.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::chrono::seconds longest_wait{120};
@@ -180,4 +180,4 @@ std::vector<ValidationMessage> Device::messages() const {
     return messages;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

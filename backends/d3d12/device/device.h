@@ -4,7 +4,7 @@
 #include "backends/d3d12/barriers/execution.h"
 #include "backends/d3d12/runtime/loader.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Throws Unavailable if there is no runtime.
 std::vector<DeviceInfo> describe_devices();
@@ -60,4 +60,4 @@ inline D3D12_COMMAND_LIST_TYPE list_type(QueueKind queue) {
 
 void set_debug_name(ID3D12Object& object, const std::string& name);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

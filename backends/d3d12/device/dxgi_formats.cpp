@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/device/dxgi_formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 struct FormatRow {
@@ -128,4 +128,4 @@ DXGI_FORMAT shader_format(const Image& image, Format view, Aspect aspect) {
     return row_of(view).typed;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -5,7 +5,7 @@
 
 #include "backends/d3d12/runtime/api.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Of a render target, a depth target, a vertex attribute or a texel buffer.
 DXGI_FORMAT typed_format(Format format);
@@ -16,4 +16,4 @@ DXGI_FORMAT storage_format(const Image& image);
 /// In which a shader sees one aspect of a view.
 DXGI_FORMAT shader_format(const Image& image, Format view, Aspect aspect);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

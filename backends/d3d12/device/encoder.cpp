@@ -8,7 +8,7 @@
 #include "backends/d3d12/device/dxgi_formats.h"
 #include "backends/d3d12/device/encoder.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// A longer fill copies the same bytes again.
@@ -195,4 +195,4 @@ void Encoder::add(const Label& label) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -5,7 +5,7 @@
 #include "backends/d3d12/device/pipelines.h"
 #include "backends/d3d12/device/views.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 struct Delivery {
     MappedBuffer buffer;
@@ -76,4 +76,4 @@ private:
     std::size_t open_labels_ = 0;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

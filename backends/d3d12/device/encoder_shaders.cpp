@@ -8,7 +8,7 @@
 #include "backends/d3d12/device/encoder.h"
 #include "backends/d3d12/device/fixed_function.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 using Vector = std::array<std::uint32_t, 4>;
@@ -267,4 +267,4 @@ void Encoder::add(const DrawCall& call) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

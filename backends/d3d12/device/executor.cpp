@@ -1,6 +1,6 @@
 #include "backends/d3d12/device/executor.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// Bounds the memory of a trace that never waits.
@@ -60,7 +60,7 @@ void Executor::execute(const Execution& execution) {
                     *batches_.at(raw(execution.queue)).emplace_back(std::move(batch))->list());
 }
 
-void Executor::keep_while_in_use(Keepsakes dead) {
+void Executor::keep_while_in_use(KeepAlive dead) {
     if (!dead.empty()) {
         dying_.emplace_back(device_.submitted(), std::move(dead));
     }
@@ -73,13 +73,13 @@ void Executor::forget(const Resource& resource) {
     if (rules) {
         rules->forget(resource);
     }
-    Keepsakes dead;
+    KeepAlive dead;
     shared_.memory.forget(resource, dead);
     keep_while_in_use(std::move(dead));
 }
 
 void Executor::retire(const Retire& retire) {
-    Keepsakes dead;
+    KeepAlive dead;
     for (const ObjectId id : retire.objects) {
         shared_.memory.forget(static_cast<HeapId>(raw(id)));
         if (auto node = shared_.query_heaps.extract(static_cast<QueryPoolId>(raw(id)))) {
@@ -92,4 +92,4 @@ void Executor::retire(const Retire& retire) {
     keep_while_in_use(std::move(dead));
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

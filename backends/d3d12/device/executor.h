@@ -4,10 +4,10 @@
 #include <deque>
 
 #include "backends/d3d12/device/encoder.h"
-#include "backends/d3d12/rules/rules.h"
 #include "backends/d3d12/device/timer.h"
+#include "backends/d3d12/rules/rules.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 class Executor final : public ExecutionSink {
 public:
@@ -24,14 +24,14 @@ public:
 
 private:
     std::unique_ptr<Batch> next_batch(QueueKind queue);
-    void keep_while_in_use(Keepsakes dead);
+    void keep_while_in_use(KeepAlive dead);
 
     Device& device_;
     bool keeps_pipelines_;
     DeviceObjects shared_;
     /// By queue, oldest first.
     std::array<std::deque<std::unique_ptr<Batch>>, 3> batches_;
-    std::deque<std::pair<FenceValues, Keepsakes>> dying_;
+    std::deque<std::pair<FenceValues, KeepAlive>> dying_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -5,7 +5,7 @@
 #include "backends/d3d12/device/dxgi_formats.h"
 #include "backends/d3d12/device/fixed_function.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 struct FactorRow {
@@ -282,4 +282,4 @@ bool set_dynamic_state(ID3D12GraphicsCommandList& list, const RenderState& state
     return view.height > 0;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

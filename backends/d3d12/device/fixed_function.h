@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/barriers/execution.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// All of a pipeline state but its shaders, its root signature and its input layout.
 D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_fixed_function(const RenderState& state,
@@ -26,4 +26,4 @@ inline D3D12_RECT to_d3d12(Rect rect) {
             static_cast<LONG>(rect.y + std::int64_t{rect.height})};
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

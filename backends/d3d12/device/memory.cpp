@@ -3,7 +3,7 @@
 #include "backends/d3d12/device/dxgi_formats.h"
 #include "backends/d3d12/device/memory.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 D3D12_RESOURCE_DESC describe_buffer(std::uint64_t size, D3D12_RESOURCE_FLAGS flags) {
@@ -139,10 +139,10 @@ ID3D12Resource* Memory::get(const Resource& resource) {
     return found->second.resource.get();
 }
 
-void Memory::forget(const Resource& resource, Keepsakes& dead) {
+void Memory::forget(const Resource& resource, KeepAlive& dead) {
     if (auto node = allocations_.extract(&resource)) {
         dead.push_back(std::make_shared<Allocation>(std::move(node.mapped())));
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

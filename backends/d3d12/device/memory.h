@@ -3,10 +3,10 @@
 
 #include "backends/d3d12/device/device.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Objects that must outlive some work.
-using Keepsakes = std::vector<std::shared_ptr<void>>;
+using KeepAlive = std::vector<std::shared_ptr<void>>;
 
 /// A buffer that the host writes or reads.
 struct MappedBuffer {
@@ -26,7 +26,7 @@ public:
         return get(*bytes.buffer)->GetGPUVirtualAddress() + bytes.offset;
     }
 
-    void forget(const Resource& resource, Keepsakes& dead);
+    void forget(const Resource& resource, KeepAlive& dead);
     void forget(HeapId heap) { heaps_.erase(heap); }
 
 private:
@@ -43,4 +43,4 @@ private:
     std::unordered_map<const Resource*, Allocation> allocations_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

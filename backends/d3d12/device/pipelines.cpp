@@ -4,15 +4,15 @@
 #include <fmt/core.h>
 
 #include "backends/d3d12/shaders/blit.h"
+#include "backends/d3d12/shaders/cache.h"
 #include "backends/d3d12/shaders/hlsl.h"
 #include "backends/d3d12/shaders/hlsl_text.h"
-#include "backends/d3d12/shaders/cache.h"
 #include "format/error.h"
 
 #include "backends/d3d12/device/fixed_function.h"
 #include "backends/d3d12/device/pipelines.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 D3D12_DESCRIPTOR_RANGE_TYPE range_type(const Slot& slot) {
@@ -243,10 +243,10 @@ ID3D12CommandSignature* Pipelines::indirect(D3D12_INDIRECT_ARGUMENT_TYPE type,
     return signature.get();
 }
 
-void Pipelines::forget(PipelineId pipeline, Keepsakes& dead) {
+void Pipelines::forget(PipelineId pipeline, KeepAlive& dead) {
     if (auto node = programs_.extract(pipeline)) {
         dead.push_back(std::make_shared<Program>(std::move(node.mapped())));
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

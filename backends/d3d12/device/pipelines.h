@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/device/memory.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// For each stage, the root signature has a table of the three constant buffers and the views, in
 /// the order of the slots; and then one of the samplers, if there are any.
@@ -25,7 +25,7 @@ public:
 
     ID3D12CommandSignature* indirect(D3D12_INDIRECT_ARGUMENT_TYPE type, std::uint32_t stride);
 
-    void forget(PipelineId pipeline, Keepsakes& dead);
+    void forget(PipelineId pipeline, KeepAlive& dead);
 
 private:
     using Key = std::vector<std::uint32_t>;
@@ -52,4 +52,4 @@ private:
 /// That of the draw, or one that draws nothing.
 const DynamicState& dynamic_state_of(const Draw& draw, const Objects& objects);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

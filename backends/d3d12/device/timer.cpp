@@ -2,7 +2,7 @@
 
 #include "backends/d3d12/device/timer.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr UINT stamps_in_a_page = 1024;
@@ -62,4 +62,4 @@ GpuTimes Timer::times() const {
         device_.milliseconds_per_tick());
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -5,7 +5,7 @@
 
 #include "backends/d3d12/device/memory.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 class Timer {
 public:
@@ -37,4 +37,4 @@ private:
     ID3D12GraphicsCommandList* list_ = nullptr;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

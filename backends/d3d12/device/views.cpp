@@ -5,7 +5,7 @@
 #include "backends/d3d12/device/dxgi_formats.h"
 #include "backends/d3d12/device/views.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// Only an array view can start at a later layer. Shaders read it as a plain one all the same.
@@ -247,4 +247,4 @@ void Views::write_depth_target(const TextureView& view, bool read_only, Handle t
     device_->CreateDepthStencilView(memory_.get(*view.texture), &out, to);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

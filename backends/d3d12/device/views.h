@@ -3,7 +3,7 @@
 
 #include "backends/d3d12/device/memory.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 class Views {
 public:
@@ -25,4 +25,4 @@ private:
     Memory& memory_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

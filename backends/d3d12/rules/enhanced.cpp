@@ -7,7 +7,7 @@
 
 #include "backends/d3d12/barriers/text.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 #define SYNC(name) static_cast<UINT>(D3D12_BARRIER_SYNC_##name)
@@ -313,4 +313,4 @@ std::unique_ptr<ModelRules> make_enhanced_rules(Complaint report) {
     return std::make_unique<EnhancedRules>(std::move(report));
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

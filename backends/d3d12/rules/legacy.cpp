@@ -8,7 +8,7 @@
 
 #include "backends/d3d12/barriers/text.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr UINT written_states = D3D12_RESOURCE_STATE_RENDER_TARGET |
@@ -198,4 +198,4 @@ std::unique_ptr<ModelRules> make_legacy_rules(Complaint report) {
     return std::make_unique<LegacyRules>(std::move(report));
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -7,7 +7,7 @@
 
 #include "backends/d3d12/barriers/text.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 std::vector<std::uint32_t> subresources_of(const Resource& resource, const ImageRange& range) {
     std::vector<std::uint32_t> indices;
@@ -103,4 +103,4 @@ void RuleChecker::forget(const Resource& resource) {
     uses_.erase(&resource);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -8,7 +8,7 @@
 
 #include "backends/d3d12/barriers/execution.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Calls `report(id, resource, problem)` for what is wrong.
 using Complaint = std::function<void(const char* id, const Resource&, const std::string& problem)>;
@@ -62,4 +62,4 @@ private:
     std::unordered_map<const Resource*, QueueUses> uses_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -40,7 +40,7 @@
 #define BARRIER_STRUCT_CALL(result, method, ...) method(&(result)__VA_OPT__(, ) __VA_ARGS__)
 #endif
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Shares one reference to a COM object.
 template <class T> using Com = std::shared_ptr<T>;
@@ -86,4 +86,4 @@ template <class T> Com<T> query(IUnknown& object) {
     return try_create<T>([&](REFIID iid, void** out) { return object.QueryInterface(iid, out); });
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -8,7 +8,7 @@
 
 #include "backends/d3d12/runtime/api.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 struct Adapter {
     /// Without the barrier model, which only a device can tell.
@@ -42,4 +42,4 @@ Compilation compile_hlsl(const std::string& source, const char* profile);
 /// The user's folder for caches. Empty if there is none.
 std::filesystem::path cache_home();
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

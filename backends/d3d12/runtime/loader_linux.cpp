@@ -16,7 +16,7 @@
 
 #include "backends/d3d12/runtime/loader.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 namespace fs = std::filesystem;
@@ -188,4 +188,4 @@ fs::path cache_home() {
     return variable("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -10,7 +10,7 @@
 #include <d3dcompiler.h>
 #include <dxgi.h>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr const char* compiler_library = "d3dcompiler_47.dll";
@@ -81,4 +81,4 @@ std::filesystem::path cache_home() {
     return folder != nullptr ? folder : L"";
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

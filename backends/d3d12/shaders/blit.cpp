@@ -6,7 +6,7 @@
 
 #include "format/formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr const char* blit_template = R"(
@@ -108,4 +108,4 @@ std::string blit_pixel_shader(const Blit& blit) {
                                   : fmt::format("return {}{}", value, depth ? ".x" : "")));
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

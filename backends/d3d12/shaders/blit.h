@@ -5,7 +5,7 @@
 
 #include "backends/d3d12/translate/steps.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// What the pixel shader takes as its push constants.
 struct BlitConstants {
@@ -23,4 +23,4 @@ extern const char* const blit_vertex_shader;
 /// It reads a texture and a sampler at the first slot's register.
 std::string blit_pixel_shader(const Blit& blit);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

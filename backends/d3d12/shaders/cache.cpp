@@ -12,7 +12,7 @@
 
 #include "backends/d3d12/runtime/loader.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::size_t digest_size = 32;
@@ -86,4 +86,4 @@ std::string compile_cached(const std::string& source, const char* profile,
     return std::move(result.bytecode);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

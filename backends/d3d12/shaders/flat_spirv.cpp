@@ -9,7 +9,7 @@
 #include "backends/d3d12/translate/spirv_words.h"
 #include "format/error.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 using Words = std::vector<std::uint32_t>;
@@ -181,4 +181,4 @@ FlatSpirv flatten(const Shader& shader, const StageSlots& stage) {
     return {simplify(words, stage.shader), std::move(variables)};
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

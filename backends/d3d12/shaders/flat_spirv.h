@@ -2,7 +2,7 @@
 
 #include "backends/d3d12/shaders/hlsl.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 inline constexpr std::uint32_t element_bits = 20;
 
@@ -16,4 +16,4 @@ struct FlatSpirv {
 
 FlatSpirv flatten(const Shader& shader, const StageSlots& stage);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -6,7 +6,7 @@
 
 #include "backends/d3d12/translate/slots.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Inputs that Direct3D has no system value for come to SPIRV-Cross as these locations.
 enum : std::uint32_t {
@@ -62,4 +62,4 @@ using Varyings = std::map<std::uint32_t, Varying>;
 /// fills in the varyings, and its vertex shader then takes them.
 void add_entry_point(CrossShader& shader, ShaderStage stage, Varyings& varyings);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -7,7 +7,7 @@
 #include "backends/d3d12/shaders/flat_spirv.h"
 #include "format/error.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 class Cross {
@@ -136,4 +136,4 @@ CrossShader cross_compile(const Shader& shader, const StageSlots& stage) {
     return result;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -6,7 +6,7 @@
 #include "backends/d3d12/shaders/hlsl_text.h"
 #include "format/error.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::string_view location_semantic = "TEXCOORD";
@@ -214,4 +214,4 @@ void add_entry_point(CrossShader& shader, ShaderStage stage, Varyings& varyings)
                         inputs.members.empty() ? "" : "Given given", body);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

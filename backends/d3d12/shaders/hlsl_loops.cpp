@@ -2,7 +2,7 @@
 
 #include "backends/d3d12/shaders/hlsl_text.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 namespace {
 
@@ -41,4 +41,4 @@ void guard_loops(CrossShader& shader) {
     shader.code = std::move(code);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -10,7 +10,7 @@
 #include "backends/d3d12/shaders/hlsl_text.h"
 #include "format/error.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::size_t most_constant_vectors = 4096;
@@ -252,4 +252,4 @@ void bind_resources(CrossShader& shader, const StageSlots& stage) {
     code = head + declarations + code;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 inline std::vector<std::string> lines_of(std::string_view text) {
     std::vector<std::string> lines;
@@ -45,4 +45,4 @@ inline std::string cut_definition(std::string& text, const std::string& start) {
     return definition + '\n';
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -6,7 +6,7 @@
 
 #include "format/reflect.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// The first that an access has decides. All others are those of shaders.
@@ -32,13 +32,13 @@ constexpr std::pair<Stage, Stage> joined_stages[] = {
     {Stage::Blit | Stage::Clear | Stage::Resolve, Stage::Copy},
 };
 
-Usage usage_of(const Use& use, const Operation& op) {
+Usage usage_of(const sync::Use& use, const Operation& op) {
     const auto* build = std::get_if<BuildStructure>(&op);
     if (build != nullptr && use.buffer == build->scratch.buffer &&
         use.bytes.offset == build->scratch.offset) {
         return Usage::Unordered;
     }
-    if (use.role == Role::Attachment && use.layout == Layout::DepthStencilReadOnly) {
+    if (use.role == sync::Role::Attachment && use.layout == Layout::DepthStencilReadOnly) {
         return Usage::DepthRead;
     }
     for (const auto& [access, usage] : usage_of_access) {
@@ -51,7 +51,7 @@ Usage usage_of(const Use& use, const Operation& op) {
                                                 : Usage::NonPixelRead;
 }
 
-Stage stage_of(const Use& use) {
+Stage stage_of(const sync::Use& use) {
     for (const auto& [group, stage] : joined_stages) {
         if (any(use.stage & group)) {
             return stage;
@@ -66,7 +66,7 @@ void Translator::add_refused(const Command& command, const std::string& reason) 
     std::deque<Bytes> buffers;
     std::deque<TextureView> views;
     std::vector<Input> inputs;
-    for (const Use& use : use_finder_.uses(command)) {
+    for (const sync::Use& use : use_finder_.uses(command)) {
         const Usage usage = usage_of(use, command.op);
         if (use.image != ImageId::None) {
             TextureView& view = views.emplace_back(TextureView{&resources_.get(use.image)});
@@ -80,10 +80,11 @@ void Translator::add_refused(const Command& command, const std::string& reason) 
                 resources_.bytes(use.buffer, use.bytes.offset, use.bytes.size));
             inputs.push_back({touch(bytes, usage, stage_of(use)), &bytes});
         }
-        inputs.back().touch.race = race_of(use.grade != Grade::Possible, use.writes, use.atomic);
+        inputs.back().touch.race =
+            race_of(use.grade != sync::Grade::Possible, use.writes, use.atomic);
     }
     std::vector<Touch> touches = separate(inputs);
     emit(Refused{type_name(command.op), reason}, std::move(touches));
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -9,7 +9,7 @@
 #include "format/error.h"
 #include "format/formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// Views count elements in 32 bits, and vkd3d their bytes too.
@@ -170,4 +170,4 @@ void Resources::erase(ObjectId id) {
     resources_.erase(id);
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -9,7 +9,7 @@
 
 #include "format/objects.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 inline constexpr std::uint64_t placement_alignment = 64 << 10;
 inline constexpr std::uint64_t constants_alignment = 256;
@@ -98,4 +98,4 @@ private:
     std::vector<Bytes> fresh_;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

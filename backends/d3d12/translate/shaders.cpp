@@ -8,7 +8,7 @@
 
 #include "format/error.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::uint64_t largest_constants = 64 << 10;
@@ -311,4 +311,4 @@ void Translator::add(const Draw& draw) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -6,12 +6,12 @@
 
 #include <fmt/core.h>
 
+#include "backends/common/shader_interface.h"
 #include "backends/d3d12/translate/resources.h"
 #include "backends/d3d12/translate/spirv_words.h"
-#include "backends/common/shader_interface.h"
 #include "sync/shaders/uses.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// An index that only the device knows becomes a switch over the elements.
@@ -51,8 +51,8 @@ bool declares_arguments(const Shader& shader) {
     return found;
 }
 
-void add_slots(const BindingUse& use, const BindGroupLayout& layout, const std::string& shader,
-               std::vector<Slot>& slots) {
+void add_slots(const sync::BindingUse& use, const BindGroupLayout& layout,
+               const std::string& shader, std::vector<Slot>& slots) {
     const auto binding = std::ranges::find(layout.bindings, use.binding, &BindingLayout::binding);
     if (std::ranges::count(slot_kinds, binding->type,
                            &std::pair<DescriptorType, SlotKind>::first) == 0) {
@@ -110,7 +110,7 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
         result.constant_bytes = std::max(result.constant_bytes, range.offset + range.size);
     }
     check_shader_interface(pipeline, objects);
-    std::vector<BindingUse> writes;
+    std::vector<sync::BindingUse> writes;
     for (const PipelineShader& shader : pipeline.shaders) {
         const std::string name = shader_text(shader, pipeline.id, objects);
         if (!any(shader.stage &
@@ -118,14 +118,14 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
             refuse(name + ": it has only vertex, fragment and compute shaders");
         }
         const Shader& code = objects.get(shader.shader);
-        const ShaderUses uses = shader_uses(code, shader);
+        const sync::ShaderUses uses = sync::shader_uses(code, shader);
         if (!uses.addresses.empty()) {
             refuse("buffer device addresses, which " + name + " uses");
         }
         result.reads_arguments |= declares_arguments(code);
         result.input_locations |= shader.stage == ShaderStage::Vertex ? uses.input_locations : 0;
         StageSlots& stage = result.stages.emplace_back(StageSlots{shader});
-        for (const BindingUse& use : uses.bindings) {
+        for (const sync::BindingUse& use : uses.bindings) {
             add_slots(use, objects.get(layout.groups.at(use.set)), name, stage.slots);
             if (use.writes) {
                 writes.push_back(use);
@@ -134,7 +134,7 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
     }
     for (StageSlots& stage : result.stages) {
         for (Slot& slot : stage.slots) {
-            slot.unordered = std::ranges::any_of(writes, [&](const BindingUse& use) {
+            slot.unordered = std::ranges::any_of(writes, [&](const sync::BindingUse& use) {
                 return use.set == slot.set && use.binding == slot.binding &&
                        use.element.value_or(slot.element) == slot.element;
             });
@@ -143,4 +143,4 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
     return result;
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -3,7 +3,7 @@
 
 #include "format/objects.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Every shader has these constant buffers, and its descriptors follow them.
 enum : std::uint32_t {
@@ -76,4 +76,4 @@ std::uint32_t dynamic_elements_before(const BindGroupLayout& layout, std::uint32
 /// Names a shader in a message.
 std::string shader_text(const PipelineShader& shader, PipelineId pipeline, const Objects& objects);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -4,7 +4,7 @@
 
 #include <spirv_cross/spirv.hpp>
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// Calls `visit(opcode, operands)` for each instruction of a valid module.
 template <class Words, class F> void for_each_instruction(Words& words, F visit) {
@@ -15,4 +15,4 @@ template <class Words, class F> void for_each_instruction(Words& words, F visit)
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

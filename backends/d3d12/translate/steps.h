@@ -9,7 +9,7 @@
 #include "backends/d3d12/translate/resources.h"
 #include "backends/d3d12/translate/slots.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 /// How a resource is accessed. Reads combine. Common is no access yet.
 enum class Usage : std::uint16_t {
@@ -32,11 +32,11 @@ enum class Usage : std::uint16_t {
     StructureWrite = 1 << 15
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12
 
-template <> inline constexpr bool barrier::is_flags<barrier::d3d12::Usage> = true;
+template <> inline constexpr bool barrier::is_flags<barrier::backends::d3d12::Usage> = true;
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 using barrier::operator|;
 using barrier::operator&;
@@ -249,4 +249,4 @@ struct Step {
     std::uint32_t position = 0;
 };
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -9,7 +9,7 @@
 
 #include "format/formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 Touch target_touch(const TextureView& view) {
@@ -260,4 +260,4 @@ void Translator::add(const BlitImage& command) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -9,7 +9,7 @@
 
 #include "format/formats.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::uint64_t row_alignment = 256;
@@ -267,4 +267,4 @@ void Translator::add(const CopyImage& copy) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -9,7 +9,7 @@
 #include "format/formats.h"
 #include "format/reflect.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr std::uint32_t statistics_counters = 11;
@@ -258,4 +258,4 @@ void Translator::apply(const Retire& retire) {
     }
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

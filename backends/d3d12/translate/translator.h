@@ -7,7 +7,7 @@
 #include "backends/d3d12/translate/steps.h"
 #include "sync/uses/uses.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 class Translator {
 public:
@@ -106,7 +106,7 @@ private:
     void add_refused(const Command& command, const std::string& reason);
 
     const Objects& objects_;
-    UseFinder use_finder_{objects_};
+    sync::UseFinder use_finder_{objects_};
     Resources& resources_;
     bool legacy_;
     std::vector<Step> steps_;
@@ -122,4 +122,4 @@ private:
 TextureView slice_view(const Resource& texture, Aspect aspect, std::uint32_t mip,
                        std::uint32_t slice);
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -2,7 +2,7 @@
 
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 DeviceEvent& DeviceState::event(EventId id) {
     DeviceEvent& result = events[id];
@@ -55,4 +55,4 @@ DeviceQueries& DeviceState::queries(QueryPoolId id) {
     return result;
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -1,10 +1,10 @@
 // What one replay of a trace has on the device.
 #pragma once
 
-#include "backends/vulkan/pipelines/descriptors.h"
 #include "backends/vulkan/device/timer.h"
+#include "backends/vulkan/pipelines/descriptors.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// As it will be after all work submitted so far.
 struct DeviceEvent {
@@ -64,4 +64,4 @@ struct DeviceState {
     DeviceQueries& queries(QueryPoolId id);
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -7,7 +7,7 @@
 #include "backends/vulkan/pipelines/graphics_state.h"
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 Encoder::Encoder(DeviceState& state, const Queue& queue, bool for_reuse)
     : state_(state), queue_(queue), device_queue_(state.device.queues[state.queues.assign(queue)]),
@@ -99,7 +99,7 @@ void Encoder::add(const BeginPass& pass) {
                                       .renderArea = to_vk(pass.area),
                                       .clearValueCount = count_of(plan.clears),
                                       .pClearValues = plan.clears.data()};
-    keep(recording_.commands->keepsakes, std::move(framebuffer));
+    keep(recording_.commands->keep_alive, std::move(framebuffer));
     plan.before.record(commands_);
     vkCmdBeginRenderPass(commands_, &begin, VK_SUBPASS_CONTENTS_INLINE);
     after_pass_ = std::move(plan.after);
@@ -335,4 +335,4 @@ void Encoder::add(const Dispatch& dispatch) {
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -5,7 +5,7 @@
 
 #include "backends/vulkan/commands/device_state.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct LayoutChange {
     DeviceImage* image;
@@ -127,4 +127,4 @@ private:
     GeometryId geometry_{};
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

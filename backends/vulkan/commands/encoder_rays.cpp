@@ -8,7 +8,7 @@
 #include "backends/vulkan/commands/encoder.h"
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 /// The most that a device may ask of scratch space, and more than it may of a shader table.
@@ -66,7 +66,7 @@ std::uint64_t Encoder::work_space(std::uint64_t size, VkBufferUsageFlags usage) 
     DeviceBuffer space =
         state_.memory.addressed_buffer(size + work_alignment, usage, Placement::DeviceBuffer);
     const std::uint64_t start = round_up(space.address, work_alignment);
-    keep(recording_.commands->keepsakes, std::move(space));
+    keep(recording_.commands->keep_alive, std::move(space));
     return start;
 }
 
@@ -100,7 +100,7 @@ std::uint64_t Encoder::relocate(const Relocation& what, VkBufferUsageFlags usage
                               count_of(what.otherwise),
                               count_of(what.keys),
                               what.tolerance};
-    keep(recording_.commands->keepsakes, std::move(table));
+    keep(recording_.commands->keep_alive, std::move(table));
     const Relocator& relocator = state_.pipelines.relocator();
     vkCmdBindPipeline(commands_, VK_PIPELINE_BIND_POINT_COMPUTE, relocator.pipeline);
     vkCmdPushConstants(commands_, relocator.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof job,
@@ -196,13 +196,13 @@ const DeviceStructure& Encoder::built(StructureId id) {
 DeviceStructure& Encoder::to_build(StructureId id, bool top_level, std::uint64_t size) {
     const DeviceStructure* old = state_.structures.find(id);
     const bool is_new = old == nullptr;
-    Keepsakes replaced;
+    KeepAlive replaced;
     DeviceStructure& structure = state_.structures.prepare(id, top_level, size, replaced);
     if (top_level && (is_new || !replaced.empty())) {
         state_.descriptors.retire_groups_with(id, replaced);
         graphics_ = compute_ = rays_ = {};
     }
-    Keepsakes& own = recording_.commands->keepsakes;
+    KeepAlive& own = recording_.commands->keep_alive;
     own.insert(own.end(), replaced.begin(), replaced.end());
     state_.queues.keep_while_in_use(std::move(replaced));
     state_.device.instance.label(state_.device, VK_OBJECT_TYPE_BUFFER, structure.storage.handle,
@@ -343,4 +343,4 @@ void Encoder::add(const TraceRays& rays) {
     vkCmdTraceRaysKHR(commands_, &regions[0], &regions[1], &regions[2], &regions[3], x, y, z);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -3,7 +3,7 @@
 #include "backends/vulkan/commands/encoder.h"
 #include "format/formats.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr Stage framebuffer_stages = Stage::FragmentShader | Stage::EarlyFragmentTests |
@@ -244,4 +244,4 @@ void Encoder::add(const CopyQueryResults& copy) {
                               buffer(copy.buffer), copy.bytes.offset, copy.stride, flags);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

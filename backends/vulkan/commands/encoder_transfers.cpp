@@ -2,7 +2,7 @@
 
 #include "backends/vulkan/commands/encoder.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::size_t most_update_bytes = 65536;
@@ -121,4 +121,4 @@ void Encoder::add(const ClearImage& clear) {
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -7,7 +7,7 @@
 
 #include "format/trace.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 template <class Container> std::uint32_t count_of(const Container& container) {
     return static_cast<std::uint32_t>(container.size());
@@ -67,4 +67,4 @@ inline VkImageLayout layout_in_use(Layout layout) {
     return layout == Layout::Undefined ? VK_IMAGE_LAYOUT_GENERAL : to_vk(layout);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

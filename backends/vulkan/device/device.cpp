@@ -6,7 +6,7 @@
 
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr VkQueueFlags graphics_and_compute = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
@@ -149,4 +149,4 @@ void Device::abandon() {
     instance.abandon();
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

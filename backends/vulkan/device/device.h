@@ -6,7 +6,7 @@
 #include "backends/vulkan/device/features.h"
 #include "backends/vulkan/device/instance.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 class Device;
 
@@ -36,16 +36,16 @@ private:
 };
 
 /// Whatever must stay alive until the device has finished with it.
-using Keepsakes = std::vector<std::shared_ptr<void>>;
+using KeepAlive = std::vector<std::shared_ptr<void>>;
 
-template <class T> void keep(Keepsakes& keepsakes, T value) {
-    keepsakes.push_back(std::make_shared<T>(std::move(value)));
+template <class T> void keep(KeepAlive& keep_alive, T value) {
+    keep_alive.push_back(std::make_shared<T>(std::move(value)));
 }
 
-/// Moves the entry for an object that has died, if there is one, from a map to the keepsakes.
-template <class Map> void retire_from(Map& map, ObjectId id, Keepsakes& keepsakes) {
+/// Moves the entry for an object that has died, if there is one, from a map to the keep_alive.
+template <class Map> void retire_from(Map& map, ObjectId id, KeepAlive& keep_alive) {
     if (auto node = map.extract(static_cast<typename Map::key_type>(raw(id)))) {
-        keep(keepsakes, std::move(node.mapped()));
+        keep(keep_alive, std::move(node.mapped()));
     }
 }
 
@@ -127,4 +127,4 @@ template <class Handle> Owned<Handle>::~Owned() {
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -6,7 +6,7 @@
 
 #include "backends/vulkan/device/instance.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 struct FeatureRow {
@@ -181,4 +181,4 @@ std::string Features::missing_for(const Shader& shader) const {
     return missing;
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

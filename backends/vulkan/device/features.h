@@ -5,7 +5,7 @@
 
 #include "backends/vulkan/device/convert.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// A trace is streamed, so what it needs is known only after the device is made. The device
 /// therefore gets every feature that replay can use and that changes nothing by being on; the
@@ -39,4 +39,4 @@ private:
     std::set<std::string_view> enabled_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

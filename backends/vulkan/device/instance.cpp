@@ -9,7 +9,7 @@
 #include "backends/common/device_names.h"
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr const char* validation_layer = "VK_LAYER_KHRONOS_validation";
@@ -243,4 +243,4 @@ VkBool32 Instance::on_message(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*
     return VK_FALSE;
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

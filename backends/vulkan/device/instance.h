@@ -6,7 +6,7 @@
 #include "backends/common/backend.h"
 #include "backends/vulkan/device/convert.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// Throws Unavailable, naming the action, unless the call succeeded.
 void check(VkResult result, std::string_view action);
@@ -63,4 +63,4 @@ private:
     std::vector<ValidationMessage> messages_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

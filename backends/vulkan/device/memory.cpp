@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::uint64_t shared_block_bytes = 16 << 20;
@@ -144,4 +144,4 @@ std::shared_ptr<DeviceBuffer> Memory::staging_buffer(std::uint64_t size) {
     return buffer;
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/device/device.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// A shared buffer is mapped, and as near to the device as that allows.
 enum class Placement { DeviceBuffer, HostBuffer, SharedBuffer, OptimalImage, LinearImage };
@@ -70,4 +70,4 @@ private:
     std::map<std::pair<std::uint32_t, Placement>, Allocation> next_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -4,7 +4,7 @@
 
 #include "backends/common/device_lost.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 /// Bounds the memory of a trace that never waits.
@@ -88,7 +88,7 @@ Ticket Queues::submit(Batch batch) {
     VkCommandBufferSubmitInfo commands{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO};
     if (batch.commands != nullptr) {
         commands.commandBuffer = batch.commands->handle;
-        batch.keepsakes.push_back(batch.commands);
+        batch.keep_alive.push_back(batch.commands);
     }
     const VkSubmitInfo2 info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
                              .waitSemaphoreInfoCount = count_of(batch.waits),
@@ -100,7 +100,7 @@ Ticket Queues::submit(Batch batch) {
     const Ticket ticket = next_ticket(batch.queue);
     check(vkQueueSubmit2(device_.queues[batch.queue].handle, 1, &info, idle_fences_.back()),
           "submit work");
-    lane.in_flight.push_back({std::move(idle_fences_.back()), std::move(batch.keepsakes)});
+    lane.in_flight.push_back({std::move(idle_fences_.back()), std::move(batch.keep_alive)});
     idle_fences_.pop_back();
     return ticket;
 }
@@ -139,13 +139,13 @@ void Queues::wait_for_all() {
     }
 }
 
-void Queues::keep_while_in_use(Keepsakes keepsakes) {
-    const auto shared = std::make_shared<Keepsakes>(std::move(keepsakes));
+void Queues::keep_while_in_use(KeepAlive keep_alive) {
+    const auto shared = std::make_shared<KeepAlive>(std::move(keep_alive));
     for (Lane& lane : lanes_) {
         if (!lane.in_flight.empty()) {
-            lane.in_flight.back().keepsakes.push_back(shared);
+            lane.in_flight.back().keep_alive.push_back(shared);
         }
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

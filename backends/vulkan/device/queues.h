@@ -7,7 +7,7 @@
 
 #include "backends/vulkan/device/device.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// A batch on one of the device's queues. Number 0 has always finished.
 struct Ticket {
@@ -17,7 +17,7 @@ struct Ticket {
 
 struct CommandBuffer {
     VkCommandBuffer handle = VK_NULL_HANDLE;
-    Keepsakes keepsakes;
+    KeepAlive keep_alive;
 };
 
 struct Batch {
@@ -25,7 +25,7 @@ struct Batch {
     std::shared_ptr<CommandBuffer> commands; ///< ended; may be null
     std::vector<VkSemaphoreSubmitInfo> waits;
     std::vector<VkSemaphoreSubmitInfo> signals;
-    Keepsakes keepsakes;
+    KeepAlive keep_alive;
 };
 
 class Queues {
@@ -50,7 +50,7 @@ public:
     void wait_for_all();
 
     /// Keeps things alive until all that was submitted so far has finished.
-    void keep_while_in_use(Keepsakes keepsakes);
+    void keep_while_in_use(KeepAlive keep_alive);
 
     /// Called before the host blocks on a batch.
     std::function<void(Ticket)> before_wait;
@@ -58,7 +58,7 @@ public:
 private:
     struct InFlight {
         Owned<VkFence> fence;
-        Keepsakes keepsakes;
+        KeepAlive keep_alive;
     };
     struct Lane {
         Owned<VkCommandPool> pool;
@@ -75,4 +75,4 @@ private:
     std::size_t service_queue_ = 0;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

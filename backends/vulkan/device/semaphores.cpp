@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 VkSemaphoreSubmitInfo submit_info(VkSemaphore semaphore, VkPipelineStageFlags2 stages) {
@@ -16,7 +16,7 @@ std::shared_ptr<Signal> Semaphores::signal_after(Batch& batch, VkPipelineStageFl
     const auto semaphore = std::make_shared<Owned<VkSemaphore>>(
         device_.create(vkCreateSemaphore, info, vkDestroySemaphore, "create a semaphore"));
     batch.signals.push_back(submit_info(*semaphore, stages));
-    batch.keepsakes.push_back(semaphore);
+    batch.keep_alive.push_back(semaphore);
     return std::make_shared<Signal>(Signal{queues_.next_ticket(batch.queue), stages, semaphore});
 }
 
@@ -35,7 +35,7 @@ void Semaphores::wait_before(Batch& batch, Signal& signal, VkPipelineStageFlags2
         queues_.submit(std::move(again));
     }
     batch.waits.push_back(submit_info(*semaphore, stages));
-    batch.keepsakes.push_back(semaphore);
+    batch.keep_alive.push_back(semaphore);
 }
 
 void Semaphores::set(SemaphoreId semaphore, std::uint64_t value, std::shared_ptr<Signal> signal) {
@@ -63,4 +63,4 @@ std::shared_ptr<Signal> Semaphores::find(SemaphoreId semaphore, std::uint64_t va
     return std::make_shared<Signal>();
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -5,7 +5,7 @@
 
 #include "backends/vulkan/device/queues.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// The end of some work, which later work can wait for. A default one has already happened.
 struct Signal {
@@ -44,4 +44,4 @@ private:
     std::unordered_map<SemaphoreId, History> histories_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::uint32_t queries_in_a_pool = 1024;
@@ -62,4 +62,4 @@ GpuTimes Timer::times() const {
                         device_.limits.timestampPeriod / 1e6);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -4,7 +4,7 @@
 #include "backends/common/time_sheet.h"
 #include "backends/vulkan/device/device.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 class Timer {
 public:
@@ -35,4 +35,4 @@ private:
     TimeSheet sheet_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -5,7 +5,7 @@
 #include "format/error.h"
 #include "sync/shaders/spirv_module.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 using spv::Op;
@@ -21,7 +21,7 @@ void emit(Words& code, Op op, std::initializer_list<std::uint32_t> operands) {
 }
 
 /// Which words of an instruction may be pointers that it accesses memory through.
-std::vector<std::size_t> accessed_words(const SpirvInstruction& instruction) {
+std::vector<std::size_t> accessed_words(const sync::SpirvInstruction& instruction) {
     const Op op = instruction.op;
     if (op == Op::OpStore || op == Op::OpAtomicStore || op == Op::OpCooperativeMatrixStoreNV) {
         return {1};
@@ -52,7 +52,7 @@ public:
         emit(head, Op::OpCapability, {raw(spv::Capability::Int64)});
         bool in_functions = false;
         const std::uint32_t* words = &source_[spirv_header_words];
-        for (const SpirvInstruction& instruction : module_.instructions()) {
+        for (const sync::SpirvInstruction& instruction : module_.instructions()) {
             Words copy(words, words + (*words >> spv::WordCountShift));
             words += copy.size();
             in_functions = in_functions || instruction.op == Op::OpFunction;
@@ -75,7 +75,7 @@ public:
 private:
     /// SPIR-V forbids declaring a type twice.
     std::uint32_t type(Op op, const Words& ids, const Words& literals) {
-        for (const SpirvInstruction& known : module_.instructions()) {
+        for (const sync::SpirvInstruction& known : module_.instructions()) {
             if (known.op == op && known.ids == ids && known.literals == literals) {
                 return known.result;
             }
@@ -100,7 +100,7 @@ private:
     }
 
     std::uint32_t translated(std::uint32_t pointer) {
-        const SpirvInstruction& pointer_type = module_.type_of(pointer);
+        const sync::SpirvInstruction& pointer_type = module_.type_of(pointer);
         if (pointer_type.op != Op::OpTypePointer ||
             pointer_type.literal(0) != raw(spv::StorageClass::PhysicalStorageBuffer)) {
             return pointer;
@@ -190,7 +190,7 @@ private:
     }
 
     const Words& source_;
-    const SpirvModule module_;
+    const sync::SpirvModule module_;
     std::uint32_t bound_;
     std::uint32_t integer_ = 0;
     std::uint32_t look_up_ = 0;
@@ -217,4 +217,4 @@ std::optional<Words> translate_addresses(const Shader& shader, const PipelineSha
     return has_pointers ? Translator(shader, stage).run(table) : std::nullopt;
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

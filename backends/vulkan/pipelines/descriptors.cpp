@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::uint32_t most_sets_in_a_pool = 256;
@@ -214,25 +214,25 @@ const DeviceGroup& Descriptors::group(BindGroupId id) {
     return groups_[id] = std::move(group);
 }
 
-void Descriptors::retire_groups_with(StructureId structure, Keepsakes& keepsakes) {
+void Descriptors::retire_groups_with(StructureId structure, KeepAlive& keep_alive) {
     for (auto entry = groups_.begin(); entry != groups_.end();) {
         const auto& [id, group] = *entry++;
         if (group.structures.contains(structure)) {
-            retire_from(groups_, object_id(id), keepsakes);
+            retire_from(groups_, object_id(id), keep_alive);
         }
     }
 }
 
-void Descriptors::retire_old_tables(Keepsakes& keepsakes) {
+void Descriptors::retire_old_tables(KeepAlive& keep_alive) {
     while (tables_.size() > most_kept_tables) {
-        retire_from(groups_, object_id(tables_.front()), keepsakes);
+        retire_from(groups_, object_id(tables_.front()), keep_alive);
         tables_.erase(tables_.begin());
     }
 }
 
-void Descriptors::retire(ObjectId id, Keepsakes& keepsakes) {
-    retire_from(groups_, id, keepsakes);
-    retire_from(supplies_, id, keepsakes);
+void Descriptors::retire(ObjectId id, KeepAlive& keep_alive) {
+    retire_from(groups_, id, keep_alive);
+    retire_from(supplies_, id, keep_alive);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -4,7 +4,7 @@
 #include "backends/vulkan/pipelines/pipelines.h"
 #include "backends/vulkan/resources/structures.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct DeviceGroup {
     std::shared_ptr<Owned<VkDescriptorPool>> pool;
@@ -30,10 +30,10 @@ public:
     /// Throws Unavailable if the device can't bind a buffer at this offset.
     void require_aligned(std::uint64_t offset, std::uint64_t alignment) const;
 
-    void retire(ObjectId id, Keepsakes& keepsakes);
-    void retire_groups_with(StructureId structure, Keepsakes& keepsakes);
+    void retire(ObjectId id, KeepAlive& keep_alive);
+    void retire_groups_with(StructureId structure, KeepAlive& keep_alive);
     /// Each version of a large table is a whole set here, so only the latest few are kept.
-    void retire_old_tables(Keepsakes& keepsakes);
+    void retire_old_tables(KeepAlive& keep_alive);
 
 private:
     /// Sets of one layout come from pools that fit them exactly. A pool dies with its last set.
@@ -58,4 +58,4 @@ private:
     std::vector<BindGroupId> tables_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

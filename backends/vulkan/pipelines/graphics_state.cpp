@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr VkDynamicState dynamic_states[] = {
@@ -238,4 +238,4 @@ void set_dynamic_state(VkCommandBuffer commands, const Device& device, const Dyn
     set_stencil(commands, VK_STENCIL_FACE_BACK_BIT, state.stencil_back);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

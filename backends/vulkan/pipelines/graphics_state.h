@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/pipelines/passes.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// Owns the structs that a VkGraphicsPipelineCreateInfo points at.
 class GraphicsState {
@@ -47,4 +47,4 @@ private:
 /// Sets all that GraphicsState leaves dynamic.
 void set_dynamic_state(VkCommandBuffer commands, const Device& device, const DynamicState& state);
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -4,7 +4,7 @@
 
 #include "format/formats.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr Scope color_accesses{VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
@@ -351,4 +351,4 @@ Owned<VkRenderPass> make_render_pass(const Device& device, const PassShape& shap
     return device.create(vkCreateRenderPass2, info, vkDestroyRenderPass, "create a render pass");
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -5,7 +5,7 @@
 
 #include "backends/vulkan/resources/resources.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 /// All that goes into a VkRenderPass.
 struct PassShape {
@@ -70,4 +70,4 @@ PassPlan plan_pass(const BeginPass& pass, const Device& device, Resources& resou
 
 Owned<VkRenderPass> make_render_pass(const Device& device, const PassShape& shape);
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

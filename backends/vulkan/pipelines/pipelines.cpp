@@ -9,7 +9,7 @@
 #include "backends/vulkan/pipelines/graphics_state.h"
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::uint32_t relocate_code[] = {
@@ -371,10 +371,10 @@ const Relocator& Pipelines::relocator() {
     return relocator_;
 }
 
-void Pipelines::retire(ObjectId id, Keepsakes& keepsakes) {
-    retire_from(pipelines_, id, keepsakes);
-    retire_from(layouts_, id, keepsakes);
-    retire_from(set_layouts_, id, keepsakes);
+void Pipelines::retire(ObjectId id, KeepAlive& keep_alive) {
+    retire_from(pipelines_, id, keep_alive);
+    retire_from(layouts_, id, keep_alive);
+    retire_from(set_layouts_, id, keep_alive);
     const auto state = static_cast<RenderStateId>(raw(id));
     if (objects_->find(state) == nullptr) {
         return;
@@ -384,9 +384,9 @@ void Pipelines::retire(ObjectId id, Keepsakes& keepsakes) {
         auto variant = variants.lower_bound({state, nullptr, 0});
         for (; variant != variants.end() && std::get<RenderStateId>(variant->first) == state;
              variant = variants.erase(variant)) {
-            keep(keepsakes, std::move(variant->second));
+            keep(keep_alive, std::move(variant->second));
         }
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

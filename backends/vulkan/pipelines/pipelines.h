@@ -1,10 +1,10 @@
 // All that is compiled rather than allocated: layouts, render passes and pipelines.
 #pragma once
 
-#include "backends/vulkan/resources/address_table.h"
 #include "backends/vulkan/pipelines/passes.h"
+#include "backends/vulkan/resources/address_table.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct DevicePipelineLayout {
     Owned<VkPipelineLayout> handle;
@@ -56,7 +56,7 @@ public:
     const DevicePipeline& ray_tracing(PipelineId id);
     const Relocator& relocator();
 
-    void retire(ObjectId id, Keepsakes& keepsakes);
+    void retire(ObjectId id, KeepAlive& keep_alive);
 
     /// Shaders have its address compiled in.
     AddressTable addresses;
@@ -74,4 +74,4 @@ private:
     Relocator relocator_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -6,7 +6,7 @@
 
 #include "format/error.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 const DeviceBuffer& AddressTable::buffer() {
     if (!buffer_) {
@@ -47,4 +47,4 @@ void AddressTable::require_no_miss() const {
     }
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

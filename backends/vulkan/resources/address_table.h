@@ -5,7 +5,7 @@
 
 #include "backends/vulkan/device/memory.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct AddressSpan {
     std::uint64_t begin;
@@ -50,4 +50,4 @@ private:
 std::optional<std::vector<std::uint32_t>>
 translate_addresses(const Shader& shader, const PipelineShader& stage, AddressTable& table);
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

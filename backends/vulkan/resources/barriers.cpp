@@ -1,6 +1,6 @@
 #include "backends/vulkan/resources/barriers.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr Stage transfer_stages =
@@ -230,4 +230,4 @@ void BarrierCall::record_wait(VkCommandBuffer commands, std::span<const VkEvent>
                     count_of(buffers), buffers.data(), count_of(images), images.data());
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/device/device.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct Scope {
     VkPipelineStageFlags2 stages = 0;
@@ -76,4 +76,4 @@ private:
 /// The nearest mask from before synchronization2.
 VkPipelineStageFlags legacy_stages(VkPipelineStageFlags2 stages, VkPipelineStageFlags2 supported);
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

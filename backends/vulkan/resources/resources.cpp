@@ -7,7 +7,7 @@
 #include "backends/common/covered_ranges.h"
 #include "format/formats.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr BufferUsage buffer_usages = BufferUsage::UniformTexelBuffer |
@@ -93,7 +93,7 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
         usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
     }
     DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage),
-                                                      handovers_.buffers.contains(id))};
+                                                      ownership_transfers_.buffers.contains(id))};
     device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
     const bool in_heap = description.heap != HeapId::None;
     const bool placed = in_heap && place_in_heap(description, buffer);
@@ -149,7 +149,7 @@ DeviceImage& Resources::image(ImageId id) {
                                         ImageUsage::TransferSrc | ImageUsage::TransferDst)};
     device_.require("image2DViewOf3D",
                     (info.flags & VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT) != 0);
-    if (!handovers_.images.contains(id)) {
+    if (!ownership_transfers_.images.contains(id)) {
         device_.share(info);
     }
     info.tiling = choose_tiling(info, id);
@@ -248,19 +248,20 @@ VkSampler Resources::sampler(SamplerId id) {
     return sampler = device_.create(vkCreateSampler, info, vkDestroySampler, "create a sampler");
 }
 
-void Resources::expect(Handovers handovers) {
-    handovers_ = std::move(handovers);
+void Resources::expect(OwnershipTransfers ownership_transfers) {
+    ownership_transfers_ = std::move(ownership_transfers);
     // Those that exist already are shared.
-    std::erase_if(handovers_.buffers, [&](BufferId id) { return buffers_.contains(id); });
-    std::erase_if(handovers_.images, [&](ImageId id) { return images_.contains(id); });
+    std::erase_if(ownership_transfers_.buffers, [&](BufferId id) { return buffers_.contains(id); });
+    std::erase_if(ownership_transfers_.images, [&](ImageId id) { return images_.contains(id); });
 }
 
 Owners Resources::owners(const Dependency& dependency) const {
-    const auto from = handovers_.families.find(dependency.src_family);
-    const auto to = handovers_.families.find(dependency.dst_family);
-    const bool exclusive = handovers_.buffers.contains(dependency.buffer) ||
-                           handovers_.images.contains(dependency.image);
-    if (!exclusive || from == handovers_.families.end() || to == handovers_.families.end()) {
+    const auto from = ownership_transfers_.families.find(dependency.src_family);
+    const auto to = ownership_transfers_.families.find(dependency.dst_family);
+    const bool exclusive = ownership_transfers_.buffers.contains(dependency.buffer) ||
+                           ownership_transfers_.images.contains(dependency.image);
+    if (!exclusive || from == ownership_transfers_.families.end() ||
+        to == ownership_transfers_.families.end()) {
         return {};
     }
     const Owners owners{device_.queue_for(from->second).family,
@@ -268,13 +269,13 @@ Owners Resources::owners(const Dependency& dependency) const {
     return owners.change() ? owners : Owners{};
 }
 
-void Resources::retire(ObjectId id, Keepsakes& keepsakes) {
-    retire_from(views_, id, keepsakes);
-    retire_from(samplers_, id, keepsakes);
-    retire_from(images_, id, keepsakes);
-    retire_from(buffers_, id, keepsakes);
-    retire_from(heaps_, id, keepsakes);
+void Resources::retire(ObjectId id, KeepAlive& keep_alive) {
+    retire_from(views_, id, keep_alive);
+    retire_from(samplers_, id, keep_alive);
+    retire_from(images_, id, keep_alive);
+    retire_from(buffers_, id, keep_alive);
+    retire_from(heaps_, id, keep_alive);
     displaced_.erase(static_cast<BufferId>(raw(id)));
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

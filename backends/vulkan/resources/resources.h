@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/resources/transfers.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 class Resources {
 public:
@@ -17,11 +17,11 @@ public:
     VkSampler sampler(SamplerId id);
 
     /// Makes these resources exclusive to one queue family at a time. All others are shared.
-    void expect(Handovers handovers);
+    void expect(OwnershipTransfers ownership_transfers);
     /// The device's families between which a dependency moves its resource, if it does.
     [[nodiscard]] Owners owners(const Dependency& dependency) const;
 
-    void retire(ObjectId id, Keepsakes& keepsakes);
+    void retire(ObjectId id, KeepAlive& keep_alive);
 
 private:
     /// Holds a heap's buffers at their recorded offsets. Its images get memory of their own.
@@ -39,7 +39,7 @@ private:
     Memory& memory_;
     Transfers& transfers_;
     const Objects& objects_;
-    Handovers handovers_;
+    OwnershipTransfers ownership_transfers_;
     std::unordered_map<HeapId, DeviceHeap> heaps_;
     std::unordered_map<BufferId, DeviceBuffer> buffers_;
     /// Buffers of a heap that this device can't bind at their offset.
@@ -49,4 +49,4 @@ private:
     std::unordered_map<SamplerId, Owned<VkSampler>> samplers_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

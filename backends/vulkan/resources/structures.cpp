@@ -1,6 +1,6 @@
 #include "backends/vulkan/resources/structures.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 const DeviceStructure* Structures::find(StructureId id) const {
     const auto found = structures_.find(id);
@@ -8,7 +8,7 @@ const DeviceStructure* Structures::find(StructureId id) const {
 }
 
 DeviceStructure& Structures::prepare(StructureId id, bool top_level, std::uint64_t size,
-                                     Keepsakes& replaced) {
+                                     KeepAlive& replaced) {
     if (const auto found = structures_.find(id); found != structures_.end() &&
                                                  found->second.size >= size &&
                                                  found->second.top_level == top_level) {
@@ -35,4 +35,4 @@ DeviceStructure& Structures::prepare(StructureId id, bool top_level, std::uint64
     return structures_[id] = std::move(made);
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

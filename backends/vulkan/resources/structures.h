@@ -4,7 +4,7 @@
 
 #include "backends/vulkan/device/memory.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct DeviceStructure {
     DeviceBuffer storage;
@@ -26,9 +26,9 @@ public:
 
     /// The structure, with room for that many bytes. One that was too small goes to `replaced`.
     DeviceStructure& prepare(StructureId id, bool top_level, std::uint64_t size,
-                             Keepsakes& replaced);
+                             KeepAlive& replaced);
 
-    void retire(ObjectId id, Keepsakes& keepsakes) { retire_from(structures_, id, keepsakes); }
+    void retire(ObjectId id, KeepAlive& keep_alive) { retire_from(structures_, id, keep_alive); }
 
 private:
     const Device& device_;
@@ -36,4 +36,4 @@ private:
     std::unordered_map<StructureId, DeviceStructure> structures_;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

@@ -8,7 +8,7 @@
 #include "format/error.h"
 #include "format/formats.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 namespace {
 
 constexpr std::uint64_t most_pending_bytes = 256 << 20;
@@ -141,7 +141,7 @@ std::shared_ptr<DeviceBuffer> Transfers::staged(std::span<const std::uint8_t> by
     auto buffer = memory_.staging_buffer(bytes.size());
     std::copy(bytes.begin(), bytes.end(), buffer->memory.mapped());
     commands();
-    pending_->keepsakes.push_back(buffer);
+    pending_->keep_alive.push_back(buffer);
     pending_bytes_ += bytes.size();
     return buffer;
 }
@@ -289,7 +289,7 @@ std::unique_ptr<Readback> Transfers::read(const DeviceBuffer& buffer,
         .buffer(copy_writes, host_reads, target->handle, {0, size})
         .memory({copy_reads.stages}, {all_accesses.stages})
         .record(commands());
-    pending_->keepsakes.push_back(target);
+    pending_->keep_alive.push_back(target);
     const Ticket ticket = queues_.next_ticket(queues_.service_queue());
     flush();
     return std::make_unique<StagedReadback>(queues_, ticket, std::move(target), size);
@@ -308,7 +308,7 @@ std::shared_ptr<DeviceBuffer> Transfers::copy_out(CommandBuffer& into, const Dev
                                            &copy);
                 });
     BarrierCall().buffer(copy_writes, host_reads, target->handle, {0, size}).record(into.handle);
-    into.keepsakes.push_back(target);
+    into.keep_alive.push_back(target);
     return target;
 }
 
@@ -336,4 +336,4 @@ std::unique_ptr<Readback> Transfers::read_in(Batch& batch, const DeviceImage& im
                                             std::move(target), size_of(image.description, layers));
 }
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

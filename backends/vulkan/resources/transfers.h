@@ -2,11 +2,11 @@
 // Their barriers name only the resource at hand, so that they hide no hazard on another.
 #pragma once
 
-#include "backends/vulkan/resources/barriers.h"
 #include "backends/vulkan/device/memory.h"
 #include "backends/vulkan/device/queues.h"
+#include "backends/vulkan/resources/barriers.h"
 
-namespace barrier::vulkan {
+namespace barrier::backends::vulkan {
 
 struct DeviceImage {
     Allocation memory;
@@ -58,4 +58,4 @@ private:
     std::uint64_t pending_bytes_ = 0;
 };
 
-} // namespace barrier::vulkan
+} // namespace barrier::backends::vulkan

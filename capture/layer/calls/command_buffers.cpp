@@ -76,7 +76,7 @@ void note_uses(Capture& capture, const Command& command, Touches& touches, Unnot
         unnoted.anything = true;
     } else {
         try {
-            for (const Use& use : capture.file.use_finder().uses(command)) {
+            for (const sync::Use& use : capture.file.use_finder().uses(command)) {
                 capture.host_memory.note(touches, use);
             }
             unnoted.addresses |= capture.file.use_finder().last_was_opaque();

@@ -73,7 +73,7 @@ public:
     void flush(HeapId id, Span span, CallSiteId site);
 
     // Give these the commands of a submission in order.
-    void note(Touches& touches, const Use& use) const;
+    void note(Touches& touches, const sync::Use& use) const;
     void note(Touches& touches, const Barrier& barrier) const;
     void note_reads_of_everything(Touches& touches) const;
     /// For a shader that may read and write any buffer with a device address.

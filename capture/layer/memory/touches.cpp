@@ -9,7 +9,7 @@ bool covers_subresource(const ImageRange& range, const ImageLayers& layers) {
            layers.first_layer - range.first_layer < range.layers;
 }
 
-bool needs_contents(const Use& use) { return use.reads || !(use.overwrites || use.discards); }
+bool needs_contents(const sync::Use& use) { return use.reads || !(use.overwrites || use.discards); }
 
 void note_span(Touch& touch, Span span, bool reads, bool writes) {
     if (reads) {
@@ -22,7 +22,7 @@ void note_span(Touch& touch, Span span, bool reads, bool writes) {
     }
 }
 
-void note_buffer_use(Touch& touch, Span span, const Use& use) {
+void note_buffer_use(Touch& touch, Span span, const sync::Use& use) {
     if (any(use.access &
             (Access::AccelerationStructureRead | Access::AccelerationStructureWrite))) {
         if (use.writes) {
@@ -31,15 +31,16 @@ void note_buffer_use(Touch& touch, Span span, const Use& use) {
         }
         return;
     }
-    note_span(touch, span, needs_contents(use), use.writes && use.grade != Grade::Possible);
-    if (use.writes && use.grade != Grade::Exact) {
-        (use.grade == Grade::Possible ? touch.possible_writes : touch.bounded_writes).assign(span);
+    note_span(touch, span, needs_contents(use), use.writes && use.grade != sync::Grade::Possible);
+    if (use.writes && use.grade != sync::Grade::Exact) {
+        (use.grade == sync::Grade::Possible ? touch.possible_writes : touch.bounded_writes)
+            .assign(span);
     }
 }
 
 } // namespace
 
-void HostMemory::note(Touches& touches, const Use& use) const {
+void HostMemory::note(Touches& touches, const sync::Use& use) const {
     const Resource* resource =
         find_resource(use.buffer != BufferId::None ? object_id(use.buffer) : object_id(use.image));
     if (resource == nullptr) {

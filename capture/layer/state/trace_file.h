@@ -30,7 +30,7 @@ public:
     void flush() override;
 
     [[nodiscard]] const Objects& objects() const { return objects_; }
-    [[nodiscard]] UseFinder& use_finder() { return use_finder_; }
+    [[nodiscard]] sync::UseFinder& use_finder() { return use_finder_; }
 
 private:
     void open();
@@ -42,7 +42,7 @@ private:
     std::unique_ptr<RecordSink> file_;
     bool size_is_limited_ = false;
     Objects objects_;
-    UseFinder use_finder_{objects_};
+    sync::UseFinder use_finder_{objects_};
 };
 
 } // namespace barrier::layer

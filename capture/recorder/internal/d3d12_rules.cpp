@@ -154,7 +154,7 @@ public:
         call.flush();
     }
 
-    Layout use(Lowering& lowering, const Need& need) override {
+    Layout use(Lowering& lowering, const ResourceUse& need) override {
         Resource& resource = *need.resource;
         if (need.target == Target::Input) {
             return Layout::Undefined;
@@ -218,7 +218,7 @@ private:
     }
 
     /// Passes on one target need no barrier between them, nor do legacy copies into one resource.
-    static void order_for_free(Lowering& lowering, const Need& need, Part& part,
+    static void order_for_free(Lowering& lowering, const ResourceUse& need, Part& part,
                                const ImageRange& range) {
         constexpr Usage attachments = Usage::Color | Usage::DepthRead | Usage::DepthWrite;
         const Usage copies = need.resource->legacy ? Usage::CopyDst | Usage::ResolveDst : Usage{};

@@ -139,15 +139,15 @@ StructureId Device::create(Structure structure) {
 
 ShaderInterface Device::add_shaders(const PipelineDescription& description, Pipeline& pipeline,
                                     PipelineData& data) {
-    ShaderInterface interface;
-    interface.table_size = description.table_size;
+    ShaderInterface declared;
+    declared.table_size = description.table_size;
     const auto add_shader = [&](ShaderStage stage, const ShaderCode& code) -> std::int32_t {
         if (code.spirv.empty()) {
             return -1;
         }
         // Defining it validates the SPIR-V, which reflection then trusts.
         const ShaderId shader = define(Shader{.spirv = {code.spirv.begin(), code.spirv.end()}});
-        interface.add(code, stage);
+        declared.add(code, stage);
         pipeline.shaders.push_back({stage, shader, code.entry, code.specializations});
         data.owned.push_back(object_id(shader));
         return static_cast<std::int32_t>(pipeline.shaders.size() - 1);
@@ -179,7 +179,7 @@ ShaderInterface Device::add_shaders(const PipelineDescription& description, Pipe
              {handle.begin(), handle.end()}});
         pipeline.ray_depth = description.ray_depth;
     }
-    return interface;
+    return declared;
 }
 
 PipelineId Device::create(const PipelineDescription& description) {
@@ -191,26 +191,26 @@ PipelineId Device::create(const PipelineDescription& description) {
     auto data = std::make_shared<PipelineData>();
     data->name = description.name;
     Pipeline pipeline{.name = description.name};
-    const ShaderInterface interface = add_shaders(description, pipeline, *data);
+    const ShaderInterface declared = add_shaders(description, pipeline, *data);
     data->kind = kind_of(pipeline);
-    data->follows_addresses = interface.follows_addresses;
+    data->follows_addresses = declared.follows_addresses;
     if (data->kind == PipelineKind::Mesh && !description.state.vertex_bindings.empty()) {
         misuse("a mesh pipeline has no vertex bindings");
     }
 
     PipelineLayout layout;
-    for (const auto& slots : interface.sets) {
+    for (const auto& slots : declared.sets) {
         const SetLayout* set = set_layout(slots);
         layout.groups.push_back(set->id);
         data->sets.push_back(slots.empty() ? nullptr : set);
     }
-    data->constant_bytes = interface.constants.size;
+    data->constant_bytes = declared.constants.size;
     if (data->constant_bytes > max_constant_bytes) {
         misuse("the shaders take {} bytes of push constants, and there are {}",
                data->constant_bytes, max_constant_bytes);
     }
     if (data->constant_bytes != 0) {
-        layout.constants.push_back(interface.constants);
+        layout.constants.push_back(declared.constants);
     }
     pipeline.layout = define(std::move(layout));
     data->owned.push_back(object_id(pipeline.layout));

@@ -266,7 +266,7 @@ void Encoder::append(Call call, const Site& site) {
 void Encoder::require_transfer(const Call& call) const {
     require_outside_pass("the transfer");
     validate(Command{call.op}, device_->objects());
-    for (const Need& need : call.needs) {
+    for (const ResourceUse& need : call.needs) {
         const bool source = any(need.usage & (Usage::CopySrc | Usage::ResolveSrc));
         if (need.resource->is_image()) {
             need.resource->require(source ? ImageUsage::TransferSrc : ImageUsage::TransferDst);

@@ -37,7 +37,7 @@ struct Work {
 /// Any other command. Its needs come in the order of its layout fields.
 struct Call {
     Operation op;
-    std::vector<Need> needs;
+    std::vector<ResourceUse> needs;
 };
 
 struct GenerateMips {
@@ -133,7 +133,7 @@ private:
     Mesh* current_mesh();
     void require_compute(const char* what) const;
     /// Also holds its buffer.
-    Need hold_structure(StructureId id, Usage usage, const Site& site);
+    ResourceUse hold_structure(StructureId id, Usage usage, const Site& site);
 
     std::shared_ptr<Device> device_;
     Recording recording_;

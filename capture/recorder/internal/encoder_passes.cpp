@@ -98,7 +98,7 @@ struct PassBuilder {
     Encoder& encoder;
     const Site& site;
     BeginPass pass{.area = {0, 0, remaining, remaining}, .layers = remaining};
-    std::vector<Need> needs;
+    std::vector<ResourceUse> needs;
     std::uint32_t samples = 0;
 };
 

@@ -4,7 +4,7 @@
 
 namespace barrier::recording {
 
-Need Encoder::hold_structure(StructureId id, Usage usage, const Site& site) {
+ResourceUse Encoder::hold_structure(StructureId id, Usage usage, const Site& site) {
     Resource& storage = hold(device_->get(id).storage.buffer, site);
     recording_.structures.try_emplace(id, site);
     return {&storage, usage};
@@ -12,7 +12,7 @@ Need Encoder::hold_structure(StructureId id, Usage usage, const Site& site) {
 
 void Encoder::build(BuildStructure build, const Site& site) {
     require_compute("the build");
-    std::vector<Need> needs{hold_structure(build.dst, Usage::Storage, site)};
+    std::vector<ResourceUse> needs{hold_structure(build.dst, Usage::Storage, site)};
     if (build.src != StructureId::None) {
         needs.push_back(hold_structure(build.src, Usage::NonPixelRead, site));
     }
@@ -41,8 +41,8 @@ void Encoder::build(BuildStructure build, const Site& site) {
 
 void Encoder::copy(const CopyStructure& copy, const Site& site) {
     require_compute("the copy");
-    std::vector<Need> needs{hold_structure(copy.src, Usage::NonPixelRead, site),
-                            hold_structure(copy.dst, Usage::Storage, site)};
+    std::vector<ResourceUse> needs{hold_structure(copy.src, Usage::NonPixelRead, site),
+                                   hold_structure(copy.dst, Usage::Storage, site)};
     validate(Command{copy}, device_->objects());
     append({copy, std::move(needs)}, site);
 }

@@ -116,7 +116,7 @@ void Lowering::before(const Dependency& dependency) {
 
 void Lowering::after(const Dependency& dependency) { append_merged(after_, dependency); }
 
-Layout Lowering::settle(const Need& need) {
+Layout Lowering::settle(const ResourceUse& need) {
     if (!need.resource->is_image()) {
         return Layout::Undefined;
     }
@@ -143,7 +143,7 @@ Layout Lowering::settle(const Need& need) {
 
 // A command names one layout for a whole view, and a pass resolves in the attachment layout. Where
 // the dialect allows otherwise, the parts take that layout for the command and then go back.
-void Lowering::borrow(const Need& need, Layout layout) {
+void Lowering::borrow(const ResourceUse& need, Layout layout) {
     const Scope during = scope_of(need.usage, queue());
     need.resource->for_each_part(need.range, [&](Part& part, const ImageRange& range) {
         if (part.layout == layout) {
@@ -160,7 +160,7 @@ void Lowering::borrow(const Need& need, Layout layout) {
     });
 }
 
-Layout Lowering::use(const Need& need) {
+Layout Lowering::use(const ResourceUse& need) {
     touch(*need.resource);
     return rules_.use(*this, need);
 }
@@ -253,7 +253,7 @@ void Lowering::lower(const Work& work, const Recording& recording) {
               work.vertex_offset, indirect});
 }
 
-void Lowering::lower(BeginPass& pass, const std::vector<Need>& needs) {
+void Lowering::lower(BeginPass& pass, const std::vector<ResourceUse>& needs) {
     auto need = needs.begin();
     for (Attachment& color : pass.colors) {
         color.layout = use(*need++);
@@ -278,7 +278,7 @@ void Lowering::lower(const Call& call) {
     }
     Operation op = call.op;
     // A layout that the call has set already is one that the dialect demands.
-    const auto fill = [&](Layout& layout, const Need& need) {
+    const auto fill = [&](Layout& layout, const ResourceUse& need) {
         const Layout found = use(need);
         layout = layout == Layout::Undefined ? found : layout;
     };
@@ -296,7 +296,7 @@ void Lowering::lower(const Call& call) {
                 fill(value.layout, call.needs[0]);
                 use(call.needs[1]);
             } else {
-                for (const Need& need : call.needs) {
+                for (const ResourceUse& need : call.needs) {
                     use(need);
                 }
             }

@@ -21,7 +21,7 @@ public:
     /// Completes a barrier that was recorded, emits it, and follows its effect.
     virtual void barrier(Lowering& lowering, const Barrier& barrier) = 0;
     /// Follows a use, and returns the layout that the command names for it.
-    virtual Layout use(Lowering& lowering, const Need& need) = 0;
+    virtual Layout use(Lowering& lowering, const ResourceUse& need) = 0;
     /// Follows a command whose shaders may go through device addresses.
     virtual void follow_addresses(Lowering& /*lowering*/) {}
     /// The layout that mip generation takes a part to be in. With none, it makes no barriers.
@@ -66,16 +66,16 @@ public:
 
     /// The tracked layout if the parts permit the use. Otherwise a layout that suits the use and
     /// that they are not in, so that the checker reports it.
-    Layout settle(const Need& need);
+    Layout settle(const ResourceUse& need);
 
 private:
     void touch(Resource& resource);
     void acquire(Resource& image);
-    Layout use(const Need& need);
-    void borrow(const Need& need, Layout layout);
+    Layout use(const ResourceUse& need);
+    void borrow(const ResourceUse& need, Layout layout);
     void lower(const Work& work, const Recording& recording);
     void lower(const Call& call);
-    void lower(BeginPass& pass, const std::vector<Need>& needs);
+    void lower(BeginPass& pass, const std::vector<ResourceUse>& needs);
     void generate_mips(Resource& image);
     BindGroupId group_id(Group& group);
     template <class T> void push(T&& op) {

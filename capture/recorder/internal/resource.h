@@ -98,7 +98,7 @@ struct Resource {
 enum class Target : std::uint8_t { None, Loaded, Overwritten, Resolved, Input };
 
 /// One use of a resource by a command.
-struct Need {
+struct ResourceUse {
     Resource* resource;
     Usage usage;
     ImageRange range{};

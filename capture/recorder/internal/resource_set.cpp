@@ -108,8 +108,8 @@ void add_slot(Group& group, const SetData& set, const Slot& slot, std::uint32_t 
             refuse(binding.element, "a " + to_string(binding.type));
         }
         if (entry->resource) {
-            const Need need{entry->resource.get(), usage_of(binding, wanted.stages),
-                            binding.image.range, Target::None, is_table};
+            const ResourceUse need{entry->resource.get(), usage_of(binding, wanted.stages),
+                                   binding.image.range, Target::None, is_table};
             group.needs.emplace_back(need, descriptors.size());
         }
         descriptors.push_back(describe(*set.device, *entry, slot));

@@ -11,7 +11,7 @@ struct Group {
 
     const SetLayout* layout;
     /// Each with its index in the bind group's descriptors.
-    std::vector<std::pair<Need, std::size_t>> needs;
+    std::vector<std::pair<ResourceUse, std::size_t>> needs;
     /// With the image layouts that its last use found. It needs the device's lock.
     Shared<BindGroup> shared;
     /// The submission and the stretch of it in which that use was followed.

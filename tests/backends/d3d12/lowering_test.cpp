@@ -1,6 +1,6 @@
 #include "tests/backends/d3d12/planned.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 enum class Between { Barrier, NewList, NewSubmission };
@@ -186,4 +186,4 @@ TEST(D3d12Lowering, MeshesAndRaysGetTheirBarriersThoughTheyCannotRun) {
 }
 
 } // namespace
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

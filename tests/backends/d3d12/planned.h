@@ -6,11 +6,11 @@
 #include "format/io/trace_reader.h"
 #include "tests/support/scenario/scenario.h"
 
-#include "backends/d3d12/barriers/text.h"
 #include "backends/d3d12/barriers/planner.h"
+#include "backends/d3d12/barriers/text.h"
 #include "backends/d3d12/rules/rules.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 
 using testing::Contains;
 using testing::ElementsAre;
@@ -87,4 +87,4 @@ inline void drop_barriers(Execution& execution, const Objects& /*objects*/) {
     execution.barriers.clear();
 }
 
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

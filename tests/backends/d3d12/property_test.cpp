@@ -1,17 +1,17 @@
 // Generated programs, lowered both ways.
 #include "replay/run/replay.h"
 #include "sync/rules/subresources.h"
-#include "tests/sync/optimized.h"
 #include "tests/support/scenario/generator.h"
+#include "tests/sync/optimized.h"
 
 #include "tests/backends/d3d12/planned.h"
 
-namespace barrier::d3d12 {
+namespace barrier::backends::d3d12 {
 namespace {
 
 /// An access as the hazard checker's model has it, and the steps that make it.
 struct Made {
-    Use use;
+    sync::Use use;
     std::uint32_t position = 0;
     const Resource* resource = nullptr;
     std::size_t first_step = 0;
@@ -19,14 +19,14 @@ struct Made {
     Usage usage{};
 };
 
-bool meet(const Use& use, const ByteRange& bytes, const ImageRange& range) {
+bool meet(const sync::Use& use, const ByteRange& bytes, const ImageRange& range) {
     return use.image != ImageId::None
-               ? overlap(use.range, range)
+               ? sync::overlap(use.range, range)
                : Span{use.bytes.offset, use.bytes.offset + use.bytes.size}.overlaps(
                      {bytes.offset, bytes.offset + bytes.size});
 }
 
-Made find_steps(const Use& use, std::uint32_t position, const Execution& execution,
+Made find_steps(const sync::Use& use, std::uint32_t position, const Execution& execution,
                 const Objects& objects) {
     const std::string name =
         use.image != ImageId::None ? objects.name(use.image) : objects.name(use.buffer);
@@ -63,15 +63,15 @@ bool is_barrier_between(const Made& earlier, const Made& later, const Execution&
 std::string lost_dependency(const Execution& execution, const Objects& objects, bool model) {
     const Usage ordered_anyway = Usage::RenderTarget | Usage::DepthWrite |
                                  (model == legacy ? Usage::CopyDest | Usage::ResolveDest : Usage{});
-    UseFinder finder(objects);
+    sync::UseFinder finder(objects);
     std::vector<Made> all;
     std::uint32_t position = 0;
     for_each_command(objects, *execution.submission, [&](const Command& command) {
         ++position;
-        for (const Use& use : finder.uses(command)) {
+        for (const sync::Use& use : finder.uses(command)) {
             // Direct3D has no passes, so only a clear is left of their loads and stores.
-            if (use.role != Role::Store && !use.discards &&
-                (use.role != Role::Load || use.writes)) {
+            if (use.role != sync::Role::Store && !use.discards &&
+                (use.role != sync::Role::Load || use.writes)) {
                 all.push_back(find_steps(use, position, execution, objects));
             }
         }
@@ -109,7 +109,7 @@ std::string all_problems(const std::vector<Record>& records, bool model, bool sp
 /// Every other one is optimized, and every fourth also reordered.
 std::vector<Record> varied_program(std::uint32_t seed) {
     const std::vector<Record> program = generate_program(seed);
-    return seed % 2 == 0 ? program : Optimized(program, {.reorder = seed % 4 == 1}).records;
+    return seed % 2 == 0 ? program : sync::Optimized(program, {.reorder = seed % 4 == 1}).records;
 }
 
 TEST(D3d12Property, BothLoweringsObeyTheRulesAndKeepEveryDependency) {
@@ -119,7 +119,7 @@ TEST(D3d12Property, BothLoweringsObeyTheRulesAndKeepEveryDependency) {
         for (const bool model : {legacy, enhanced}) {
             ASSERT_EQ(all_problems(program, model), "")
                 << "seed " << seed << (model == legacy ? ", legacy\n" : ", enhanced\n")
-                << listing(program);
+                << sync::listing(program);
         }
     }
 }
@@ -139,7 +139,8 @@ TEST(D3d12Property, TheDeviceComputesWhatVulkansDoes) {
     const auto hashes = [](const std::vector<Record>& records, const char* backend) {
         TraceReader trace(records);
         std::vector<std::uint64_t> values;
-        for (const ReplayedOutput& output : replay(trace, {.backend = backend}, {}).outputs) {
+        for (const replay::ReplayedOutput& output :
+             replay::replay(trace, {.backend = backend}, {}).outputs) {
             values.push_back(output.hash);
         }
         return values;
@@ -149,9 +150,9 @@ TEST(D3d12Property, TheDeviceComputesWhatVulkansDoes) {
         const std::vector<std::uint64_t> expected = hashes(program, "vulkan");
         ASSERT_THAT(expected, testing::Not(IsEmpty()));
         ASSERT_EQ(hashes(program, "d3d12"), expected) << "seed " << seed << '\n'
-                                                      << listing(program);
+                                                      << sync::listing(program);
     }
 }
 
 } // namespace
-} // namespace barrier::d3d12
+} // namespace barrier::backends::d3d12

@@ -13,7 +13,7 @@ endif()
 
 barrier_add_test(vulkan ${sources})
 barrier_use_workshop(vulkan_tests)
-target_link_libraries(vulkan_tests PRIVATE barrier::sample_trace barrier::scenarios)
+target_link_libraries(vulkan_tests PRIVATE barrier::sample_trace)
 target_compile_definitions(vulkan_tests PRIVATE
   FAILING_DEVICE="$<TARGET_FILE:failing_device>"
   LAVAPIPE_26="${PROJECT_BINARY_DIR}/lavapipe-26/run"

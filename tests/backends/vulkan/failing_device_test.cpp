@@ -1,5 +1,8 @@
+#include <gmock/gmock.h>
+
 #include "tests/support/run.h"
-#include "tests/replay/trim/trimming.h"
+#include "tests/support/sample_trace.h"
+#include "tests/support/temp_folder.h"
 
 namespace barrier {
 namespace {
@@ -19,7 +22,7 @@ void expect_exit_3(const std::string& mode, const std::string& cause) {
          {run_tool({"replay", trace}, environment), run_tool({"diff", trace, trace}, environment),
           run_tool({"trim", trace, "--frames", "2", "-o", trace}, environment)}) {
         EXPECT_EQ(result.status, 3) << result.err;
-        EXPECT_THAT(result.err, HasSubstr(cause));
+        EXPECT_THAT(result.err, testing::HasSubstr(cause));
     }
     EXPECT_TRUE(read_file(trace) == before);
 }

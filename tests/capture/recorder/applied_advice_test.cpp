@@ -2,30 +2,30 @@
 #include <gmock/gmock.h>
 
 #include "sync/hazards/party_table.h"
-#include "sync/tracker/memory_state.h"
 #include "sync/optimize.h"
+#include "sync/tracker/memory_state.h"
 #include "tests/capture/recorder/edited_scene.h"
 #include "tests/support/model/reference_model.h"
 
 namespace barrier::applied_advice_test {
 
-OptimizeResult optimized(const EditedScene& scene) {
+sync::OptimizeResult optimized(const EditedScene& scene) {
     MemorySink sink;
-    return optimize([&] { return TraceReader(scene.records); }, sink);
+    return sync::optimize([&] { return TraceReader(scene.records); }, sink);
 }
 
 /// What a programmer knows of one run of a line.
 struct Run {
-    Party party;
-    Occasion when;
+    sync::Party party;
+    sync::Occasion when;
     ObjectId resource{};
 };
 
 /// For a scene of one submission.
 std::vector<Run> runs_of(const EditedScene& scene) {
     TraceReader trace(scene.records);
-    Actors actors(trace.objects());
-    UseFinder finder(trace.objects());
+    sync::PartyTable actors(trace.objects());
+    sync::UseFinder finder(trace.objects());
     std::vector<Run> runs;
     std::string last_work;
     std::size_t since_work = 0;
@@ -34,16 +34,16 @@ std::vector<Run> runs_of(const EditedScene& scene) {
         run.when.after = last_work;
         if (const auto* call = std::get_if<Barrier>(&command.op)) {
             const Dependency& entry = call->dependencies.front();
-            run.resource = resource_of(entry);
+            run.resource = sync::resource_of(entry);
             run.when = {last_work,
                         "",
-                        given_name(trace.objects(), run.resource),
+                        sync::given_name(trace.objects(), run.resource),
                         entry.range,
                         entry.old_layout,
                         entry.new_layout};
         }
         if (!finder.uses(command).empty() && !run.party.what.ends_with("operation")) {
-            const Party& party = run.party;
+            const sync::Party& party = run.party;
             last_work = !party.label.empty() ? party.label : party.pipeline;
             for (; since_work < runs.size(); ++since_work) {
                 runs[since_work].when.before = last_work;
@@ -59,14 +59,14 @@ std::vector<Run> runs_of(const EditedScene& scene) {
     return runs;
 }
 
-const Advice* advice_for(const Run& run, const std::vector<Advice>& advice) {
-    const auto key = [](const Occasion& when) {
+const sync::Advice* advice_for(const Run& run, const std::vector<sync::Advice>& advice) {
+    const auto key = [](const sync::Occasion& when) {
         return std::tie(when.after, when.before, when.resource, when.range, when.old_layout,
                         when.new_layout);
     };
-    const Advice* general = nullptr;
-    for (const Advice& piece : advice) {
-        if (piece.kind >= AdviceKind::Layout || piece.where.stack != run.party.stack ||
+    const sync::Advice* general = nullptr;
+    for (const sync::Advice& piece : advice) {
+        if (piece.kind >= sync::AdviceKind::Layout || piece.where.stack != run.party.stack ||
             piece.where.what != run.party.what || piece.where.label != run.party.label) {
             continue;
         }
@@ -78,17 +78,17 @@ const Advice* advice_for(const Run& run, const std::vector<Advice>& advice) {
     return general;
 }
 
-void apply(EditedScene& scene, const std::vector<Advice>& advice) {
+void apply(EditedScene& scene, const std::vector<sync::Advice>& advice) {
     const std::vector<Run> runs = runs_of(scene);
     for (std::uint32_t number = runs.size(); number-- > 0;) {
-        const Advice* piece = advice_for(runs[number], advice);
-        if (piece == nullptr || piece->kind == AdviceKind::Keep) {
+        const sync::Advice* piece = advice_for(runs[number], advice);
+        if (piece == nullptr || piece->kind == sync::AdviceKind::Keep) {
             continue;
         }
-        ASSERT_NE(piece->kind, AdviceKind::Varies) << piece->text;
+        ASSERT_NE(piece->kind, sync::AdviceKind::Varies) << piece->text;
         const auto [commands, index] = scene.locate({1, number});
         auto at = commands->begin() + static_cast<std::ptrdiff_t>(index);
-        if (piece->kind == AdviceKind::Delete) {
+        if (piece->kind == sync::AdviceKind::Delete) {
             commands->erase(at);
             continue;
         }
@@ -97,10 +97,11 @@ void apply(EditedScene& scene, const std::vector<Advice>& advice) {
             code += line + '\n';
         }
         Command call{scene.compile(code, runs[number].resource), at->site};
-        if (piece->kind == AdviceKind::Replace) {
+        if (piece->kind == sync::AdviceKind::Replace) {
             *at = std::move(call);
         } else {
-            commands->insert(piece->kind == AdviceKind::InsertAfter ? at + 1 : at, std::move(call));
+            commands->insert(piece->kind == sync::AdviceKind::InsertAfter ? at + 1 : at,
+                             std::move(call));
         }
     }
 }
@@ -124,7 +125,7 @@ void order_passes_on_one_target(std::vector<Command>& commands) {
 TEST(AppliedAdvice, LeavesTheCautiousFrameNoHazardAndNoWaste) {
     EditedScene scene("frame-cautious");
     const ModelVerdict original = judge(scene.records);
-    const OptimizeResult promised = optimized(scene);
+    const sync::OptimizeResult promised = optimized(scene);
     ASSERT_LT(promised.after.barrier_calls, promised.before.barrier_calls);
     apply(scene, promised.advice);
     for (Record& record : scene.records) {
@@ -133,14 +134,14 @@ TEST(AppliedAdvice, LeavesTheCautiousFrameNoHazardAndNoWaste) {
         }
     }
 
-    const Findings found = scene.findings();
-    for (const Hazard& hazard : found.hazards) {
-        ADD_FAILURE() << kind_name(hazard.kind) << " on " << hazard.resource << " at "
-                      << place_text(hazard.later) << ": " << hazard.cause;
+    const sync::Findings found = scene.findings();
+    for (const sync::Hazard& hazard : found.hazards) {
+        ADD_FAILURE() << sync::kind_name(hazard.kind) << " on " << hazard.resource << " at "
+                      << sync::place_text(hazard.later) << ": " << hazard.cause;
     }
-    for (const Waste& waste : found.waste) {
-        ADD_FAILURE() << kind_name(waste.kind) << " on " << waste.resource << " at "
-                      << place_text(waste.where) << ": " << waste.fix;
+    for (const sync::Waste& waste : found.waste) {
+        ADD_FAILURE() << sync::kind_name(waste.kind) << " on " << waste.resource << " at "
+                      << sync::place_text(waste.where) << ": " << waste.fix;
     }
     EXPECT_EQ(optimized(scene).before.barrier_calls, promised.after.barrier_calls);
     EXPECT_EQ(judge(scene.records).data_flow, original.data_flow);

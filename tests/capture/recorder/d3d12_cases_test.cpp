@@ -27,7 +27,8 @@ struct Native : Studio<d3d12::Recorder> {
     void read(BufferId data) { commands.copy(data, buffer()); }
 };
 
-std::vector<HazardKind> copy_then_read(std::optional<D3D12_RESOURCE_STATES> before, bool apart) {
+std::vector<sync::HazardKind> copy_then_read(std::optional<D3D12_RESOURCE_STATES> before,
+                                             bool apart) {
     Native studio;
     studio.use_legacy_barriers();
     const BufferId data = studio.buffer();
@@ -61,7 +62,7 @@ TEST(D3d12Cases, DependentDispatchesInOneStateNeedAUavBarrier) {
             studio.order_storage(counter);
         }
         studio.count(counter);
-        const std::vector<HazardKind> found = studio.hazards();
+        const std::vector<sync::HazardKind> found = studio.hazards();
         EXPECT_EQ(found.empty(), ordered);
         EXPECT_EQ(std::count(found.begin(), found.end(), ReadAfterWrite), ordered ? 0 : 1);
     }
@@ -86,7 +87,7 @@ TEST(D3d12Cases, AResolveNeedsBarriersOnBothItsTextures) {
                           side::resolve_dest);
         }
         studio.commands.resolve(from, to);
-        const std::vector<HazardKind> found = studio.hazards();
+        const std::vector<sync::HazardKind> found = studio.hazards();
         EXPECT_EQ(std::count(found.begin(), found.end(), ReadAfterWrite), with_barriers ? 0 : 1);
         EXPECT_EQ(std::count(found.begin(), found.end(), LayoutMismatch), with_barriers ? 0 : 2);
     }

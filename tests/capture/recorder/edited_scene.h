@@ -15,9 +15,9 @@ struct EditedScene {
         }
     }
 
-    [[nodiscard]] Findings findings() const {
+    [[nodiscard]] sync::Findings findings() const {
         TraceReader trace(records);
-        return check(trace);
+        return sync::check(trace);
     }
 
     std::vector<Command>& list(CommandListId id) {
@@ -28,7 +28,7 @@ struct EditedScene {
     }
 
     /// The list that has the command, and its index there.
-    std::pair<std::vector<Command>*, std::size_t> locate(Place place) {
+    std::pair<std::vector<Command>*, std::size_t> locate(sync::Place place) {
         for (const Record& record : records) {
             const auto* submission = std::get_if<Submission>(&record);
             if (submission == nullptr || submission->serial != place.serial) {

@@ -148,7 +148,8 @@ TEST_F(LiteFx, AnImageThatIsLeftOutsideCommonIsAdviceAndNoHazard) {
     image_in(L::ShaderResource);
     EXPECT_THAT(hazards(), IsEmpty());
     TraceReader reader(sink.records);
-    EXPECT_THAT(check(reader).waste, Contains(testing::Field(&Waste::kind, WasteKind::IdleLayout)));
+    EXPECT_THAT(sync::check(reader).waste,
+                Contains(testing::Field(&sync::Waste::kind, sync::WasteKind::IdleLayout)));
 }
 
 TEST_F(LiteFx, OnlyALaterUseInASubmissionNeedsABarrier) {
@@ -246,7 +247,7 @@ TEST_F(LiteFx, AFixIsGivenInTheDialectsWords) {
     commands.copy(data, buffer());
     submit();
     TraceReader reader(sink.records);
-    EXPECT_THAT(check(reader).hazards.at(0).fix,
+    EXPECT_THAT(sync::check(reader).hazards.at(0).fix,
                 testing::AllOf(HasSubstr("ShaderReadWrite"), HasSubstr("TransferRead")));
 }
 

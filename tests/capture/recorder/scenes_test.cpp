@@ -15,17 +15,18 @@ using Outputs = std::map<std::string, std::uint64_t>;
 /// Replays with validation, and checks that neither it nor the checker finds anything.
 template <class Source> Outputs clean_outputs(const Source& source) {
     TraceReader checked(source);
-    for (const Hazard& hazard : check(checked).hazards) {
-        ADD_FAILURE() << kind_name(hazard.kind) << " on " << hazard.resource << ": "
+    for (const sync::Hazard& hazard : sync::check(checked).hazards) {
+        ADD_FAILURE() << sync::kind_name(hazard.kind) << " on " << hazard.resource << ": "
                       << hazard.cause;
     }
     TraceReader replayed(source);
-    const ReplayResult result = replay(replayed, {.validate = true}, [](const OutputData&) {});
-    for (const ValidationMessage& message : result.messages) {
+    const replay::ReplayResult result =
+        replay::replay(replayed, {.validate = true}, [](const replay::OutputData&) {});
+    for (const backends::ValidationMessage& message : result.messages) {
         ADD_FAILURE() << message.text;
     }
     Outputs outputs;
-    for (const ReplayedOutput& output : result.outputs) {
+    for (const replay::ReplayedOutput& output : result.outputs) {
         outputs[output.name] = output.hash;
     }
     EXPECT_THAT(outputs, Not(IsEmpty()));
@@ -40,7 +41,7 @@ struct Scenes : testing::Test {
         wrong.commands.fill(data, 1).copy(data, wrong.buffer());
         wrong.submit();
         TraceReader reader(wrong.sink.records);
-        ASSERT_THAT(replay(reader, {.validate = true}, {}).messages, Not(IsEmpty()));
+        ASSERT_THAT(replay::replay(reader, {.validate = true}, {}).messages, Not(IsEmpty()));
     }
 
     static std::filesystem::path committed(const std::string& name) {

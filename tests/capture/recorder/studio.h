@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 using testing::SizeIs;
-using enum HazardKind;
+using enum sync::HazardKind;
 
 inline constexpr std::uint32_t count_code[] = {
 #include "count.comp.inc"
@@ -95,11 +95,11 @@ template <class R> struct Studio {
         return fence;
     }
 
-    std::vector<HazardKind> hazards() {
+    std::vector<sync::HazardKind> hazards() {
         submit();
         TraceReader reader(sink.records);
-        std::vector<HazardKind> kinds;
-        for (const Hazard& hazard : check(reader).hazards) {
+        std::vector<sync::HazardKind> kinds;
+        for (const sync::Hazard& hazard : sync::check(reader).hazards) {
             kinds.push_back(hazard.kind);
         }
         return kinds;
@@ -113,7 +113,7 @@ template <class R> struct Studio {
     /// What the dialect has against the last barrier call, on a queue of that kind.
     std::string fault(QueueKind queue = QueueKind::Graphics) {
         const Barrier last = calls().back();
-        return dialect_fault(last.dependencies.back(), last.dialect, queue);
+        return sync::dialect_fault(last.dependencies.back(), last.dialect, queue);
     }
 
     MemorySink sink;

@@ -48,7 +48,7 @@ std::size_t place_before(const std::vector<Command>& commands, std::size_t index
 }
 
 /// False if the fix is advice in words.
-bool apply_fix(EditedScene& scene, const Hazard& hazard, CommandListId damaged) {
+bool apply_fix(EditedScene& scene, const sync::Hazard& hazard, CommandListId damaged) {
     if (hazard.fix.find_first_of("({") == std::string::npos) {
         return false;
     }
@@ -71,7 +71,7 @@ bool apply_fix(EditedScene& scene, const Hazard& hazard, CommandListId damaged) 
     if (written != nullptr && end == hazard.fix.size()) {
         for (Dependency& entry : written->dependencies) {
             const Dependency& mended = call.dependencies.front();
-            if (entry.image == mended.image && overlap(entry.range, mended.range)) {
+            if (entry.image == mended.image && sync::overlap(entry.range, mended.range)) {
                 entry = mended;
             }
         }
@@ -83,12 +83,12 @@ bool apply_fix(EditedScene& scene, const Hazard& hazard, CommandListId damaged) 
 }
 
 void expect_reported_and_mended(EditedScene scene, CommandListId damaged, int& reported) {
-    const Findings found = scene.findings();
+    const sync::Findings found = scene.findings();
     std::set<std::string> named;
-    for (const Hazard& hazard : found.hazards) {
+    for (const sync::Hazard& hazard : found.hazards) {
         named.insert(hazard.resource);
     }
-    for (const Unanalyzed& entry : found.unanalyzed) {
+    for (const sync::Unanalyzed& entry : found.unanalyzed) {
         named.insert(entry.resource);
     }
     EXPECT_THAT(judge(scene.records).endangered(), testing::IsSubsetOf(named));
@@ -96,19 +96,20 @@ void expect_reported_and_mended(EditedScene scene, CommandListId damaged, int& r
         return;
     }
     ++reported;
-    const Hazard& first = found.hazards.front();
+    const sync::Hazard& first = found.hazards.front();
     if (!apply_fix(scene, first, damaged)) {
         return;
     }
-    for (const Hazard& left : scene.findings().hazards) {
+    for (const sync::Hazard& left : scene.findings().hazards) {
         const bool same =
             left.kind == first.kind && left.resource == first.resource && left.part == first.part &&
             left.earlier.stack == first.earlier.stack && left.later.stack == first.later.stack &&
             left.later.label == first.later.label && left.later.stage == first.later.stage;
-        const bool fix_is_invalid = left.kind == HazardKind::InvalidBarrier &&
+        const bool fix_is_invalid = left.kind == sync::HazardKind::InvalidBarrier &&
                                     left.later.stack.empty() && left.earlier.stack.empty();
-        EXPECT_FALSE(same || fix_is_invalid) << kind_name(left.kind) << " on " << left.resource
-                                             << ": " << left.cause << "\nis left by " << first.fix;
+        EXPECT_FALSE(same || fix_is_invalid)
+            << sync::kind_name(left.kind) << " on " << left.resource << ": " << left.cause
+            << "\nis left by " << first.fix;
     }
 }
 

@@ -3,7 +3,7 @@
 #include "replay/run/repeats.h"
 #include "tests/replay/run/script.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 std::vector<std::string> names_for(const std::vector<std::string>& given) {
@@ -105,4 +105,4 @@ TEST(Repeats, ASpreadIsTheMedianAndTheQuartiles) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

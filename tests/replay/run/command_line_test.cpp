@@ -3,7 +3,7 @@
 #include "tests/support/run.h"
 #include "tests/support/temp_folder.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 class ReplayCommand : public testing::Test {
@@ -94,10 +94,10 @@ TEST_F(ReplayCommand, WhatThisMachineLacksIsNamedWithStatus3) {
 }
 
 TEST_F(ReplayCommand, ADeviceIsChosenByAPartOfItsListedName) {
-    const std::string name = list_devices().front().name;
+    const std::string name = backends::list_devices().front().name;
     EXPECT_THAT(run_tool({"devices"}).out, HasSubstr(name));
     EXPECT_THAT(run_tool({"replay", trace, "--device", name.substr(1, 5)}).out, HasSubstr(name));
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

@@ -1,6 +1,6 @@
 #include "tests/replay/run/script.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using Compute = Validated;
@@ -155,4 +155,4 @@ TEST(Refusal, NamesABindingOfTheWrongTypeOrStage) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

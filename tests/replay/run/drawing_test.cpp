@@ -1,6 +1,6 @@
 #include "tests/replay/run/script.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 const Words place_code = {
@@ -267,4 +267,4 @@ TEST_F(Drawing, AnOcclusionQueryCountsSamples) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

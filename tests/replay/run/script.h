@@ -8,11 +8,11 @@
 
 #include "format/error.h"
 #include "format/formats.h"
-#include "format/trace_builder.h"
 #include "format/io/trace_reader.h"
+#include "format/trace_builder.h"
 #include "replay/run/replay.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 using testing::Contains;
 using testing::Each;
@@ -61,7 +61,7 @@ struct Replayed : ReplayResult {
     /// The validation messages, whole.
     [[nodiscard]] std::vector<std::string> complaints() const {
         std::vector<std::string> texts;
-        for (const ValidationMessage& message : messages) {
+        for (const backends::ValidationMessage& message : messages) {
             texts.push_back(message.id + ": " + message.text);
         }
         return texts;
@@ -152,7 +152,7 @@ public:
         }
         TraceReader reader(records());
         std::vector<OutputData> data;
-        ReplayResult result = barrier::replay(
+        ReplayResult result = barrier::replay::replay(
             reader, options, [&](OutputData output) { data.push_back(std::move(output)); });
         return {std::move(result), std::move(data)};
     }
@@ -196,4 +196,4 @@ private:
     }
 };
 
-} // namespace barrier
+} // namespace barrier::replay

@@ -1,6 +1,6 @@
 #include "tests/replay/run/script.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 class Synchronization : public Validated {
@@ -56,7 +56,7 @@ protected:
 
 TEST_F(Synchronization, AHazardWithinASubmissionIsReportedWithTheBuffersName) {
     script.run({write, read});
-    const std::vector<ValidationMessage> messages = script.replay().messages;
+    const std::vector<backends::ValidationMessage> messages = script.replay().messages;
     ASSERT_EQ(messages.size(), 1U);
     EXPECT_EQ(messages[0].id, "SYNC-HAZARD-READ-AFTER-WRITE");
     EXPECT_THAT(messages[0].text, HasSubstr("source"));
@@ -248,4 +248,4 @@ TEST_F(Isolated, ASplitBarrierRunsAtItsEndWithoutStagesThatTheDeviceLacks) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

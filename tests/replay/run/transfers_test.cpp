@@ -1,6 +1,6 @@
 #include "tests/replay/run/script.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 using Transfers = Validated;
@@ -153,4 +153,4 @@ TEST(Refusal, NamesAnImageOrABufferThatTheDeviceCannotHold) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

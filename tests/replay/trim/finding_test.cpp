@@ -1,8 +1,8 @@
 #include "replay/trim/finding.h"
-#include "tests/support/run.h"
 #include "tests/replay/trim/trimming.h"
+#include "tests/support/run.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 class TrimToFinding : public Trimming {
@@ -82,7 +82,7 @@ TEST_F(TrimToFinding, KeepsAWaitThatNothingSignals) {
     scene.fill(scene.buffer("other"));
     scene.submit({.waits = {{scene.timeline(), 5}}});
     const FindingTrimResult result = cut(scene);
-    EXPECT_EQ(result.hazard.kind, HazardKind::Deadlock);
+    EXPECT_EQ(result.hazard.kind, sync::HazardKind::Deadlock);
     EXPECT_EQ(result.commands, 0U);
     EXPECT_EQ(hazards_of(trimmed).size(), 1U);
 }
@@ -92,11 +92,11 @@ TEST_F(TrimToFinding, EveryHazardOfARandomProgramComesOutSmallAndWithItsCause) {
     for (std::uint32_t seed = 0; seed < program_count(21); ++seed) {
         SCOPED_TRACE(seed);
         sample::write(whole, generate_program(seed, {.barriers = Barriers::Faulty}));
-        const std::vector<Hazard> all = hazards_of(whole);
+        const std::vector<sync::Hazard> all = hazards_of(whole);
         for (std::size_t index = 0; index < all.size(); ++index, ++cuts) {
             EXPECT_LE(cut(index + 1).commands, 16U) << index;
-            const std::vector<Hazard> left = hazards_of(trimmed);
-            EXPECT_TRUE(std::any_of(left.begin(), left.end(), [&](const Hazard& each) {
+            const std::vector<sync::Hazard> left = hazards_of(trimmed);
+            EXPECT_TRUE(std::any_of(left.begin(), left.end(), [&](const sync::Hazard& each) {
                 return each.cause == all[index].cause &&
                        each.later.stack == all[index].later.stack &&
                        each.earlier.stack == all[index].earlier.stack;
@@ -124,4 +124,4 @@ TEST_F(TrimToFinding, TheCommandLineWritesTextAndRefusesAHazardThatIsNotThere) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

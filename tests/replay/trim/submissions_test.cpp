@@ -1,7 +1,7 @@
 #include "replay/trim/trim.h"
 #include "tests/replay/trim/trimming.h"
 
-namespace barrier {
+namespace barrier::replay {
 namespace {
 
 class TrimToSubmissions : public Trimming {
@@ -125,8 +125,8 @@ TEST_F(TrimToSubmissions, TheEndOfARandomProgramGivesTheSameOutputsAndNoHazard) 
             sample::write(whole, records);
             EXPECT_THAT(cut(2 + seed % (count - 1), count).changed_outputs, IsEmpty());
             EXPECT_FALSE(kept<Output>().empty());
-            for (const Hazard& hazard : hazards_of(trimmed)) {
-                ADD_FAILURE() << kind_name(hazard.kind) << ": " << hazard.cause;
+            for (const sync::Hazard& hazard : hazards_of(trimmed)) {
+                ADD_FAILURE() << sync::kind_name(hazard.kind) << ": " << hazard.cause;
             }
             ++cuts;
         }
@@ -135,4 +135,4 @@ TEST_F(TrimToSubmissions, TheEndOfARandomProgramGivesTheSameOutputsAndNoHazard) 
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::replay

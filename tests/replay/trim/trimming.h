@@ -6,11 +6,11 @@
 #include "format/error.h"
 #include "sync/check.h"
 #include "tests/support/sample_trace.h"
-#include "tests/support/temp_folder.h"
 #include "tests/support/scenario/generator.h"
 #include "tests/support/scenario/scenario.h"
+#include "tests/support/temp_folder.h"
 
-namespace barrier {
+namespace barrier::replay {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -18,9 +18,9 @@ using testing::IsEmpty;
 
 class Trimming : public testing::Test {
 protected:
-    static std::vector<Hazard> hazards_of(const std::filesystem::path& file) {
+    static std::vector<sync::Hazard> hazards_of(const std::filesystem::path& file) {
         TraceReader reader(file);
-        return check(reader).hazards;
+        return sync::check(reader).hazards;
     }
 
     template <class T> std::vector<T> kept() const {
@@ -47,4 +47,4 @@ protected:
     std::filesystem::path trimmed = folder / "trimmed.fbs";
 };
 
-} // namespace barrier
+} // namespace barrier::replay

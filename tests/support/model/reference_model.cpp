@@ -184,21 +184,21 @@ void find_races(const Rules& rules, std::span<const Touch* const> history, const
         if (earlier.moment.time == later.moment.time) {
             continue;
         }
-        const auto report = [&](HazardKind kind) {
+        const auto report = [&](sync::HazardKind kind) {
             hazards.push_back({kind, name, earlier.place, later.place, later.moment.time});
         };
         if (!earlier.use.writes) {
             read_between = true;
             if (later.use.writes && !rules.is_ordered(earlier, later)) {
-                report(HazardKind::WriteAfterRead);
+                report(sync::HazardKind::WriteAfterRead);
             }
             continue;
         }
         if (later.use.reads && !rules.is_visible(earlier, later, false, cell)) {
-            report(HazardKind::ReadAfterWrite);
+            report(sync::HazardKind::ReadAfterWrite);
         }
         if (later.use.writes && !read_between && !rules.is_visible(earlier, later, true, cell)) {
-            report(HazardKind::WriteAfterWrite);
+            report(sync::HazardKind::WriteAfterWrite);
         }
         return;
     }
@@ -211,22 +211,25 @@ void find_wrong_layouts(const std::vector<const Touch*>& history, const Resource
         const bool is_transition = touch->by == By::Transition;
         const Layout expected = is_transition ? touch->old_layout : touch->use.layout;
         if (expected != Layout::Undefined && expected != layout) {
-            hazards.push_back(
-                {HazardKind::LayoutMismatch, image.name, {}, touch->place, touch->moment.time});
+            hazards.push_back({sync::HazardKind::LayoutMismatch,
+                               image.name,
+                               {},
+                               touch->place,
+                               touch->moment.time});
         }
         layout = is_transition ? touch->use.layout : layout;
     }
 }
 
 void find_parted(const std::vector<const Touch*>& history, const Resource& resource,
-                 std::vector<std::pair<Place, Place>>& parted) {
+                 std::vector<std::pair<sync::Place, sync::Place>>& parted) {
     std::vector<const Touch*> accesses;
     Layout used = resource.initial_layout;
     Layout current = used;
     bool discarded = false;
-    const auto part_for_layout = [&](Place later) {
+    const auto part_for_layout = [&](sync::Place later) {
         if (discarded || used != current) {
-            parted.emplace_back(accesses.empty() ? Place{} : accesses.back()->place, later);
+            parted.emplace_back(accesses.empty() ? sync::Place{} : accesses.back()->place, later);
         }
         discarded = false;
         used = current;
@@ -260,7 +263,7 @@ void follow_data(const std::vector<const Touch*>& history, const Cell& cell,
     std::uint64_t contents = 0;
     Layout layout = resource.initial_layout;
     for (const Touch* touch : history) {
-        const Use& use = touch->use;
+        const sync::Use& use = touch->use;
         if (use.reads) {
             flow["read at site " + std::to_string(raw(touch->site))] += mix(where, contents);
         }

@@ -13,10 +13,10 @@
 namespace barrier {
 
 struct ModelHazard {
-    HazardKind kind{};
+    sync::HazardKind kind{};
     std::string resource;
-    Place earlier;
-    Place later;
+    sync::Place earlier;
+    sync::Place later;
     std::uint64_t time = 0; ///< of the later access
 };
 
@@ -28,7 +28,7 @@ struct ModelVerdict {
     std::map<std::string, std::uint64_t> data_flow;
     /// Pairs of commands that any right form of the program has a barrier between, as they conflict
     /// or need two layouts. Place{} stands for the start or the end.
-    std::vector<std::pair<Place, Place>> parted;
+    std::vector<std::pair<sync::Place, sync::Place>> parted;
 
     [[nodiscard]] std::set<std::string> endangered() const;
 };

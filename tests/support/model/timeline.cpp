@@ -38,7 +38,7 @@ private:
         add_host_write({.image = write.image, .range = to_range(write.layers)}, write.site);
     }
 
-    void add_host_write(Use use, CallSiteId site) {
+    void add_host_write(sync::Use use, CallSiteId site) {
         use.writes = use.overwrites = true;
         timeline.touches.push_back({Touch::By::Host, now(QueueId::None), {}, site, use});
     }
@@ -69,7 +69,7 @@ private:
         for (const SemaphoreOp& wait : submission.waits) {
             add_wait(queue, isolated ? Stage::AllCommands : wait.stages, {signal_for(wait)});
         }
-        Place place{submission.serial, 0};
+        sync::Place place{submission.serial, 0};
         for_each_command(trace_.objects(), submission, [&](const Command& command) {
             add_command(command, now(queue), place);
             ++place.command;
@@ -86,7 +86,7 @@ private:
         fences_[{queue, submission.serial}] = add_signal(queue, Stage::AllCommands);
     }
 
-    void add_command(const Command& command, Moment moment, Place place) {
+    void add_command(const Command& command, Moment moment, sync::Place place) {
         const Touch here{.moment = moment, .place = place, .site = command.site};
         if (const auto* barrier = std::get_if<Barrier>(&command.op)) {
             add_barrier(*barrier, moment, here);
@@ -97,10 +97,10 @@ private:
         } else if (std::holds_alternative<BeginPass>(command.op)) {
             pass_ = moment.time;
         }
-        for (const Use& use : finder_.uses(command)) {
+        for (const sync::Use& use : finder_.uses(command)) {
             Touch& touch = timeline.touches.emplace_back(here);
             touch.use = use;
-            touch.pass = use.role == Role::Command ? 0 : pass_;
+            touch.pass = use.role == sync::Role::Command ? 0 : pass_;
         }
     }
 
@@ -141,7 +141,7 @@ private:
     Moment now(QueueId queue) { return {queue, ++time_}; }
 
     TraceReader trace_;
-    UseFinder finder_;
+    sync::UseFinder finder_;
     std::uint64_t time_ = 0;
     std::uint64_t pass_ = 0;
     std::map<std::pair<QueueId, std::uint64_t>, std::size_t> fences_;

@@ -30,9 +30,9 @@ struct Touch {
     enum class By : std::uint8_t { Command, Transition, Host };
     By by{};
     Moment moment;
-    Place place;
+    sync::Place place;
     CallSiteId site{};
-    Use use;
+    sync::Use use;
     std::size_t link = 0;   ///< a transition's own
     std::uint64_t pass = 0; ///< when its pass began, for an access to an attachment
     Layout old_layout{};    ///< a transition's; the use has the new one

@@ -63,16 +63,16 @@ ImageViewId Scenario::view(const Part& image, ImageViewType type) {
                                     .range = image.range});
 }
 
-Place Scenario::fill(const Part& buffer, std::uint32_t value) {
+sync::Place Scenario::fill(const Part& buffer, std::uint32_t value) {
     return add(FillBuffer{buffer.buffer, buffer.bytes, value});
 }
 
-Place Scenario::clear(const Part& image) {
+sync::Place Scenario::clear(const Part& image) {
     return add(
         ClearImage{image.image, layout_or(image, Layout::TransferDst), {line_}, {image.range}});
 }
 
-Place Scenario::copy(const Part& from, const Part& to) {
+sync::Place Scenario::copy(const Part& from, const Part& to) {
     const Layout source = layout_or(from, Layout::TransferSrc);
     const Layout destination = layout_or(to, Layout::TransferDst);
     const auto region = [&](const Part& buffer, const Part& image) {
@@ -98,7 +98,7 @@ Place Scenario::copy(const Part& from, const Part& to) {
                          {{first_mip(from), {}, first_mip(to), {}, extent_of(to)}}});
 }
 
-Place Scenario::blit(const Part& from, const Part& to) {
+sync::Place Scenario::blit(const Part& from, const Part& to) {
     return add(BlitImage{.src = from.image,
                          .src_layout = layout_or(from, Layout::TransferSrc),
                          .dst = to.image,
@@ -109,7 +109,7 @@ Place Scenario::blit(const Part& from, const Part& to) {
                                       .dst_to = far_corner(extent_of(to))}}});
 }
 
-Place Scenario::resolve(const Part& from, const Part& to) {
+sync::Place Scenario::resolve(const Part& from, const Part& to) {
     return add(ResolveImage{from.image,
                             layout_or(from, Layout::TransferSrc),
                             to.image,
@@ -175,7 +175,7 @@ Bindings Scenario::bind(const std::vector<Act>& acts, bool graphics) {
     return bindings;
 }
 
-Place Scenario::dispatch(const std::vector<Act>& acts) {
+sync::Place Scenario::dispatch(const std::vector<Act>& acts) {
     return add(Dispatch{
         .bindings = bind(acts, false), .groups = {1, 1, 1}, .indirect = indirect_for(acts)});
 }
@@ -196,8 +196,8 @@ Attachment Scenario::attach(const Target& target) {
     return attachment;
 }
 
-Place Scenario::begin_pass(const std::vector<Target>& targets, std::int32_t subpass,
-                           const std::vector<Part>& inputs) {
+sync::Place Scenario::begin_pass(const std::vector<Target>& targets, std::int32_t subpass,
+                                 const std::vector<Part>& inputs) {
     pass_ = {.area = {0, 0, 8, 8}, .subpass = subpass};
     pass_samples_ = 1;
     for (const Target& target : targets) {
@@ -213,7 +213,7 @@ Place Scenario::begin_pass(const std::vector<Target>& targets, std::int32_t subp
     return add(pass_);
 }
 
-Place Scenario::draw(const std::vector<Act>& acts) {
+sync::Place Scenario::draw(const std::vector<Act>& acts) {
     const bool has_depth = pass_.depth.view != ImageViewId::None;
     RenderState state{.samples = pass_samples_,
                       .depth_test = has_depth,
@@ -237,11 +237,11 @@ Place Scenario::draw(const std::vector<Act>& acts) {
                     .indirect = indirect_for(acts)});
 }
 
-Place Scenario::end_pass() { return add(EndPass{}); }
+sync::Place Scenario::end_pass() { return add(EndPass{}); }
 
-Place Scenario::render(const std::vector<Target>& targets, const std::vector<Act>& acts) {
+sync::Place Scenario::render(const std::vector<Target>& targets, const std::vector<Act>& acts) {
     begin_pass(targets);
-    const Place place = draw(acts);
+    const sync::Place place = draw(acts);
     end_pass();
     return place;
 }

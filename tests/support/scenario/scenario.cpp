@@ -145,30 +145,31 @@ CallSiteId Scenario::next_site() {
     return builder_.define(CallSite{.frames = {{.file = "scenario.cpp", .line = ++line_}}});
 }
 
-Place Scenario::add(Operation operation) {
+sync::Place Scenario::add(Operation operation) {
     commands_.push_back({std::move(operation), next_site()});
     return {next_.serial, next_.command++};
 }
 
-Place Scenario::barrier(Scope from, Scope to) { return barrier({dependency(from, to)}); }
+sync::Place Scenario::barrier(Scope from, Scope to) { return barrier({dependency(from, to)}); }
 
-Place Scenario::barrier(const Part& part, Scope from, Scope to) {
+sync::Place Scenario::barrier(const Part& part, Scope from, Scope to) {
     return barrier({dependency(part, from, to)});
 }
 
-Place Scenario::transition(const Part& image, Scope from, Scope to, Layout before, Layout after) {
+sync::Place Scenario::transition(const Part& image, Scope from, Scope to, Layout before,
+                                 Layout after) {
     return barrier({dependency(image, from, to, before, after)});
 }
 
-Place Scenario::barrier(std::vector<Dependency> dependencies, BarrierOrigin origin) {
+sync::Place Scenario::barrier(std::vector<Dependency> dependencies, BarrierOrigin origin) {
     return add(Barrier{.dependencies = std::move(dependencies), .origin = origin});
 }
 
-Place Scenario::set_event(EventId event, const Dependency& dependency) {
+sync::Place Scenario::set_event(EventId event, const Dependency& dependency) {
     return add(SetEvent{event, dependency.src_stages, {.dependencies = {dependency}}});
 }
 
-Place Scenario::wait_event(EventId event, const Dependency& dependency) {
+sync::Place Scenario::wait_event(EventId event, const Dependency& dependency) {
     return add(WaitEvent{{event}, {.dependencies = {dependency}}});
 }
 

@@ -2,8 +2,8 @@
 // also replays, and what each command writes depends on all that it reads.
 #pragma once
 
-#include "format/trace_builder.h"
 #include "format/io/trace_reader.h"
+#include "format/trace_builder.h"
 #include "sync/hazards/findings.h"
 #include "tests/support/scenario/scopes.h"
 
@@ -108,29 +108,30 @@ public:
     QueryPoolId query_pool(QueryType type, std::uint32_t count);
 
     /// Commands gather until the next submit(). Each has a call site of its own.
-    Place add(Operation operation);
-    Place dispatch(const std::vector<Act>& acts);
-    Place fill(const Part& buffer, std::uint32_t value = 1);
-    Place clear(const Part& image);
+    sync::Place add(Operation operation);
+    sync::Place dispatch(const std::vector<Act>& acts);
+    sync::Place fill(const Part& buffer, std::uint32_t value = 1);
+    sync::Place clear(const Part& image);
     /// Between any two of a buffer and one mip of an image.
-    Place copy(const Part& from, const Part& to);
-    Place blit(const Part& from, const Part& to);
-    Place resolve(const Part& from, const Part& to);
+    sync::Place copy(const Part& from, const Part& to);
+    sync::Place blit(const Part& from, const Part& to);
+    sync::Place resolve(const Part& from, const Part& to);
 
-    Place begin_pass(const std::vector<Target>& targets, std::int32_t subpass = -1,
-                     const std::vector<Part>& inputs = {});
+    sync::Place begin_pass(const std::vector<Target>& targets, std::int32_t subpass = -1,
+                           const std::vector<Part>& inputs = {});
     /// Tests depth if the pass has any, and writes it unless its layout is read-only.
-    Place draw(const std::vector<Act>& acts = {});
-    Place end_pass();
+    sync::Place draw(const std::vector<Act>& acts = {});
+    sync::Place end_pass();
     /// A whole pass with one draw, whose place it returns.
-    Place render(const std::vector<Target>& targets, const std::vector<Act>& acts = {});
+    sync::Place render(const std::vector<Target>& targets, const std::vector<Act>& acts = {});
 
-    Place barrier(Scope from, Scope to);
-    Place barrier(const Part& part, Scope from, Scope to);
-    Place transition(const Part& image, Scope from, Scope to, Layout before, Layout after);
-    Place barrier(std::vector<Dependency> dependencies, BarrierOrigin origin = BarrierOrigin::Call);
-    Place set_event(EventId event, const Dependency& dependency);
-    Place wait_event(EventId event, const Dependency& dependency);
+    sync::Place barrier(Scope from, Scope to);
+    sync::Place barrier(const Part& part, Scope from, Scope to);
+    sync::Place transition(const Part& image, Scope from, Scope to, Layout before, Layout after);
+    sync::Place barrier(std::vector<Dependency> dependencies,
+                        BarrierOrigin origin = BarrierOrigin::Call);
+    sync::Place set_event(EventId event, const Dependency& dependency);
+    sync::Place wait_event(EventId event, const Dependency& dependency);
 
     /// Later commands go to a new command list of the same submission.
     void next_list();
@@ -172,7 +173,7 @@ private:
     std::vector<Command> commands_;
     std::vector<CommandListId> lists_;
     std::vector<CommandListId> last_lists_;
-    Place next_{1, 0};
+    sync::Place next_{1, 0};
     std::uint32_t line_ = 0;
     BeginPass pass_;
     std::uint32_t pass_samples_ = 1;

@@ -172,11 +172,11 @@ template <class R = litefx::Recorder> struct Workshop {
     std::vector<std::string> findings() {
         submit();
         TraceReader reader(sink.records);
-        const Findings found = check(reader);
+        const sync::Findings found = sync::check(reader);
         std::vector<std::string> lines;
-        for (const Hazard& hazard : found.hazards) {
-            lines.push_back(std::string(kind_name(hazard.kind)) + " on " + hazard.resource + ": " +
-                            hazard.earlier.what + ", " + hazard.later.what);
+        for (const sync::Hazard& hazard : found.hazards) {
+            lines.push_back(std::string(sync::kind_name(hazard.kind)) + " on " + hazard.resource +
+                            ": " + hazard.earlier.what + ", " + hazard.later.what);
         }
         for (std::size_t index = 0; index < found.unanalyzed.size() && found.hazards.empty();
              ++index) {

@@ -1,7 +1,7 @@
 // What the optimizer tells a programmer to do.
 #include "tests/sync/optimized.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 std::vector<Advice> advice_of_kind(const Optimized& optimized, AdviceKind kind) {
@@ -98,4 +98,4 @@ TEST(Advice, AnImageThatIsOnlyReadInTwoLayoutsKeepsOneThatServesBoth) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

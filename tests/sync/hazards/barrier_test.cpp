@@ -1,7 +1,7 @@
 // Masks, ranges, chains and layouts, within one submission.
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using testing::HasSubstr;
@@ -396,4 +396,4 @@ TEST(CheckBarrier, SettingAnEventAgainCountsOnlyAfterAReset) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,7 +1,7 @@
 // The host's accesses, aliased memory, undefined contents, and what can't be judged.
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 TEST(CheckMemory, TheHostMayNotOverwriteWhatAFrameInFlightReads) {
@@ -205,4 +205,4 @@ TEST(CheckMemory, AnUnsupportedCommandIsListedByName) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

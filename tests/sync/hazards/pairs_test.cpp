@@ -3,7 +3,7 @@
 
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 struct Touching {
@@ -205,4 +205,4 @@ TEST(CheckPairs, ADrawReadsItsCountBuffer) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

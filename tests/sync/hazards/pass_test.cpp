@@ -1,7 +1,7 @@
 // Attachments, their loads, stores and resolves, and subpasses.
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 Dependency between_subpasses(Dependency dependency, std::int32_t from, std::int32_t to) {
@@ -229,4 +229,4 @@ TEST(CheckPass, ABarrierInAPassOrdersItsDrawsButMayNotChangeALayout) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

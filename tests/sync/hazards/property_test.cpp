@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "tests/support/scenario/generator.h"
 #include "tests/support/model/reference_model.h"
+#include "tests/support/scenario/generator.h"
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Empty if the two agree. What follows a race is a matter of taste, so for each resource only the
@@ -91,4 +91,4 @@ TEST(CheckProperty, AddingTheMissingDependenciesOneByOneMendsAProgram) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

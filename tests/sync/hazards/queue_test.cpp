@@ -1,7 +1,7 @@
 // Submissions, queues, semaphores, ownership and presentation, under both contracts.
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 using testing::HasSubstr;
@@ -329,4 +329,4 @@ TEST(CheckQueue, SharedUnwantedAndIsolatedContentsNeedNoOwnershipTransfer) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -4,7 +4,7 @@
 #include "tests/support/scenario/generator.h"
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 ModelVerdict judge_fill_then_read(const std::vector<Dependency>& barriers, bool fill_first = true) {
@@ -68,4 +68,4 @@ TEST(ReferenceModel, FaultyProgramsHaveEveryKindOfRaceAndSomeHaveNone) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,7 +1,7 @@
 // Rules on barriers and events themselves, and on what a layout permits.
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 TEST(CheckRules, AResetMustFollowTheWaitForItsEvent) {
@@ -72,4 +72,4 @@ TEST(CheckRules, InAPassABarrierFromFragmentsMayNotGoBackToVertices) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,7 +1,7 @@
 // Waste that must go, and barriers that only look like waste.
 #include "tests/sync/optimized.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// The masks of a call's dependencies, if all have the same.
@@ -483,4 +483,4 @@ TEST(OptimizeKeeps, ABarrierBetweenSubmissionsUnlessTheyAreIsolated) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "tests/sync/optimized.h"
-#include "tests/support/scenario/generator.h"
 #include "tests/support/model/reference_model.h"
+#include "tests/support/scenario/generator.h"
+#include "tests/sync/optimized.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// Empty if the optimizer has kept all its promises.
@@ -184,4 +184,4 @@ TEST(OptimizeProperty, SmallProgramsMatchAnExhaustiveSearch) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

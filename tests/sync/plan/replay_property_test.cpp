@@ -1,28 +1,29 @@
 // Generated programs on a device.
 #include "replay/run/replay.h"
-#include "tests/sync/optimized.h"
-#include "tests/support/scenario/generator.h"
 #include "tests/support/model/reference_model.h"
+#include "tests/support/scenario/generator.h"
+#include "tests/sync/optimized.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
-ReplayResult run_on_device(const std::vector<Record>& records, const ReplayOptions& options = {}) {
+replay::ReplayResult run_on_device(const std::vector<Record>& records,
+                                   const replay::ReplayOptions& options = {}) {
     TraceReader trace(records);
-    return replay(trace, options, {});
+    return replay::replay(trace, options, {});
 }
 
-std::vector<std::uint64_t> hashes(const ReplayResult& result) {
+std::vector<std::uint64_t> hashes(const replay::ReplayResult& result) {
     std::vector<std::uint64_t> values;
-    for (const ReplayedOutput& output : result.outputs) {
+    for (const replay::ReplayedOutput& output : result.outputs) {
         values.push_back(output.hash);
     }
     return values;
 }
 
-std::string messages(const ReplayResult& result) {
+std::string messages(const replay::ReplayResult& result) {
     std::string text;
-    for (const ValidationMessage& message : result.messages) {
+    for (const backends::ValidationMessage& message : result.messages) {
         text += message.text + "\n";
     }
     return text;
@@ -195,4 +196,4 @@ TEST(ReplayProperty, OptimizedProgramsDrawNoValidationMessage) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

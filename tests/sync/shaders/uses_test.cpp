@@ -7,7 +7,7 @@
 
 #include "format/error.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 const std::vector<std::uint32_t> kinds_code = {
@@ -211,4 +211,4 @@ TEST(ShaderUses, DamagedCodeIsRefusedOrAnalyzedWithoutACrash) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

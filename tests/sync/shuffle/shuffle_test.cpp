@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "tests/support/scenario/generator.h"
 #include "tests/support/model/reference_model.h"
+#include "tests/support/scenario/generator.h"
 #include "tests/sync/verdicts.h"
 
-namespace barrier {
+namespace barrier::sync {
 namespace {
 
 /// The same trace with each submission's commands in a shuffled list of their own.
@@ -225,4 +225,4 @@ TEST(Shuffle, ACorrectProgramStaysCorrectAndKeepsItsDataFlow) {
 }
 
 } // namespace
-} // namespace barrier
+} // namespace barrier::sync

@@ -72,7 +72,7 @@ TEST_F(Addresses, ABufferThatWasNotMadeToHaveOneIsRefused) {
 }
 
 TEST(DerivedBarriers, ProtectUnknownAddressesAmongFewBuffersAndAmongMany) {
-    for (const std::size_t buffers : {std::size_t{1}, most_candidates + 1}) {
+    for (const std::size_t buffers : {std::size_t{1}, sync::most_candidates + 1}) {
         Workshop<Recorder> shop;
         for (std::size_t index = 0; index < buffers; ++index) {
             shop.buffer("candidate", 0);

@@ -22,7 +22,8 @@ struct Rays : testing::Test, Workshop<> {
     std::uint64_t optimized_calls() {
         submit();
         MemorySink output;
-        return optimize([&] { return TraceReader(sink.records); }, output).after.barrier_calls;
+        return sync::optimize([&] { return TraceReader(sink.records); }, output)
+            .after.barrier_calls;
     }
 
     const StructureId box = structure();

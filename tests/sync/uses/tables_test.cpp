@@ -48,13 +48,13 @@ TEST(Tables, AChangeToAHundredThousandDescriptorsStoresOnePartAndAPickTouchesOne
     std::size_t stored = 0;
     std::vector<std::string> read;
     TraceReader reader(shop.sink.records);
-    UseFinder finder(reader.objects());
+    sync::UseFinder finder(reader.objects());
     while (const Record* record = reader.next()) {
         if (const auto* group = std::get_if<BindGroup>(record)) {
             stored += group->descriptors.size();
         } else if (const auto* submission = std::get_if<Submission>(record)) {
             for_each_command(reader.objects(), *submission, [&](const Command& command) {
-                const std::span<const Use> uses = finder.uses(command);
+                const std::span<const sync::Use> uses = finder.uses(command);
                 ASSERT_EQ(uses.size(), 2U);
                 read.push_back(reader.objects().name(uses.front().buffer));
             });
@@ -80,9 +80,9 @@ TEST(Tables, AnUnknownIndexTouchesEachResourceOnceAndOnlyWhereItIsBound) {
     std::vector<std::string> candidates;
     for_each_command_of(TraceReader(shop.sink.records),
                         [&](const Objects& objects, const Command& command) {
-                            UseFinder finder(objects);
-                            for (const Use& use : finder.uses(command)) {
-                                if (use.grade == Grade::Possible) {
+                            sync::UseFinder finder(objects);
+                            for (const sync::Use& use : finder.uses(command)) {
+                                if (use.grade == sync::Grade::Possible) {
                                     candidates.push_back(objects.name(use.buffer) + ' ' +
                                                          std::to_string(use.bytes.offset) + '+' +
                                                          std::to_string(use.bytes.size));

@@ -267,9 +267,9 @@ PFN_vkVoidFunction instance_address(VkInstance instance, const char* name) {
 } // namespace
 
 extern "C" [[gnu::visibility("default")]] VkResult
-vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* interface) {
-    interface->loaderLayerInterfaceVersion = 2;
-    interface->pfnGetInstanceProcAddr = instance_address;
-    interface->pfnGetDeviceProcAddr = device_address;
+vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* negotiation) {
+    negotiation->loaderLayerInterfaceVersion = 2;
+    negotiation->pfnGetInstanceProcAddr = instance_address;
+    negotiation->pfnGetDeviceProcAddr = device_address;
     return VK_SUCCESS;
 }

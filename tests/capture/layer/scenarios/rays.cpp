@@ -199,9 +199,8 @@ VkPipeline linked_pipeline(const Gpu& gpu, VkPipelineLayout layout,
     }
     const VkPipelineLibraryCreateInfoKHR libraries{
         VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, nullptr, links ? 1U : 0U, &library};
-    const VkRayTracingPipelineInterfaceCreateInfoKHR interface {
-        VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR, nullptr, 4, 8
-    };
+    const VkRayTracingPipelineInterfaceCreateInfoKHR payloads{
+        VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_INTERFACE_CREATE_INFO_KHR, nullptr, 4, 8};
     const VkRayTracingPipelineCreateInfoKHR info{
         VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
         nullptr,
@@ -212,7 +211,7 @@ VkPipeline linked_pipeline(const Gpu& gpu, VkPipelineLayout layout,
         groups.data(),
         1,
         &libraries,
-        &interface,
+        &payloads,
         nullptr,
         layout};
     VkPipeline pipeline{};
