@@ -12,9 +12,10 @@
 #include <unistd.h>
 
 #include "capture/layer/state/variables.h"
+#include "format/error.h"
 #include "format/file/atomic_file.h"
 #include "format/file/chunk_file.h"
-#include "format/error.h"
+#include "format/frames.h"
 
 namespace barrier {
 namespace {
@@ -125,18 +126,21 @@ std::vector<JournalEntry> read_journal(const fs::path& path) {
 /// that. The layer can't tell that a program which enables swapchains will never present.
 std::optional<std::uint64_t> records_of_frames(const fs::path& trace, std::uint64_t frames) {
     const auto source = open_chunk_file(trace);
-    std::uint64_t waits = 0;
+    FrameCounters counters;
     std::uint64_t kept = 0;
-    bool reached_end = false;
+    bool has_more = false;
     while (const std::optional<Record> record = source->next()) {
-        if (std::holds_alternative<Present>(*record)) {
+        counters.take(*record);
+        if (counters.rule() == FrameRule::Presents) {
             return std::nullopt;
         }
-        reached_end |= waits >= frames && !std::holds_alternative<Output>(*record);
-        kept += reached_end ? 0 : 1;
-        waits += std::holds_alternative<HostWait>(*record) ? 1 : 0;
+        if (counters.under(FrameRule::HostWaits).frame() <= frames) {
+            ++kept;
+        } else {
+            has_more = has_more || !std::holds_alternative<End>(*record);
+        }
     }
-    return waits > frames ? std::optional(kept) : std::nullopt;
+    return has_more ? std::optional(kept) : std::nullopt;
 }
 
 /// Makes a whole trace of the first records.

@@ -19,7 +19,7 @@ std::optional<sync::CheckedFrames> frames_to_check(const std::string& trace,
     if (!range) {
         throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
     }
-    return sync::CheckedFrames{FrameReader::rule_of(trace), range->first, range->second};
+    return sync::CheckedFrames{frame_rule_of(trace), range->first, range->second};
 }
 
 std::optional<report::Baseline> open_baseline(const std::optional<std::string>& file,

@@ -17,6 +17,7 @@ Action dump_command(Options& options) {
     const auto& json = options.json();
     return [&] {
         TraceReader reader(trace);
+        const FrameRule rule = frame_rule_of(trace);
         report::Json lines = report::Json::array();
         const auto add = [&](const std::string& line) {
             if (json) {
@@ -27,10 +28,10 @@ Action dump_command(Options& options) {
         };
         if (backend == "d3d12") {
             backends::d3d12::list_issued(
-                reader, barrier_model(barriers),
+                reader, rule, barrier_model(barriers),
                 [&](const std::string& line) { add(report::printable(line)); });
         } else {
-            report::list_trace(reader, all, add);
+            report::list_trace(reader, rule, all, add);
         }
         if (json) {
             report::print(report::Json::object().set("lines", std::move(lines)).text());

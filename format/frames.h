@@ -1,3 +1,4 @@
+// What a frame is.
 #pragma once
 
 #include <utility>
@@ -20,16 +21,17 @@ public:
         return ending_ && !trails(record) ? frame_ + 1 : frame_;
     }
 
-    void take(const Record& record) {
+    /// Returns whether the record makes its frame whole.
+    bool take(const Record& record) {
         const std::uint64_t frame = frame_of(record);
         ending_ = ending_ && frame == frame_;
         frame_ = frame;
         has_new_work_ = has_new_work_ || std::holds_alternative<Submission>(record);
-        if (rule_ == FrameRule::Presents
-                ? std::holds_alternative<Present>(record)
-                : std::holds_alternative<HostWait>(record) && std::exchange(has_new_work_, false)) {
-            ending_ = true;
-        }
+        const bool ends = rule_ == FrameRule::Presents ? std::holds_alternative<Present>(record)
+                                                       : std::holds_alternative<HostWait>(record) &&
+                                                             std::exchange(has_new_work_, false);
+        ending_ = ending_ || ends;
+        return ends;
     }
 
     /// That of the last record.
@@ -37,7 +39,7 @@ public:
     [[nodiscard]] std::uint64_t whole_frames() const { return ending_ ? frame_ : frame_ - 1; }
 
 private:
-    /// An output may bring the definition of its call site with it.
+    /// A wait or an output may bring the definition of its call site with it.
     [[nodiscard]] bool trails(const Record& record) const {
         return rule_ == FrameRule::HostWaits &&
                (std::holds_alternative<HostWait>(record) ||
@@ -49,6 +51,31 @@ private:
     std::uint64_t frame_ = 1;
     bool has_new_work_ = false;
     bool ending_ = false;
+};
+
+/// Counts under both rules, for whoever can't read ahead to see whether the trace presents.
+class FrameCounters {
+public:
+    /// Returns whether the record makes its frame whole, under the rule that holds so far.
+    bool take(const Record& record) {
+        const bool by_present = by_presents_.take(record);
+        const bool by_wait = by_waits_.take(record);
+        return rule() == FrameRule::Presents ? by_present : by_wait;
+    }
+
+    [[nodiscard]] FrameRule rule() const {
+        return by_presents_.whole_frames() != 0 ? FrameRule::Presents : FrameRule::HostWaits;
+    }
+
+    [[nodiscard]] const FrameCounter& under(FrameRule rule) const {
+        return rule == FrameRule::Presents ? by_presents_ : by_waits_;
+    }
+
+    [[nodiscard]] std::uint64_t whole_frames() const { return under(rule()).whole_frames(); }
+
+private:
+    FrameCounter by_presents_{FrameRule::Presents};
+    FrameCounter by_waits_{FrameRule::HostWaits};
 };
 
 } // namespace barrier

@@ -156,15 +156,4 @@ PipelineKind kind_of(const Pipeline& pipeline) {
     return PipelineKind::RayTracing;
 }
 
-const Bindings* bindings_of(const Operation& op) {
-    if (const auto* draw = std::get_if<Draw>(&op)) {
-        return &draw->bindings;
-    }
-    if (const auto* dispatch = std::get_if<Dispatch>(&op)) {
-        return &dispatch->bindings;
-    }
-    const auto* rays = std::get_if<TraceRays>(&op);
-    return rays != nullptr ? &rays->bindings : nullptr;
-}
-
 } // namespace barrier

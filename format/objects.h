@@ -116,7 +116,4 @@ constexpr bool measures_structures(QueryType type) {
 enum class PipelineKind : std::uint8_t { Compute, Vertices, Mesh, RayTracing };
 PipelineKind kind_of(const Pipeline& pipeline);
 
-/// Those of a draw, a dispatch or a trace of rays; null for any other command.
-const Bindings* bindings_of(const Operation& op);
-
 } // namespace barrier

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "format/error.h"
 #include "sync/advice/waste_log.h"
 #include "sync/plan/analysis.h"
@@ -11,13 +12,13 @@ namespace {
 
 /// What is counted by frame, under one rule.
 struct FrameTally {
-    void add(const Plan* plan, std::size_t hazards) {
-        first_frames.resize(hazards, counter.frame());
+    void add(std::uint64_t frame, const Plan* plan, std::size_t hazards) {
+        first_frames.resize(hazards, frame);
         if (plan == nullptr) {
             return;
         }
-        if (current.frame != counter.frame()) {
-            current = {counter.frame(), 0};
+        if (current.frame != frame) {
+            current = {frame, 0};
         }
         current.barrier_calls +=
             std::count_if(plan->commands.begin(), plan->commands.end(),
@@ -25,7 +26,6 @@ struct FrameTally {
         busiest = current.barrier_calls > busiest.barrier_calls ? current : busiest;
     }
 
-    FrameCounter counter;
     FrameLoad current;
     FrameLoad busiest;
     std::vector<std::uint64_t> first_frames; ///< of each hazard
@@ -41,14 +41,12 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
     HazardLog& log = analysis.survey.log();
     WasteLog waste(trace.objects(), analysis.survey.parties());
     // Only the trace's end shows which rule holds.
-    FrameTally tallies[] = {{FrameCounter(FrameRule::Presents)},
-                            {FrameCounter(FrameRule::HostWaits)}};
+    FrameCounters counters;
+    FrameTally tallies[2];
     std::uint64_t last_with_work = 0;
     while (const Record* record = trace.next()) {
-        for (FrameTally& tally : tallies) {
-            tally.counter.take(*record);
-        }
-        const std::uint64_t frame = frames ? tallies[raw(frames->rule)].counter.frame() : 0;
+        counters.take(*record);
+        const std::uint64_t frame = frames ? counters.under(frames->rule).frame() : 0;
         const bool counts = !frames || (frame >= frames->first && frame <= frames->last);
         log.set_counting(counts);
         const bool is_work = analysis.take(*record) != nullptr;
@@ -56,8 +54,10 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
         if (is_work && counts) {
             waste.add(analysis.plan, log.dialect());
         }
-        for (FrameTally& tally : tallies) {
-            tally.add(is_work && counts ? &analysis.plan : nullptr, log.hazard_count());
+        for (const FrameRule rule : {FrameRule::Presents, FrameRule::HostWaits}) {
+            tallies[raw(rule)].add(counters.under(rule).frame(),
+                                   is_work && counts ? &analysis.plan : nullptr,
+                                   log.hazard_count());
         }
         waste.withdraw(analysis.survey.late_pins());
         for (const std::uint32_t id : analysis.planner.relied_on()) {
@@ -71,16 +71,15 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
     analysis.survey.finish(stuck);
     waste.withdraw(analysis.survey.late_pins());
 
-    const bool presents = tallies[raw(FrameRule::Presents)].counter.whole_frames() != 0;
-    FrameTally& tally = tallies[raw(presents ? FrameRule::Presents : FrameRule::HostWaits)];
-    const std::uint64_t total = std::max(tally.counter.whole_frames(), last_with_work);
+    FrameTally& tally = tallies[raw(counters.rule())];
+    const FrameCounter& counter = counters.under(counters.rule());
+    const std::uint64_t total = std::max(counter.whole_frames(), last_with_work);
     if (frames && frames->last > total && stuck.empty()) {
         throw BadInput(fmt::format("{}: there is no frame {}; the trace has {}", trace.name(),
                                    frames->last, total));
     }
-    tally.first_frames.resize(log.hazard_count(), stuck.empty()
-                                                      ? tally.counter.frame()
-                                                      : tally.counter.frame_of(stuck.front()));
+    tally.first_frames.resize(log.hazard_count(),
+                              stuck.empty() ? counter.frame() : counter.frame_of(stuck.front()));
     CheckResult result{{.waste = waste.finish()}, tally.busiest};
     log.move_into(result.findings);
     for (std::size_t index = 0; index < tally.first_frames.size(); ++index) {

@@ -1,5 +1,6 @@
 #include "sync/optimize.h"
 
+#include "format/commands.h"
 #include "format/reflect.h"
 #include "sync/advice/adviser.h"
 #include "sync/plan/analysis.h"
@@ -15,9 +16,7 @@ void count(BarrierCounts& counts, const Barrier& barrier) {
     ++counts.barrier_calls;
     counts.dependencies += barrier.dependencies.size();
     for (const Dependency& dependency : barrier.dependencies) {
-        counts.transitions +=
-            dependency.image != ImageId::None && dependency.old_layout != dependency.new_layout ? 1
-                                                                                                : 0;
+        counts.transitions += is_transition(dependency) ? 1 : 0;
     }
 }
 

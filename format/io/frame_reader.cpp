@@ -2,16 +2,42 @@
 
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "format/error.h"
+
 namespace barrier {
 
-FrameReader::Rule FrameReader::rule_of(const std::filesystem::path& path) {
-    TraceReader reader(path);
-    while (const Record* record = reader.next()) {
-        if (std::holds_alternative<Present>(*record)) {
-            return Rule::Presents;
+FrameRule frame_rule_of(const std::filesystem::path& path) {
+    FrameCounters frames;
+    try {
+        TraceReader reader(path);
+        for (const Record* record;
+             frames.rule() != FrameRule::Presents && (record = reader.next()) != nullptr;) {
+            frames.take(*record);
         }
+    } catch (const BadInput&) {
+        // The rule is that of the part that can be read.
     }
-    return Rule::HostWaits;
+    return frames.rule();
+}
+
+void list_by_frame(TraceReader& trace, FrameRule rule,
+                   const std::function<void(const Record&)>& on_record,
+                   const std::function<void(const std::string&)>& on_line) {
+    FrameCounter frames(rule);
+    std::uint64_t marked = 0;
+    const auto mark_up_to = [&](std::uint64_t frame) {
+        if (marked < frame) {
+            on_line(fmt::format("======== end of frame {} ========", ++marked));
+        }
+    };
+    while (const Record* record = trace.next()) {
+        mark_up_to(frames.frame_of(*record) - 1);
+        frames.take(*record);
+        on_record(*record);
+    }
+    mark_up_to(frames.whole_frames());
 }
 
 const Record* FrameReader::next_up_to(std::uint64_t last) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <set>
 
+#include "format/commands.h"
 #include "format/validate/support.h"
 
 namespace barrier::validation {
@@ -49,28 +50,20 @@ void require_inside(const PassShape& shape, Rect rect, std::uint64_t layers, con
     }
 }
 
-template <class Op, class... Any> constexpr bool is_one_of = (std::is_same_v<Op, Any> || ...);
-
 /// Follows the commands of one submission.
 class Sequence {
 public:
     Sequence(QueueKind queue, const Objects& objects) : queue_(queue), objects_(objects) {}
 
     void add(const BeginPass& pass) {
-        require(pass_ == nullptr, "a pass begins inside another");
-        require(queue_ == QueueKind::Graphics, "a pass needs a graphics queue");
         shape_ = validate_pass(pass, objects_);
         pass_ = &pass;
         checked_state_ = RenderStateId::None;
     }
 
-    void add(const EndPass& /*end*/) {
-        require(pass_ != nullptr, "a pass ends that has not begun");
-        pass_ = nullptr;
-    }
+    void add(const EndPass& /*end*/) { pass_ = nullptr; }
 
     void add(const Draw& draw) {
-        require(pass_ != nullptr, "the draw is outside a pass");
         if (draw.state == checked_state_) {
             return;
         }
@@ -83,7 +76,6 @@ public:
     }
 
     void add(const ClearAttachments& clear) {
-        require(pass_ != nullptr, "attachments are cleared outside a pass");
         for (const AttachmentClear& attachment : clear.attachments) {
             if (any(attachment.aspects & Aspect::Color) &&
                 attachment.color_index >= pass_->colors.size()) {
@@ -97,11 +89,6 @@ public:
         }
     }
 
-    void add(const Dispatch& /*dispatch*/) {
-        require(pass_ == nullptr, "the dispatch is inside a pass");
-        require(queue_ != QueueKind::Transfer, "a dispatch can't run on a transfer queue");
-    }
-
     void add(const BeginQuery& begin) {
         require(queries_.emplace(begin.pool, begin.query).second, "the query has already begun");
     }
@@ -110,17 +97,22 @@ public:
         require(queries_.erase({end.pool, end.query}) == 1, "a query ends that has not begun");
     }
 
-    template <class Op> void add(const Op& /*op*/) {
-        if constexpr (is_one_of<Op, CopyBuffer, FillBuffer, UpdateBuffer, CopyBufferToImage,
-                                CopyImageToBuffer, CopyImage, ResolveImage, BlitImage,
-                                ClearImage>) {
-            require(pass_ == nullptr, "the transfer is inside a pass");
-        } else if constexpr (is_one_of<Op, TraceRays, BuildStructure, CopyStructure,
-                                       QueryStructures>) {
-            require(pass_ == nullptr, "ray tracing work is inside a pass");
-            require(queue_ != QueueKind::Transfer,
-                    "ray tracing work can't run on a transfer queue");
+    void take(const Command& command) {
+        const CommandTraits& row = traits(command.op);
+        if (row.place == (pass_ == nullptr ? PassPlace::Inside : PassPlace::Outside)) {
+            reject("the {} is {} a pass", row.name, pass_ == nullptr ? "outside" : "inside");
         }
+        if (queue_ > row.least_queue) {
+            reject("the {} can't run on a {} queue", row.name,
+                   queue_ == QueueKind::Compute ? "compute" : "transfer");
+        }
+        std::visit(
+            [&](const auto& op) {
+                if constexpr (requires { this->add(op); }) {
+                    add(op);
+                }
+            },
+            command.op);
     }
 
     void finish() const {
@@ -173,7 +165,7 @@ void validate_submission(const Submission& submission, const Objects& objects) {
         Sequence sequence(need(objects, submission.queue, "its queue").kind, objects);
         for_each_command(objects, submission, [&](const Command& command) {
             ++position;
-            std::visit([&](const auto& op) { sequence.add(op); }, command.op);
+            sequence.take(command);
         });
         sequence.finish();
     } catch (const BadInput& error) {

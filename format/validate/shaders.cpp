@@ -5,34 +5,11 @@
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.h>
 
+#include "format/spirv_words.h"
 #include "format/validate/support.h"
 
 namespace barrier::validation {
 namespace {
-
-constexpr std::size_t header_words = 5;
-
-struct StageRow {
-    ShaderStage stage;
-    SpvExecutionModel model;
-};
-
-constexpr StageRow stage_rows[] = {
-    {ShaderStage::Vertex, SpvExecutionModelVertex},
-    {ShaderStage::TessellationControl, SpvExecutionModelTessellationControl},
-    {ShaderStage::TessellationEvaluation, SpvExecutionModelTessellationEvaluation},
-    {ShaderStage::Geometry, SpvExecutionModelGeometry},
-    {ShaderStage::Fragment, SpvExecutionModelFragment},
-    {ShaderStage::Compute, SpvExecutionModelGLCompute},
-    {ShaderStage::Task, SpvExecutionModelTaskEXT},
-    {ShaderStage::Mesh, SpvExecutionModelMeshEXT},
-    {ShaderStage::Raygen, SpvExecutionModelRayGenerationKHR},
-    {ShaderStage::AnyHit, SpvExecutionModelAnyHitKHR},
-    {ShaderStage::ClosestHit, SpvExecutionModelClosestHitKHR},
-    {ShaderStage::Miss, SpvExecutionModelMissKHR},
-    {ShaderStage::Intersection, SpvExecutionModelIntersectionKHR},
-    {ShaderStage::Callable, SpvExecutionModelCallableKHR},
-};
 
 constexpr ShaderStage general_stages =
     ShaderStage::Raygen | ShaderStage::Miss | ShaderStage::Callable;
@@ -42,29 +19,22 @@ constexpr ShaderStage mesh_pipeline_stages =
     ShaderStage::Task | ShaderStage::Mesh | ShaderStage::Fragment;
 
 /// The shader has been validated, so its instructions are whole and its strings end.
-bool has_entry_point(const Shader& shader, SpvExecutionModel model, const std::string& name) {
-    const std::vector<std::uint32_t>& words = shader.spirv;
-    for (std::size_t at = header_words; at < words.size(); at += words[at] >> SpvWordCountShift) {
-        const std::uint32_t opcode = words[at] & SpvOpCodeMask;
-        if (opcode == SpvOpFunction) {
-            break;
-        }
-        if (opcode == SpvOpEntryPoint && words[at + 1] == model &&
-            name == reinterpret_cast<const char*>(&words[at + 3])) {
-            return true;
-        }
-    }
-    return false;
+bool has_entry_point(const Shader& shader, std::uint32_t model, const std::string& name) {
+    bool found = false;
+    for_each_instruction<std::uint32_t>(shader.spirv, [&](std::uint32_t op, auto operands) {
+        found = found || (op == SpvOpEntryPoint && operands[0] == model &&
+                          name == reinterpret_cast<const char*>(&operands[2]));
+    });
+    return found;
 }
 
 void validate_stage(const PipelineShader& stage, const Objects& objects) {
-    const auto* row = std::find_if(std::begin(stage_rows), std::end(stage_rows),
-                                   [&](const StageRow& each) { return each.stage == stage.stage; });
-    if (row == std::end(stage_rows)) {
+    const std::optional<std::uint32_t> model = execution_model(stage.stage);
+    if (!model) {
         reject("a shader can't run in stage {}", to_string(stage.stage));
     }
     const Shader& shader = need(objects, stage.shader, "a stage's shader");
-    if (!has_entry_point(shader, row->model, stage.entry)) {
+    if (!has_entry_point(shader, *model, stage.entry)) {
         reject("{} has no {} entry point \"{}\"", named("shader", raw(shader.id), shader.name),
                to_string(stage.stage), stage.entry.c_str());
     }
@@ -100,7 +70,7 @@ void validate_shader_groups(const Pipeline& pipeline) {
 
 void validate_object(const Shader& shader, const Objects& /*objects*/) {
     require_at_most(shader.spirv.size() * sizeof(std::uint32_t), limits::shader_bytes, "its size");
-    require(shader.spirv.size() > header_words && shader.spirv.front() == SpvMagicNumber,
+    require(shader.spirv.size() > spirv_header_words && shader.spirv.front() == SpvMagicNumber,
             "its code is not SPIR-V");
     // Shipped programs break Vulkan's own rules for SPIR-V in ways that drivers accept, so only
     // the language's rules apply.

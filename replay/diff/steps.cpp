@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "format/io/trace_reader.h"
 #include "sync/uses/uses.h"
@@ -59,11 +60,7 @@ private:
             --outputs_left_;
         } else {
             outputs_left_ -= std::holds_alternative<Present>(record) ? 1 : 0;
-            if (const auto* retire = std::get_if<Retire>(&record)) {
-                finder_.forget(*retire);
-            } else if (const auto* write = std::get_if<HostWrite>(&record)) {
-                finder_.follow(*write);
-            }
+            finder_.take(record);
             waiting_.push_back(record);
         }
     }

@@ -1,5 +1,6 @@
 #include "replay/run/ownership_transfers.h"
 
+#include "format/commands.h"
 #include "format/io/trace_reader.h"
 
 namespace barrier::replay {
@@ -43,7 +44,7 @@ public:
 
 private:
     void note(const Dependency& dependency) {
-        if (dependency.src_family == dependency.dst_family) {
+        if (!transfers_ownership(dependency)) {
             return;
         }
         const Buffer* buffer = objects_.find(dependency.buffer);

@@ -7,7 +7,9 @@
 #include <xxhash.h>
 
 #include "backends/common/device_lost.h"
+#include "format/commands.h"
 #include "format/formats.h"
+#include "format/frames.h"
 #include "format/io/trace_reader.h"
 #include "replay/outputs/names.h"
 #include "replay/run/ownership_transfers.h"
@@ -50,10 +52,7 @@ std::vector<std::uint8_t> spread(std::vector<std::uint8_t> packed, std::vector<B
 }
 
 std::vector<const Command*> serialized(std::span<const Command* const> commands) {
-    static const Command full_barrier{
-        Barrier{.dependencies = {{Stage::AllCommands, Access::MemoryWrite, Stage::AllCommands,
-                                  Access::MemoryRead | Access::MemoryWrite}},
-                .dialect = Dialect::Derived}};
+    static const Command barrier{full_barrier()};
     std::vector<const Command*> result;
     bool in_pass = false;
     for (const Command* command : commands) {
@@ -61,7 +60,7 @@ std::vector<const Command*> serialized(std::span<const Command* const> commands)
         in_pass = std::holds_alternative<BeginPass>(command->op) ||
                   (in_pass && !std::holds_alternative<EndPass>(command->op));
         if (!in_pass) {
-            result.push_back(&full_barrier);
+            result.push_back(&barrier);
         }
     }
     return result;
@@ -93,6 +92,9 @@ public:
         while (const Record* record = trace_.next()) {
             if (const auto* queue = std::get_if<Queue>(record)) {
                 look_ahead_after(*queue);
+            }
+            if (frames_.take(*record)) {
+                backend_.end_frame(frames_.rule() == FrameRule::Presents);
             }
             naming_the_trace(
                 [&] { std::visit([this](const auto& it) { this->play(it); }, *record); });
@@ -166,19 +168,9 @@ private:
                              [&](const Command& command) { commands.push_back(&command); });
         }
         backend_.submit(submission, options_.serialize ? serialized(commands) : commands);
-        has_new_work_ = true;
-    }
-
-    void play(const HostWait& wait) {
-        backend_.apply(wait);
-        if (!has_presented_ && std::exchange(has_new_work_, false)) {
-            backend_.end_frame(false);
-        }
     }
 
     void play(const Present& present) {
-        has_presented_ = true;
-        backend_.end_frame(true);
         if (!reads_outputs_) {
             backend_.apply(present);
             return;
@@ -254,8 +246,7 @@ private:
     OutputNames names_;
     std::deque<PendingOutput> pending_;
     std::uint64_t pending_bytes_ = 0;
-    bool has_presented_ = false;
-    bool has_new_work_ = false;
+    FrameCounters frames_;
     ReplayResult result_;
 };
 

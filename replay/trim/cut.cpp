@@ -10,7 +10,7 @@ namespace {
 
 /// Returns how many frames it saw. One that never ended counts, for it is the one with the crash.
 std::uint64_t cut_frames(const std::filesystem::path& input, const TrimRange& range, Cut& cut) {
-    FrameReader reader(input, FrameReader::rule_of(input));
+    FrameReader reader(input, frame_rule_of(input));
     std::uint64_t last_with_work = 0;
     while (const Record* record = reader.next_up_to(range.last)) {
         ++cut.end;

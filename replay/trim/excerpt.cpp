@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "format/commands.h"
 #include "format/error.h"
 #include "format/reflect.h"
 #include "replay/trim/needs.h"
@@ -115,7 +116,7 @@ private:
         }
         if (const Barrier* barrier = barrier_in(command)) {
             for (const Dependency& each : barrier->dependencies) {
-                if (each.old_layout != each.new_layout) {
+                if (is_transition(each)) {
                     expect(each.image, each.range, each.old_layout);
                 }
             }

@@ -174,7 +174,7 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
                                    number, all.size()));
     }
     const sync::Hazard& hazard = all[number - 1];
-    const FrameRule rule = FrameReader::rule_of(input);
+    const FrameRule rule = frame_rule_of(input);
     TraceOutput file(output);
     // An excerpt is held in memory, so it reaches back no further than it must.
     for (std::uint64_t lead = 2;; lead *= 8) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "format/reflect.h"
 #include "replay/trim/structures.h"
@@ -18,27 +19,11 @@ ObjectId host_write_target(const Record& record) {
 }
 
 void NeededRanges::touch(ByteRange range, bool needs_contents) {
-    const std::uint64_t end = range.offset + range.size;
-    std::uint64_t from = range.offset;
-    std::uint64_t to = end;
-    std::uint64_t unsettled = from;
-    const auto need_up_to = [&](std::uint64_t stop) {
-        if (needs_contents && unsettled < stop) {
-            needed.push_back({unsettled, stop - unsettled});
+    for (const Span fresh : touched_.cover({range.offset, range.offset + range.size})) {
+        if (needs_contents) {
+            needed.push_back({fresh.begin, fresh.size()});
         }
-    };
-    auto run = settled_.upper_bound(from);
-    if (run != settled_.begin() && std::prev(run)->second >= from) {
-        --run;
     }
-    for (; run != settled_.end() && run->first <= end; run = settled_.erase(run)) {
-        need_up_to(run->first);
-        unsettled = run->second;
-        from = std::min(from, run->first);
-        to = std::max(to, run->second);
-    }
-    need_up_to(end);
-    settled_[from] = to;
 }
 
 std::vector<ByteRange> NeedsAfterCut::bytes_of(BufferId buffer) const {
@@ -196,11 +181,8 @@ void NeedsAfterCut::add_command(const Command& command) {
 }
 
 void NeedsAfterCut::skip(const Record& record) {
-    if (const auto* retire = std::get_if<Retire>(&record)) {
-        finder_.forget(*retire);
-    } else if (const auto* write = std::get_if<HostWrite>(&record)) {
-        finder_.follow(*write);
-    } else if (std::holds_alternative<Buffer>(record)) {
+    finder_.take(record);
+    if (std::holds_alternative<Buffer>(record)) {
         has_all_addressed_ = false;
     }
 }

@@ -1,6 +1,7 @@
 // What the work after a cut needs of what came before.
 #pragma once
 
+#include "format/ranges.h"
 #include "replay/trim/state.h"
 #include "sync/uses/uses.h"
 
@@ -17,8 +18,7 @@ public:
     std::vector<ByteRange> needed;
 
 private:
-    /// What has been touched, from its start to its end.
-    std::map<std::uint64_t, std::uint64_t> settled_;
+    RangeSet touched_;
 };
 
 /// Follows the records after a cut.

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::replay {
 namespace {
 
 bool changes_family(const Dependency& dependency) {
-    const auto is_ours = [](std::uint32_t it) { return it != 0 && it != external_family; };
-    return dependency.src_family != dependency.dst_family && is_ours(dependency.src_family) &&
-           is_ours(dependency.dst_family);
+    return transfers_ownership(dependency) && dependency.src_family != external_family &&
+           dependency.dst_family != external_family;
 }
 
 template <class T> void set_member(std::set<T>& set, T value, bool is_member) {
@@ -38,11 +38,6 @@ std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range) 
     return parts;
 }
 
-const Barrier* barrier_in(const Command& command) {
-    const auto* wait = std::get_if<WaitEvent>(&command.op);
-    return wait != nullptr ? &wait->barrier : std::get_if<Barrier>(&command.op);
-}
-
 bool close_first_half(std::vector<Dependency>& open, const Dependency& second,
                       std::uint32_t family) {
     if (second.split != Split::End && (!changes_family(second) || second.dst_family != family)) {
@@ -68,7 +63,7 @@ void StateAtCut::signal(SemaphoreId semaphore, std::uint64_t value, const Object
 
 void StateAtCut::add_barrier(const Barrier& barrier, std::uint32_t family, const Objects& objects) {
     for (const Dependency& each : barrier.dependencies) {
-        if (each.image != ImageId::None && each.old_layout != each.new_layout) {
+        if (is_transition(each)) {
             for (const ImagePart& part : image_parts(objects.get(each.image), each.range)) {
                 layouts[part] = each.new_layout;
             }

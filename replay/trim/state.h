@@ -14,9 +14,6 @@ using ImagePart = std::tuple<ImageId, Aspect, std::uint32_t, std::uint32_t>;
 
 std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range);
 
-/// The barrier that takes effect at a command, if any.
-const Barrier* barrier_in(const Command& command);
-
 /// If a dependency on a queue of this family is the second half of an ownership transfer or a split
 /// barrier in `open`, removes that first half and returns true.
 bool close_first_half(std::vector<Dependency>& open, const Dependency& second,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
+
 namespace barrier::replay {
 namespace {
 
@@ -17,9 +19,7 @@ Command barrier_between(Stage from, Access written, Stage to, Access used) {
 
 /// Points the build's inputs into `into`, which grows, and returns the copies that take them there.
 std::vector<Command> move_inputs(BuildStructure& build, Buffer& into) {
-    const Access all = Access::MemoryRead | Access::MemoryWrite;
-    const Command barrier =
-        barrier_between(Stage::AllCommands, Access::MemoryWrite, Stage::AllCommands, all);
+    const Command barrier{full_barrier(BarrierOrigin::Engine)};
     std::vector<Command> copies = {barrier};
     for (BuildInput& input : build.inputs) {
         for (BufferRange* range : {&input.data, &input.indices, &input.transform}) {

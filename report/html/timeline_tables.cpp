@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "report/common/text.h"
 #include "report/trace/field_text.h"
 #include "sync/hazards/party_table.h"
@@ -52,7 +53,7 @@ Touch touch_of(const Objects& objects, const Dependency& dependency) {
     touch.mode = TouchMode::Barrier;
     touch.scope = masks_text(dependency.src_stages, dependency.src_access) + " → " +
                   masks_text(dependency.dst_stages, dependency.dst_access);
-    if (dependency.old_layout != dependency.new_layout) {
+    if (is_transition(dependency)) {
         touch.mode = TouchMode::Transition;
         touch.old_layout = to_string(dependency.old_layout);
         touch.layout = to_string(dependency.new_layout);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "report/common/text.h"
 #include "sync/hazards/party_table.h"
 
@@ -14,33 +15,24 @@ namespace {
 /// A bindless draw may touch thousands of resources.
 constexpr std::size_t most_touches = 64;
 
-const Barrier* barrier_in(const Operation& op) {
-    if (const auto* wait = std::get_if<WaitEvent>(&op)) {
-        return &wait->barrier;
+std::optional<EventKind> event_kind(const Command& command) {
+    switch (traits(command.op).kind) {
+    case CommandKind::Synchronization: {
+        const Barrier* barrier = barrier_in(command);
+        return barrier != nullptr && barrier->origin == BarrierOrigin::Call
+                   ? EventKind::BarrierCall
+                   : EventKind::OtherBarrier;
     }
-    return std::get_if<Barrier>(&op);
-}
-
-std::optional<EventKind> event_kind(const Operation& op) {
-    using enum EventKind;
-    using Kind = std::optional<EventKind>;
-    const Barrier* barrier = barrier_in(op);
-    if (barrier != nullptr) {
-        return barrier->origin == BarrierOrigin::Call ? BarrierCall : OtherBarrier;
+    case CommandKind::Pass: return EventKind::Pass;
+    case CommandKind::Draw: return EventKind::Draw;
+    case CommandKind::Dispatch: return EventKind::Dispatch;
+    case CommandKind::Transfer:
+    case CommandKind::Structure:
+    case CommandKind::Query:
+    case CommandKind::Unknown: return EventKind::Transfer;
+    case CommandKind::Label: break;
     }
-    return std::visit(Overloaded{[](const SetEvent&) -> Kind { return OtherBarrier; },
-                                 [](const ResetEvent&) -> Kind { return OtherBarrier; },
-                                 [](const BeginPass&) -> Kind { return Pass; },
-                                 [](const EndPass&) -> Kind { return Pass; },
-                                 [](const barrier::Draw&) -> Kind { return Draw; },
-                                 [](const ClearAttachments&) -> Kind { return Draw; },
-                                 [](const BeginLabel&) -> Kind { return {}; },
-                                 [](const EndLabel&) -> Kind { return {}; },
-                                 [](const InsertLabel&) -> Kind { return {}; },
-                                 [&](const auto&) -> Kind {
-                                     return bindings_of(op) != nullptr ? Dispatch : Transfer;
-                                 }},
-                      op);
+    return std::nullopt;
 }
 
 /// Nothing for a record that is no event of the host.
@@ -74,13 +66,10 @@ public:
     /// Frame 0 is one before those that are shown.
     void take(const Record& record, std::uint64_t frame) {
         frame_ = frame;
-        if (const auto* write = std::get_if<HostWrite>(&record)) {
-            finder_.follow(*write);
-        }
+        finder_.take(record);
         if (const auto* submission = std::get_if<Submission>(&record)) {
             take_submission(*submission, parties_.of(record));
-        } else if (const auto* retire = std::get_if<Retire>(&record)) {
-            finder_.forget(*retire);
+
         } else if (const auto* rename = std::get_if<Rename>(&record)) {
             tables_.rename(*rename);
         } else if (const std::optional<Touch> touch = host_touch(record); touch && is_showing()) {
@@ -130,7 +119,7 @@ private:
         }
         for_each_command(objects_, submission, [&](const Command& command) {
             const std::uint32_t actor = parties_.of(command, submission.queue);
-            if (const auto kind = event_kind(command.op); kind && is_showing()) {
+            if (const auto kind = event_kind(command); kind && is_showing()) {
                 note_touches(command);
                 add(*kind, lane.number, actor, place);
                 lane.end = track.length;
@@ -184,7 +173,7 @@ private:
                       .scope = fmt::format("and {} more", all.size() - most_touches)});
             }
         };
-        if (const Barrier* barrier = barrier_in(command.op)) {
+        if (const Barrier* barrier = barrier_in(command)) {
             note_all(barrier->dependencies);
         } else {
             note_all(finder_.uses(command));

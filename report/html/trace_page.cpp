@@ -117,7 +117,7 @@ Json comparison_page(const std::filesystem::path& trace, const TracePageOptions&
 
 Json trace_page(const std::filesystem::path& trace, const TracePageOptions& options) {
     const auto [first, last] = options.frames.value_or(std::pair(1, UINT64_MAX));
-    const sync::CheckedFrames frames{FrameReader::rule_of(trace), first, last};
+    const sync::CheckedFrames frames{frame_rule_of(trace), first, last};
     Symbols symbols(trace);
     TraceReader checked = symbols.open();
     const sync::Findings findings =

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "report/common/text.h"
 #include "report/trace/field_text.h"
 
@@ -109,7 +110,7 @@ private:
         }
         line += ": " + scope_text(each.src_stages, each.src_access, each.src_subpass) + " -> " +
                 scope_text(each.dst_stages, each.dst_access, each.dst_subpass);
-        if (each.old_layout != each.new_layout) {
+        if (is_transition(each)) {
             line += ", " + to_string(each.old_layout) + " -> " + to_string(each.new_layout);
         }
         if (each.src_family != each.dst_family) {
@@ -272,23 +273,20 @@ private:
 
 } // namespace
 
-void list_trace(TraceReader& reader, bool all_objects, const LineHandler& on_line) {
+void list_trace(TraceReader& reader, FrameRule rule, bool all_objects, const LineHandler& on_line) {
     const Objects& objects = reader.objects();
     const TraceInfo& info = reader.info();
     on_line(fmt::format("trace of {} on {}, contract {}", in_quotes(info.program),
                         in_quotes(info.device), to_string(info.contract)));
     Lister lister(objects, on_line);
-    std::uint64_t frames = 0;
-    while (const Record* record = reader.next()) {
-        if (const auto* submission = std::get_if<Submission>(record)) {
+    const auto list_record = [&](const Record& record) {
+        if (const auto* submission = std::get_if<Submission>(&record)) {
             lister.list_submission(*submission);
-        } else if (!holds_any<CommandList>(*record) && (all_objects || !is_detail(*record))) {
-            on_line(fields_text(objects, *record));
+        } else if (!holds_any<CommandList>(record) && (all_objects || !is_detail(record))) {
+            on_line(fields_text(objects, record));
         }
-        if (holds_any<Present>(*record)) {
-            on_line(fmt::format("======== end of frame {} ========", ++frames));
-        }
-    }
+    };
+    list_by_frame(reader, rule, list_record, on_line);
     for (const Record& record : reader.stuck()) {
         on_line("waits for something that nothing signals: " + fields_text(objects, record));
     }

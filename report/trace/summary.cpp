@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
+#include "format/frames.h"
 #include "report/common/text.h"
 
 namespace barrier::report {
@@ -12,9 +14,8 @@ void count_command(Summary& summary, const Command& command) {
     summary.passes += std::holds_alternative<BeginPass>(command.op) ? 1 : 0;
     summary.draws += std::holds_alternative<Draw>(command.op) ? 1 : 0;
     summary.dispatches += std::holds_alternative<Dispatch>(command.op) ? 1 : 0;
-    if (const auto* barrier = std::get_if<Barrier>(&command.op)) {
-        summary.barrier_calls += barrier->origin == BarrierOrigin::Call ? 1 : 0;
-    } else if (const auto* call = std::get_if<Unsupported>(&command.op)) {
+    summary.barrier_calls += barrier_call(command) != nullptr ? 1 : 0;
+    if (const auto* call = std::get_if<Unsupported>(&command.op)) {
         summary.unsupported.insert(call->name);
     }
 }
@@ -36,10 +37,7 @@ void count_record(Summary& summary, const Record& record, const Objects& objects
     };
     std::visit(Overloaded{
                    count_submission,
-                   [&](const Present&) {
-                       ++summary.frames;
-                       ++summary.outputs;
-                   },
+                   [&](const Present&) { ++summary.outputs; },
                    [&](const Output&) { ++summary.outputs; },
                    [&](const Queue&) { ++summary.queues; },
                    [&](const Buffer&) { ++summary.buffers; },
@@ -65,19 +63,12 @@ template <class Range> std::string joined(const Range& names) {
 
 Summary summarize(TraceReader& reader) {
     Summary summary{.info = reader.info()};
-    std::uint64_t waits_for_new_work = 0;
-    std::uint64_t submissions_at_last_wait = 0;
+    FrameCounters frames;
     while (const Record* record = reader.next()) {
         count_record(summary, *record, reader.objects());
-        if (std::holds_alternative<HostWait>(*record) &&
-            summary.submissions > submissions_at_last_wait) {
-            ++waits_for_new_work;
-            submissions_at_last_wait = summary.submissions;
-        }
+        frames.take(*record);
     }
-    if (summary.frames == 0) {
-        summary.frames = waits_for_new_work;
-    }
+    summary.frames = frames.whole_frames();
     for (const Record& record : reader.stuck()) {
         ++summary.stuck;
         if (std::holds_alternative<Submission>(record)) {

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "sync/plan/reused_memory.h"
 
 namespace barrier::sync {
@@ -14,9 +15,7 @@ constexpr std::size_t max_cases = 64;
 
 std::size_t transitions_in(const Barrier& barrier) {
     return std::count_if(barrier.dependencies.begin(), barrier.dependencies.end(),
-                         [](const Dependency& dependency) {
-                             return dependency.old_layout != dependency.new_layout;
-                         });
+                         [](const Dependency& dependency) { return is_transition(dependency); });
 }
 
 bool differs(const Plan& plan, const BarrierFate& fate, const Barrier& written) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "sync/tracker/memory_state.h"
 
 namespace barrier::sync {

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "format/commands.h"
 #include "sync/dialects/barrier_code.h"
 #include "sync/tracker/memory_state.h"
 
@@ -26,8 +27,7 @@ ObjectId subject_of(const Barrier& barrier) {
 
 bool is_loop_over(const Dependency& written, const Dependency& planned) {
     return written.image == planned.image && written.new_layout == planned.new_layout &&
-           written.old_layout != written.new_layout &&
-           written.range.aspects == planned.range.aspects &&
+           is_transition(written) && written.range.aspects == planned.range.aspects &&
            written.range.first_mip - planned.range.first_mip < planned.range.mips &&
            written.range.first_layer - planned.range.first_layer < planned.range.layers &&
            written.range != planned.range;
@@ -82,7 +82,7 @@ void WasteLog::add_idle_layouts(const Plan& plan) {
             continue;
         }
         for (const Dependency& change : barrier->dependencies) {
-            if (change.image == ImageId::None || change.old_layout == change.new_layout) {
+            if (!is_transition(change)) {
                 continue;
             }
             bool is_last = false;

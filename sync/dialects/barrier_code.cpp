@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "sync/dialects/words.h"
 #include "sync/rules/layouts.h"
@@ -226,7 +227,7 @@ std::string numbered(std::string_view noun, std::uint64_t first, std::uint64_t c
 /// State-only and legacy barriers order two storage accesses by a call of their own.
 bool is_between_storage_accesses(const Dependency& d) {
     const Access storage = Access::ShaderStorageRead | Access::ShaderStorageWrite;
-    return d.old_layout == d.new_layout && !any((d.src_access | d.dst_access) & ~storage);
+    return !is_transition(d) && !any((d.src_access | d.dst_access) & ~storage);
 }
 
 bool is_partial(const NamedDependency& named) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "sync/dialects/faults.h"
 #include "sync/rules/scopes.h"
 
@@ -32,7 +33,7 @@ BarrierFault queue_fault(const Dependency& dependency, QueueKind queue) {
                                                      : Stage::ComputeShader | Stage::DrawIndirect);
     const Stage named = (dependency.src_stages | dependency.dst_stages) & lacking;
     // The other queue's half of an ownership transfer is ignored.
-    if (!any(named) || dependency.src_family != dependency.dst_family) {
+    if (!any(named) || transfers_ownership(dependency)) {
         return {};
     }
     return {fmt::format("a {} queue doesn't have the stage {}", to_string(queue), to_string(named)),
@@ -40,8 +41,7 @@ BarrierFault queue_fault(const Dependency& dependency, QueueKind queue) {
 }
 
 BarrierFault pass_fault(const Dependency& dependency, const Barrier& barrier) {
-    if (dependency.old_layout != dependency.new_layout ||
-        dependency.src_family != dependency.dst_family) {
+    if (is_transition(dependency) || transfers_ownership(dependency)) {
         return {"it changes a layout or an owner inside a pass", "move it before the pass"};
     }
     const StageSet framebuffer =
@@ -62,20 +62,17 @@ BarrierFault pass_fault(const Dependency& dependency, const Barrier& barrier) {
 BarrierFault barrier_fault(const Dependency& dependency, const Barrier& barrier, QueueKind queue,
                            bool in_pass) {
     if (dependency.image != ImageId::None) {
-        if (dependency.range.mips == 0 || dependency.range.layers == 0) {
+        if (covers_nothing(dependency)) {
             return {"its count of mips or layers is zero, so it covers nothing",
                     "give the real counts"};
         }
-        if (dependency.new_layout != dependency.old_layout &&
-            (dependency.new_layout == Layout::Undefined ||
-             dependency.new_layout == Layout::Preinitialized)) {
+        if (has_impossible_layout(dependency)) {
             return {fmt::format("no image can go into {}", to_string(dependency.new_layout)),
                     "give the layout of the next use"};
         }
     }
     if (barrier.dialect != Dialect::Vulkan1 && barrier.dialect != Dialect::Vulkan2) {
-        if (in_pass && (barrier.dialect == Dialect::StateOnly ||
-                        dependency.old_layout != dependency.new_layout)) {
+        if (in_pass && (barrier.dialect == Dialect::StateOnly || is_transition(dependency))) {
             return {"it changes a state or a layout inside a pass", "move it before the pass"};
         }
         std::string cause = dialect_fault(dependency, barrier.dialect, queue);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "sync/dialects/d3d12_flags.h"
 
 namespace barrier::sync {

@@ -2,45 +2,30 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
+
 namespace barrier::sync {
 namespace {
 
+/// Says more than the command's name where its fields tell what made the access.
 const char* words_for(const Operation& op) {
-    return std::visit(Overloaded{[](const Barrier& barrier) {
-                                     return barrier.origin == BarrierOrigin::Call ? "barrier"
+    const char* const name = traits(op).name;
+    return std::visit(Overloaded{[&](const Barrier& barrier) {
+                                     return barrier.origin == BarrierOrigin::Call ? name
                                             : barrier.origin == BarrierOrigin::RenderPass
                                                 ? "render pass"
                                                 : "engine's barrier";
                                  },
-                                 [](const SetEvent&) { return "event set"; },
-                                 [](const ResetEvent&) { return "event reset"; },
-                                 [](const WaitEvent&) { return "event wait"; },
                                  [](const BeginPass&) { return "load operation"; },
                                  [](const EndPass&) { return "store operation"; },
-                                 [](const Draw&) { return "draw"; },
-                                 [](const Dispatch&) { return "dispatch"; },
-                                 [](const TraceRays&) { return "ray dispatch"; },
-                                 [](const BuildStructure& build) {
-                                     return build.src == StructureId::None ? "structure build"
+                                 [&](const BuildStructure& build) {
+                                     return build.src == StructureId::None ? name
                                                                            : "structure update";
                                  },
-                                 [](const CopyStructure& copy) {
-                                     return copy.compact ? "structure compaction"
-                                                         : "structure copy";
+                                 [&](const CopyStructure& copy) {
+                                     return copy.compact ? "structure compaction" : name;
                                  },
-                                 [](const QueryStructures&) { return "structure query"; },
-                                 [](const ClearAttachments&) { return "attachment clear"; },
-                                 [](const CopyBuffer&) { return "buffer copy"; },
-                                 [](const FillBuffer&) { return "buffer fill"; },
-                                 [](const UpdateBuffer&) { return "buffer update"; },
-                                 [](const CopyBufferToImage&) { return "copy to image"; },
-                                 [](const CopyImageToBuffer&) { return "copy from image"; },
-                                 [](const CopyImage&) { return "image copy"; },
-                                 [](const ResolveImage&) { return "resolve"; },
-                                 [](const BlitImage&) { return "blit"; },
-                                 [](const ClearImage&) { return "image clear"; },
-                                 [](const CopyQueryResults&) { return "query copy"; },
-                                 [](const auto&) { return "command"; }},
+                                 [&](const auto&) { return name; }},
                       op);
 }
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "sync/rules/interval_map.h"
+#include "format/ranges.h"
 #include "sync/tracker/past_access.h"
 
 namespace barrier::sync {

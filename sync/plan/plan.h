@@ -3,8 +3,8 @@
 
 #include <map>
 
+#include "format/ranges.h"
 #include "sync/plan/gaps.h"
-#include "sync/rules/interval_map.h"
 #include "sync/tracker/past_access.h"
 
 namespace barrier::sync {
@@ -109,12 +109,6 @@ void for_each_in_result(AnyPlan& plan, New&& on_position, Kept&& on_kept) {
             on_kept(gap);
         }
     }
-}
-
-/// The barrier call that a command is, or null.
-inline const Barrier* barrier_call(const Command& command) {
-    const auto* barrier = std::get_if<Barrier>(&command.op);
-    return barrier != nullptr && barrier->origin == BarrierOrigin::Call ? barrier : nullptr;
 }
 
 } // namespace barrier::sync

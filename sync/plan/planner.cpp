@@ -1,5 +1,6 @@
 #include "sync/plan/planner.h"
 
+#include "format/commands.h"
 #include "sync/dialects/d3d12_flags.h"
 #include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
@@ -100,7 +101,7 @@ void Planner::step(std::uint32_t index) {
 void Planner::replace(const Barrier& barrier, std::uint32_t index) {
     replaced_[tracker_.queue()].push_back(plan_->steps[index].origin.id);
     for (const Dependency& dependency : barrier.dependencies) {
-        if (dependency.image != ImageId::None && dependency.old_layout != dependency.new_layout) {
+        if (is_transition(dependency)) {
             flush_aliases(object_id(dependency.image), index);
             layouts_.defer(dependency, index);
         } else if (serves_host_read(dependency)) {

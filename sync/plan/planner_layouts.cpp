@@ -1,22 +1,13 @@
 // The planner's part for layout transitions.
 #include "sync/plan/planner.h"
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
 #include "sync/uses/pipelines.h"
 
 namespace barrier::sync {
-namespace {
-
-const Barrier* barrier_of(const Operation& op) {
-    if (const auto* wait = std::get_if<WaitEvent>(&op)) {
-        return &wait->barrier;
-    }
-    return std::get_if<Barrier>(&op);
-}
-
-} // namespace
 
 /// The transition that is being planned must follow an earlier access.
 bool Planner::follow_transition(const Conflict& conflict) {
@@ -69,11 +60,11 @@ bool Planner::extend_transition(const Conflict& conflict) {
 
 void Planner::prepare_layouts(std::uint32_t index) {
     const Operation& op = plan_->commands[index]->op;
-    if (const Barrier* barrier = barrier_of(op)) {
+    if (const Barrier* barrier = barrier_in(*plan_->commands[index])) {
         for (const Dependency& dependency : barrier->dependencies) {
             if (dependency.image != ImageId::None) {
-                const bool changes = dependency.old_layout != dependency.new_layout;
-                const bool acquires = dependency.src_family != dependency.dst_family;
+                const bool changes = is_transition(dependency);
+                const bool acquires = transfers_ownership(dependency);
                 prepare(dependency.image, dependency.range,
                         changes && !acquires ? dependency.old_layout : Layout::Undefined, index,
                         nullptr);

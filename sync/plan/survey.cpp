@@ -1,5 +1,6 @@
 #include "sync/plan/survey.h"
 
+#include "format/commands.h"
 #include "sync/dialects/d3d12_flags.h"
 #include "sync/hazards/d3d12_sequence.h"
 #include "sync/tracker/missing_dependency.h"
@@ -15,15 +16,10 @@ bool is_event_command(const Command* command) {
 
 /// Half of a pair, or a promise to the host that the accesses around it can't reproduce.
 bool must_stay(const Dependency& dependency) {
-    const bool changes_layout =
-        dependency.image != ImageId::None && dependency.old_layout != dependency.new_layout;
-    return dependency.split != Split::Whole ||
-           (dependency.src_family != dependency.dst_family && dependency.src_family != 0 &&
-            dependency.dst_family != 0) ||
-           (changes_layout && (dependency.new_layout == Layout::Undefined ||
-                               dependency.new_layout == Layout::Preinitialized)) ||
+    return dependency.split != Split::Whole || transfers_ownership(dependency) ||
+           has_impossible_layout(dependency) ||
            (serves_host_read(dependency) &&
-            (changes_layout || !any(dependency.src_access & write_accesses)));
+            (is_transition(dependency) || !any(dependency.src_access & write_accesses)));
 }
 
 } // namespace
@@ -97,11 +93,8 @@ Origin Survey::host(const Record& record) {
     const Origin origin = begin_record(record);
     tracker_.host(record, origin);
     log_.on_record(record, origin);
-    if (const auto* retire = std::get_if<Retire>(&record)) {
-        finder_.forget(*retire);
-    } else if (const auto* write = std::get_if<HostWrite>(&record)) {
-        finder_.follow(*write);
-    } else if (std::holds_alternative<Unsupported>(record)) {
+    finder_.take(record);
+    if (std::holds_alternative<Unsupported>(record)) {
         // It may have changed what any later command does.
         pin(ObjectId::None, last_idle_, last_origin_id);
     } else if (std::holds_alternative<HostWait>(record)) {

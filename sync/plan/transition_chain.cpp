@@ -1,5 +1,6 @@
 #include "sync/plan/transition_chain.h"
 
+#include "format/commands.h"
 #include "sync/rules/subresources.h"
 
 namespace barrier::sync {

@@ -1,5 +1,7 @@
 #include "sync/rewrite/levels.h"
 
+#include "format/commands.h"
+
 namespace barrier::sync {
 
 template <class OnFloors, class OnTenancy>

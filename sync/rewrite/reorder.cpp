@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "sync/rewrite/levels.h"
 #include "sync/tracker/missing_dependency.h"
@@ -12,12 +13,6 @@ namespace {
 
 template <class... T> bool is_one_of(const Operation& op) {
     return (std::holds_alternative<T>(op) || ...);
-}
-
-Command full_barrier() {
-    return {Barrier{{{Stage::AllCommands, Access::MemoryWrite, Stage::AllCommands,
-                      Access::MemoryRead | Access::MemoryWrite}},
-                    Dialect::Derived}};
 }
 
 class Schedule {
@@ -51,10 +46,10 @@ public:
         std::vector<Command> commands;
         std::vector<std::uint32_t> open;
         for (const Level& level : levels_) {
-            commands.push_back(full_barrier());
+            commands.push_back(Command{full_barrier()});
             if (!level.transitions.empty()) {
                 commands.insert(commands.end(), level.transitions.begin(), level.transitions.end());
-                commands.push_back(full_barrier());
+                commands.push_back(Command{full_barrier()});
             }
             for (const Work& work : level.work) {
                 relabel(open, work.labels, commands);
@@ -64,7 +59,7 @@ public:
             }
         }
         relabel(open, labels_, commands);
-        commands.push_back(full_barrier());
+        commands.push_back(Command{full_barrier()});
         commands.insert(commands.end(), for_host_.begin(), for_host_.end());
         return commands;
     }
@@ -94,8 +89,7 @@ private:
 
     void add_barrier(const Command& command) {
         for (Dependency dependency : std::get<Barrier>(command.op).dependencies) {
-            if (dependency.image != ImageId::None &&
-                dependency.old_layout != dependency.new_layout) {
+            if (is_transition(dependency)) {
                 const Use use = written(dependency.image, dependency.range);
                 dependency.src_stages = Stage::AllCommands;
                 dependency.src_access = Access::MemoryWrite;

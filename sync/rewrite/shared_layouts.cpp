@@ -1,5 +1,6 @@
 #include "sync/rewrite/shared_layouts.h"
 
+#include "format/commands.h"
 #include "sync/uses/pipelines.h"
 
 namespace barrier::sync {
@@ -103,8 +104,7 @@ private:
 
     void take(std::uint32_t index) {
         const Operation& op = plan_.commands[index]->op;
-        const auto* wait = std::get_if<WaitEvent>(&op);
-        if (const Barrier* barrier = wait != nullptr ? &wait->barrier : std::get_if<Barrier>(&op)) {
+        if (const Barrier* barrier = barrier_in(*plan_.commands[index])) {
             for (const Dependency& dependency : barrier->dependencies) {
                 interrupt(dependency.image, dependency.range);
             }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
+
 namespace barrier::sync {
 namespace {
 
@@ -15,7 +17,7 @@ bool guards_the_device(const Dependency& dependency) {
 /// Returns whether nothing is left of it.
 bool strip(Barrier& barrier) {
     std::erase_if(barrier.dependencies, [](const Dependency& dependency) {
-        return dependency.old_layout == dependency.new_layout && !guards_the_device(dependency);
+        return !is_transition(dependency) && !guards_the_device(dependency);
     });
     for (Dependency& dependency : barrier.dependencies) {
         if (!guards_the_device(dependency)) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "format/ranges.h"
 #include "format/trace.h"
-#include "sync/rules/interval_map.h"
 
 namespace barrier::sync {
 

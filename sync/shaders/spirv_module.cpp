@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "format/error.h"
+#include "format/spirv_words.h"
 
 namespace barrier::sync {
 namespace {
@@ -57,27 +58,6 @@ std::vector<SpirvInstruction> parse(const Shader& shader) {
     return instructions;
 }
 
-bool model_fits(spv::ExecutionModel model, ShaderStage stage) {
-    using Model = spv::ExecutionModel;
-    switch (stage) {
-    case ShaderStage::Vertex: return model == Model::Vertex;
-    case ShaderStage::TessellationControl: return model == Model::TessellationControl;
-    case ShaderStage::TessellationEvaluation: return model == Model::TessellationEvaluation;
-    case ShaderStage::Geometry: return model == Model::Geometry;
-    case ShaderStage::Fragment: return model == Model::Fragment;
-    case ShaderStage::Compute: return model == Model::GLCompute;
-    case ShaderStage::Task: return model == Model::TaskEXT;
-    case ShaderStage::Mesh: return model == Model::MeshEXT;
-    case ShaderStage::Raygen: return model == Model::RayGenerationKHR;
-    case ShaderStage::AnyHit: return model == Model::AnyHitKHR;
-    case ShaderStage::ClosestHit: return model == Model::ClosestHitKHR;
-    case ShaderStage::Miss: return model == Model::MissKHR;
-    case ShaderStage::Intersection: return model == Model::IntersectionKHR;
-    case ShaderStage::Callable: return model == Model::CallableKHR;
-    default: return false;
-    }
-}
-
 bool is_entry_point(const SpirvInstruction& instruction, const PipelineShader& stage) {
     if (instruction.op != Op::OpEntryPoint || instruction.literals.size() < 2) {
         return false;
@@ -85,7 +65,7 @@ bool is_entry_point(const SpirvInstruction& instruction, const PipelineShader& s
     const auto* name = reinterpret_cast<const char*>(&instruction.literals[1]);
     const std::size_t room = (instruction.literals.size() - 1) * sizeof(std::uint32_t);
     return std::string_view(name, strnlen(name, room)) == stage.entry &&
-           model_fits(static_cast<spv::ExecutionModel>(instruction.literal(0)), stage.stage);
+           instruction.literal(0) == execution_model(stage.stage);
 }
 
 std::uint64_t decoration_key(std::uint32_t id, spv::Decoration kind) {

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "format/commands.h"
 #include "sync/shuffle/units.h"
 
 namespace barrier::sync {

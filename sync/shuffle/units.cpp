@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "format/commands.h"
+
 namespace barrier::sync {
 namespace {
 
@@ -67,15 +69,13 @@ void add_dependency(ShuffleUnit& unit, const Dependency& dependency) {
         unit.works_in |= destination & named_stages(Stage::DrawIndirect);
     }
     const bool is_image = dependency.image != ImageId::None;
-    const bool changes_state = (is_image && dependency.old_layout != dependency.new_layout) ||
-                               dependency.src_family != dependency.dst_family ||
+    const bool changes_state = is_transition(dependency) || transfers_ownership(dependency) ||
                                dependency.split != Split::Whole || dependency.discard;
     if (changes_state) {
         unit.works_in |= no_stage;
     }
     if (changes_state || is_image) {
-        unit.turns.push_back({is_image ? object_id(dependency.image) : object_id(dependency.buffer),
-                              !changes_state});
+        unit.turns.push_back({resource_of(dependency), !changes_state});
     }
 }
 
@@ -91,7 +91,7 @@ void add_wait(ShuffleUnit& unit, const WaitEvent& wait) {
 
 void add_command(ShuffleUnit& unit, const Command& command) {
     unit.commands.push_back(&command);
-    const auto work = [&](Stage stages) { unit.works_in |= named_stages(stages); };
+    unit.works_in |= named_stages(traits(command.op).stages) & ~named_stages(Stage::DrawIndirect);
     const auto event_change = [&](EventId event, Stage stages) {
         unit.waits_for |= first_scope(stages);
         unit.works_in |= named_stages(stages) & device_stages;
@@ -102,55 +102,36 @@ void add_command(ShuffleUnit& unit, const Command& command) {
         unit.turns.push_back({object_id(pool), shared});
     };
     std::visit(
-        Overloaded{[&](const Barrier& barrier) {
-                       for (const Dependency& dependency : barrier.dependencies) {
-                           add_dependency(unit, dependency);
-                       }
-                   },
-                   [&](const SetEvent& set) { event_change(set.event, set.stages); },
-                   [&](const ResetEvent& reset) { event_change(reset.event, reset.stages); },
-                   [&](const WaitEvent& wait) { add_wait(unit, wait); },
-                   [&](const BeginPass&) {
-                       unit.works_in |=
-                           named_stages(Stage::AllGraphics) & ~named_stages(Stage::DrawIndirect);
-                   },
-                   [&](const Draw& draw) { unit.works_in |= argument_stage(draw.indirect); },
-                   [&](const Dispatch& dispatch) {
-                       unit.works_in |=
-                           named_stages(Stage::ComputeShader) | argument_stage(dispatch.indirect);
-                   },
-                   [&](const TraceRays& rays) {
-                       unit.works_in |=
-                           named_stages(Stage::RayTracingShader) | argument_stage(rays.indirect);
-                   },
-                   [&](const BuildStructure&) { work(Stage::AccelerationStructureBuild); },
-                   [&](const CopyStructure&) { work(Stage::AccelerationStructureCopy); },
-                   [&](const QueryStructures& sizes) {
-                       query(sizes.pool, true);
-                       work(Stage::AccelerationStructureCopy);
-                   },
-                   [&](const CopyBuffer&) { work(Stage::Copy); },
-                   [&](const CopyBufferToImage&) { work(Stage::Copy); },
-                   [&](const CopyImageToBuffer&) { work(Stage::Copy); },
-                   [&](const CopyImage&) { work(Stage::Copy); },
-                   [&](const ResolveImage&) { work(Stage::Resolve); },
-                   [&](const BlitImage&) { work(Stage::Blit); },
-                   [&](const ClearImage&) { work(Stage::Clear); },
-                   // The specification calls these clears, and programs often take them for copies.
-                   [&](const FillBuffer&) { work(Stage::Clear | Stage::Copy); },
-                   [&](const UpdateBuffer&) { work(Stage::Clear | Stage::Copy); },
-                   [&](const ResetQueries& reset) { query(reset.pool, false); },
-                   [&](const BeginQuery& begin) { query(begin.pool, true); },
-                   [&](const WriteTimestamp& timestamp) { query(timestamp.pool, true); },
-                   [&](const CopyQueryResults& copy) {
-                       query(copy.pool, false);
-                       work(Stage::Copy);
-                   },
-                   [&](const Unsupported&) {
-                       unit.works_in = unit.waits_for = unit.blocks = device_stages;
-                       unit.turns.push_back({ObjectId::None});
-                   },
-                   [](const auto&) {}},
+        Overloaded{
+            [&](const Barrier& barrier) {
+                for (const Dependency& dependency : barrier.dependencies) {
+                    add_dependency(unit, dependency);
+                }
+            },
+            [&](const SetEvent& set) { event_change(set.event, set.stages); },
+            [&](const ResetEvent& reset) { event_change(reset.event, reset.stages); },
+            [&](const WaitEvent& wait) { add_wait(unit, wait); },
+            [&]<OneOf<Draw, Dispatch, TraceRays> Op>(const Op& work) {
+                unit.works_in |= argument_stage(work.indirect);
+            },
+            // The specification calls these clears, and programs often take them for copies.
+            [&]<OneOf<FillBuffer, UpdateBuffer> Op>(const Op&) {
+                unit.works_in |= named_stages(Stage::Copy);
+            },
+            [&](const QueryStructures& sizes) { query(sizes.pool, true); },
+            [&](const ResetQueries& reset) { query(reset.pool, false); },
+            [&](const BeginQuery& begin) { query(begin.pool, true); },
+            [&](const WriteTimestamp& timestamp) { query(timestamp.pool, true); },
+            [&](const CopyQueryResults& copy) { query(copy.pool, false); },
+            [&](const Unsupported&) {
+                unit.works_in = unit.waits_for = unit.blocks = device_stages;
+                unit.turns.push_back({ObjectId::None});
+            },
+            // Their stages say all.
+            []<OneOf<BeginPass, EndPass, ClearAttachments, CopyBuffer, CopyBufferToImage,
+                     CopyImageToBuffer, CopyImage, ResolveImage, BlitImage, ClearImage,
+                     BuildStructure, CopyStructure, EndQuery, BeginLabel, EndLabel, InsertLabel>
+                   Op>(const Op&) {}},
         command.op);
 }
 
@@ -174,12 +155,6 @@ std::vector<const Command*> split(const Command& command, std::deque<Command>& p
 }
 
 } // namespace
-
-bool is_label(const Command& command) {
-    return std::holds_alternative<BeginLabel>(command.op) ||
-           std::holds_alternative<EndLabel>(command.op) ||
-           std::holds_alternative<InsertLabel>(command.op);
-}
 
 std::vector<ShuffleUnit> shuffle_units(const Objects& objects, const Submission& submission,
                                        std::deque<Command>& barrier_parts) {

@@ -28,6 +28,4 @@ struct ShuffleUnit {
 std::vector<ShuffleUnit> shuffle_units(const Objects& objects, const Submission& submission,
                                        std::deque<Command>& barrier_parts);
 
-bool is_label(const Command& command);
-
 } // namespace barrier::sync

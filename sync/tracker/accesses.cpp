@@ -1,4 +1,5 @@
 // The tracker's part for the accesses of commands.
+#include "format/commands.h"
 #include "sync/tracker/tracker.h"
 
 namespace barrier::sync {

@@ -1,6 +1,7 @@
 // The tracker's part for barriers.
 #include "sync/tracker/tracker.h"
 
+#include "format/commands.h"
 #include "sync/dialects/d3d12_flags.h"
 
 namespace barrier::sync {
@@ -63,18 +64,6 @@ bool same_masks(const Dependency& a, const Dependency& b) {
            a.src_subpass == b.src_subpass && a.dst_subpass == b.dst_subpass &&
            a.src_family == b.src_family && a.dst_family == b.dst_family &&
            a.split == Split::Whole && b.split == Split::Whole;
-}
-
-bool transfers_ownership(const Dependency& dependency) {
-    return dependency.src_family != dependency.dst_family && dependency.src_family != 0 &&
-           dependency.dst_family != 0;
-}
-
-bool is_global(const Dependency& dependency) { return resource_of(dependency) == ObjectId::None; }
-
-bool covers_nothing(const Dependency& dependency) {
-    return dependency.image != ImageId::None &&
-           (dependency.range.mips == 0 || dependency.range.layers == 0);
 }
 
 } // namespace
@@ -207,7 +196,7 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
     Resource& resource = memory_.resource(resource_of(dependency));
     const bool transfers = transfers_ownership(dependency) && contract_ == Contract::Vulkan;
     const bool releases = transfers && dependency.src_family == queues_[queue_].family;
-    const bool changes_layout = resource.is_image && dependency.old_layout != dependency.new_layout;
+    const bool changes_layout = is_transition(dependency);
     resource.for_each_span(dependency, [&](Span whole) {
         if (changes_layout) {
             MemoryState::occupy(resource, whole);

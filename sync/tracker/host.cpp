@@ -1,6 +1,7 @@
 // The tracker's part for what the host and the presentation engine do.
 #include "sync/tracker/tracker.h"
 
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::sync {

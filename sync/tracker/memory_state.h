@@ -73,11 +73,6 @@ inline IntervalMap<Cell>& Resource::cells() {
     return heap != nullptr && !is_image ? heap->buffer_cells : own_cells;
 }
 
-/// The buffer or image of a Use, a Dependency or an Output; None for a global dependency.
-template <class Ranged> ObjectId resource_of(const Ranged& ranged) {
-    return ranged.image != ImageId::None ? object_id(ranged.image) : object_id(ranged.buffer);
-}
-
 class MemoryState {
 public:
     explicit MemoryState(const Objects& objects) : objects_(objects) {}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "sync/uses/passes.h"
 #include "sync/uses/pipelines.h"
@@ -50,7 +51,11 @@ Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, 
 struct UseFinder::State {
     explicit State(const Objects& of) : objects(of), context(of) {}
 
-    template <class Other> void add(const Other& /*touches nothing*/) {}
+    // There is no catch-all, so a new command doesn't compile until its accesses are stated.
+    template <OneOf<SetEvent, ResetEvent, BeginLabel, EndLabel, InsertLabel, ResetQueries,
+                    BeginQuery, EndQuery, WriteTimestamp>
+                  Op>
+    void add(const Op& /*touches no buffer and no image*/) {}
 
     void add(const Unsupported& /*call*/) { opaque = true; }
     void add(const Barrier& /*barrier*/) { context.tables_read.clear(); }
@@ -314,13 +319,15 @@ std::span<const Use> UseFinder::uses(const Command& command) {
 
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 
-void UseFinder::follow(const HostWrite& write) { state_->context.stored.follow(write); }
-
-void UseFinder::forget(const Retire& retire) {
-    for (const ObjectId id : retire.objects) {
-        state_->pipelines.erase(static_cast<PipelineId>(id));
-        state_->context.stored.forget(id);
-        state_->context.rays.forget(id);
+void UseFinder::take(const Record& record) {
+    if (const auto* write = std::get_if<HostWrite>(&record)) {
+        state_->context.stored.follow(*write);
+    } else if (const auto* retire = std::get_if<Retire>(&record)) {
+        for (const ObjectId id : retire->objects) {
+            state_->pipelines.erase(static_cast<PipelineId>(id));
+            state_->context.stored.forget(id);
+            state_->context.rays.forget(id);
+        }
     }
 }
 

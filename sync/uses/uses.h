@@ -72,12 +72,9 @@ public:
     /// of it goes through device addresses whose candidates are unknown or too many to list.
     [[nodiscard]] bool last_was_opaque() const;
 
-    /// Learns the device addresses that the host stores in a buffer, so that a shader which loads
-    /// one has a known target. Give all host writes in order, or none.
-    void follow(const HostWrite& write);
-
-    /// Drops what was memoized about dead objects.
-    void forget(const Retire& retire);
+    /// Takes the trace's records in order. From host writes it learns the device addresses that a
+    /// shader may load: give all of those, or none.
+    void take(const Record& record);
 
 private:
     struct State;

@@ -1,4 +1,4 @@
-#include "sync/rules/interval_map.h"
+#include "format/ranges.h"
 
 #include <array>
 #include <random>

@@ -22,7 +22,8 @@ inline void PrintTo(const Scope& scope, std::ostream* out) {
 inline std::string listing(const std::vector<Record>& records) {
     TraceReader trace(records);
     std::string text;
-    report::list_trace(trace, false, [&](const std::string& line) { text += line + "\n"; });
+    report::list_trace(trace, FrameRule::Presents, false,
+                       [&](const std::string& line) { text += line + "\n"; });
     return text;
 }
 

@@ -74,26 +74,23 @@ private:
 
 } // namespace
 
-void list_issued(TraceReader& reader, BarrierModel model,
+void list_issued(TraceReader& reader, FrameRule rule, BarrierModel model,
                  const std::function<void(const std::string& line)>& on_line) {
     const bool legacy = model == BarrierModel::Legacy;
     on_line(fmt::format("Direct3D 12 with {} barriers; + marks what is added to the trace",
                         legacy ? "legacy" : "enhanced"));
     ExecutionLister lister(reader.objects(), on_line);
     Planner planner(reader.objects(), {.legacy = legacy}, lister);
-    std::uint64_t frames = 0;
-    while (const Record* record = reader.next()) {
+    const auto plan_record = [&](const Record& record) {
         try {
-            plan(planner, *record);
+            plan(planner, record);
         } catch (const BadInput& error) {
             throw BadInput(reader.name() + ": " + error.what());
         } catch (const Unavailable& error) {
             throw Unavailable(reader.name() + ": " + error.what());
         }
-        if (std::holds_alternative<Present>(*record)) {
-            on_line(fmt::format("======== end of frame {} ========", ++frames));
-        }
-    }
+    };
+    list_by_frame(reader, rule, plan_record, on_line);
     planner.flush();
     on_line(reader.complete() ? "end of trace" : "the trace is cut off here");
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::backends::d3d12 {
@@ -131,7 +132,7 @@ private:
                           [&](std::size_t index, ImageRange /*one*/) {
                               Cell& cell = each.cells[index];
                               cell.named = now_;
-                              if (texture && dependency.old_layout != dependency.new_layout) {
+                              if (is_transition(dependency)) {
                                   cell.new_layout = dependency.new_layout;
                                   cell.discarded |=
                                       all_planes && dependency.old_layout == Layout::Undefined;

@@ -1,13 +1,15 @@
 #include "backends/d3d12/shaders/flat_spirv.h"
 
+#include <spirv_cross/spirv.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <set>
 
 #include <spirv-tools/optimizer.hpp>
 
-#include "backends/d3d12/translate/spirv_words.h"
 #include "format/error.h"
+#include "format/spirv_words.h"
 
 namespace barrier::backends::d3d12 {
 namespace {
@@ -30,7 +32,7 @@ std::vector<CrossResource> relabel(Words& words) {
         variables.resize(std::max(variables.size(), number + 1));
         return static_cast<std::uint32_t>(number);
     };
-    for_each_instruction(words, [&](spv::Op op, std::span<std::uint32_t> operands) {
+    for_each_instruction<spv::Op>(words, [&](spv::Op op, std::span<std::uint32_t> operands) {
         if (op == spv::OpTypePointer || op == spv::OpVariable) {
             std::uint32_t& storage = operands[op == spv::OpVariable ? 2 : 1];
             if (storage == spv::StorageClassPushConstant) {
@@ -107,19 +109,20 @@ Words simplify(const Words& words, const PipelineShader& stage) {
 struct Declarations {
     explicit Declarations(const Words& words) {
         std::map<std::uint32_t, std::uint32_t> pointees;
-        for_each_instruction(words, [&](spv::Op op, std::span<const std::uint32_t> operands) {
-            if (op == spv::OpTypeInt && operands[1] == 32 && operands[2] == 0) {
-                uint_type = operands[0];
-            } else if (op == spv::OpTypePointer) {
-                pointees[operands[0]] = operands[2];
-            } else if (op == spv::OpVariable) {
-                variable_types.insert(pointees[operands[0]]);
-                if (operands[2] == spv::StorageClassInput ||
-                    operands[2] == spv::StorageClassOutput) {
-                    interface_variables.insert(operands[1]);
+        for_each_instruction<spv::Op>(
+            words, [&](spv::Op op, std::span<const std::uint32_t> operands) {
+                if (op == spv::OpTypeInt && operands[1] == 32 && operands[2] == 0) {
+                    uint_type = operands[0];
+                } else if (op == spv::OpTypePointer) {
+                    pointees[operands[0]] = operands[2];
+                } else if (op == spv::OpVariable) {
+                    variable_types.insert(pointees[operands[0]]);
+                    if (operands[2] == spv::StorageClassInput ||
+                        operands[2] == spv::StorageClassOutput) {
+                        interface_variables.insert(operands[1]);
+                    }
                 }
-            }
-        });
+            });
     }
 
     std::uint32_t uint_type = 0;
@@ -140,7 +143,7 @@ Words make_splittable(const Words& words, std::uint32_t length) {
         result.insert(result.end(), operands.begin(), operands.end());
     };
     bool has_length = false;
-    for_each_instruction(words, [&](spv::Op op, std::span<const std::uint32_t> given) {
+    for_each_instruction<spv::Op>(words, [&](spv::Op op, std::span<const std::uint32_t> given) {
         Words operands(given.begin(), given.end());
         if (op >= spv::OpTypeVoid && op <= spv::OpTypeFunction &&
             !std::exchange(has_length, true)) {

@@ -6,6 +6,7 @@
 
 #include "backends/d3d12/shaders/flat_spirv.h"
 #include "format/error.h"
+#include "format/spirv_words.h"
 
 namespace barrier::backends::d3d12 {
 namespace {
@@ -22,9 +23,7 @@ public:
                                              SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &compiler_));
         require(spvc_compiler_set_entry_point(
             compiler_, stage.entry.c_str(),
-            stage.stage == ShaderStage::Vertex     ? SpvExecutionModelVertex
-            : stage.stage == ShaderStage::Fragment ? SpvExecutionModelFragment
-                                                   : SpvExecutionModelGLCompute));
+            static_cast<SpvExecutionModel>(execution_model(stage.stage).value())));
         spvc_set active = nullptr;
         require(spvc_compiler_get_active_interface_variables(compiler_, &active));
         require(spvc_compiler_set_enabled_interface_variables(compiler_, active));

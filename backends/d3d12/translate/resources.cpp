@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "backends/common/covered_ranges.h"
 #include "format/error.h"
 #include "format/formats.h"
 
@@ -79,10 +78,10 @@ const Resource& Resources::get(BufferId id) {
     require_size(resource.heap_size, objects_.name(buffer.heap));
     resource.base = buffer.heap_offset % placement_alignment;
     resource.size = round_up(resource.base + buffer.size + 1, constants_alignment);
-    for (const ByteRange& fresh :
-         cover(heaps_[buffer.heap].covered, buffer.heap_offset, buffer.heap_offset + buffer.size)) {
+    for (const Span fresh : heaps_[buffer.heap].covered.cover(
+             {buffer.heap_offset, buffer.heap_offset + buffer.size})) {
         fresh_.push_back(
-            {&resource, fresh.offset - buffer.heap_offset + resource.base, fresh.size});
+            {&resource, fresh.begin - buffer.heap_offset + resource.base, fresh.size()});
     }
     return resource;
 }

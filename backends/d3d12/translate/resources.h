@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "format/objects.h"
+#include "format/ranges.h"
 
 namespace barrier::backends::d3d12 {
 
@@ -84,7 +85,7 @@ private:
     struct HeapUse {
         std::vector<Resource*> residents;
         /// The end of each range of bytes that a buffer has covered, by its start.
-        std::map<std::uint64_t, std::uint64_t> covered;
+        RangeSet covered;
     };
 
     void place(Resource& resource, HeapId heap, ByteRange placement);

@@ -5,10 +5,11 @@
 #include <set>
 
 #include <fmt/core.h>
+#include <spirv_cross/spirv.hpp>
 
 #include "backends/common/shader_interface.h"
 #include "backends/d3d12/translate/resources.h"
-#include "backends/d3d12/translate/spirv_words.h"
+#include "format/spirv_words.h"
 #include "sync/shaders/uses.h"
 
 namespace barrier::backends::d3d12 {
@@ -44,7 +45,7 @@ bool has_dynamic_offset(const BindingLayout& binding) {
 
 bool declares_arguments(const Shader& shader) {
     bool found = false;
-    for_each_instruction(shader.spirv, [&](spv::Op op, auto operands) {
+    for_each_instruction<spv::Op>(shader.spirv, [&](spv::Op op, auto operands) {
         found |= op == spv::OpDecorate && operands[1] == spv::DecorationBuiltIn &&
                  std::ranges::count(argument_builtins, spv::BuiltIn(operands[2])) != 0;
     });

@@ -250,7 +250,7 @@ std::vector<Step> Translator::read(ImageId image, const ImageLayers& layers,
 }
 
 void Translator::apply(const Retire& retire) {
-    use_finder_.forget(retire);
+    use_finder_.take(retire);
     for (const ObjectId id : retire.objects) {
         pipelines_.erase(static_cast<PipelineId>(raw(id)));
         set_events_.erase(static_cast<EventId>(raw(id)));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "backends/vulkan/commands/encoder.h"
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::backends::vulkan {
@@ -35,7 +36,7 @@ Dependency Encoder::in_one_piece(Dependency dependency, Owners owners) const {
         return dependency;
     }
     if (from == queue_.family) {
-        const bool transition = dependency.old_layout != dependency.new_layout;
+        const bool transition = is_transition(dependency);
         dependency.dst_stages = transition ? Stage::AllCommands : Stage::None;
         dependency.dst_access = Access::None;
     } else {

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "backends/vulkan/device/instance.h"
+#include "format/spirv_words.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -110,19 +111,6 @@ bool is_wanted(std::string_view feature, const TraceInfo& trace) {
            program_had(feature);
 }
 
-/// Calls `visit` with the operands of each instruction that has this opcode.
-template <class F> void for_each_instruction(const Shader& shader, std::uint32_t opcode, F visit) {
-    constexpr std::size_t header_words = 5;
-    const std::span<const std::uint32_t> code = shader.spirv;
-    for (std::size_t at = header_words; at < code.size();) {
-        const std::size_t length = std::max(code[at] >> 16U, 1U);
-        if ((code[at] & 0xffffU) == opcode && length > 1 && at + length <= code.size()) {
-            visit(code.subspan(at + 1, length - 1));
-        }
-        at += length;
-    }
-}
-
 } // namespace
 
 Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_rays) {
@@ -166,7 +154,10 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
 std::string Features::missing_for(const Shader& shader) const {
     constexpr std::uint32_t op_capability = 17;
     std::string missing;
-    for_each_instruction(shader, op_capability, [&](std::span<const std::uint32_t> operands) {
+    for_each_instruction<std::uint32_t>(shader.spirv, [&](std::uint32_t op, auto operands) {
+        if (op != op_capability || operands.empty()) {
+            return;
+        }
         for (const CapabilityRow& row : capability_rows) {
             if (row.number != operands[0]) {
                 continue;

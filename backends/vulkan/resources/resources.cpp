@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "backends/common/covered_ranges.h"
 #include "format/formats.h"
 
 namespace barrier::backends::vulkan {
@@ -52,9 +51,8 @@ bool Resources::place_in_heap(const Buffer& description, DeviceBuffer& buffer) {
     }
     buffer.memory = {heap.memory.block, heap.memory.offset + start};
     memory_.bind(buffer);
-    for (const ByteRange& fresh :
-         cover(heap.covered, start, start + whole_words(description.size))) {
-        transfers_.zero(buffer, {fresh.offset - start, fresh.size});
+    for (const Span fresh : heap.covered.cover({start, start + whole_words(description.size)})) {
+        transfers_.zero(buffer, {fresh.begin - start, fresh.size()});
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/vulkan/resources/transfers.h"
+#include "format/ranges.h"
 
 namespace barrier::backends::vulkan {
 
@@ -28,7 +29,7 @@ private:
     struct DeviceHeap {
         Allocation memory;
         /// The ranges that buffers have covered so far, merged: start to end.
-        std::map<std::uint64_t, std::uint64_t> covered;
+        RangeSet covered;
     };
 
     bool place_in_heap(const Buffer& description, DeviceBuffer& buffer);

@@ -77,7 +77,7 @@ public:
             }
         }
         memory.record_outputs(site);
-        if (has_new_work && !capture_.can_present) {
+        if (has_new_work && capture_.frame_rule == FrameRule::HostWaits) {
             capture_.end_frame();
         }
     }

@@ -1,8 +1,8 @@
 // Swapchains, whose images become ordinary images with acquires and presents between their uses.
 #include <cstdio>
 
-#include "capture/layer/state/capture.h"
 #include "capture/layer/calls/frame_hashes.h"
+#include "capture/layer/state/capture.h"
 #include "format/formats.h"
 
 namespace barrier::layer {
@@ -66,7 +66,7 @@ void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& inf
     for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
         present.waits.push_back(capture.semaphores.get(semaphore).id);
     }
-    for (std::uint32_t i = 0; i < info.swapchainCount && !capture.finished; ++i) {
+    for (std::uint32_t i = 0; i < info.swapchainCount && !capture.file.has_ended(); ++i) {
         present.image = swapchain_image(capture, info.pSwapchains[i], info.pImageIndices[i]);
         present.hash = hashes.empty() ? 0 : hashes[i];
         capture.builder.write(present);

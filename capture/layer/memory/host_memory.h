@@ -6,7 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "capture/layer/memory/range_map.h"
+#include "format/ranges.h"
 #include "format/trace_builder.h"
 #include "sync/uses/uses.h"
 

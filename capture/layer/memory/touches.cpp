@@ -1,5 +1,6 @@
 // What the commands of a submission do to host-visible memory.
 #include "capture/layer/memory/host_memory.h"
+#include "format/commands.h"
 
 namespace barrier::layer {
 namespace {
@@ -62,7 +63,7 @@ void HostMemory::note(Touches& touches, const sync::Use& use) const {
 
 void HostMemory::note(Touches& touches, const Barrier& barrier) const {
     for (const Dependency& dependency : barrier.dependencies) {
-        if (dependency.old_layout == dependency.new_layout) {
+        if (!is_transition(dependency)) {
             continue;
         }
         // The host's texels must be in the trace before the image leaves the layout they were

@@ -8,22 +8,38 @@
 
 namespace barrier::layer {
 
+namespace {
+
+/// Only the program's end would show that it never presents though it could.
+FrameRule likely_frame_rule(const TraceInfo& info) {
+    return std::count(info.extensions.begin(), info.extensions.end(),
+                      VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0
+               ? FrameRule::Presents
+               : FrameRule::HostWaits;
+}
+
+} // namespace
+
 Capture::Capture(Device& owner, const Settings& chosen, const TraceInfo& info)
-    : device(owner), settings(chosen), process(getpid()), file(chosen), builder(file, info),
-      can_present(std::count(info.extensions.begin(), info.extensions.end(),
-                             VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0),
+    : device(owner), settings(chosen), process(getpid()), frame_rule(likely_frame_rule(info)),
+      file(chosen, frame_rule), builder(file, info),
       has_addresses(std::count(info.features.begin(), info.features.end(), "bufferDeviceAddress") >
                     0) {}
 
 void Capture::finish() {
-    if (!std::exchange(finished, true)) {
+    if (!file.has_ended()) {
         builder.finish();
     }
 }
 
 void Capture::end_frame() {
     builder.flush();
-    if (++frames == settings.frames) {
+    // A further wait for work in flight would still belong to this frame.
+    const bool may_go_on = frame_rule == FrameRule::HostWaits &&
+                           std::any_of(queues.begin(), queues.end(), [](const auto& queue) {
+                               return !queue.second.in_flight.empty();
+                           });
+    if (file.has_all_frames() && !may_go_on) {
         finish();
     }
 }
@@ -46,7 +62,7 @@ void Device::record(const void* caller, const void* data,
     try {
         capture->caller = caller;
         hook(data, *capture);
-        if (capture->finished) {
+        if (capture->file.has_ended()) {
             capture.reset();
         }
     } catch (...) {

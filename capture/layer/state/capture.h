@@ -4,9 +4,9 @@
 
 #include <sys/types.h>
 
+#include "capture/layer/hooks.h"
 #include "capture/layer/state/call_sites.h"
 #include "capture/layer/state/command_buffer.h"
-#include "capture/layer/hooks.h"
 #include "capture/layer/state/recent_lists.h"
 #include "capture/layer/state/timeline.h"
 #include "capture/layer/state/trace_file.h"
@@ -22,6 +22,7 @@ public:
 
     /// Ends the trace. The capture is destroyed when the current call returns.
     void finish();
+    /// Call after a present or a wait that may have ended a frame.
     void end_frame();
     void unsupported(const std::string& call);
 
@@ -40,6 +41,7 @@ public:
     Device& device;
     Settings settings;
     pid_t process;
+    FrameRule frame_rule;
     TraceFile file;
     TraceBuilder builder;
     CallSites call_sites{builder};
@@ -48,12 +50,9 @@ public:
     std::vector<VkQueueFamilyProperties> families;
 
     const void* caller = nullptr;
-    bool finished = false;
-    bool can_present;
     bool has_addresses;
     /// How many buffers and structures have been given an address so far.
     std::uint64_t addressed_objects = 0;
-    std::uint64_t frames = 0;
     Ticket last_ticket = 0;
     std::unordered_set<std::string> unsupported_since_submit;
 

@@ -9,7 +9,7 @@
 #include <unordered_map>
 
 #include "capture/layer/state/lower.h"
-#include "capture/layer/memory/range_map.h"
+#include "format/ranges.h"
 #include "format/trace_builder.h"
 
 namespace barrier::layer {

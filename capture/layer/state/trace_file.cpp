@@ -12,8 +12,8 @@
 #include <unistd.h>
 
 #include "capture/layer/state/variables.h"
-#include "format/file/chunk_file.h"
 #include "format/error.h"
+#include "format/file/chunk_file.h"
 #include "format/reflect.h"
 
 namespace barrier::layer {
@@ -110,7 +110,8 @@ Settings Settings::from_environment() {
     };
 }
 
-TraceFile::TraceFile(Settings settings) : settings_(std::move(settings)) {
+TraceFile::TraceFile(Settings settings, FrameRule rule)
+    : settings_(std::move(settings)), frames_(rule) {
     rlimit limit{};
     size_is_limited_ = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
 }
@@ -124,8 +125,21 @@ TraceFile::~TraceFile() {
 }
 
 void TraceFile::write(const Record& record) {
-    const SizeSignalGuard guard(size_is_limited_);
     remember(record);
+    if (has_ended_) {
+        return;
+    }
+    if (settings_.frames != 0 && frames_.frame_of(record) > settings_.frames) {
+        store(End{});
+    } else {
+        frames_.take(record);
+        store(record);
+    }
+}
+
+void TraceFile::store(const Record& record) {
+    const SizeSignalGuard guard(size_is_limited_);
+    has_ended_ = std::holds_alternative<End>(record);
     if (!file_ &&
         (std::holds_alternative<Submission>(record) || std::holds_alternative<Blob>(record) ||
          std::holds_alternative<CommandList>(record))) {
@@ -162,7 +176,7 @@ void TraceFile::remember(const Record& record) {
         std::vector<ObjectId> known = retire->objects;
         std::erase_if(known, [&](ObjectId id) { return !objects_.is_nameable(id); });
         const Retire dead{objects_.retire(known)};
-        use_finder_.forget(dead);
+        use_finder_.take(dead);
         objects_.erase(dead.objects);
     } else if (!std::holds_alternative<Blob>(record) &&
                !std::holds_alternative<CommandList>(record) &&

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "format/frames.h"
 #include "format/objects.h"
 #include "format/record_stream.h"
 #include "sync/uses/uses.h"
@@ -23,20 +24,29 @@ struct Settings {
 /// the program only probes doesn't take the trace's name. The objects stay available for analysis.
 class TraceFile final : public RecordSink {
 public:
-    explicit TraceFile(Settings settings);
+    TraceFile(Settings settings, FrameRule rule);
     ~TraceFile() override;
 
     void write(const Record& record) override;
     void flush() override;
+
+    /// Once it has, records are dropped. It ends by itself at the first record past the last frame.
+    [[nodiscard]] bool has_ended() const { return has_ended_; }
+    [[nodiscard]] bool has_all_frames() const {
+        return settings_.frames != 0 && frames_.whole_frames() >= settings_.frames;
+    }
 
     [[nodiscard]] const Objects& objects() const { return objects_; }
     [[nodiscard]] sync::UseFinder& use_finder() { return use_finder_; }
 
 private:
     void open();
+    void store(const Record& record);
     void remember(const Record& record);
 
     Settings settings_;
+    FrameCounter frames_;
+    bool has_ended_ = false;
     std::string path_;
     std::vector<Record> early_records_;
     std::unique_ptr<RecordSink> file_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::recording {
@@ -101,7 +102,7 @@ void Lowering::follow(const Dependency& dependency) {
     }
     resource->for_each_part(dependency.range, [&](Part& part, const ImageRange&) {
         part.unordered = {};
-        if (dependency.old_layout != dependency.new_layout) {
+        if (is_transition(dependency)) {
             part.layout = dependency.new_layout;
             part.permits = permitted_by(part.layout);
         }

@@ -1,0 +1,94 @@
+// What holds for a command or a dependency whatever stands around it.
+#pragma once
+
+#include "format/trace.h"
+
+namespace barrier {
+
+/// For a visitor that lists the commands which it leaves alone.
+template <class T, class... Listed>
+concept OneOf = (std::is_same_v<T, Listed> || ...);
+
+enum class CommandKind : std::uint8_t {
+    Synchronization,
+    Pass,
+    Draw,
+    Dispatch,
+    Transfer,
+    Structure,
+    Query,
+    Label,
+    Unknown
+};
+
+enum class PassPlace : std::uint8_t { Anywhere, Inside, Outside };
+
+struct CommandTraits {
+    const char* name; ///< as findings and errors call it
+    CommandKind kind;
+    /// A trace that breaks one of these two is refused.
+    PassPlace place;
+    QueueKind least_queue;
+    Stage stages; ///< where it works, but for reading indirect arguments
+};
+
+const CommandTraits& traits(const Operation& op);
+
+inline bool is_label(const Command& command) {
+    return traits(command.op).kind == CommandKind::Label;
+}
+
+/// Those of a draw, a dispatch or a trace of rays; null for any other command.
+const Bindings* bindings_of(const Operation& op);
+
+/// The barrier that a command is, or that it waits for events with. Null for any other command.
+inline const Barrier* barrier_in(const Command& command) {
+    const auto* wait = std::get_if<WaitEvent>(&command.op);
+    return wait != nullptr ? &wait->barrier : std::get_if<Barrier>(&command.op);
+}
+
+/// The barrier call of the program that a command is, or null.
+inline const Barrier* barrier_call(const Command& command) {
+    const auto* barrier = std::get_if<Barrier>(&command.op);
+    return barrier != nullptr && barrier->origin == BarrierOrigin::Call ? barrier : nullptr;
+}
+
+/// Orders all earlier work of a queue before all later work, and makes every write visible.
+inline Barrier full_barrier(BarrierOrigin origin = BarrierOrigin::Call) {
+    return {{{Stage::AllCommands, Access::MemoryWrite, Stage::AllCommands,
+              Access::MemoryRead | Access::MemoryWrite}},
+            Dialect::Derived,
+            origin};
+}
+
+/// The buffer or image of a dependency, an output or the like; None for a global dependency.
+template <class Ranged> ObjectId resource_of(const Ranged& ranged) {
+    return ranged.image != ImageId::None ? object_id(ranged.image) : object_id(ranged.buffer);
+}
+
+inline bool is_global(const Dependency& dependency) {
+    return resource_of(dependency) == ObjectId::None;
+}
+
+inline bool covers_nothing(const Dependency& dependency) {
+    return dependency.image != ImageId::None &&
+           (dependency.range.mips == 0 || dependency.range.layers == 0);
+}
+
+inline bool is_transition(const Dependency& dependency) {
+    return dependency.image != ImageId::None && dependency.old_layout != dependency.new_layout;
+}
+
+/// A transition into a layout that an image can only start in.
+inline bool has_impossible_layout(const Dependency& dependency) {
+    return is_transition(dependency) && (dependency.new_layout == Layout::Undefined ||
+                                         dependency.new_layout == Layout::Preinitialized);
+}
+
+/// One half of an ownership transfer: a release or an acquire.
+inline bool transfers_ownership(const Dependency& dependency) {
+    return dependency.src_family != dependency.dst_family && dependency.src_family != 0 &&
+           dependency.dst_family != 0;
+}
+
+} // namespace barrier
