@@ -60,7 +60,7 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
                                    log.hazard_count());
         }
         waste.withdraw(analysis.survey.late_pins());
-        for (const std::uint32_t id : analysis.planner.relied_on()) {
+        for (const StepId id : analysis.planner.relied_on()) {
             waste.withdraw({id, id + 1});
         }
         // There is no second pass to use it.

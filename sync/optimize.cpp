@@ -71,7 +71,7 @@ public:
 
 private:
     void pin_all() {
-        lookahead_.pins.add(ObjectId::None, 0, last_origin_id);
+        lookahead_.pins.add(ObjectId::None, StepId::None, last_origin_id);
         lookahead_.before_present.clear();
         goal_ = Goal::Keep;
     }
@@ -127,8 +127,8 @@ private:
     /// Pins the barriers between each pair that has lost something, for the next pass to keep.
     bool is_sound(const Verifier& verifier) {
         bool pinned_more = false;
-        for (const Span ids : verifier.losses()) {
-            pinned_more |= lookahead_.pins.add(ObjectId::None, ids.begin, ids.end).has_value();
+        for (const auto& [first, last] : verifier.losses()) {
+            pinned_more |= lookahead_.pins.add(ObjectId::None, first, last).has_value();
         }
         const bool sound = verifier.losses().empty() && !verifier.has_new_faults();
         if (!sound && !pinned_more) {

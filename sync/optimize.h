@@ -1,11 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <stdexcept>
 
 #include "format/io/trace_reader.h"
-#include "sync/hazards/findings.h"
+#include "sync/advice/advice.h"
 
 namespace barrier::sync {
 
@@ -18,41 +17,6 @@ struct BarrierCounts {
     std::uint64_t barrier_calls = 0;
     std::uint64_t dependencies = 0;
     std::uint64_t transitions = 0;
-};
-
-enum class AdviceKind {
-    Delete,
-    Replace,
-    InsertBefore,
-    InsertAfter,
-    Keep,   ///< as it is written
-    Varies, ///< no one change holds for all the runs that the trace can tell apart
-    Layout, ///< a further gain, from naming another layout in the commands
-    Scratch ///< a further gain, from more memory
-};
-
-/// "delete" and so on.
-std::string_view kind_name(AdviceKind kind);
-
-/// Tells some runs of a call site from its others.
-struct Occasion {
-    std::string after;    ///< the label, or else the pipeline, of the work before the call
-    std::string before;   ///< and of the work after it
-    std::string resource; ///< the first that the call names, if that has a name
-    ImageRange range{};
-    Layout old_layout{};
-    Layout new_layout{};
-};
-
-struct Advice {
-    AdviceKind kind{};
-    Party where;
-    /// Nothing: it holds for every run of the site that no other advice singles out.
-    std::optional<Occasion> when;
-    std::string text;
-    std::vector<std::string> code; ///< the one call to write there, in the trace's dialect
-    std::uint64_t calls_saved = 0;
-    std::uint64_t scratch_bytes = 0;
 };
 
 struct OptimizeResult {
@@ -82,10 +46,5 @@ OptimizeResult optimize(const OpenInput& open, const StartOutput& start,
 /// The same for a sink that can't start again. It holds the whole result in memory first.
 OptimizeResult optimize(const OpenInput& open, RecordSink& output,
                         const OptimizeOptions& options = {});
-
-/// A sink for records that have no barriers; it passes them on with the minimal ones, layout
-/// transitions included. A submission comes out when it goes in, so every signal must be written
-/// before its waits. Ids in the input must stay below 2^31.
-std::unique_ptr<RecordSink> derive_barriers(RecordSink& output);
 
 } // namespace barrier::sync

@@ -1,11 +1,10 @@
-pkg_check_modules(spirv_cross REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
 pkg_check_modules(directx REQUIRED IMPORTED_TARGET DirectX-Headers)
 
 barrier_add_library(recorder)
 barrier_add_folders(barrier_recorder)
 target_link_libraries(barrier_recorder
   PUBLIC barrier::format PkgConfig::directx
-  PRIVATE barrier::sync PkgConfig::spirv_cross Threads::Threads)
+  PRIVATE barrier::sync Threads::Threads)
 # Each dialect has its own meaning for names such as Barrier and Layout.
 set_source_files_properties(d3d12.cpp evergine.cpp litefx.cpp
   internal/d3d12_rules.cpp internal/d3d12_values.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

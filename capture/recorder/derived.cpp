@@ -1,7 +1,7 @@
 // The Recorder that takes no barriers. Commands name the layouts that suit them, and the
 // optimizer adds the rest.
 #include "capture/recorder/internal/lowering.h"
-#include "sync/optimize.h"
+#include "sync/plan/derive.h"
 #include "sync/uses/uses.h"
 
 namespace barrier {

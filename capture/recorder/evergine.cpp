@@ -3,9 +3,17 @@
 #include <algorithm>
 
 #include "capture/recorder/internal/lowering.h"
+#include "sync/dialects/native_values.h"
 
 namespace barrier::evergine {
 namespace {
+
+static_assert(raw(BufferState::CopyDst | BufferState::UnorderedAccess) ==
+              sync::evergine_buffer::writes);
+static_assert(raw(TextureState::CopyDst | TextureState::RenderTarget |
+                  TextureState::UnorderedAccess | TextureState::DepthWrite |
+                  TextureState::ResolveDst | TextureState::PresentSrc) ==
+              sync::evergine_texture::writes);
 
 using namespace recording;
 

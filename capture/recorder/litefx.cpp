@@ -2,9 +2,13 @@
 
 #include "capture/recorder/internal/lowering.h"
 #include "format/formats.h"
+#include "sync/dialects/native_values.h"
 
 namespace barrier::litefx {
 namespace {
+
+static_assert(raw(PipelineStage::None) == sync::litefx_none &&
+              raw(ResourceAccess::None) == sync::litefx_none);
 
 using namespace recording;
 

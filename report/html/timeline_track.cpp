@@ -104,7 +104,7 @@ private:
         return frame_ != 0 && !track.is_cut;
     }
 
-    void take_submission(const Submission& submission, std::uint32_t tag) {
+    void take_submission(const Submission& submission, sync::PartyId party) {
         const auto [entry, is_new] = lanes_.try_emplace(submission.queue);
         Lane& lane = entry->second;
         if (is_new) {
@@ -115,10 +115,10 @@ private:
         if (is_showing()) {
             note_semaphores("waits for", submission.waits);
             note_semaphores("signals", submission.signals);
-            add(EventKind::Submit, lane.number, tag, place);
+            add(EventKind::Submit, lane.number, party, place);
         }
         for_each_command(objects_, submission, [&](const Command& command) {
-            const std::uint32_t actor = parties_.of(command, submission.queue);
+            const sync::PartyId actor = parties_.of(command, submission.queue);
             if (const auto kind = event_kind(command); kind && is_showing()) {
                 note_touches(command);
                 add(*kind, lane.number, actor, place);
@@ -180,10 +180,10 @@ private:
         }
     }
 
-    void add(EventKind kind, std::uint32_t lane, std::uint32_t tag, sync::Place place) {
-        const auto [actor, is_new] = actor_numbers_.try_emplace(tag);
+    void add(EventKind kind, std::uint32_t lane, sync::PartyId party, sync::Place place) {
+        const auto [actor, is_new] = actor_numbers_.try_emplace(party);
         if (is_new) {
-            actor->second = tables_.actor(parties_.party({.tag = tag}));
+            actor->second = tables_.actor(parties_.party({.party = party}));
         }
         track.events.push_back(
             {kind, lane, track.length, actor->second, tables_.touch_list(touches_), frame_, place});
@@ -198,7 +198,7 @@ private:
     sync::UseFinder finder_;
     std::uint64_t frame_ = 0;
     std::map<QueueId, Lane> lanes_;
-    std::unordered_map<std::uint32_t, std::uint32_t> actor_numbers_;
+    std::unordered_map<sync::PartyId, std::uint32_t> actor_numbers_;
     /// Of the event that comes next.
     RowTable::Row touches_;
 };

@@ -20,8 +20,8 @@ std::size_t transitions_in(const Barrier& barrier) {
 
 bool differs(const Plan& plan, const BarrierFate& fate, const Barrier& written) {
     const Position& position = *fate.kept;
-    // A state names no stages, so its writer can't narrow them.
-    return (written.dialect != Dialect::StateOnly && is_wider(written, position.barrier)) ||
+    return (traits(traits(written.dialect).advised_in).names_stages &&
+            is_wider(written, position.barrier)) ||
            transitions_in(written) != transitions_in(position.barrier) ||
            std::any_of(position.needs.begin(), position.needs.end(), [&](std::uint32_t need) {
                return plan.needs[need].source != fate.command || plan.needs[need].newly_discards;
@@ -69,14 +69,14 @@ void Adviser::find_neighbours(const Plan& plan) {
     const std::size_t count = plan.steps.size();
     neighbours_.assign(count + 1, {});
     for (std::size_t index = 0; index < count; ++index) {
-        const std::uint32_t actor = plan.steps[index].origin.tag;
-        neighbours_[index + 1].first = is_work(index) ? actor : neighbours_[index].first;
-        runs_.resize(std::max<std::size_t>(runs_.size(), actor + 1));
-        ++runs_[actor];
+        const PartyId party = plan.steps[index].origin.party;
+        neighbours_[index + 1].first = is_work(index) ? party : neighbours_[index].first;
+        runs_.resize(std::max<std::size_t>(runs_.size(), raw(party) + 1));
+        ++runs_[raw(party)];
     }
     for (std::size_t index = count; index-- > 0;) {
         neighbours_[index].second =
-            is_work(index) ? plan.steps[index].origin.tag : neighbours_[index + 1].second;
+            is_work(index) ? plan.steps[index].origin.party : neighbours_[index + 1].second;
     }
 }
 
@@ -86,18 +86,18 @@ std::uint32_t Adviser::name_number(const std::string& name) {
 }
 
 /// Work is told apart only as far as the advice can say so.
-std::uint32_t Adviser::work_number(std::uint32_t actor) {
-    while (work_numbers_.size() <= actor) {
-        const Origin next{.tag = static_cast<std::uint32_t>(work_numbers_.size())};
+std::uint32_t Adviser::work_number(PartyId party) {
+    while (work_numbers_.size() <= raw(party)) {
+        const Origin next{.party = static_cast<PartyId>(work_numbers_.size())};
         work_numbers_.push_back(name_number(work_name(parties_.party(next))));
     }
-    return work_numbers_[actor];
+    return work_numbers_[raw(party)];
 }
 
 SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKind kind,
                               Dialect dialect) {
     const Origin& origin = plan.steps[command].origin;
-    Site& site = sites_.try_emplace({origin.tag, kind}, Site{origin, dialect}).first->second;
+    Site& site = sites_.try_emplace({origin.party, kind}, Site{origin, dialect}).first->second;
     const Barrier* call = barrier_call(*plan.commands[command]);
     const auto named = [](const Dependency& entry) { return resource_of(entry) != ObjectId::None; };
     Dependency subject;
@@ -119,8 +119,8 @@ SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKin
     if (site.cases.size() == max_cases) {
         return site.other_cases;
     }
-    Occasion when{work_name(parties_.party({.tag = after})),
-                  work_name(parties_.party({.tag = before})),
+    Occasion when{work_name(parties_.party({.party = after})),
+                  work_name(parties_.party({.party = before})),
                   given_name(objects_, resource_of(subject)),
                   range,
                   subject.old_layout,
@@ -130,7 +130,7 @@ SiteOutcome& Adviser::outcome(const Plan& plan, std::uint32_t command, AdviceKin
 
 void Adviser::add_planned(SiteOutcome& outcome, const Plan& plan, const Position& position,
                           const Barrier* written, Dialect dialect) const {
-    if (dialect != Dialect::StateOnly) {
+    if (traits(dialect).has_global_barriers) {
         outcome.add_planned(written, position.barrier.dependencies, objects_);
         return;
     }
@@ -165,8 +165,7 @@ void Adviser::add_planned(SiteOutcome& outcome, const Plan& plan, const Position
 }
 
 void Adviser::add(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect) {
-    // Legacy code is better off with enhanced barriers.
-    dialect = dialect == Dialect::D3d12Legacy ? Dialect::D3d12Enhanced : dialect;
+    dialect = traits(dialect).advised_in;
     find_neighbours(plan);
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
         if (!plan.steps[index].replaced && barrier_call(*plan.commands[index]) != nullptr) {
@@ -183,7 +182,7 @@ void Adviser::add(const Plan& plan, std::span<const SharedLayout> shared, Dialec
             at.add_deleted();
         }
         if (fate.merged_into != nullptr && fate.merged_into != fate.kept) {
-            at.merged_into.insert(step_at(plan, *fate.merged_into).origin.tag);
+            at.merged_into.insert(step_at(plan, *fate.merged_into).origin.party);
         }
     }
     for (const Position& position : plan.positions) {
@@ -204,7 +203,7 @@ void Adviser::add_further_gains(const Plan& plan, std::span<const SharedLayout> 
     const auto gain = [&](AdviceKind kind, const Position& position, ObjectId resource) -> Advice& {
         const Origin& origin = step_at(plan, position).origin;
         const auto [entry, is_new] = further_gains_.try_emplace(
-            {{origin.tag, kind}, given_name(objects_, resource)}, Advice{kind});
+            {{origin.party, kind}, given_name(objects_, resource)}, Advice{kind});
         if (is_new) {
             entry->second.where = parties_.party(origin);
             entry->second.text = objects_.name(resource);
@@ -214,7 +213,7 @@ void Adviser::add_further_gains(const Plan& plan, std::span<const SharedLayout> 
     for (const SharedLayout& stretch : shared) {
         const Position& needless = plan.positions[stretch.transitions[1].position];
         gain(AdviceKind::Layout, needless, object_id(stretch.image)).code = {
-            layout_code(Layout::ReadOnly, dialect)};
+            traits(dialect).layout_code(Layout::ReadOnly)};
     }
     std::map<Advice*, std::uint64_t> in_this_submission;
     for (const ReusedMemory& reused : reused_memory(plan)) {
@@ -254,9 +253,9 @@ Advice Adviser::advice_for(const SiteKey& key, const Site& site, const SiteOutco
         advice.code = outcome.code(site.dialect);
     }
     std::set<std::string> targets;
-    for (const std::uint32_t tag : outcome.merged_into) {
-        if (tag != key.first && !parties_.party({.tag = tag}).stack.empty()) {
-            targets.insert(place_text(parties_.party({.tag = tag})));
+    for (const PartyId party : outcome.merged_into) {
+        if (party != key.first && !parties_.party({.party = party}).stack.empty()) {
+            targets.insert(place_text(parties_.party({.party = party})));
         }
     }
     for (const std::string& target : targets) {
@@ -279,7 +278,8 @@ void Adviser::advise(const SiteKey& key, const Site& site, std::vector<Advice>& 
             needless.add(outcome);
         }
     }
-    const bool sometimes = key.second != AdviceKind::Replace && whole.runs() != runs_[key.first];
+    const bool sometimes =
+        key.second != AdviceKind::Replace && whole.runs() != runs_[raw(key.first)];
     const bool by_case =
         site.other_cases.runs() == 0 && needless.runs() != whole.runs() &&
         (sometimes || (site.cases.size() > 1 && (needless.runs() != 0 || !whole.is_uniform())));

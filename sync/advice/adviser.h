@@ -1,10 +1,10 @@
 // Turns plans into advice for each call site that holds for every time the site ran.
 #pragma once
 
+#include "sync/advice/advice.h"
 #include "sync/advice/barrier_fate.h"
 #include "sync/advice/site_outcome.h"
 #include "sync/hazards/party_table.h"
-#include "sync/optimize.h"
 #include "sync/rewrite/shared_layouts.h"
 
 namespace barrier::sync {
@@ -40,8 +40,8 @@ private:
         std::map<CaseKey, Case> cases;
         SiteOutcome other_cases; ///< past the most that are told apart
     };
-    /// An actor, and the kind of advice that a run of it starts from.
-    using SiteKey = std::pair<std::uint32_t, AdviceKind>;
+    /// A party, and the kind of advice that a run of it starts from.
+    using SiteKey = std::pair<PartyId, AdviceKind>;
 
     SiteOutcome& outcome(const Plan& plan, std::uint32_t command, AdviceKind kind, Dialect dialect);
     void add_planned(SiteOutcome& outcome, const Plan& plan, const Position& position,
@@ -49,7 +49,7 @@ private:
     void add_further_gains(const Plan& plan, std::span<const SharedLayout> shared, Dialect dialect);
     void find_neighbours(const Plan& plan);
     std::uint32_t name_number(const std::string& name);
-    std::uint32_t work_number(std::uint32_t actor);
+    std::uint32_t work_number(PartyId party);
 
     void advise(const SiteKey& key, const Site& site, std::vector<Advice>& advice) const;
     [[nodiscard]] Advice advice_for(const SiteKey& key, const Site& site,
@@ -59,11 +59,11 @@ private:
     const PartyTable& parties_;
     std::map<SiteKey, Site> sites_;
     std::map<std::pair<SiteKey, std::string>, Advice> further_gains_;
-    std::vector<std::uint64_t> runs_; ///< by actor
+    std::vector<std::uint64_t> runs_; ///< by party
     std::map<std::string, std::uint32_t, std::less<>> names_;
-    std::vector<std::uint32_t> work_numbers_; ///< by actor
+    std::vector<std::uint32_t> work_numbers_; ///< by party
     /// For each gap of the current plan, the parties of the nearest work on both sides.
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> neighbours_;
+    std::vector<std::pair<PartyId, PartyId>> neighbours_;
 };
 
 } // namespace barrier::sync

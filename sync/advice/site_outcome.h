@@ -25,8 +25,8 @@ public:
     [[nodiscard]] bool is_uniform() const;
     [[nodiscard]] std::vector<std::string> code(Dialect dialect) const;
 
-    bool changed = false;                ///< some planned run differs from what was written
-    std::set<std::uint32_t> merged_into; ///< the parties that took over its job
+    bool changed = false;          ///< some planned run differs from what was written
+    std::set<PartyId> merged_into; ///< the parties that took over its job
 
 private:
     static constexpr std::int32_t not_own = -1;

@@ -38,13 +38,13 @@ bool is_loop_over(const Dependency& written, const Dependency& planned) {
 Waste* WasteLog::count(WasteKind kind, const Origin& origin, ObjectId resource) {
     const bool of_call = kind <= WasteKind::WideMasks;
     const auto [entry, is_new] = causes_.try_emplace(
-        {kind, origin.tag, of_call ? "" : given_name(objects_, resource)}, waste_.size());
+        {kind, origin.party, of_call ? "" : given_name(objects_, resource)}, waste_.size());
     const std::uint32_t cause = entry->second;
     if (is_new) {
         waste_.push_back({.kind = kind,
                           .resource = resource != ObjectId::None ? objects_.name(resource) : "",
                           .where = parties_.party(origin)});
-        last_counted_.push_back(0);
+        last_counted_.push_back(StepId::None);
     }
     waste_[cause].count += std::exchange(last_counted_[cause], origin.id) != origin.id ? 1 : 0;
     if (of_call) {
@@ -54,7 +54,8 @@ Waste* WasteLog::count(WasteKind kind, const Origin& origin, ObjectId resource) 
         const Occurrence oldest = recent_.front();
         recent_.pop_front();
         if (oldest.cause != withdrawn) {
-            forgotten_.try_emplace(oldest.cause, Span{oldest.id}).first->second.end = oldest.id + 1;
+            forgotten_.try_emplace(oldest.cause, Steps{oldest.id}).first->second.end =
+                oldest.id + 1;
         }
     }
     return is_new ? &waste_[cause] : nullptr;
@@ -68,7 +69,7 @@ void WasteLog::add(const Plan& plan, Dialect dialect) {
     for (const Position& position : plan.positions) {
         add_loops(plan, position, dialect);
     }
-    if (dialect == Dialect::Explicit) {
+    if (traits(dialect).rests_in_common) {
         add_idle_layouts(plan);
     }
 }
@@ -91,7 +92,7 @@ void WasteLog::add_idle_layouts(const Plan& plan) {
                     is_last |= !std::exchange(later, true);
                 });
             });
-            if (!is_last || barrier->dialect != Dialect::Explicit ||
+            if (!is_last || !traits(barrier->dialect).rests_in_common ||
                 barrier->origin != BarrierOrigin::Call || change.new_layout == Layout::Common ||
                 change.new_layout == Layout::Present) {
                 continue;
@@ -110,10 +111,7 @@ void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect diale
     const auto& written = std::get<Barrier>(plan.commands[fate.command]->op);
     const ObjectId subject = subject_of(written);
     if (fate.kept != nullptr) {
-        // A state names no stages, so its writer can't narrow them.
-        const bool has_stages =
-            written.dialect != Dialect::StateOnly && written.dialect != Dialect::D3d12Legacy;
-        if (has_stages && is_wider(written, fate.kept->barrier)) {
+        if (traits(written.dialect).names_stages && is_wider(written, fate.kept->barrier)) {
             if (Waste* waste = count(WasteKind::WideMasks, origin, subject)) {
                 std::vector<NamedDependency> call;
                 for (const Dependency& dependency : fate.kept->barrier.dependencies) {
@@ -129,8 +127,8 @@ void WasteLog::add_fate(const Plan& plan, const BarrierFate& fate, Dialect diale
     } else if (Waste* waste = count(WasteKind::Mergeable, origin, subject)) {
         const Party target = parties_.party(step_at(plan, *fate.merged_into).origin);
         waste->fix = fmt::format("make it part of one call {} the {} at {}",
-                                 target.what == "barrier" ? "with" : "before", target.what,
-                                 place_text(target));
+                                 target.kind == PartyKind::BarrierCall ? "with" : "before",
+                                 target.what, place_text(target));
     }
 }
 
@@ -192,7 +190,7 @@ void WasteLog::add_loops(const Plan& plan, const Position& position, Dialect dia
     }
 }
 
-void WasteLog::withdraw(Span ids) {
+void WasteLog::withdraw(Steps ids) {
     auto occurrence =
         std::partition_point(recent_.begin(), recent_.end(),
                              [&](const Occurrence& other) { return other.id < ids.begin; });
@@ -203,7 +201,7 @@ void WasteLog::withdraw(Span ids) {
     }
     for (const auto& [cause, span] : forgotten_) {
         // Which of the occurrences it was is no longer known, so none of them is reported.
-        waste_[cause].fix = span.overlaps(ids) ? "" : waste_[cause].fix;
+        waste_[cause].fix = span.begin < ids.end && ids.begin < span.end ? "" : waste_[cause].fix;
     }
 }
 

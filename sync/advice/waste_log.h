@@ -5,6 +5,7 @@
 
 #include "sync/advice/barrier_fate.h"
 #include "sync/hazards/party_table.h"
+#include "sync/plan/lookahead.h"
 
 namespace barrier::sync {
 
@@ -17,13 +18,13 @@ public:
 
     /// A later submission relies on the calls with these ids, or has a hazard that touches them.
     /// Their plan did not know that, so what it said of their masks and positions is withdrawn.
-    void withdraw(Span ids);
+    void withdraw(Steps ids);
 
     std::vector<Waste> finish();
 
 private:
     struct Occurrence {
-        std::uint32_t id;
+        StepId id;
         std::uint32_t cause;
     };
 
@@ -36,12 +37,12 @@ private:
 
     const Objects& objects_;
     const PartyTable& parties_;
-    std::map<std::tuple<WasteKind, std::uint32_t, std::string>, std::uint32_t> causes_;
+    std::map<std::tuple<WasteKind, PartyId, std::string>, std::uint32_t> causes_;
     std::vector<Waste> waste_;
-    std::vector<std::uint32_t> last_counted_;
+    std::vector<StepId> last_counted_;
     /// What can still be withdrawn, by rising id; and what was too long ago for that.
     std::deque<Occurrence> recent_;
-    std::map<std::uint32_t, Span> forgotten_;
+    std::map<std::uint32_t, Steps> forgotten_;
 };
 
 } // namespace barrier::sync

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "format/commands.h"
-#include "sync/dialects/d3d12_flags.h"
+#include "sync/dialects/traits.h"
 
 namespace barrier::sync {
 namespace {
@@ -66,7 +66,7 @@ void D3d12Sequence::command(const Command& command, std::span<const Use> uses,
     }
     if (barrier->origin == BarrierOrigin::Call) {
         legacy_ = barrier->dialect == Dialect::D3d12Legacy;
-        if (!is_d3d12(barrier->dialect)) {
+        if (!traits(barrier->dialect).is_d3d12) {
             // It may have put anything into any state.
             last_barriers_.clear();
             buffers_.clear();
@@ -94,7 +94,7 @@ void D3d12Sequence::enhanced(const Dependency& dependency, const Origin& origin)
         using native_sync::members;
         const std::uint32_t before = dependency.native_src_sync;
         std::string_view cause;
-        if (last.origin.id == 0) {
+        if (last.origin.id == StepId::None) {
             // It is the first.
         } else if (before == 0 || last.sync_after == 0) {
             cause = "SYNC_NONE promises that no other barrier of the submission is on that side";
@@ -131,15 +131,12 @@ void D3d12Sequence::legacy(const Dependency& dependency, const Origin& origin) {
         return;
     }
     BufferState& known = buffers_[dependency.buffer];
-    const bool only_read = known.promoted && ((known.state | before) & native_state::writes) == 0 &&
-                           before != native_state::common;
     // Which kind of view a storage read went through is not known.
     const bool either_view = known.promoted && (known.state & before) != 0;
-    if (known.state != native_state::common && known.state != before && !only_read &&
-        !either_view) {
+    if (known.state != before && !known.promotes_to(before) && !either_view) {
         wrong_state(dependency.buffer, known, before, true, origin);
     }
-    known = {dependency.native_new_layout, false, origin};
+    known = {{.state = dependency.native_new_layout}, origin};
 }
 
 void D3d12Sequence::access(const Use& use, const Origin& origin) {
@@ -148,11 +145,8 @@ void D3d12Sequence::access(const Use& use, const Origin& origin) {
     if (serving == native_state::common || (known.state & serving) != 0) {
         return;
     }
-    const bool accumulates =
-        known.promoted && !use.writes &&
-        ((known.state & ~native_state::writes) != 0 || known.state == native_state::common);
-    if (known.state == native_state::common || accumulates) {
-        known = {known.state | serving, true, origin};
+    if (known.promotes_to(serving)) {
+        known = {{.state = known.state | serving, .promoted = true}, origin};
     } else if (legacy_ && !objects_.get(use.buffer).host_visible) {
         wrong_state(use.buffer, known, use.writes ? serving : serving & ~native_state::unordered,
                     false, origin);

@@ -3,7 +3,8 @@
 
 #include <functional>
 
-#include "sync/tracker/tracker.h"
+#include "sync/dialects/d3d12.h"
+#include "sync/tracker/conflict.h"
 
 namespace barrier::sync {
 
@@ -19,14 +20,12 @@ public:
 
 private:
     struct LastBarrier {
-        Origin origin; ///< with an id of 0 if there was none
+        Origin origin; ///< with no id if there was none
         std::uint32_t sync_after = 0;
         std::uint32_t globals_before = 0;
         bool operator==(const LastBarrier&) const = default;
     };
-    struct BufferState {
-        std::uint32_t state = 0;
-        bool promoted = false;
+    struct BufferState : LegacyState {
         Origin changed;
     };
 

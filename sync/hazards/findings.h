@@ -1,21 +1,9 @@
 // What the checker reports. All text in here comes from the trace and is untrusted.
 #pragma once
 
-#include "format/trace.h"
+#include "sync/tracker/hazard_kind.h"
 
 namespace barrier::sync {
-
-enum class HazardKind {
-    ReadAfterWrite,
-    WriteAfterRead,
-    WriteAfterWrite,
-    LayoutMismatch,
-    UndefinedContents,
-    InvalidBarrier,
-    QueueOwnership,
-    SemaphoreReuse,
-    Deadlock
-};
 
 /// "read-after-write" and so on.
 std::string_view kind_name(HazardKind kind);
@@ -27,6 +15,8 @@ struct Place {
     bool operator==(const Place&) const = default;
 };
 
+enum class PartyKind : std::uint8_t { Work, BarrierCall, RenderPassBarrier, EngineBarrier };
+
 /// One side of a finding, as it was the first time.
 struct Party {
     std::string what;  ///< "dispatch", "layout transition", "host write"
@@ -36,6 +26,7 @@ struct Party {
     Place place;
     Stage stage{};
     Access access{};
+    PartyKind kind{};
 };
 
 /// All occurrences of one cause.

@@ -5,7 +5,7 @@
 #include "format/commands.h"
 #include "sync/dialects/barrier_code.h"
 #include "sync/dialects/barrier_faults.h"
-#include "sync/dialects/d3d12_flags.h"
+#include "sync/dialects/d3d12.h"
 #include "sync/rules/layouts.h"
 #include "sync/tracker/missing_dependency.h"
 
@@ -26,7 +26,7 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
         return nullptr;
     }
     const auto [entry, is_new] = causes_.try_emplace(
-        {kind, given_name(objects_, object), earlier.tag, later.tag}, Tally{hazards_.size()});
+        {kind, given_name(objects_, object), earlier.party, later.party}, Tally{hazards_.size()});
     if (is_new) {
         hazards_.push_back({.kind = kind,
                             .resource = object != ObjectId::None ? objects_.name(object) : "",
@@ -50,7 +50,7 @@ void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Ori
         return;
     }
     const auto [entry, is_new] = reasons_.try_emplace(
-        {reason, given_name(objects_, object), origin.tag}, Tally{unanalyzed_.size()});
+        {reason, given_name(objects_, object), origin.party}, Tally{unanalyzed_.size()});
     if (is_new) {
         unanalyzed_.push_back({.reason = reason,
                                .resource = object != ObjectId::None ? objects_.name(object) : "",
@@ -76,7 +76,7 @@ void HazardLog::set_range(Hazard& hazard, const Resource& resource, Span span) c
 void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
     const PastAccess& earlier = conflict.earlier;
     const Use& later = conflict.later;
-    if (conflict.verdict.safe || earlier.shadowed || (earlier.atomic && later.atomic)) {
+    if (conflict.ordering.safe || earlier.shadowed || (earlier.atomic && later.atomic)) {
         return;
     }
     if (!is_certain(conflict)) {
@@ -105,7 +105,7 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
     hazard->later.access = later.access;
     hazard->rests_on_binding = earlier.grade == Grade::Bounded || later.grade == Grade::Bounded;
     if (conflict.on_queue) {
-        hazard->missing = masks_for(conflict, tracker.entry_grants(), tracker.queue());
+        hazard->missing = masks_for(conflict, tracker.entry_guarantees(), tracker.queue());
         hazard->missing.old_layout = hazard->missing.new_layout = later.layout;
     }
     set_range(*hazard, conflict.resource, conflict.span);
@@ -120,8 +120,8 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
 std::string HazardLog::explain(const Conflict& conflict, const Dependency& missing) const {
     const PastAccess& earlier = conflict.earlier;
     if (conflict.later.stage == Stage::Host) {
-        return conflict.verdict.ordered ? "the host's wait does not make that write available"
-                                        : "the host has not waited for that work";
+        return conflict.ordering.ordered ? "the host's wait does not make that write available"
+                                         : "the host has not waited for that work";
     }
     if (!conflict.on_queue) {
         return "the present's semaphores don't cover it";
@@ -138,7 +138,7 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
                            to_string(conflict.transition->src_stages),
                            to_string(conflict.transition->src_access));
     }
-    if (earlier.is_transition() && earlier.marks.front().after == 0 && !conflict.verdict.ordered) {
+    if (earlier.is_transition() && earlier.marks.front().after == 0 && !conflict.ordering.ordered) {
         return prefix +
                "the transition has no destination, so only a barrier from all commands follows it";
     }
@@ -168,7 +168,7 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
     return fmt::format(
         "{} goes from {}, {} to {}, {}{}", barrier, to_string(written.src_stages),
         to_string(written.src_access), to_string(written.dst_stages), to_string(written.dst_access),
-        conflict.verdict.ordered ? ", which orders them but does not make the write visible" : "");
+        conflict.ordering.ordered ? ", which orders them but does not make the write visible" : "");
 }
 
 std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missing) const {
@@ -189,7 +189,7 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
     Dependency mended = *conflict.transition;
     mended.src_stages = (mended.src_stages & ~Stage::TopOfPipe) | missing.src_stages;
     mended.src_access |= missing.src_access;
-    if (parties_.party(conflict.origin).what == "render pass") {
+    if (parties_.kind(conflict.origin) == PartyKind::RenderPassBarrier) {
         return fmt::format("give the render pass a dependency into that subpass from {}, {}",
                            to_string(mended.src_stages), to_string(mended.src_access));
     }
@@ -215,7 +215,7 @@ void HazardLog::on_fault(const Fault& fault) {
         hazard->rests_on_binding = fault.use->grade == Grade::Bounded;
     }
     if (fault.kind == HazardKind::UndefinedContents) {
-        const bool discarded = fault.earlier.id != 0;
+        const bool discarded = fault.earlier.id != StepId::None;
         hazard->cause = fmt::format("nothing has written it since it was {}",
                                     discarded ? "discarded, or its memory was reused" : "created");
         hazard->fix = discarded ? "keep the contents there, or write them before this"
@@ -243,7 +243,7 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
     }
     // The entries of one D3D12 call that follow each other are barriers of their own here.
     const bool is_call = barrier.origin == BarrierOrigin::Call;
-    if (!is_call && (!is_d3d12(barrier.dialect) ||
+    if (!is_call && (!traits(barrier.dialect).is_d3d12 ||
                      std::none_of(barrier.dependencies.begin(), barrier.dependencies.end(),
                                   has_native_values))) {
         return;
@@ -253,7 +253,8 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
         if (resource_of(dependency) != ObjectId::None) {
             last_barriers_[resource_of(dependency)] = {dependency, origin};
         }
-        const BarrierFault fault = barrier_fault(dependency, barrier, kind, in_pass_);
+        const BarrierFault fault =
+            barrier_fault(dependency, barrier.dialect, {barrier.flags, kind, in_pass_});
         if (!fault.cause.empty()) {
             on_fault({.kind = HazardKind::InvalidBarrier,
                       .object = resource_of(dependency),

@@ -35,7 +35,7 @@ private:
     };
     struct Tally {
         std::size_t index = 0;
-        std::uint32_t last = 0; ///< the command that was counted last
+        StepId last{}; ///< the command that was counted last
     };
 
     /// Counts an occurrence. Returns the hazard to fill in if it is the first of its cause.
@@ -55,8 +55,8 @@ private:
     bool in_pass_ = false;
     /// The last barrier call on each resource; under None, the last of all.
     std::unordered_map<ObjectId, Seen> last_barriers_;
-    std::map<std::tuple<HazardKind, std::string, std::uint32_t, std::uint32_t>, Tally> causes_;
-    std::map<std::tuple<std::string, std::string, std::uint32_t>, Tally> reasons_;
+    std::map<std::tuple<HazardKind, std::string, PartyId, PartyId>, Tally> causes_;
+    std::map<std::tuple<std::string, std::string, PartyId>, Tally> reasons_;
     std::vector<Hazard> hazards_;
     std::vector<Unanalyzed> unanalyzed_;
 };

@@ -29,6 +29,14 @@ const char* words_for(const Operation& op) {
                       op);
 }
 
+PartyKind party_kind(const Operation& op) {
+    const auto* barrier = std::get_if<Barrier>(&op);
+    return barrier == nullptr                             ? PartyKind::Work
+           : barrier->origin == BarrierOrigin::Call       ? PartyKind::BarrierCall
+           : barrier->origin == BarrierOrigin::RenderPass ? PartyKind::RenderPassBarrier
+                                                          : PartyKind::EngineBarrier;
+}
+
 const char* words_for(const Record& record) {
     return std::visit(Overloaded{[](const Submission&) { return "submission"; },
                                  [](const HostWrite&) { return "host write"; },
@@ -55,7 +63,7 @@ std::size_t PartyTable::KeyHash::operator()(const Key& key) const {
     return ((start * odd + raw(key.site)) * odd + raw(key.pipeline)) * odd + key.label;
 }
 
-std::uint32_t PartyTable::of(const Command& command, QueueId queue) {
+PartyId PartyTable::of(const Command& command, QueueId queue) {
     std::vector<std::uint32_t>& open = open_labels_[queue];
     PipelineId pipeline{};
     if (const Bindings* bindings = bindings_of(command.op)) {
@@ -66,15 +74,16 @@ std::uint32_t PartyTable::of(const Command& command, QueueId queue) {
             labels_.push_back(label->name);
         }
         open.push_back(entry->second);
-        return 0;
+        return PartyId::None;
     } else if (std::holds_alternative<EndLabel>(command.op) && !open.empty()) {
         open.pop_back();
-        return 0;
+        return PartyId::None;
     }
-    return intern({words_for(command.op), command.site, pipeline, open.empty() ? 0 : open.back()});
+    return intern({words_for(command.op), command.site, pipeline, open.empty() ? 0 : open.back(),
+                   party_kind(command.op)});
 }
 
-std::uint32_t PartyTable::of(const Record& record) {
+PartyId PartyTable::of(const Record& record) {
     const CallSiteId site = std::visit(
         []<class T>(const T& event) {
             if constexpr (HasSite<T>) {
@@ -83,14 +92,14 @@ std::uint32_t PartyTable::of(const Record& record) {
             return CallSiteId::None;
         },
         record);
-    return intern({words_for(record), site, {}, 0});
+    return intern({words_for(record), site, {}, 0, PartyKind::Work});
 }
 
-std::uint32_t PartyTable::intern(const Key& key) {
+PartyId PartyTable::intern(const Key& key) {
     if (const auto found = by_key_.find(key); found != by_key_.end()) {
         return found->second;
     }
-    Party party{.what = key.what, .label = labels_[key.label]};
+    Party party{.what = key.what, .label = labels_[key.label], .kind = key.kind};
     if (key.pipeline != PipelineId::None) {
         party.pipeline = objects_.name(key.pipeline);
     }
@@ -102,7 +111,8 @@ std::uint32_t PartyTable::intern(const Key& key) {
     for (const StackFrame& frame : party.stack) {
         content += '\n' + frame_text(frame);
     }
-    const auto [entry, is_new] = by_content_.try_emplace(std::move(content), parties_.size());
+    const auto [entry, is_new] =
+        by_content_.try_emplace(std::move(content), static_cast<PartyId>(parties_.size()));
     if (is_new) {
         parties_.push_back(std::move(party));
     }
@@ -110,7 +120,7 @@ std::uint32_t PartyTable::intern(const Key& key) {
 }
 
 Party PartyTable::party(const Origin& origin) const {
-    Party party = parties_[origin.tag];
+    Party party = parties_[raw(origin.party)];
     party.place = {origin.serial, origin.command};
     return party;
 }

@@ -10,16 +10,19 @@
 
 namespace barrier::sync {
 
-/// Gives each actor a small number, for Origin::tag, that outlives the objects it was made from.
+/// Gives each party an id that outlives the objects it was made from.
 class PartyTable {
 public:
     explicit PartyTable(const Objects& objects) : objects_(objects), parties_(1) {}
 
     /// Give it every command of a queue in order: it follows the labels.
-    std::uint32_t of(const Command& command, QueueId queue);
-    std::uint32_t of(const Record& record);
+    PartyId of(const Command& command, QueueId queue);
+    PartyId of(const Record& record);
 
     [[nodiscard]] Party party(const Origin& origin) const;
+    [[nodiscard]] PartyKind kind(const Origin& origin) const {
+        return parties_[raw(origin.party)].kind;
+    }
 
 private:
     struct Key {
@@ -27,18 +30,19 @@ private:
         CallSiteId site;
         PipelineId pipeline;
         std::uint32_t label;
+        PartyKind kind;
         bool operator==(const Key&) const = default;
     };
     struct KeyHash {
         std::size_t operator()(const Key& key) const;
     };
 
-    std::uint32_t intern(const Key& key);
+    PartyId intern(const Key& key);
 
     const Objects& objects_;
     std::vector<Party> parties_;
-    std::unordered_map<Key, std::uint32_t, KeyHash> by_key_;
-    std::unordered_map<std::string, std::uint32_t> by_content_;
+    std::unordered_map<Key, PartyId, KeyHash> by_key_;
+    std::unordered_map<std::string, PartyId> by_content_;
     std::vector<std::string> labels_{""};
     std::unordered_map<std::string, std::uint32_t> label_numbers_;
     std::map<QueueId, std::vector<std::uint32_t>> open_labels_;

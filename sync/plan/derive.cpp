@@ -1,6 +1,6 @@
-// Barriers for a trace that is being recorded without any.
+#include "sync/plan/derive.h"
+
 #include "format/reflect.h"
-#include "sync/optimize.h"
 #include "sync/plan/analysis.h"
 #include "sync/plan/writer.h"
 

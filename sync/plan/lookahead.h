@@ -12,17 +12,23 @@
 
 namespace barrier::sync {
 
-inline constexpr std::uint32_t last_origin_id = 0x7fffffff;
+inline constexpr StepId last_origin_id{0x7fffffff};
 
-/// The barrier calls that stay as they were written, by their Origin::id.
+/// From `begin` up to, and without, `end`.
+struct Steps {
+    StepId begin{};
+    StepId end{};
+};
+
+/// The barrier calls that stay as they were written.
 class Pins {
 public:
     /// Pins the calls from `first` to `last` that name the resource or all memory; with None, all
     /// of them. Returns the first id that this is news for, or nothing.
-    std::optional<std::uint32_t> add(ObjectId resource, std::uint32_t first, std::uint32_t last);
+    std::optional<StepId> add(ObjectId resource, StepId first, StepId last);
 
-    [[nodiscard]] bool holds(const Barrier& barrier, std::uint32_t id) const;
-    [[nodiscard]] bool touches(std::uint32_t first, std::uint32_t last) const;
+    [[nodiscard]] bool holds(const Barrier& barrier, StepId id) const;
+    [[nodiscard]] bool touches(StepId first, StepId last) const;
 
 private:
     std::unordered_map<ObjectId, IntervalMap<bool>> by_resource_;
@@ -31,7 +37,7 @@ private:
 
 /// Masks that a later submission needs of an earlier one. A barrier never leaves its submission.
 struct Demand {
-    std::uint32_t after = 0; ///< the Origin::id of the access that it must follow
+    StepId after{}; ///< the access that it must follow
     Stage src_stages{};
     Access src_access{};
     Stage dst_stages{};
@@ -40,8 +46,8 @@ struct Demand {
 };
 
 struct Demands {
-    /// By the Origin::id of the input's barrier that met them.
-    std::map<std::uint32_t, std::vector<Demand>> of_barriers;
+    /// By the input's barrier that met them.
+    std::map<StepId, std::vector<Demand>> of_barriers;
     /// More destinations for a planned transition, by its number.
     std::map<std::uint32_t, Demand> of_transitions;
     bool operator==(const Demands&) const = default;
@@ -51,8 +57,8 @@ struct Lookahead {
     Pins pins;
     Demands known; ///< from the pass before
     Demands found; ///< in this pass
-    /// The submissions, by Origin::id, that must leave an image ready to present, and don't.
-    std::set<std::pair<std::uint32_t, ImageId>> before_present;
+    /// The submissions that must leave an image ready to present, and don't.
+    std::set<std::pair<StepId, ImageId>> before_present;
     /// This pass has learned something about a submission that it had already planned.
     bool stale = false;
 };

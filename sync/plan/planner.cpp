@@ -1,7 +1,7 @@
 #include "sync/plan/planner.h"
 
 #include "format/commands.h"
-#include "sync/dialects/d3d12_flags.h"
+#include "sync/dialects/traits.h"
 #include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
 
@@ -49,7 +49,7 @@ Planner::Planner(const Objects& objects, Contract contract, const Survey& survey
                  Lookahead& lookahead, Goal goal)
     : objects_(objects), contract_(contract), survey_(survey), lookahead_(lookahead), goal_(goal),
       tracker_(objects, contract, *this), layouts_(tracker_.memory()) {
-    tracker_.keep_entry_grants();
+    tracker_.keep_entry_guarantees();
 }
 
 void Planner::host(const Record& record, const Origin& origin) {
@@ -170,39 +170,39 @@ void Planner::take_demands() {
 }
 
 /// The most that the input gave any part of the conflict.
-Ordering Planner::input_verdict(const Conflict& conflict) const {
+Ordering Planner::input_ordering(const Conflict& conflict) const {
     const Pair wanted = Pair::of(conflict);
     std::optional<Ordering> best;
     for (const Pair& pair : survey_.pairs_into(wanted.later)) {
         if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
             pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
             pair.span.overlaps(wanted.span) &&
-            (!best || std::tie(pair.verdict.safe, pair.verdict.ordered, pair.verdict.by) >
+            (!best || std::tie(pair.ordering.safe, pair.ordering.ordered, pair.ordering.by) >
                           std::tie(best->safe, best->ordered, best->by))) {
-            best = pair.verdict;
+            best = pair.ordering;
         }
     }
     // Where the input has no such pair, something stood between the two: a transition that has
     // since folded away.
-    return best.value_or(Ordering{true, true, wanted.later});
+    return best.value_or(Ordering{true, true, raw(wanted.later)});
 }
 
 bool Planner::on_conflict(const Conflict& conflict) {
     if (planning_ != nullptr) {
         return follow_transition(conflict);
     }
-    if (conflict.verdict.safe || !conflict.on_queue) {
+    if (conflict.ordering.safe || !conflict.on_queue) {
         return false;
     }
     if (extend_transition(conflict)) {
         return true;
     }
-    const Ordering input = input_verdict(conflict);
+    const Ordering input = input_ordering(conflict);
     const bool both_atomic = conflict.earlier.atomic && conflict.later.atomic;
     const bool in_full =
         input.safe || goal_ == Goal::Derive || (goal_ == Goal::Mend && !both_atomic);
-    Dependency masks = masks_for(conflict, tracker_.entry_grants(), tracker_.queue());
-    if (!any(masks.src_stages) || (!in_full && (!input.ordered || conflict.verdict.ordered))) {
+    Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
+    if (!any(masks.src_stages) || (!in_full && (!input.ordered || conflict.ordering.ordered))) {
         return false;
     }
     if (!in_full) {
@@ -216,14 +216,15 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
         return true;
     }
     const Origin& earlier = conflict.earlier.origin;
-    const std::vector<std::uint32_t>& barriers = replaced_[tracker_.queue()];
-    const auto past = std::upper_bound(barriers.begin(), barriers.end(), input.by);
-    const std::uint32_t source = past != barriers.begin() && past[-1] > earlier.id ? past[-1] : 0;
-    if (source == 0 && input.ordered && goal_ == Goal::Keep) {
+    const std::vector<StepId>& barriers = replaced_[tracker_.queue()];
+    const auto past = std::upper_bound(barriers.begin(), barriers.end(), StepId{input.by});
+    const StepId source =
+        past != barriers.begin() && past[-1] > earlier.id ? past[-1] : StepId::None;
+    if (source == StepId::None && input.ordered && goal_ == Goal::Keep) {
         // The input did it on another queue. Verification will pin what it took.
         return false;
     }
-    if (source != 0 && source < submission_id_ && goal_ != Goal::Derive) {
+    if (source != StepId::None && source < submission_id_ && goal_ != Goal::Derive) {
         relied_on_.push_back(source);
         add_demand(
             lookahead_.found.of_barriers[source],
@@ -234,7 +235,8 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
               .last = plan_->gaps.before(conflict.origin.command),
               .source = source > submission_id_ ? source - submission_id_ - 1 : no_command,
               .resource = conflict.resource.id,
-              .implied = is_d3d12(survey_.dialect()) && is_between_passes_on_one_target(conflict),
+              .implied =
+                  traits(survey_.dialect()).is_d3d12 && is_between_passes_on_one_target(conflict),
               .reused_bytes = reuses_memory(conflict) ? bytes_of(objects_, conflict.later) : 0,
               .old_layout = conflict.later.layout,
               .new_layout = conflict.later.layout};

@@ -22,8 +22,8 @@ public:
     /// Fills in the needs of a plan that has been surveyed.
     void submission(const Submission& submission, const Origin& origin, Plan& plan);
 
-    /// The input's barriers in earlier submissions that the last one relied on, by Origin::id.
-    [[nodiscard]] const std::vector<std::uint32_t>& relied_on() const { return relied_on_; }
+    /// The input's barriers in earlier submissions that the last one relied on.
+    [[nodiscard]] const std::vector<StepId>& relied_on() const { return relied_on_; }
 
 private:
     // planner.cpp
@@ -34,7 +34,7 @@ private:
     void note_promises();
     [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
     void take_demands();
-    [[nodiscard]] Ordering input_verdict(const Conflict& conflict) const;
+    [[nodiscard]] Ordering input_ordering(const Conflict& conflict) const;
     bool add_need(const Conflict& conflict, const Dependency& masks, const Ordering& input);
     [[nodiscard]] std::uint32_t gap_after(const Origin& origin) const;
 
@@ -49,9 +49,6 @@ private:
                bool overwritten);
     void finish_layouts(const Submission& submission);
 
-    /// In Origin::tag, with a transition's number.
-    static constexpr std::uint32_t planned_tag = 1U << 31U;
-
     const Objects& objects_;
     Contract contract_;
     const Survey& survey_;
@@ -60,18 +57,18 @@ private:
     Tracker tracker_;
     PendingLayouts layouts_;
     Plan* plan_ = nullptr;
-    std::uint32_t submission_id_ = 0;
+    StepId submission_id_{};
     std::uint32_t last_work_ = no_command;
     const PendingLayout* planning_ = nullptr; ///< while its transition is in the tracker
     /// The number of this submission's first transition, and the need that each of them is.
     std::uint32_t first_transition_ = 0;
     std::vector<std::uint32_t> transitions_;
-    /// By queue, the Origin::id of each barrier call that was replaced.
-    std::map<QueueIndex, std::vector<std::uint32_t>> replaced_;
-    /// By queue, what earlier plans do for all accesses up to an Origin::id, wherever it is placed.
+    /// By queue, each barrier call that was replaced.
+    std::map<QueueIndex, std::vector<StepId>> replaced_;
+    /// By queue, what earlier plans do for all accesses up to some step, wherever it is placed.
     std::map<QueueIndex, std::vector<Demand>> promises_;
-    std::vector<std::uint32_t> relied_on_;
-    std::map<ImageId, std::uint32_t> last_presentable_use_;
+    std::vector<StepId> relied_on_;
+    std::map<ImageId, StepId> last_presentable_use_;
 };
 
 } // namespace barrier::sync

@@ -13,14 +13,14 @@ namespace barrier::sync {
 bool Planner::follow_transition(const Conflict& conflict) {
     const PastAccess& earlier = conflict.earlier;
     if (contract_ == Contract::Isolated && earlier.origin.id < submission_id_) {
-        return conflict.verdict.safe;
+        return conflict.ordering.safe;
     }
     // Where the input left it to a semaphore, a source would only add a wait and a flush.
-    if (!planning_->waits && conflict.verdict.safe && earlier.origin.id < submission_id_ &&
+    if (!planning_->waits && conflict.ordering.safe && earlier.origin.id < submission_id_ &&
         !earlier.is_transition()) {
         return true;
     }
-    const Dependency masks = masks_for(conflict, tracker_.entry_grants(), tracker_.queue());
+    const Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
     Need& need = plan_->needs.back();
     need.first = std::min(std::max(need.first, gap_after(earlier.origin)), need.last);
     need.widen({.src_stages = masks.src_stages, .src_access = masks.src_access});
@@ -36,12 +36,12 @@ bool Planner::follow_transition(const Conflict& conflict) {
 /// An access follows a planned transition: that transition's own barrier can name it.
 bool Planner::extend_transition(const Conflict& conflict) {
     const PastAccess& earlier = conflict.earlier;
-    if ((earlier.origin.tag & planned_tag) == 0 || earlier.queue != tracker_.queue() ||
+    if (earlier.origin.author != Author::Planned || earlier.queue != tracker_.queue() ||
         earlier.aliased) {
         return false;
     }
-    const Dependency masks = masks_for(conflict, tracker_.entry_grants(), tracker_.queue());
-    const std::uint32_t number = earlier.origin.tag & ~planned_tag;
+    const Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
+    const std::uint32_t number = earlier.origin.transition;
     if (number >= first_transition_) {
         Need& need = plan_->needs[transitions_[number - first_transition_]];
         need.widen({.dst_stages = masks.dst_stages, .dst_access = masks.dst_access});
@@ -162,7 +162,10 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
 
         const std::uint32_t at =
             std::min<std::size_t>({wanted.source, index, plan_->steps.size() - 1});
-        const Origin origin{submission_id_ + 1 + at, planned_tag | number, at};
+        const Origin origin{.id = submission_id_ + 1 + at,
+                            .command = at,
+                            .author = Author::Planned,
+                            .transition = number};
         planning_ = &wanted;
         for (const ImageRange& part :
              tracker_.memory().resource(need.resource).subresources.ranges({due.span})) {

@@ -1,8 +1,6 @@
 #include "sync/plan/survey.h"
 
 #include "format/commands.h"
-#include "sync/dialects/d3d12_flags.h"
-#include "sync/hazards/d3d12_sequence.h"
 #include "sync/tracker/missing_dependency.h"
 
 namespace barrier::sync {
@@ -33,140 +31,111 @@ Pair Pair::of(const Conflict& conflict) {
             conflict.later.stage,
             conflict.earlier.is_transition(),
             conflict.transition != nullptr,
-            conflict.verdict};
+            conflict.ordering};
 }
 
 Survey::Survey(const Objects& objects, Contract contract, Lookahead& lookahead, bool mending)
-    : objects_(objects), lookahead_(lookahead), mending_(mending), parties_(objects),
-      finder_(objects), log_(objects, contract, parties_), tracker_(objects, contract, *this) {
-    tracker_.keep_entry_grants();
-}
+    : lookahead_(lookahead), mending_(mending), checker_(objects, contract, this) {}
 
-void Survey::pin(ObjectId resource, std::uint32_t first, std::uint32_t last) {
-    const std::optional<std::uint32_t> news = lookahead_.pins.add(resource, first, last);
+void Survey::pin(ObjectId resource, StepId first, StepId last) {
+    const std::optional<StepId> news = lookahead_.pins.add(resource, first, last);
     if (news && *news < record_id_) {
         lookahead_.stale = true;
-        late_pins_ = {late_pins_.end == 0 ? *news
-                                          : std::min<std::uint64_t>(*news, late_pins_.begin),
+        late_pins_ = {late_pins_.end == StepId::None ? *news : std::min(*news, late_pins_.begin),
                       record_id_};
     }
 }
 
-bool Survey::on_conflict(const Conflict& conflict) {
+void Survey::on_conflict(const Conflict& conflict) {
     pairs_.push_back(Pair::of(conflict));
-    if (!conflict.verdict.safe) {
-        log_.on_conflict(conflict, tracker_);
-        if (!mending_ && is_certain(conflict) && !conflict.earlier.shadowed &&
-            conflict.later.stage != Stage::Host) {
-            pin(conflict.resource.id, conflict.earlier.origin.id, conflict.origin.id);
-            has_pinned_a_race_ = true;
-        }
+    if (!conflict.ordering.safe && !mending_ && is_certain(conflict) &&
+        !conflict.earlier.shadowed && conflict.later.stage != Stage::Host) {
+        pin(conflict.resource.id, conflict.earlier.origin.id, conflict.origin.id);
+        has_pinned_a_race_ = true;
     }
-    return false;
 }
 
 void Survey::on_fault(const Fault& fault) {
-    log_.on_fault(fault);
     faults_.add(fault);
     if (fault.kind == HazardKind::QueueOwnership ||
         (fault.kind == HazardKind::LayoutMismatch && !mending_)) {
-        pin(fault.object, fault.earlier.id != 0 ? fault.earlier.id : fault.later.id,
+        pin(fault.object, fault.earlier.id != StepId::None ? fault.earlier.id : fault.later.id,
             fault.later.id);
     }
 }
 
-void Survey::on_event_order(const Fault& race, bool ordered) {
-    if (!ordered) {
-        log_.on_fault(race);
-    }
+void Survey::on_event_order(const Fault& race) {
     pin(ObjectId::None, race.earlier.id, race.later.id);
 }
 
-Origin Survey::begin_record(const Record& record) {
+void Survey::on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                        const Origin& origin) {
+    const Tracker& tracker = checker_.tracker();
+    Step step{.origin = origin,
+              .first_use = static_cast<std::uint32_t>(plan_->uses.size()),
+              .use_count = static_cast<std::uint32_t>(uses.size()),
+              .opaque = opaque};
+    if (opaque) {
+        opaque_[tracker.queue()] = tracker.now();
+    }
+    for (const bool redundant : {false, true}) {
+        for (std::size_t index = 0; index < uses.size(); ++index) {
+            if (tracker.was_redundant(index) == redundant) {
+                plan_->uses.push_back(uses[index]);
+                step.redundant_uses += redundant ? 1 : 0;
+            }
+        }
+    }
+    plan_->commands.push_back(&command);
+    plan_->steps.push_back(step);
+}
+
+void Survey::begin_record() {
     pairs_.clear();
     late_pins_ = {};
-    record_id_ = tracker_.now() + 1;
-    return {record_id_, parties_.of(record)};
+    record_id_ = checker_.next_id();
 }
 
 Origin Survey::host(const Record& record) {
-    const Origin origin = begin_record(record);
-    tracker_.host(record, origin);
-    log_.on_record(record, origin);
-    finder_.take(record);
+    begin_record();
+    const Origin origin = checker_.take(record);
     if (std::holds_alternative<Unsupported>(record)) {
         // It may have changed what any later command does.
         pin(ObjectId::None, last_idle_, last_origin_id);
     } else if (std::holds_alternative<HostWait>(record)) {
         const auto has_finished = [&](const auto& entry) {
-            return tracker_.host_clock().has_finished(entry.first, entry.second);
+            return checker_.tracker().host_clock().has_finished(entry.first, entry.second);
         };
         std::erase_if(ends_, has_finished);
         std::erase_if(opaque_, has_finished);
-        last_idle_ = ends_.empty() ? tracker_.now() : last_idle_;
+        last_idle_ = ends_.empty() ? last_id() : last_idle_;
     }
     return origin;
 }
 
 Origin Survey::submission(const Record& record, Plan& plan) {
-    const auto& submission = std::get<Submission>(record);
-    Origin origin = begin_record(record);
-    origin.serial = submission.serial;
-    tracker_.begin_submission(submission, origin);
-    for_each_command(objects_, submission, [&](const Command& command) {
-        const std::span<const Use> uses = finder_.uses(command);
-        Step step{.origin = {tracker_.now() + 1, parties_.of(command, submission.queue),
-                             static_cast<std::uint32_t>(plan.steps.size()), submission.serial},
-                  .first_use = static_cast<std::uint32_t>(plan.uses.size()),
-                  .use_count = static_cast<std::uint32_t>(uses.size()),
-                  .opaque = finder_.last_was_opaque()};
-        tracker_.command(command, uses, step.origin);
-        log_.on_command(command, uses, step.opaque, step.origin, submission.queue);
-        if (step.opaque) {
-            opaque_[tracker_.queue()] = tracker_.now();
-        }
-        for (const bool redundant : {false, true}) {
-            for (std::size_t index = 0; index < uses.size(); ++index) {
-                if (tracker_.was_redundant(index) == redundant) {
-                    plan.uses.push_back(uses[index]);
-                    step.redundant_uses += redundant ? 1 : 0;
-                }
-            }
-        }
-        plan.commands.push_back(&command);
-        plan.steps.push_back(step);
-    });
-    tracker_.end_submission(submission, origin);
-    if (is_d3d12(log_.dialect())) {
-        check_d3d12_sequence(plan);
-    }
-    ends_[tracker_.queue()] = tracker_.now();
+    begin_record();
+    plan_ = &plan;
+    const Origin origin = checker_.take(record);
+    ends_[checker_.tracker().queue()] = checker_.tracker().now();
     pin_around_opaque();
     plan.gaps = Gaps(plan.commands);
     choose_replaced(plan);
     return origin;
 }
 
-/// Its findings rest on native values, which the optimizer does not write, so they pin nothing.
-void Survey::check_d3d12_sequence(const Plan& plan) {
-    D3d12Sequence sequence(objects_, [&](const Fault& fault) { log_.on_fault(fault); });
-    for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
-        sequence.command(*plan.commands[index], plan.uses_of(index), plan.steps[index].origin);
-    }
-}
-
 /// Any barrier may protect an unknown access, from when the device was last idle until the host has
 /// seen that access finish.
 void Survey::pin_around_opaque() {
     if (!opaque_.empty()) {
-        pin(ObjectId::None, last_idle_, tracker_.now());
+        pin(ObjectId::None, last_idle_, last_id());
     }
 }
 
 void Survey::choose_replaced(Plan& plan) {
     // Resets and waits need execution dependencies of their own, which no access shows.
     if (std::any_of(plan.commands.begin(), plan.commands.end(), is_event_command)) {
-        pin(ObjectId::None, record_id_, tracker_.now());
+        pin(ObjectId::None, record_id_, last_id());
     }
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
@@ -179,15 +148,15 @@ void Survey::choose_replaced(Plan& plan) {
 }
 
 void Survey::finish(const std::vector<Record>& stuck) {
-    tracker_.finish();
+    checker_.finish(stuck);
     if (!stuck.empty()) {
-        log_.on_stuck(stuck.front(), begin_record(stuck.front()));
+        begin_record();
         // What never ran may rely on any barrier since the device was last idle.
         pin(ObjectId::None, last_idle_, record_id_);
     }
 }
 
-std::span<const Pair> Survey::pairs_into(std::uint32_t later) const {
+std::span<const Pair> Survey::pairs_into(StepId later) const {
     const auto first = std::partition_point(pairs_.begin(), pairs_.end(),
                                             [&](const Pair& pair) { return pair.later < later; });
     return {first, std::find_if(first, pairs_.end(),

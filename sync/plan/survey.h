@@ -1,7 +1,7 @@
 // The optimizer's first step: the conflicting pairs, what the input gave each, and what is pinned.
 #pragma once
 
-#include "sync/hazards/hazard_log.h"
+#include "sync/hazards/checker.h"
 #include "sync/plan/lookahead.h"
 #include "sync/plan/plan.h"
 
@@ -9,15 +9,15 @@ namespace barrier::sync {
 
 /// A conflict, in a form that can be looked for in another tracker's run over the same commands.
 struct Pair {
-    std::uint32_t earlier = 0;
-    std::uint32_t later = 0;
+    StepId earlier{};
+    StepId later{};
     ObjectId resource{};
     Span span;
     HazardKind kind{};
     Stage later_stage{};
     bool from_transition = false;
     bool into_transition = false;
-    Ordering verdict;
+    Ordering ordering;
 
     static Pair of(const Conflict& conflict);
 };
@@ -39,7 +39,7 @@ private:
 };
 
 /// Follows the input as it was written.
-class Survey final : private TrackerListener {
+class Survey final : private CheckListener {
 public:
     /// With `mending`, a hazard pins nothing.
     Survey(const Objects& objects, Contract contract, Lookahead& lookahead, bool mending);
@@ -51,45 +51,44 @@ public:
     void finish(const std::vector<Record>& stuck);
 
     /// The pairs of the last record that end in the command or event with this id.
-    [[nodiscard]] std::span<const Pair> pairs_into(std::uint32_t later) const;
+    [[nodiscard]] std::span<const Pair> pairs_into(StepId later) const;
     [[nodiscard]] std::span<const Pair> pairs() const { return pairs_; }
     [[nodiscard]] const FaultCounts& faults() const { return faults_; }
     /// The ids that the last record pinned in submissions before it.
-    [[nodiscard]] Span late_pins() const { return late_pins_; }
+    [[nodiscard]] Steps late_pins() const { return late_pins_; }
     [[nodiscard]] bool has_pinned_a_race() const { return has_pinned_a_race_; }
 
-    [[nodiscard]] const PartyTable& parties() const { return parties_; }
-    HazardLog& log() { return log_; }
-    [[nodiscard]] Dialect dialect() const { return log_.dialect(); }
+    [[nodiscard]] const PartyTable& parties() const { return checker_.parties(); }
+    HazardLog& log() { return checker_.log(); }
+    [[nodiscard]] Dialect dialect() const { return checker_.log().dialect(); }
 
 private:
-    bool on_conflict(const Conflict& conflict) override;
+    void on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
-    void on_event_order(const Fault& race, bool ordered) override;
+    void on_event_order(const Fault& race) override;
+    void on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                    const Origin& origin) override;
 
-    Origin begin_record(const Record& record);
-    void pin(ObjectId resource, std::uint32_t first, std::uint32_t last);
-    void check_d3d12_sequence(const Plan& plan);
+    void begin_record();
+    [[nodiscard]] StepId last_id() const { return StepId{checker_.tracker().now()}; }
+    void pin(ObjectId resource, StepId first, StepId last);
     void pin_around_opaque();
     void choose_replaced(Plan& plan);
 
-    const Objects& objects_;
     Lookahead& lookahead_;
     bool mending_;
-    PartyTable parties_;
-    UseFinder finder_;
-    HazardLog log_;
-    Tracker tracker_;
+    Checker checker_;
+    Plan* plan_ = nullptr;
     std::vector<Pair> pairs_;
     FaultCounts faults_;
-    std::uint32_t record_id_ = 0;
-    Span late_pins_;
+    StepId record_id_{};
+    Steps late_pins_;
     bool has_pinned_a_race_ = false;
 
     /// By queue: when its last submission ended, and its last command that may touch anything.
     std::map<QueueIndex, Time> ends_;
     std::map<QueueIndex, Time> opaque_;
-    Time last_idle_ = 0;
+    StepId last_idle_{};
 };
 
 } // namespace barrier::sync

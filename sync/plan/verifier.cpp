@@ -3,16 +3,12 @@
 #include "sync/tracker/missing_dependency.h"
 
 namespace barrier::sync {
-namespace {
-
-/// In Origin::tag: a barrier that the optimizer wrote. Its id is that of the submission.
-constexpr std::uint32_t derived_tag = 0xffffffff;
-
-} // namespace
 
 void Verifier::submission(const Submission& submission, const Origin& origin, const Plan& plan) {
     tracker_.begin_submission(submission, origin);
-    const Origin derived{origin.id, derived_tag, static_cast<std::uint32_t>(plan.steps.size())};
+    const Origin derived{.id = origin.id,
+                         .command = static_cast<std::uint32_t>(plan.steps.size()),
+                         .author = Author::Derived};
     for_each_in_result(
         plan, [&](const Position& position) { tracker_.command({position.barrier}, {}, derived); },
         [&](std::uint32_t index) {
@@ -27,7 +23,7 @@ void Verifier::count_hazard(const Origin& origin) {
 }
 
 bool Verifier::on_conflict(const Conflict& conflict) {
-    if (conflict.verdict.safe) {
+    if (conflict.ordering.safe) {
         return false;
     }
     if (is_certain(conflict) && !conflict.earlier.shadowed) {
@@ -35,12 +31,12 @@ bool Verifier::on_conflict(const Conflict& conflict) {
     }
     // A transition that the optimizer wrote stands for whichever one the input had there.
     const Pair pair = Pair::of(conflict);
-    const bool from_derived = conflict.earlier.origin.tag == derived_tag;
-    const bool into_derived = conflict.origin.tag == derived_tag;
+    const bool from_derived = conflict.earlier.origin.author == Author::Derived;
+    const bool into_derived = conflict.origin.author == Author::Derived;
     const std::span<const Pair> candidates =
         into_derived ? survey_.pairs() : survey_.pairs_into(pair.later);
     const bool was_open = std::any_of(candidates.begin(), candidates.end(), [&](const Pair& input) {
-        return !input.verdict.safe && (!input.verdict.ordered || pair.verdict.ordered) &&
+        return !input.ordering.safe && (!input.ordering.ordered || pair.ordering.ordered) &&
                input.resource == pair.resource && input.span.overlaps(pair.span) &&
                input.into_transition == pair.into_transition &&
                (from_derived ? input.from_transition || !conflict.on_queue

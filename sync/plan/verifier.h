@@ -16,7 +16,7 @@ public:
 
     /// For each pair that has lost order or visibility, the ids from its first access to its
     /// second.
-    [[nodiscard]] const std::vector<Span>& losses() const { return losses_; }
+    [[nodiscard]] const std::vector<std::pair<StepId, StepId>>& losses() const { return losses_; }
     /// Whether the result has more findings of some other kind than the input has.
     [[nodiscard]] bool has_new_faults() const;
     /// The commands and events that still meet a hazard.
@@ -29,10 +29,10 @@ private:
 
     const Survey& survey_;
     Tracker tracker_;
-    std::vector<Span> losses_;
+    std::vector<std::pair<StepId, StepId>> losses_;
     FaultCounts faults_{};
     std::uint64_t hazards_ = 0;
-    std::uint32_t last_hazard_ = 0;
+    StepId last_hazard_{};
 };
 
 } // namespace barrier::sync

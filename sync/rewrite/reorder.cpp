@@ -46,10 +46,10 @@ public:
         std::vector<Command> commands;
         std::vector<std::uint32_t> open;
         for (const Level& level : levels_) {
-            commands.push_back(Command{full_barrier()});
+            commands.push_back({full_barrier()});
             if (!level.transitions.empty()) {
                 commands.insert(commands.end(), level.transitions.begin(), level.transitions.end());
-                commands.push_back(Command{full_barrier()});
+                commands.push_back({full_barrier()});
             }
             for (const Work& work : level.work) {
                 relabel(open, work.labels, commands);
@@ -59,7 +59,7 @@ public:
             }
         }
         relabel(open, labels_, commands);
-        commands.push_back(Command{full_barrier()});
+        commands.push_back({full_barrier()});
         commands.insert(commands.end(), for_host_.begin(), for_host_.end());
         return commands;
     }

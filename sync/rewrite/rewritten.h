@@ -16,7 +16,7 @@ struct Settled {
 
 struct Planned {
     const Submission& submission;
-    std::uint32_t id; ///< the submission's Origin::id
+    StepId id; ///< the submission's
     Plan& plan;
     const Objects& objects;
     const Lookahead& lookahead;

@@ -53,7 +53,7 @@ void Tracker::access(std::span<const Use> uses, const Origin& origin) {
 }
 
 /// Draws in a row mostly repeat each other's reads and attachments. What was safe for one is safe
-/// for the next, if nothing else has touched the memory or the grants.
+/// for the next, if nothing else has touched the memory or the guarantees.
 bool Tracker::repeats_last_access(const Use& use, StageSet stage, const Cell& cell) const {
     if (cell.accesses.empty()) {
         return false;
@@ -125,9 +125,8 @@ void Tracker::drop_finished(Cell& cell) const {
 }
 
 bool Tracker::lacks_ownership(const Resource& resource, const Cell& cell) const {
-    return contract_ == Contract::Vulkan && !resource.concurrent && cell.defined &&
-           (cell.release.to_family != 0 ||
-            (cell.owner != 0 && cell.owner != queues_[queue_].family));
+    return contract_ == Contract::Vulkan && !resource.concurrent &&
+           cell.is_foreign_to(moment().family);
 }
 
 void Tracker::check_state(const Use& use, const Resource& resource, Span span, Cell& cell,
@@ -148,7 +147,7 @@ void Tracker::check_state(const Use& use, const Resource& resource, Span span, C
     }
     if (wrong_owner) {
         fault.kind = HazardKind::QueueOwnership;
-        fault.earlier = cell.accesses.empty() ? cell.changed : cell.accesses.back().origin;
+        fault.earlier = cell.last_origin();
         fault.cause = cell.release.to_family != 0
                           ? "it was released, and not acquired on this queue"
                           : "another queue family owns it";
@@ -159,11 +158,11 @@ void Tracker::check_state(const Use& use, const Resource& resource, Span span, C
 
 bool Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
                           Cell& cell, const Origin& origin) {
+    const std::uint32_t pass = subpasses_.pass();
     // The pass's first access to the attachment stands between this one and any earlier write.
     const bool inside_pass =
-        std::any_of(cell.accesses.begin(), cell.accesses.end(), [&](const PastAccess& earlier) {
-            return ordered_by_pass(earlier, use, pass_);
-        });
+        std::any_of(cell.accesses.begin(), cell.accesses.end(),
+                    [&](const PastAccess& earlier) { return ordered_by_pass(earlier, use, pass); });
     const bool certain = use.grade != Grade::Possible;
     bool all_safe = true;
     for (PastAccess& earlier : cell.accesses) {
@@ -171,8 +170,8 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
             continue;
         }
         const bool was_read = earlier.followed != 0 && earlier.followed != now_;
-        const bool in_this_pass = earlier.pass == pass_;
-        bool safe = ordered_by_pass(earlier, use, pass_) || (writing && was_read) ||
+        const bool in_this_pass = earlier.pass == pass;
+        bool safe = ordered_by_pass(earlier, use, pass) || (writing && was_read) ||
                     (inside_pass && was_read && !in_this_pass);
         if (!safe && inside_pass && earlier.writes && !in_this_pass) {
             continue;
@@ -184,12 +183,12 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
             const StageSet stage = named_stages(use.stage);
             const AccessPairs pair =
                 access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
-            const Ordering verdict = grants().judge(earlier, queue_, stage, pair);
+            const Ordering ordering = guarantees().judge(earlier, queue_, stage, pair);
             const bool assumed =
-                listener_.on_conflict({earlier, use, origin, resource, span, kind, verdict});
-            safe = verdict.safe || assumed;
+                listener_.on_conflict({earlier, use, origin, resource, span, kind, ordering});
+            safe = ordering.safe || assumed;
             all_safe = all_safe && safe;
-            if (assumed && !verdict.safe) {
+            if (assumed && !ordering.safe) {
                 earlier.marks.push_back({queue_, now_, stage, stage, earlier.writes, pair});
             }
         }
@@ -214,7 +213,7 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
                             .access = use.writes ? use.access & write_accesses : use.access,
                             .origin = origin,
                             .box = use.box,
-                            .pass = of_pass ? pass_ : 0,
+                            .pass = of_pass ? subpasses_.pass() : 0,
                             .grade = use.grade,
                             .role = use.role,
                             .writes = use.writes,
@@ -223,9 +222,7 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
     resource.for_each_span(use, [&](Span whole) {
         bool is_news = false;
         resource.cells().update(whole, [&](Span /*span*/, Cell& cell) {
-            is_news =
-                is_news || (in_subpass_ && (cell.accesses.empty() ||
-                                            cell.accesses.back().time < subpasses_.back().begin));
+            is_news = is_news || subpasses_.is_new_to(cell);
             if (checked.safe && repeats_last_access(use, checked.stage, cell) &&
                 cell.accesses.back().marks.empty() && cell.accesses.back().followed == 0) {
                 cell.accesses.back().time = now_;
@@ -240,12 +237,11 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
                 cell.defined = true;
             }
             if (use.grade != Grade::Possible) {
-                cell.owner = queues_[queue_].family;
-                cell.release = {};
+                cell.claim(moment().family);
             }
         });
         if (is_news) {
-            subpasses_.back().touched.emplace_back(resource.id, whole);
+            subpasses_.touch(resource.id, whole);
         }
     });
 }

@@ -2,61 +2,11 @@
 #include "sync/tracker/tracker.h"
 
 #include "format/commands.h"
-#include "sync/dialects/d3d12_flags.h"
+#include "sync/dialects/traits.h"
 
 namespace barrier::sync {
 
-/// Both scopes of one dependency.
-struct Tracker::Scope {
-    Clock before;   ///< what its first synchronization scope takes in
-    Time until = 0; ///< where that scope ends on this queue
-    StageSet sources = 0;
-    StageSet writers = 0; ///< the stages whose writes it makes available, within its range
-    AccessGuarantee mark;
-    /// As in D3D12: it orders only the stages and the resource that it names.
-    bool literal = false;
-    /// What the global dependencies of the same barrier make available.
-    const Clock* beside = nullptr;
-    /// An earlier wait by all commands holds back a transition or an ownership transfer, whatever
-    /// its source is. That is no chain, so it does nothing for the barrier's other work.
-    std::optional<Clock> unstaged;
-
-    [[nodiscard]] bool has_available(const PastAccess& write) const {
-        // A barrier on one resource does nothing for a write through another.
-        if (write.aliased) {
-            return before.has_available(write) ||
-                   (beside != nullptr && beside->has_available(write) && before.follows(write));
-        }
-        return (write.queue == mark.queue && (write.stage & writers) != 0 && write.time < until) ||
-               before.has_available(write);
-    }
-
-    /// For a transition or an ownership transfer: whether it comes after the access.
-    [[nodiscard]] bool moves_after(const PastAccess& access) const {
-        return before.follows(access) || (unstaged && unstaged->follows(access));
-    }
-
-    /// And whether it has the write's data.
-    [[nodiscard]] bool can_move(const PastAccess& write) const {
-        return has_available(write) || (unstaged && unstaged->has_available(write));
-    }
-};
-
 namespace {
-
-void add_mark(PastAccess& access, const AccessGuarantee& mark) {
-    for (AccessGuarantee& older : access.marks) {
-        if (older.queue == mark.queue && older.available >= mark.available &&
-            (mark.after & ~older.after) == 0 && (mark.chain & ~older.chain) == 0) {
-            AccessPairs added = mark.visible;
-            added.remove(older.visible);
-            if (added.empty()) {
-                return;
-            }
-        }
-    }
-    access.marks.push_back(mark);
-}
 
 bool same_masks(const Dependency& a, const Dependency& b) {
     return a.src_stages == b.src_stages && a.src_access == b.src_access &&
@@ -68,51 +18,12 @@ bool same_masks(const Dependency& a, const Dependency& b) {
 
 } // namespace
 
-Tracker::Scope Tracker::make_scope(const Dependency& dependency, std::span<const Source> sources,
-                                   bool literal) const {
-    Scope scope{.literal = literal};
-    const bool global = is_global(dependency);
-    const bool transfers = transfers_ownership(dependency);
-    const bool releases = transfers && dependency.src_family == queues_[queue_].family;
-    const bool one_subpass = global && dependency.src_subpass >= 0;
-    scope.sources = (literal ? named_stages : source_stages)(dependency.src_stages) & device_stages;
-    if (!transfers || releases) {
-        scope.writers =
-            access_pairs(named_stages(dependency.src_stages), dependency.src_access).writers();
-    }
-    StageSet in_any_source = 0;
-    for (const Source& source : sources) {
-        const StageSet stages = scope.sources & source.stages;
-        source.grants->chain_into(scope.before, stages);
-        if (stages == 0) {
-            source.grants->chain_into(scope.unstaged ? *scope.unstaged : scope.unstaged.emplace(),
-                                      no_stage);
-        }
-        scope.before.stamp(queue_, Clock::Chained, stages, source.time);
-        if (!one_subpass) {
-            scope.before.stamp(queue_, Clock::Done, stages, source.time);
-            scope.before.stamp(queue_, Clock::Available, global ? scope.writers & stages : 0,
-                               source.time);
-        }
-        scope.until = std::max(scope.until, source.time);
-        in_any_source |= stages;
-    }
-    scope.writers &= in_any_source;
-    const StageSet after = (literal ? named_stages : destination_stages)(dependency.dst_stages);
-    scope.mark = {queue_, now_, after, after, true};
-    if (!releases) {
-        scope.mark.visible =
-            access_pairs(named_stages(dependency.dst_stages), dependency.dst_access);
-    }
-    return scope;
-}
-
 void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                       const Origin& origin) {
     // Promises are made at the end, as the dependencies of one barrier don't chain.
     promised_.clear();
     Clock global_scopes;
-    const bool literal = is_d3d12(barrier.dialect);
+    const bool literal = traits(barrier.dialect).is_d3d12;
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
         Scope scope;
@@ -121,12 +32,13 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                 continue;
             }
             if (written.split == Split::Begin) {
-                split_barriers_.emplace_back(written, now_);
+                split_barriers_.begin(written, now_);
                 continue;
             }
             if (previous == nullptr || !same_masks(*previous, written)) {
-                scope = written.split == Split::End ? end_split(written, literal)
-                                                    : make_scope(written, sources, literal);
+                scope = written.split == Split::End
+                            ? split_barriers_.end(written, guarantees(), literal, moment())
+                            : make_scope(written, sources, literal, moment());
                 const AccessGuarantee& mark = scope.mark;
                 if (globals || !literal) {
                     promised_.push_back({now_, mark.after, mark.chain,
@@ -139,56 +51,21 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                 scope.beside = &global_scopes;
                 apply_to_range(written, scope, origin);
             } else if (written.src_subpass >= 0) {
-                apply_to_subpass(written, scope);
+                subpasses_.apply(written.src_subpass, scope, memory_);
             } else if (barrier.dependencies.size() > 1) {
                 global_scopes.join(scope.before);
             }
         }
     }
-    for (QueueGuarantee& grant : promised_) {
-        grants().add(std::move(grant));
+    for (QueueGuarantee& guarantee : promised_) {
+        guarantees().add(std::move(guarantee));
     }
-}
-
-Tracker::Scope Tracker::end_split(Dependency end, bool literal) {
-    const auto begin =
-        std::find_if(split_barriers_.begin(), split_barriers_.end(), [&](const auto& open) {
-            return resource_of(open.first) == resource_of(end) && open.first.range == end.range;
-        });
-    Source source{now_, ~StageSet{0}, &grants()};
-    if (begin != split_barriers_.end()) {
-        end.src_stages = begin->first.src_stages;
-        end.src_access = begin->first.src_access;
-        source.time = begin->second;
-        split_barriers_.erase(begin);
-    }
-    return make_scope(end, {&source, 1}, literal);
 }
 
 void Tracker::planned_transition(const Dependency& transition, const Origin& origin) {
     tick();
     const Source source{0, 0, &entry_};
-    apply_to_range(transition, make_scope(transition, {&source, 1}, false), origin);
-}
-
-void Tracker::apply_to_subpass(const Dependency& dependency, const Scope& scope) {
-    if (static_cast<std::size_t>(dependency.src_subpass) >= subpasses_.size()) {
-        return;
-    }
-    const Subpass& subpass = subpasses_[dependency.src_subpass];
-    for (const auto& [id, touched] : subpass.touched) {
-        memory_.resource(id).cells().update(touched, [&](Span /*span*/, Cell& cell) {
-            for (PastAccess& access : cell.accesses) {
-                if (access.time >= subpass.begin && access.time <= subpass.end &&
-                    (access.stage & scope.sources) != 0) {
-                    AccessGuarantee mark = scope.mark;
-                    mark.available = access.writes && (access.stage & scope.writers) != 0;
-                    mark.visible = mark.available ? mark.visible : AccessPairs{};
-                    add_mark(access, mark);
-                }
-            }
-        });
-    }
+    apply_to_range(transition, make_scope(transition, {&source, 1}, false, moment()), origin);
 }
 
 void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
@@ -212,14 +89,14 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
                 for (PastAccess& access : cell.accesses) {
                     if (access.writes && access.time != now_ &&
                         (transfers ? scope.can_move(access) : scope.has_available(access))) {
-                        add_mark(access, scope.mark);
+                        access.add_mark(scope.mark);
                     } else if (scope.literal && scope.before.follows(access)) {
-                        add_mark(access, {queue_, now_, scope.mark.after, scope.mark.chain});
+                        access.add_mark({queue_, now_, scope.mark.after, scope.mark.chain});
                     }
                 }
             }
             if (releases) {
-                cell.release = {dependency.dst_family, dependency.old_layout, queue_, now_};
+                cell.hand_over(dependency, queue_, now_);
             }
         });
     });
@@ -227,18 +104,14 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
 
 bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                                 Cell& cell, const Origin& origin) {
-    const Release release = std::exchange(cell.release, {});
-    cell.owner = queues_[queue_].family;
+    const Release release = cell.release;
+    const bool matches = cell.awaits(dependency, moment().family);
+    cell.acquire(dependency, moment().family);
     if (dependency.src_family == external_family) {
-        cell.layout = resource.is_image ? dependency.old_layout : cell.layout;
-        cell.defined = true;
         return false;
     }
-    const bool matches = release.to_family == cell.owner && dependency.dst_family == cell.owner &&
-                         release.old_layout == dependency.old_layout &&
-                         (!resource.is_image || cell.layout == dependency.new_layout);
     Clock known;
-    grants().chain_into(known, device_stages);
+    guarantees().chain_into(known, device_stages);
     const bool discards = resource.is_image && dependency.old_layout == Layout::Undefined;
     if (!resource.concurrent && cell.defined &&
         (matches ? !known.has_finished(release.queue, release.time) : !discards)) {
@@ -247,7 +120,7 @@ bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& re
              .object = resource.id,
              .resource = &resource,
              .span = span,
-             .earlier = cell.accesses.empty() ? cell.changed : cell.accesses.back().origin,
+             .earlier = cell.last_origin(),
              .later = origin,
              .in_barrier = true,
              .cause = matches ? "nothing orders the acquire after the release"
@@ -287,16 +160,16 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
             earlier.dead = true;
             continue;
         }
-        Ordering verdict{.ordered = scope.moves_after(earlier), .by = now_};
-        verdict.safe = earlier.writes ? scope.can_move(earlier) : verdict.ordered;
+        Ordering ordering{.ordered = scope.moves_after(earlier), .by = now_};
+        ordering.safe = earlier.writes ? scope.can_move(earlier) : ordering.ordered;
         if (earlier.is_transition() && earlier.queue == queue_) {
-            verdict.ordered = verdict.safe = true;
+            ordering.ordered = ordering.safe = true;
         }
         const HazardKind kind =
             earlier.writes ? HazardKind::WriteAfterWrite : HazardKind::WriteAfterRead;
         const bool assumed = listener_.on_conflict(
-            {earlier, use, origin, resource, span, kind, verdict, &dependency});
-        earlier.dead = verdict.safe || assumed;
+            {earlier, use, origin, resource, span, kind, ordering, &dependency});
+        earlier.dead = ordering.safe || assumed;
         earlier.shadowed = true;
     }
     AccessGuarantee mark = scope.mark;
@@ -307,11 +180,7 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
                    .origin = origin,
                    .writes = true,
                    .marks = {mark}});
-    cell.layout = dependency.new_layout;
-    cell.defined = cell.defined && !discards;
-    cell.owner = queues_[queue_].family;
-    cell.release = {};
-    cell.changed = origin;
+    cell.change_layout(dependency, moment().family, origin);
 }
 
 } // namespace barrier::sync

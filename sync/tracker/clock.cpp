@@ -96,67 +96,69 @@ bool Clock::has_available(const PastAccess& write) const {
            });
 }
 
-void QueueGuarantees::add(QueueGuarantee&& grant) {
-    if (grant.chain == 0) {
+void QueueGuarantees::add(QueueGuarantee&& guarantee) {
+    if (guarantee.chain == 0) {
         return;
     }
-    for (QueueGuarantee& older : grants_) {
-        const bool shares = ((older.chain | older.after) & grant.chain) != 0 ||
-                            older.visible.overlaps(grant.visible);
-        if (shares && grant.clock.dominates(older.clock)) {
-            older.chain &= ~grant.chain;
-            if (!grant.one_subpass) {
-                older.after &= ~grant.after;
-                older.visible.remove(grant.visible);
+    for (QueueGuarantee& older : guarantees_) {
+        const bool shares = ((older.chain | older.after) & guarantee.chain) != 0 ||
+                            older.visible.overlaps(guarantee.visible);
+        if (shares && guarantee.clock.dominates(older.clock)) {
+            older.chain &= ~guarantee.chain;
+            if (!guarantee.one_subpass) {
+                older.after &= ~guarantee.after;
+                older.visible.remove(guarantee.visible);
             }
         }
     }
-    std::erase_if(grants_, [](const QueueGuarantee& older) {
+    std::erase_if(guarantees_, [](const QueueGuarantee& older) {
         return (older.chain | older.after) == 0 && older.visible.empty();
     });
-    grants_.push_back(std::move(grant));
+    guarantees_.push_back(std::move(guarantee));
 }
 
 void QueueGuarantees::end_subpass() {
-    for (QueueGuarantee& grant : grants_) {
-        if (grant.one_subpass) {
-            grant.after = 0;
-            grant.visible = {};
+    for (QueueGuarantee& guarantee : guarantees_) {
+        if (guarantee.one_subpass) {
+            guarantee.after = 0;
+            guarantee.visible = {};
         }
     }
 }
 
 void QueueGuarantees::chain_into(Clock& clock, StageSet sources) const {
-    for (const QueueGuarantee& grant : grants_) {
-        if ((grant.chain & sources) != 0) {
-            clock.join(grant.clock);
+    for (const QueueGuarantee& guarantee : guarantees_) {
+        if ((guarantee.chain & sources) != 0) {
+            clock.join(guarantee.clock);
         }
     }
 }
 
 Ordering QueueGuarantees::judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
                                 const AccessPairs& pair) const {
-    Ordering verdict;
+    Ordering ordering;
     for (const AccessGuarantee& mark : earlier.marks) {
         if (mark.queue == queue && (mark.after & stage) != 0) {
             if (!earlier.writes || mark.visible.overlaps(pair)) {
                 return {true, true, mark.time};
             }
-            verdict = {true, false, mark.time};
+            ordering = {true, false, mark.time};
         }
     }
-    for (const QueueGuarantee& grant : grants_) {
-        if (earlier.writes && grant.visible.overlaps(pair) && grant.clock.has_available(earlier)) {
-            return {true, true, grant.time};
+    for (const QueueGuarantee& guarantee : guarantees_) {
+        if (earlier.writes && guarantee.visible.overlaps(pair) &&
+            guarantee.clock.has_available(earlier)) {
+            return {true, true, guarantee.time};
         }
-        if (!verdict.ordered && (grant.after & stage) != 0 && grant.clock.follows(earlier)) {
-            verdict = {true, !earlier.writes, grant.time};
-            if (verdict.safe) {
+        if (!ordering.ordered && (guarantee.after & stage) != 0 &&
+            guarantee.clock.follows(earlier)) {
+            ordering = {true, !earlier.writes, guarantee.time};
+            if (ordering.safe) {
                 break;
             }
         }
     }
-    return verdict;
+    return ordering;
 }
 
 Stage QueueGuarantees::source_for(const PastAccess& earlier, QueueIndex queue) const {
@@ -165,11 +167,11 @@ Stage QueueGuarantees::source_for(const PastAccess& earlier, QueueIndex queue) c
             return source_chaining_to(mark.chain);
         }
     }
-    for (const QueueGuarantee& grant : grants_) {
-        if (grant.chain != 0 &&
-            (earlier.writes ? grant.clock.has_available(earlier) : grant.clock.follows(earlier))) {
-            const StageSet named = named_stages(grant.written) & grant.chain;
-            return source_chaining_to(named != 0 ? named : grant.chain);
+    for (const QueueGuarantee& guarantee : guarantees_) {
+        if (guarantee.chain != 0 && (earlier.writes ? guarantee.clock.has_available(earlier)
+                                                    : guarantee.clock.follows(earlier))) {
+            const StageSet named = named_stages(guarantee.written) & guarantee.chain;
+            return source_chaining_to(named != 0 ? named : guarantee.chain);
         }
     }
     return Stage::None;

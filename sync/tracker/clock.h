@@ -64,7 +64,7 @@ struct Ordering {
 /// stays about as long as the number of different barriers in the program.
 class QueueGuarantees {
 public:
-    void add(QueueGuarantee&& grant);
+    void add(QueueGuarantee&& guarantee);
 
     /// The promises of a subpass's dependencies end with it; chains from them go on.
     void end_subpass();
@@ -81,7 +81,7 @@ public:
     [[nodiscard]] Stage source_for(const PastAccess& earlier, QueueIndex queue) const;
 
 private:
-    std::vector<QueueGuarantee> grants_;
+    std::vector<QueueGuarantee> guarantees_;
 };
 
 } // namespace barrier::sync

@@ -1,63 +1,65 @@
-// The tracker's part for events.
-#include "sync/tracker/tracker.h"
+#include "sync/tracker/events.h"
 
 namespace barrier::sync {
 
-void Tracker::set_event(const SetEvent& set, const Origin& origin) {
-    const StageSet stages = source_stages(set.stages);
-    if (set_events_.try_emplace(set.event, EventState{now_, stages, grants()}).second) {
-        follow_event(set.event, stages, origin);
-        last_on_event_[set.event] = {
-            .time = now_, .queue = queue_, .stage = named_stages(set.stages), .origin = origin};
+void Events::set(const SetEvent& set, const QueueGuarantees& guarantees, const Moment& at,
+                 const Origin& origin) {
+    if (set_.try_emplace(set.event, Set{at.now, source_stages(set.stages), guarantees}).second) {
+        change(set.event, set.stages, guarantees, at, origin);
     }
 }
 
-void Tracker::reset_event(const ResetEvent& reset, const Origin& origin) {
-    if (set_events_.erase(reset.event) != 0) {
-        follow_event(reset.event, source_stages(reset.stages), origin);
-        last_on_event_[reset.event] = {
-            .time = now_, .queue = queue_, .stage = named_stages(reset.stages), .origin = origin};
+void Events::reset(const ResetEvent& reset, const QueueGuarantees& guarantees, const Moment& at,
+                   const Origin& origin) {
+    if (set_.erase(reset.event) != 0) {
+        change(reset.event, reset.stages, guarantees, at, origin);
     }
 }
 
-void Tracker::wait_events(const WaitEvent& wait, const Origin& origin) {
+std::vector<Source> Events::wait(const WaitEvent& wait, const Moment& at, const Origin& origin) {
     StageSet after = 0;
     for (const Dependency& dependency : wait.barrier.dependencies) {
         after |= destination_stages(dependency.dst_stages) & device_stages;
     }
     std::vector<Source> sources;
     for (const EventId event : wait.events) {
-        if (const auto set = set_events_.find(event); set != set_events_.end()) {
-            sources.push_back({set->second.time, set->second.stages, &set->second.grants});
-            last_on_event_[event] = {.time = now_,
-                                     .queue = queue_,
+        if (const auto set = set_.find(event); set != set_.end()) {
+            sources.push_back({set->second.time, set->second.stages, &set->second.guarantees});
+            last_commands_[event] = {.time = at.now,
+                                     .queue = at.queue,
                                      .stage = no_stage,
                                      .origin = origin,
-                                     .marks = {{queue_, now_, after, after | no_stage}}};
+                                     .marks = {{at.queue, at.now, after, after | no_stage}}};
         } else {
             waits_for_unset_.try_emplace(event, origin);
         }
     }
-    // Work that came before the wait's own queue reached it is still behind full waits.
-    sources.push_back({0, 0, &grants()});
-    barrier(wait.barrier, sources, origin);
+    return sources;
+}
+
+void Events::set_on_host(const HostSetEvent& change) {
+    if (change.set) {
+        set_.try_emplace(change.event);
+        waits_for_unset_.erase(change.event);
+    } else {
+        set_.erase(change.event);
+    }
 }
 
 /// A set or a reset that changes an event must come after the last thing that was done with it.
-void Tracker::follow_event(EventId event, StageSet stages, const Origin& origin) {
-    const auto found = last_on_event_.find(event);
-    if (found == last_on_event_.end()) {
-        return;
-    }
-    const PastAccess& last = found->second;
+void Events::change(EventId event, Stage stages, const QueueGuarantees& guarantees,
+                    const Moment& at, const Origin& origin) {
+    const PastAccess last = std::exchange(
+        last_commands_[event],
+        {.time = at.now, .queue = at.queue, .stage = named_stages(stages), .origin = origin});
     // One at the top of the pipe has run before anything later starts.
-    if (last.stage == 0 || queue_order_.host().has_finished(last.queue, last.time)) {
+    if (last.stage == 0 || host_.has_finished(last.queue, last.time)) {
         return;
     }
     const bool was_wait = !last.marks.empty();
     Clock before;
-    grants().chain_into(before, stages | no_stage);
-    before.stamp(queue_, Clock::Chained, stages, now_);
+    guarantees.chain_into(before, source_stages(stages) | no_stage);
+    before.stamp(at.queue, Clock::Chained, source_stages(stages), at.now);
     listener_.on_event_order(
         {.kind = was_wait ? HazardKind::WriteAfterRead : HazardKind::WriteAfterWrite,
          .object = object_id(event),
@@ -67,6 +69,21 @@ void Tracker::follow_event(EventId event, StageSet stages, const Origin& origin)
          .fix = was_wait ? "give the reset the stages that the wait holds back"
                          : "put a barrier from the first one's stages to the second one's between"},
         before.follows(last));
+}
+
+void Events::forget(EventId event) {
+    set_.erase(event);
+    last_commands_.erase(event);
+}
+
+void Events::finish() {
+    for (const auto& [event, origin] : waits_for_unset_) {
+        listener_.on_fault({.kind = HazardKind::Deadlock,
+                            .object = object_id(event),
+                            .later = origin,
+                            .cause = "nothing sets the event that it waits for",
+                            .fix = "set the event earlier on the same queue, or on the host"});
+    }
 }
 
 } // namespace barrier::sync

@@ -47,14 +47,7 @@ void Tracker::host(const Record& record, const Origin& origin) {
                        signal({host.semaphore, host.value}, {queue_order_.host()},
                               presentation_engine, origin);
                    },
-                   [&](const HostSetEvent& host) {
-                       if (host.set) {
-                           set_events_.try_emplace(host.event);
-                           waits_for_unset_.erase(host.event);
-                       } else {
-                           set_events_.erase(host.event);
-                       }
-                   },
+                   [&](const HostSetEvent& change) { events_.set_on_host(change); },
                    [&](const Acquire& event) { acquire(event, origin); },
                    [&](const Present& event) { present(event, origin); },
                    [&](const Output& event) { output(event, origin); },
@@ -62,8 +55,7 @@ void Tracker::host(const Record& record, const Origin& origin) {
                        for (const ObjectId id : retire.objects) {
                            memory_.forget(id);
                            queue_order_.forget(id);
-                           set_events_.erase(static_cast<EventId>(id));
-                           last_on_event_.erase(static_cast<EventId>(id));
+                           events_.forget(static_cast<EventId>(id));
                        }
                    },
                    [](const auto& /*definition*/) {}},
@@ -88,7 +80,7 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
     const AccessPairs host_read = access_pairs(host_stage, Access::HostRead);
     const auto is_visible = [&](const PastAccess& write) {
         for (QueueIndex queue = 0; queue < queues_.size(); ++queue) {
-            if (queues_[queue].grants.judge(write, queue, host_stage, host_read).safe) {
+            if (queues_[queue].guarantees.judge(write, queue, host_stage, host_read).safe) {
                 return true;
             }
         }
@@ -105,16 +97,16 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
                 if ((!use.writes && !earlier.writes) || !earlier.box.overlaps(use.box)) {
                     continue;
                 }
-                Ordering verdict{.ordered = queue_order_.host().follows(earlier), .by = now_};
-                verdict.safe =
-                    earlier.writes ? queue_order_.host().has_available(earlier) : verdict.ordered;
-                verdict.safe = verdict.safe && (!needs_visibility || is_visible(earlier));
+                Ordering ordering{.ordered = queue_order_.host().follows(earlier), .by = now_};
+                ordering.safe =
+                    earlier.writes ? queue_order_.host().has_available(earlier) : ordering.ordered;
+                ordering.safe = ordering.safe && (!needs_visibility || is_visible(earlier));
                 const HazardKind kind = !use.writes      ? HazardKind::ReadAfterWrite
                                         : earlier.writes ? HazardKind::WriteAfterWrite
                                                          : HazardKind::WriteAfterRead;
                 listener_.on_conflict(
-                    {earlier, use, origin, resource, span, kind, verdict, nullptr, false});
-                earlier.dead = use.writes && verdict.safe && use.box.contains(earlier.box);
+                    {earlier, use, origin, resource, span, kind, ordering, nullptr, false});
+                earlier.dead = use.writes && ordering.safe && use.box.contains(earlier.box);
             }
             std::erase_if(cell.accesses, [](const PastAccess& access) { return access.dead; });
         });
@@ -139,10 +131,10 @@ void Tracker::present(const Present& present, const Origin& origin) {
         }
         for (PastAccess& earlier : cell.accesses) {
             if (earlier.writes) {
-                const Ordering verdict{before.follows(earlier), before.has_available(earlier),
-                                       now_};
+                const Ordering ordering{before.follows(earlier), before.has_available(earlier),
+                                        now_};
                 listener_.on_conflict({earlier, use, origin, resource, span,
-                                       HazardKind::ReadAfterWrite, verdict, nullptr, false});
+                                       HazardKind::ReadAfterWrite, ordering, nullptr, false});
             }
             // The next acquire follows this present, and so whatever this present follows.
             earlier.dead =

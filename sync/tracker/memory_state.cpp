@@ -71,6 +71,27 @@ void Cell::remember(PastAccess access) {
     accesses.push_back(std::move(access));
 }
 
+bool Cell::awaits(const Dependency& transfer, std::uint32_t family) const {
+    return release.to_family == family && transfer.dst_family == family &&
+           release.old_layout == transfer.old_layout &&
+           (transfer.image == ImageId::None || layout == transfer.new_layout);
+}
+
+void Cell::acquire(const Dependency& transfer, std::uint32_t family) {
+    claim(family);
+    if (transfer.src_family == external_family) {
+        layout = transfer.image != ImageId::None ? transfer.old_layout : layout;
+        defined = true;
+    }
+}
+
+void Cell::change_layout(const Dependency& transition, std::uint32_t family, const Origin& origin) {
+    layout = transition.new_layout;
+    defined = defined && transition.old_layout != Layout::Undefined;
+    changed = origin;
+    claim(family);
+}
+
 Resource& MemoryState::find_or_add(ObjectId id) {
     if (const auto found = resources_.find(id); found != resources_.end()) {
         return found->second;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "format/commands.h"
 #include "sync/rules/subresources.h"
 #include "sync/tracker/past_access.h"
 
@@ -29,6 +30,26 @@ struct Cell {
 
     /// Adds an access, in place of older ones that it stands for.
     void remember(PastAccess access);
+    [[nodiscard]] const Origin& last_origin() const {
+        return accesses.empty() ? changed : accesses.back().origin;
+    }
+
+    /// Its contents are another family's, or on their way to one.
+    [[nodiscard]] bool is_foreign_to(std::uint32_t family) const {
+        return defined && (release.to_family != 0 || (owner != 0 && owner != family));
+    }
+    /// A use or a transition makes its queue's family the owner, with or without the contents.
+    void claim(std::uint32_t family) {
+        owner = family;
+        release = {};
+    }
+    void hand_over(const Dependency& transfer, QueueIndex queue, Time now) {
+        release = {transfer.dst_family, transfer.old_layout, queue, now};
+    }
+    /// Whether this acquire is the second half of the last release.
+    [[nodiscard]] bool awaits(const Dependency& transfer, std::uint32_t family) const;
+    void acquire(const Dependency& transfer, std::uint32_t family);
+    void change_layout(const Dependency& transition, std::uint32_t family, const Origin& origin);
 };
 
 struct HeapState;

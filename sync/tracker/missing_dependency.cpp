@@ -22,7 +22,7 @@ bool is_certain(const Conflict& conflict) {
     // A mapping that the host could read is no proof that it does; and a ring of vertices is bound
     // to its end, past what an indexed draw fetches.
     const bool geometry = any(earlier.access & (Access::VertexAttributeRead | Access::IndexRead));
-    return (conflict.later.writes || !conflict.verdict.ordered) &&
+    return (conflict.later.writes || !conflict.ordering.ordered) &&
            !(geometry && earlier.grade == Grade::Bounded);
 }
 

@@ -1,7 +1,7 @@
 // What a barrier must name to cover a conflict.
 #pragma once
 
-#include "sync/tracker/tracker.h"
+#include "sync/tracker/conflict.h"
 
 namespace barrier::sync {
 

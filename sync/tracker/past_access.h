@@ -13,12 +13,32 @@ using Time = std::uint32_t;
 using QueueIndex = std::uint32_t;
 inline constexpr QueueIndex presentation_engine = 0xffffffff;
 
-/// Whatever the tracker's caller wants to know an access by.
+/// A command or a host event of the input, by its time there. It keeps this id when the optimizer
+/// follows the trace with other barriers, and so with other times.
+enum class StepId : Time { None };
+
+constexpr StepId operator+(StepId id, std::uint32_t steps) { return StepId{raw(id) + steps}; }
+constexpr std::uint32_t operator-(StepId later, StepId earlier) {
+    return raw(later) - raw(earlier);
+}
+
+/// A row of the PartyTable.
+enum class PartyId : std::uint32_t { None };
+
+enum class Author : std::uint8_t {
+    Input,
+    Planned, ///< a transition whose barrier the optimizer is yet to write
+    Derived  ///< a barrier that the optimizer wrote; its id is that of the submission
+};
+
+/// Where an access came from. The tracker only hands it back.
 struct Origin {
-    std::uint32_t id = 0;
-    std::uint32_t tag = 0;
-    std::uint32_t command = 0;
+    StepId id{};
+    PartyId party{};
+    std::uint32_t command = 0; ///< counts from 0 through its submission
     std::uint64_t serial = 0;
+    Author author{};
+    std::uint32_t transition = 0; ///< the number of a planned one
     bool operator==(const Origin&) const = default;
 };
 
@@ -54,6 +74,8 @@ struct PastAccess {
     std::vector<AccessGuarantee> marks;
 
     [[nodiscard]] bool is_transition() const { return writes && stage == no_stage; }
+    /// Leaves the mark out if an older one says as much.
+    void add_mark(const AccessGuarantee& mark);
     bool operator==(const PastAccess&) const = default;
 };
 

@@ -7,7 +7,7 @@ namespace barrier::sync {
 
 Tracker::Tracker(const Objects& objects, Contract contract, TrackerListener& listener)
     : objects_(objects), contract_(contract), listener_(listener), memory_(objects),
-      queue_order_(objects) {}
+      queue_order_(objects), events_(queue_order_.host(), listener) {}
 
 void Tracker::tick() {
     if (++now_ >= 0x7ffffff0) {
@@ -16,14 +16,14 @@ void Tracker::tick() {
     last_change_ = now_;
 }
 
-void Tracker::grant_everything(Clock clock, Stage stages) {
+void Tracker::guarantee_everything(Clock clock, Stage stages) {
     const StageSet after = destination_stages(stages) & device_stages;
-    grants().add({now_, after, after, all_pairs(after), stages, false, std::move(clock)});
+    guarantees().add({now_, after, after, all_pairs(after), stages, false, std::move(clock)});
 }
 
 Clock Tracker::finished_work(StageSet stages) {
     Clock clock = queue_order_.host();
-    grants().chain_into(clock, stages);
+    guarantees().chain_into(clock, stages);
     for (const Clock::Part part : {Clock::Done, Clock::Chained, Clock::Available}) {
         clock.stamp(queue_, part, stages, now_ + 1);
     }
@@ -43,7 +43,7 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
     tick();
     if (isolated || host_saw_more) {
         start.join(queue_order_.host());
-        grant_everything(std::move(start), Stage::AllCommands);
+        guarantee_everything(std::move(start), Stage::AllCommands);
     }
     for (const SemaphoreOp& op : submission.waits) {
         const Stage stages = isolated ? Stage::AllCommands : op.stages;
@@ -53,12 +53,12 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
             const AccessGuarantee mark{queue_, now_, after, after};
             end_presentation(signal.acquired, &mark);
         }
-        grant_everything(std::move(signal.clock), stages);
+        guarantee_everything(std::move(signal.clock), stages);
     }
     if (keeps_entry_) {
-        entry_ = grants();
+        entry_ = guarantees();
     }
-    subpasses_.clear();
+    subpasses_.begin_submission();
 }
 
 void Tracker::end_submission(const Submission& submission, const Origin& origin) {
@@ -88,21 +88,6 @@ void Tracker::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, con
     }
 }
 
-void Tracker::begin_pass(const BeginPass& pass) {
-    const auto continues = [](const Attachment& target) { return target.load == LoadOp::Continue; };
-    const bool resumes =
-        pass.subpass < 0 && (continues(pass.depth) || continues(pass.stencil) ||
-                             std::any_of(pass.colors.begin(), pass.colors.end(), continues));
-    pass_ += resumes && pass_ != 0 ? 0 : 1;
-    if (pass.subpass <= 0) {
-        subpasses_.clear();
-    }
-    in_subpass_ = pass.subpass >= 0;
-    if (in_subpass_) {
-        subpasses_.push_back({.begin = now_});
-    }
-}
-
 void Tracker::command(const Command& command, std::span<const Use> uses, const Origin& origin) {
     const Time last_change = last_change_;
     tick();
@@ -110,33 +95,25 @@ void Tracker::command(const Command& command, std::span<const Use> uses, const O
     if (in_draw_ || std::holds_alternative<Dispatch>(command.op)) {
         last_change_ = last_change;
     } else if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
-        begin_pass(*begin);
+        subpasses_.begin(*begin, now_);
     }
     access(uses, origin);
     if (const auto* call = std::get_if<Barrier>(&command.op)) {
-        const Source source{now_, ~StageSet{0}, &grants()};
+        const Source source{now_, ~StageSet{0}, &guarantees()};
         barrier(*call, {&source, 1}, origin);
     } else if (std::holds_alternative<EndPass>(command.op)) {
-        if (std::exchange(in_subpass_, false)) {
-            subpasses_.back().end = now_;
-            grants().end_subpass();
+        if (subpasses_.end(now_)) {
+            guarantees().end_subpass();
         }
     } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
-        set_event(*set, origin);
+        events_.set(*set, guarantees(), moment(), origin);
     } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
-        reset_event(*reset, origin);
+        events_.reset(*reset, guarantees(), moment(), origin);
     } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
-        wait_events(*wait, origin);
-    }
-}
-
-void Tracker::finish() {
-    for (const auto& [event, origin] : waits_for_unset_) {
-        listener_.on_fault({.kind = HazardKind::Deadlock,
-                            .object = object_id(event),
-                            .later = origin,
-                            .cause = "nothing sets the event that it waits for",
-                            .fix = "set the event earlier on the same queue, or on the host"});
+        std::vector<Source> sources = events_.wait(*wait, moment(), origin);
+        // Work that came before the wait's own queue reached it is still behind full waits.
+        sources.push_back({0, 0, &guarantees()});
+        barrier(wait->barrier, sources, origin);
     }
 }
 

@@ -1,51 +1,47 @@
 // Follows a trace, and tells for each pair of conflicting accesses what orders it.
+// Follows a trace, and says of each two accesses to the same memory whether the first is ordered
+// before the second and, if it is a write, visible to it. It judges and reports; what a hazard is
+// called, or which barrier would mend it, is up to its listener.
+//
+// The model has three parts.
+//
+// Time. Each command and host event takes one step. An access is known by its time, its queue and
+// its one stage.
+//
+// Clocks (clock.h). A clock holds three times for each queue and stage: up to when its work is
+// Done, its dependencies are met (Chained), and its writes are Available. A dependency makes a
+// clock of its first scope, joined with the clocks of the earlier dependencies that it chains to.
+// It leaves that clock with its queue as a QueueGuarantee: "work in these stages comes after this
+// clock, and these accesses see what it has available". Semaphores and host waits pass clocks on
+// (queue_order.h), and events keep one for later (events.h). So a barrier visits no resource but
+// its own.
+//
+// Cells (memory_state.h). Each run of bytes or subresources has its layout, its owner, and the past
+// accesses that a later one could still conflict with. What a dependency does for some accesses
+// only, because it names a range or a subpass, is an AccessGuarantee: a mark on each of them.
+//
+// An example, on one queue:
+//
+//   time 1  a dispatch writes buffer A     A's cell remembers {1, ComputeShader, write}.
+//   time 2  a barrier on buffer B, from    The queue gets the guarantee "FragmentShader and later
+//           ComputeShader and its writes   stages come after {ComputeShader is Done before 2}". It
+//           to FragmentShader's reads      has nothing Available: the barrier is on B alone, so
+//                                          B's writes get a mark instead.
+//   time 3  a draw reads A in its          The guarantee's clock follows the write of time 1, so
+//           fragment shader                the two are ordered. No clock has that write available
+//                                          and it has no mark, so the read is not safe.
+//
+// The listener gets a Conflict of the kind ReadAfterWrite with {ordered, not safe}. Had the barrier
+// been on A, the mark would have made it safe; had it been global, the clock would have.
 #pragma once
 
-#include "sync/hazards/findings.h"
-#include "sync/tracker/memory_state.h"
+#include "sync/tracker/conflict.h"
+#include "sync/tracker/events.h"
 #include "sync/tracker/queue_order.h"
+#include "sync/tracker/split_barriers.h"
+#include "sync/tracker/subpasses.h"
 
 namespace barrier::sync {
-
-/// Two accesses to the same memory, at least one of them a write.
-struct Conflict {
-    const PastAccess& earlier;
-    const Use& later; ///< with no stage for a transition or a present
-    const Origin& origin;
-    const Resource& resource;
-    Span span;
-    HazardKind kind;
-    Ordering verdict;
-    const Dependency* transition = nullptr; ///< if the later access is one
-    bool on_queue = true;                   ///< false for the host and for presentation
-};
-
-/// A finding that is not about the order of two accesses.
-struct Fault {
-    HazardKind kind{};
-    ObjectId object{};
-    const Resource* resource = nullptr;
-    Span span;
-    Origin earlier;
-    Origin later;
-    const Use* use = nullptr;
-    Layout found{}; ///< for a layout mismatch
-    Layout needed{};
-    bool in_barrier = false;
-    std::string_view cause;
-    std::string_view fix;
-};
-
-class TrackerListener {
-public:
-    virtual ~TrackerListener() = default;
-    /// Called for safe conflicts too. Returning true makes the tracker go on as if a dependency
-    /// covered it.
-    virtual bool on_conflict(const Conflict& conflict) = 0;
-    virtual void on_fault(const Fault& /*fault*/) {}
-    /// Two commands on one event that need an order, and what to report if they have none.
-    virtual void on_event_order(const Fault& /*race*/, bool /*ordered*/) {}
-};
 
 class Tracker {
 public:
@@ -70,11 +66,11 @@ public:
     void end_submission(const Submission& submission, const Origin& origin);
 
     /// Reports the waits for events that nothing ever set.
-    void finish();
+    void finish() { events_.finish(); }
 
-    /// Makes the tracker keep what planned_transition() and entry_grants() need.
-    void keep_entry_grants() { keeps_entry_ = true; }
-    [[nodiscard]] const QueueGuarantees& entry_grants() const { return entry_; }
+    /// Makes the tracker keep what planned_transition() and entry_guarantees() need.
+    void keep_entry_guarantees() { keeps_entry_ = true; }
+    [[nodiscard]] const QueueGuarantees& entry_guarantees() const { return entry_; }
     [[nodiscard]] QueueIndex queue() const { return queue_; }
     [[nodiscard]] const Clock& host_clock() const { return queue_order_.host(); }
     MemoryState& memory() { return memory_; }
@@ -83,27 +79,8 @@ private:
     struct QueueState {
         std::uint32_t family = 0;
         std::uint64_t host_version = 0;
-        QueueGuarantees grants;
+        QueueGuarantees guarantees;
         Clock signalled; ///< a signal follows those of the queue's earlier submissions
-    };
-
-    /// Where the first scope of a barrier or an event ends.
-    struct Source {
-        Time time = 0;
-        StageSet stages = 0;
-        const QueueGuarantees* grants = nullptr;
-    };
-
-    struct EventState {
-        Time time = 0; ///< 0 if the host set it
-        StageSet stages = 0;
-        QueueGuarantees grants;
-    };
-
-    struct Subpass {
-        Time begin = 0;
-        Time end = 0;
-        std::vector<std::pair<ObjectId, Span>> touched;
     };
 
     /// One use of the current command.
@@ -114,15 +91,13 @@ private:
         bool repeats = true;
     };
 
-    struct Scope;
-
     // tracker.cpp
     void tick();
-    QueueGuarantees& grants() { return queues_[queue_].grants; }
-    void grant_everything(Clock clock, Stage stages);
+    [[nodiscard]] Moment moment() const { return {queue_, queues_[queue_].family, now_}; }
+    QueueGuarantees& guarantees() { return queues_[queue_].guarantees; }
+    void guarantee_everything(Clock clock, Stage stages);
     Clock finished_work(StageSet stages);
     void signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, const Origin& origin);
-    void begin_pass(const BeginPass& pass);
 
     // accesses.cpp
     void access(std::span<const Use> uses, const Origin& origin);
@@ -139,21 +114,11 @@ private:
 
     // barriers.cpp
     void barrier(const Barrier& barrier, std::span<const Source> sources, const Origin& origin);
-    Scope make_scope(const Dependency& dependency, std::span<const Source> sources,
-                     bool literal) const;
-    Scope end_split(Dependency end, bool literal);
-    void apply_to_subpass(const Dependency& dependency, const Scope& scope);
     void apply_to_range(const Dependency& dependency, const Scope& scope, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                            Cell& cell, const Origin& origin);
     void transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
                     Span span, Cell& cell, const Origin& origin);
-
-    // events.cpp
-    void set_event(const SetEvent& set, const Origin& origin);
-    void reset_event(const ResetEvent& reset, const Origin& origin);
-    void wait_events(const WaitEvent& wait, const Origin& origin);
-    void follow_event(EventId event, StageSet stages, const Origin& origin);
 
     // host.cpp
     void host_access(const Use& use, bool needs_visibility, const Origin& origin);
@@ -175,14 +140,10 @@ private:
     bool keeps_entry_ = false;
     QueueGuarantees entry_;
 
-    std::uint32_t pass_ = 0;
-    bool in_subpass_ = false;
-    std::vector<Subpass> subpasses_; ///< of the current render pass
+    Subpasses subpasses_;
+    Events events_;
+    SplitBarriers split_barriers_;
 
-    std::unordered_map<EventId, EventState> set_events_;
-    std::unordered_map<EventId, PastAccess> last_on_event_;
-    std::map<EventId, Origin> waits_for_unset_;
-    std::vector<std::pair<Dependency, Time>> split_barriers_;
     /// The last time that anything but a draw or a dispatch happened.
     Time last_change_ = 0;
     bool in_draw_ = false;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sync/dialects/d3d12.h"
+
 namespace barrier::backends::d3d12 {
 namespace {
 
@@ -222,11 +224,12 @@ std::vector<Change> keep_copies_apart(const std::vector<Change>& changes) {
 }
 
 std::vector<BarrierCall> lower_to_legacy(std::vector<Change> changes, QueueKind queue) {
-    // Promotion takes a buffer to its first state, and a texture on the copy queue. Other textures
-    // get a transition: it costs no more, and vkd3d doesn't promote them.
+    // What decays anyway is promoted to its first state: buffers, and all on the copy queue. Other
+    // textures get a transition: it costs no more, and vkd3d doesn't promote them.
     std::erase_if(changes, [&](const Change& change) {
         return change.heir == nullptr && !any(change.from.stages) &&
-               (!change.resource->image || queue == QueueKind::Transfer ||
+               (sync::LegacyState{change.resource->image.has_value()}.decays(queue ==
+                                                                             QueueKind::Transfer) ||
                 change.from.usage == change.to.usage);
     });
     for (Change& change : changes) {

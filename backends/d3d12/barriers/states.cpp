@@ -5,6 +5,7 @@
 
 #include "format/commands.h"
 #include "format/formats.h"
+#include "sync/dialects/d3d12.h"
 
 namespace barrier::backends::d3d12 {
 namespace {
@@ -264,7 +265,8 @@ private:
                     open(each, cell, one, {usage});
                 }
             }
-            const bool decays = queue_ == QueueKind::Transfer && cell.opening;
+            const bool decays = sync::LegacyState{.is_texture = true}.decays(
+                queue_ == QueueKind::Transfer && cell.opening);
             kept[index] = decays ? Usage::Common : phase_of(cell).usage;
         });
     }

@@ -5,14 +5,12 @@
 #include "capture/recorder/d3d12.h"
 #include "capture/recorder/internal/d3d12_values.h"
 #include "capture/recorder/internal/lowering.h"
+#include "sync/dialects/d3d12.h"
 
 namespace barrier::recording {
 namespace {
 
-constexpr std::uint32_t common_state = D3D12_RESOURCE_STATE_COMMON;
-constexpr std::uint32_t copy_dest = D3D12_RESOURCE_STATE_COPY_DEST;
-constexpr std::uint32_t promotable_reads =
-    D3D12_RESOURCE_STATE_ALL_SHADER_RESOURCE | D3D12_RESOURCE_STATE_COPY_SOURCE;
+sync::LegacyState texture_state(const Part& part) { return {true, part.state, part.promoted}; }
 
 Dependency with_layouts(Dependency dependency, Layout from, Layout to) {
     dependency.old_layout = from;
@@ -94,11 +92,9 @@ void transition(CallWriter& call, Resource& image, const Dependency& asked) {
     const NativeLayout after = legacy_layout(asked.native_new_layout);
     image.for_each_part(asked.range, [&](Part& part, const ImageRange& range) {
         // Promotion leaves the layout Common, whatever the state is called.
-        const bool open = part.state == common_state || (part.promoted && part.state != copy_dest);
-        const bool promotable = (before != common_state && (before & ~promotable_reads) == 0) ||
-                                (before == copy_dest && part.state == common_state);
         Dependency dependency = asked;
-        if (before == part.state || (open && promotable && part.layout == Layout::Common)) {
+        if (before == part.state ||
+            (texture_state(part).promotes_to(before) && part.layout == Layout::Common)) {
             dependency.old_layout = part.layout;
         } else if (dependency.old_layout == part.layout) {
             // A wrong state that shares the right one's layout must still be reported.
@@ -198,7 +194,7 @@ public:
                         with_layouts(between(all_writes, everything), part.layout, Layout::Common),
                         range));
                 }
-                if (copy_queue || (part.promoted && part.state != copy_dest)) {
+                if (texture_state(part).decays(copy_queue)) {
                     part = {part.layout, permitted_by(part.layout)};
                 }
             });
@@ -208,12 +204,13 @@ public:
 private:
     static void promote(Part& part, Usage usage) {
         const std::uint32_t state = promoted_state(usage);
-        const bool open = part.state == common_state || part.promoted;
-        if (open && part.layout == Layout::Common && state != common_state &&
+        if (texture_state(part).promotes_to(state) && part.layout == Layout::Common &&
             has_all(part.permits, usage)) {
             part.state |= state;
             part.promoted = true;
-            part.permits = state == copy_dest ? Usage::CopyDst : Usage::ShaderRead | Usage::CopySrc;
+            part.permits = state == D3D12_RESOURCE_STATE_COPY_DEST
+                               ? Usage::CopyDst
+                               : Usage::ShaderRead | Usage::CopySrc;
         }
     }
 

@@ -1,10 +1,77 @@
 #include "capture/recorder/internal/d3d12_values.h"
 
+#include <algorithm>
+
 #include "capture/recorder/d3d12.h"
 #include "capture/recorder/internal/misuse.h"
+#include "sync/dialects/d3d12.h"
 
 namespace barrier::recording {
 namespace {
+
+constexpr bool same(std::initializer_list<std::pair<std::uint32_t, std::uint32_t>> values) {
+    return std::all_of(values.begin(), values.end(),
+                       [](const auto& pair) { return pair.first == pair.second; });
+}
+
+// sync/ has its own names for these, so that it needs none of Direct3D's headers.
+static_assert(same(
+    {{sync::native_sync::all, D3D12_BARRIER_SYNC_ALL},
+     {sync::native_sync::draw, D3D12_BARRIER_SYNC_DRAW},
+     {sync::native_sync::vertex, D3D12_BARRIER_SYNC_VERTEX_SHADING},
+     {sync::native_sync::pixel, D3D12_BARRIER_SYNC_PIXEL_SHADING},
+     {sync::native_sync::depth, D3D12_BARRIER_SYNC_DEPTH_STENCIL},
+     {sync::native_sync::render_target, D3D12_BARRIER_SYNC_RENDER_TARGET},
+     {sync::native_sync::compute, D3D12_BARRIER_SYNC_COMPUTE_SHADING},
+     {sync::native_sync::rays, D3D12_BARRIER_SYNC_RAYTRACING},
+     {sync::native_sync::copy, D3D12_BARRIER_SYNC_COPY},
+     {sync::native_sync::resolve, D3D12_BARRIER_SYNC_RESOLVE},
+     {sync::native_sync::indirect, D3D12_BARRIER_SYNC_EXECUTE_INDIRECT},
+     {sync::native_sync::all_shading, D3D12_BARRIER_SYNC_ALL_SHADING},
+     {sync::native_sync::non_pixel, D3D12_BARRIER_SYNC_NON_PIXEL_SHADING},
+     {sync::native_sync::postbuild,
+      D3D12_BARRIER_SYNC_EMIT_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO},
+     {sync::native_sync::clear_view, D3D12_BARRIER_SYNC_CLEAR_UNORDERED_ACCESS_VIEW},
+     {sync::native_sync::build, D3D12_BARRIER_SYNC_BUILD_RAYTRACING_ACCELERATION_STRUCTURE},
+     {sync::native_sync::copy_structure, D3D12_BARRIER_SYNC_COPY_RAYTRACING_ACCELERATION_STRUCTURE},
+     {sync::native_sync::split, D3D12_BARRIER_SYNC_SPLIT}}));
+static_assert(same({{sync::native_access::vertices, D3D12_BARRIER_ACCESS_VERTEX_BUFFER},
+                    {sync::native_access::constants, D3D12_BARRIER_ACCESS_CONSTANT_BUFFER},
+                    {sync::native_access::indices, D3D12_BARRIER_ACCESS_INDEX_BUFFER},
+                    {sync::native_access::render_target, D3D12_BARRIER_ACCESS_RENDER_TARGET},
+                    {sync::native_access::unordered, D3D12_BARRIER_ACCESS_UNORDERED_ACCESS},
+                    {sync::native_access::depth_write, D3D12_BARRIER_ACCESS_DEPTH_STENCIL_WRITE},
+                    {sync::native_access::depth_read, D3D12_BARRIER_ACCESS_DEPTH_STENCIL_READ},
+                    {sync::native_access::shader_resource, D3D12_BARRIER_ACCESS_SHADER_RESOURCE},
+                    {sync::native_access::stream_output, D3D12_BARRIER_ACCESS_STREAM_OUTPUT},
+                    {sync::native_access::indirect, D3D12_BARRIER_ACCESS_INDIRECT_ARGUMENT},
+                    {sync::native_access::copy_dest, D3D12_BARRIER_ACCESS_COPY_DEST},
+                    {sync::native_access::copy_source, D3D12_BARRIER_ACCESS_COPY_SOURCE},
+                    {sync::native_access::resolve_dest, D3D12_BARRIER_ACCESS_RESOLVE_DEST},
+                    {sync::native_access::resolve_source, D3D12_BARRIER_ACCESS_RESOLVE_SOURCE},
+                    {sync::native_access::structure_read,
+                     D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_READ},
+                    {sync::native_access::structure_write,
+                     D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_WRITE},
+                    {sync::native_access::shading_rate, D3D12_BARRIER_ACCESS_SHADING_RATE_SOURCE},
+                    {sync::native_access::none, D3D12_BARRIER_ACCESS_NO_ACCESS}}));
+static_assert(same(
+    {{sync::native_state::common, D3D12_RESOURCE_STATE_COMMON},
+     {sync::native_state::vertices_and_constants, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER},
+     {sync::native_state::indices, D3D12_RESOURCE_STATE_INDEX_BUFFER},
+     {sync::native_state::render_target, D3D12_RESOURCE_STATE_RENDER_TARGET},
+     {sync::native_state::unordered, D3D12_RESOURCE_STATE_UNORDERED_ACCESS},
+     {sync::native_state::depth_write, D3D12_RESOURCE_STATE_DEPTH_WRITE},
+     {sync::native_state::depth_read, D3D12_RESOURCE_STATE_DEPTH_READ},
+     {sync::native_state::non_pixel, D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE},
+     {sync::native_state::pixel, D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE},
+     {sync::native_state::stream_output, D3D12_RESOURCE_STATE_STREAM_OUT},
+     {sync::native_state::indirect, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT},
+     {sync::native_state::copy_dest, D3D12_RESOURCE_STATE_COPY_DEST},
+     {sync::native_state::copy_source, D3D12_RESOURCE_STATE_COPY_SOURCE},
+     {sync::native_state::resolve_dest, D3D12_RESOURCE_STATE_RESOLVE_DEST},
+     {sync::native_state::resolve_source, D3D12_RESOURCE_STATE_RESOLVE_SOURCE},
+     {sync::native_state::structure, D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE}}));
 
 constexpr Stage vertex_shading = Stage::VertexAttributeInput | Stage::PreRasterizationShaders;
 constexpr Stage draw_stages = Stage::IndexInput | vertex_shading | Stage::FragmentShader |
@@ -15,7 +82,7 @@ constexpr std::pair<std::uint32_t, Stage> sync_rows[] = {
     {D3D12_BARRIER_SYNC_ALL, Stage::AllCommands},
     {D3D12_BARRIER_SYNC_DRAW, draw_stages},
     // INDEX_INPUT, which older headers call INPUT_ASSEMBLER.
-    {0x4, Stage::IndexInput},
+    {sync::native_sync::index_input, Stage::IndexInput},
     {D3D12_BARRIER_SYNC_VERTEX_SHADING, vertex_shading},
     {D3D12_BARRIER_SYNC_PIXEL_SHADING, Stage::FragmentShader},
     {D3D12_BARRIER_SYNC_DEPTH_STENCIL, depth_stages},

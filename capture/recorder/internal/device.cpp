@@ -137,18 +137,19 @@ StructureId Device::create(Structure structure) {
     return define(std::move(structure));
 }
 
-ShaderInterface Device::add_shaders(const PipelineDescription& description, Pipeline& pipeline,
-                                    PipelineData& data) {
-    ShaderInterface declared;
+PipelineSlots Device::add_shaders(const PipelineDescription& description, Pipeline& pipeline,
+                                  PipelineData& data) {
+    PipelineSlots declared;
     declared.table_size = description.table_size;
     const auto add_shader = [&](ShaderStage stage, const ShaderCode& code) -> std::int32_t {
         if (code.spirv.empty()) {
             return -1;
         }
         // Defining it validates the SPIR-V, which reflection then trusts.
-        const ShaderId shader = define(Shader{.spirv = {code.spirv.begin(), code.spirv.end()}});
-        declared.add(code, stage);
+        const Shader module{.spirv = {code.spirv.begin(), code.spirv.end()}};
+        const ShaderId shader = define(module);
         pipeline.shaders.push_back({stage, shader, code.entry, code.specializations});
+        declared.add(module, pipeline.shaders.back());
         data.owned.push_back(object_id(shader));
         return static_cast<std::int32_t>(pipeline.shaders.size() - 1);
     };
@@ -191,7 +192,7 @@ PipelineId Device::create(const PipelineDescription& description) {
     auto data = std::make_shared<PipelineData>();
     data->name = description.name;
     Pipeline pipeline{.name = description.name};
-    const ShaderInterface declared = add_shaders(description, pipeline, *data);
+    const PipelineSlots declared = add_shaders(description, pipeline, *data);
     data->kind = kind_of(pipeline);
     data->follows_addresses = declared.follows_addresses;
     if (data->kind == PipelineKind::Mesh && !description.state.vertex_bindings.empty()) {

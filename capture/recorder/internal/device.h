@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "capture/recorder/internal/misuse.h"
+#include "capture/recorder/internal/pipeline_slots.h"
 #include "capture/recorder/internal/resource.h"
-#include "capture/recorder/internal/shader_interface.h"
 #include "capture/recorder/recorder.h"
 #include "format/bind_group_parts.h"
 #include "format/objects.h"
@@ -149,8 +149,8 @@ private:
     template <class T> auto share(const T& value) { return builder_.share(value); }
     BindGroupId share(const BindGroup& group) { return share_in_parts(builder_, group); }
     /// Defines the shaders of a pipeline and lists them in it, with its groups.
-    ShaderInterface add_shaders(const PipelineDescription& description, Pipeline& pipeline,
-                                PipelineData& data);
+    PipelineSlots add_shaders(const PipelineDescription& description, Pipeline& pipeline,
+                              PipelineData& data);
     const SetLayout* set_layout(const std::map<std::uint32_t, Slot>& slots);
 
     std::mutex mutex_;

@@ -1,5 +1,7 @@
 #include "capture/recorder/internal/usage.h"
 
+#include "sync/dialects/traits.h"
+
 namespace barrier::recording {
 namespace {
 
@@ -55,7 +57,7 @@ void add_ray_tracing(Stage& stages, Access& access, Dialect dialect, const Buffe
         return buffer == nullptr || any(buffer->usage & usage);
     };
     // A state names no stage, so it holds builds wherever it holds compute shaders.
-    const bool by_state = dialect == Dialect::StateOnly || dialect == Dialect::D3d12Legacy;
+    const bool by_state = !sync::traits(dialect).names_stages;
     const bool builds = any(stages & (Stage::AccelerationStructureBuild | Stage::AllCommands)) ||
                         (by_state && any(stages & Stage::ComputeShader));
     const Stage build_stage =

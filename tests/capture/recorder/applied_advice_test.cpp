@@ -30,7 +30,7 @@ std::vector<Run> runs_of(const EditedScene& scene) {
     std::string last_work;
     std::size_t since_work = 0;
     const auto take = [&](const Command& command, QueueId queue) {
-        Run& run = runs.emplace_back(Run{actors.party({.tag = actors.of(command, queue)})});
+        Run& run = runs.emplace_back(Run{actors.party({.party = actors.of(command, queue)})});
         run.when.after = last_work;
         if (const auto* call = std::get_if<Barrier>(&command.op)) {
             const Dependency& entry = call->dependencies.front();

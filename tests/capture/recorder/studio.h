@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "sync/check.h"
-#include "sync/dialects/faults.h"
+#include "sync/dialects/traits.h"
 #include "traces/scenes/props.h"
 
 namespace barrier::studio {
@@ -113,7 +113,7 @@ template <class R> struct Studio {
     /// What the dialect has against the last barrier call, on a queue of that kind.
     std::string fault(QueueKind queue = QueueKind::Graphics) {
         const Barrier last = calls().back();
-        return sync::dialect_fault(last.dependencies.back(), last.dialect, queue);
+        return sync::traits(last.dialect).fault(last.dependencies.back(), {.queue = queue}).cause;
     }
 
     MemorySink sink;

@@ -13,10 +13,10 @@ struct Slot {
     bool operator==(const Slot&) const = default;
 };
 
-struct ShaderInterface {
+struct PipelineSlots {
     /// Adds what the entry point uses. Throws BadInput if it can't be read, or contradicts another
     /// shader of the pipeline.
-    void add(const ShaderCode& code, ShaderStage stage);
+    void add(const Shader& shader, const PipelineShader& stage);
 
     /// The length of an array to which the shaders give none.
     std::uint32_t table_size = 0;

@@ -1,13 +1,10 @@
-// Direct3D 12's own values, as the native fields of a dependency hold them.
+// Direct3D 12's own values, as the native fields of a dependency hold them, and its rules for
+// promotion and decay. The Recorder asserts that the values are those of DirectX-Headers.
 #pragma once
 
 #include "format/trace.h"
 
 namespace barrier::sync {
-
-inline bool is_d3d12(Dialect dialect) {
-    return dialect == Dialect::D3d12Enhanced || dialect == Dialect::D3d12Legacy;
-}
 
 /// False for what the Recorder adds to stand for D3D12's implicit order.
 inline bool has_native_values(const Dependency& d) {
@@ -55,5 +52,32 @@ inline constexpr std::uint32_t common = 0, vertices_and_constants = 0x1, indices
 inline constexpr std::uint32_t writes =
     render_target | unordered | depth_write | stream_output | copy_dest | resolve_dest;
 } // namespace native_state
+
+/// A subresource under legacy barriers, within one ExecuteCommandLists call.
+struct LegacyState {
+    /// False for buffers and for simultaneous-access textures, which go by the same rules.
+    bool is_texture = false;
+    std::uint32_t state = native_state::common;
+    bool promoted = false; ///< an access, and no barrier, put it into that state
+
+    /// Whether it gets into `needed` without a barrier. Promotions to reads add up.
+    [[nodiscard]] constexpr bool promotes_to(std::uint32_t needed) const {
+        using namespace native_state;
+        const bool is_within_reach = !is_texture || needed == copy_dest ||
+                                     (needed & ~(non_pixel | pixel | copy_source)) == 0;
+        return needed != common && is_within_reach &&
+               (state == common || (is_promoted_to_read() && (needed & ~writes) != 0));
+    }
+
+    /// Whether it returns to COMMON at the end of the call.
+    [[nodiscard]] constexpr bool decays(bool used_on_copy_queue) const {
+        return !is_texture || used_on_copy_queue || is_promoted_to_read();
+    }
+
+private:
+    [[nodiscard]] constexpr bool is_promoted_to_read() const {
+        return promoted && (state & ~native_state::writes) != 0;
+    }
+};
 
 } // namespace barrier::sync

@@ -1,0 +1,20 @@
+#include "sync/dialects/traits.h"
+
+#include "format/error.h"
+
+namespace barrier::sync {
+
+const DialectTraits& traits(Dialect dialect) {
+    switch (dialect) {
+    case Dialect::Vulkan1: return vulkan1_traits;
+    case Dialect::Vulkan2: return vulkan2_traits;
+    case Dialect::Explicit: return litefx_traits;
+    case Dialect::StateOnly: return evergine_traits;
+    case Dialect::D3d12Enhanced: return d3d12_enhanced_traits;
+    case Dialect::D3d12Legacy: return d3d12_legacy_traits;
+    case Dialect::Derived: return derived_traits;
+    }
+    throw BadInput("there is no dialect " + to_string(dialect));
+}
+
+} // namespace barrier::sync

@@ -1,0 +1,54 @@
+// Finds the hazards of a trace, a record at a time. It knows nothing of planning.
+#pragma once
+
+#include "sync/hazards/hazard_log.h"
+
+namespace barrier::sync {
+
+/// For whoever wants to see what the checker sees. The hazard log has been told first.
+class CheckListener {
+public:
+    virtual ~CheckListener() = default;
+    /// Safe conflicts too.
+    virtual void on_conflict(const Conflict& conflict) = 0;
+    virtual void on_fault(const Fault& fault) = 0;
+    virtual void on_event_order(const Fault& race) = 0;
+    /// After the command's conflicts and faults.
+    virtual void on_command(const Command& command, std::span<const Use> uses, bool opaque,
+                            const Origin& origin) = 0;
+};
+
+class Checker final : private TrackerListener {
+public:
+    /// The objects and the listener must outlive it.
+    Checker(const Objects& objects, Contract contract, CheckListener* listener = nullptr);
+
+    /// Takes the records in the order that they execute. Returns the record's origin.
+    Origin take(const Record& record);
+    /// `stuck` are the records that never ran.
+    void finish(const std::vector<Record>& stuck);
+
+    /// That of the next record, or within a submission that of the next command.
+    [[nodiscard]] StepId next_id() const { return StepId{tracker_.now() + 1}; }
+
+    [[nodiscard]] const Tracker& tracker() const { return tracker_; }
+    [[nodiscard]] const PartyTable& parties() const { return parties_; }
+    [[nodiscard]] const HazardLog& log() const { return log_; }
+    HazardLog& log() { return log_; }
+
+private:
+    bool on_conflict(const Conflict& conflict) override;
+    void on_fault(const Fault& fault) override;
+    void on_event_order(const Fault& race, bool ordered) override;
+    void take_commands(const Submission& submission);
+
+    const Objects& objects_;
+    Contract contract_;
+    CheckListener* listener_;
+    PartyTable parties_;
+    UseFinder finder_;
+    HazardLog log_;
+    Tracker tracker_;
+};
+
+} // namespace barrier::sync

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "format/trace.h"
+
+namespace barrier::sync {
+
+enum class HazardKind {
+    ReadAfterWrite,
+    WriteAfterRead,
+    WriteAfterWrite,
+    LayoutMismatch,
+    UndefinedContents,
+    InvalidBarrier,
+    QueueOwnership,
+    SemaphoreReuse,
+    Deadlock
+};
+
+} // namespace barrier::sync
