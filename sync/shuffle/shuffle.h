@@ -1,4 +1,7 @@
 // Other orders in which a device may run a submission's commands.
+//
+// An independent judge: it orders commands by their barriers alone, and so repeats part of the
+// tracker on purpose. It must not see accesses.
 #pragma once
 
 #include <deque>

@@ -1,6 +1,7 @@
 barrier_add_test(format
   builder_test.cpp
   file_test.cpp
+  frames_test.cpp
   ranges_test.cpp
   reader_test.cpp
   round_trip_test.cpp

@@ -1,5 +1,7 @@
 // Judges executions by Direct3D 12's rules for barriers. It takes only the structures that go to
 // the device and the steps' touches, and shares no table or state with the lowering.
+//
+// An independent judge: it repeats the lowering's tables and sync/dialects/d3d12.h on purpose.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,6 @@
 // Reads the barrier code that check and optimize print, as a user's compiler and engine would.
+//
+// An independent judge: it repeats the words of sync/dialects on purpose, and must not use them.
 #pragma once
 
 #include <functional>

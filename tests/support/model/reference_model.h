@@ -3,6 +3,8 @@
 // that conflict. It shares only the list of each command's accesses with the checker.
 //
 // It leaves out subpasses, ownership transfers, aliasing and presentation.
+//
+// An independent judge: it repeats sync/tracker on purpose, and must share no code with it.
 #pragma once
 
 #include <map>

@@ -1,5 +1,7 @@
 // The reference model's own reading of stage and access masks. Only the stages that scenarios work
 // in are known to it.
+//
+// An independent judge: it repeats sync/rules/scopes on purpose, and must not use it.
 #pragma once
 
 #include "tests/support/scenario/scopes.h"
