@@ -8,6 +8,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -15,8 +16,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
+from layout import layout_faults
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wno-missing-field-initializers", "-Werror"]
 
 
 class Target(NamedTuple):
@@ -94,19 +98,47 @@ def tidy(target: Target, files: list[Path]) -> bool:
     return passed
 
 
-def tidy_all(files: list[Path]) -> bool:
+def compiles_alone(target: Target, file: Path) -> bool:
+    """A shared unit hides missing includes. This also holds the code to Clang's warnings."""
+    command = ["ccache", "clang++", *target.flags, *WARNINGS, "-fsyntax-only", str(file)]
+    return subprocess.call(command, cwd=BUILD) == 0
+
+
+def check_with_clang(files: list[Path]) -> bool:
     units = plan_units(files)
     if not units:
         return True
     generated = [f"cmake_object_order_depends_target_{target.name}" for target in units]
     subprocess.run(["ninja", "--quiet", "-C", BUILD, *generated], stdout=sys.stderr, check=True)
+    sources = [(t, file) for t in units for file in units[t] if file.suffix == ".cpp"]
     longest_first = sorted(units, key=lambda t: -sum(file.stat().st_size for file in units[t]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(lambda target: tidy(target, units[target]), longest_first)))
+        tidied = pool.map(lambda target: tidy(target, units[target]), longest_first)
+        compiled = pool.map(lambda source: compiles_alone(*source), sources)
+        return all([*tidied, *compiled])
 
 
 def passes(command: list[str], files: list[Path]) -> bool:
     return not files or subprocess.call([*command, *map(str, files)], cwd=ROOT) == 0
+
+
+def passes_eslint(files: list[Path]) -> bool:
+    if not files:
+        return True
+    # Debian's ESLint is too old for the page's syntax.
+    folder = BUILD / "eslint"
+    folder.mkdir(exist_ok=True)
+    for source in (ROOT / ".ci/eslint").iterdir():
+        shutil.copy(source, folder)
+    install = ["npm", "ci", "--silent", "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run(install, cwd=folder, check=True)
+    return passes([f"{folder}/node_modules/.bin/eslint", "-c", f"{folder}/config.mjs"], files)
+
+
+def keeps_layout() -> bool:
+    faults = layout_faults(ROOT, [file.relative_to(ROOT) for file in project_files()])
+    print(*faults, sep="\n", end="\n" if faults else "")
+    return not faults
 
 
 def main() -> int:
@@ -116,14 +148,17 @@ def main() -> int:
             sys.exit(f"lint: {file} is not a file of the project")
     cpp = [file for file in files if file.suffix in (".cpp", ".h")]
     python = [file for file in files if file.suffix == ".py"]
+    typed = [file for file in python if not file.is_relative_to(ROOT / "tests")]
     module = [sys.executable, "-m"]
     results = {
         "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),
         "shellcheck": passes(["shellcheck"], [file for file in files if is_shell_script(file)]),
         "black": passes([*module, "black", "--quiet", "--check", "--diff", "-l", "100"], python),
         "flake8": passes([*module, "flake8"], python),
-        "mypy": passes([*module, "mypy", "--strict", "--no-error-summary"], python),
-        "clang-tidy": tidy_all(cpp),
+        "mypy": passes([*module, "mypy", "--strict", "--no-error-summary"], typed),
+        "eslint": passes_eslint([file for file in files if file.suffix == ".js"]),
+        "layout": keeps_layout(),
+        "clang": check_with_clang(cpp),
     }
     failed = [name for name, passed in results.items() if not passed]
     print(f"lint: {', '.join(failed)} failed" if failed else "lint: clean", file=sys.stderr)

@@ -1,6 +1,7 @@
 # What every target of the project has in common.
 
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # The libraries also go into the layer, which must export nothing but its entry point.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
@@ -15,7 +16,9 @@ function(barrier_set_options target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_include_directories(${target} SYSTEM PUBLIC $<BUILD_INTERFACE:${BARRIER_GENERATED}>)
   # Designated initializers leave fields out on purpose.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BARRIER_WARNINGS_AS_ERRORS})
 endfunction()
 

@@ -1,16 +1,24 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# barrier_add_test(NAME SOURCE...) makes NAME_tests. Its sources compile as one unit, because
-# GoogleTest's headers cost more to compile and to lint than the tests do.
+# A test that needs more than `./dev test` installs has one of these labels:
+#   browser, windows (the cross compiler), programs (Debian's), conda (from conda-forge)
+
+# barrier_add_test(NAME SOURCE... [LABEL LABEL]) makes NAME_tests. Its sources compile as one
+# unit, because GoogleTest's headers cost more to compile and to lint than the tests do.
 function(barrier_add_test name)
-  barrier_add_executable(${name}_tests ${ARGN})
+  cmake_parse_arguments(PARSE_ARGV 1 given "" LABEL "")
+  barrier_add_executable(${name}_tests ${given_UNPARSED_ARGUMENTS})
   set_target_properties(${name}_tests PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE barrier::test_support GTest::gmock_main)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+  set(properties TIMEOUT 300)
+  if(given_LABEL)
+    list(APPEND properties LABELS ${given_LABEL})
+  endif()
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES ${properties})
 endfunction()
 
 # Debian's own Python is the one that has Debian's selenium.
@@ -20,6 +28,13 @@ function(add_tool_test name script)
   add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
     ENVIRONMENT "BARRIER_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+endfunction()
+
+set(LAVAPIPE_26 ${PROJECT_BINARY_DIR}/lavapipe-26/run)
+
+function(add_lavapipe_26_test name)
+  add_test(NAME ${name} COMMAND ${LAVAPIPE_26} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 LABELS conda)
 endfunction()
 
 add_subdirectory(support)
@@ -36,3 +51,4 @@ add_subdirectory(traces)
 add_subdirectory(programs)
 add_subdirectory(package)
 add_subdirectory(fuzz)
+add_tool_test(Lint.HoldsTheTreeToItsLayout ci/layout_test.py)

@@ -60,11 +60,8 @@ template <class T> Offset encode_child(Builder& builder, const T& value) {
         }
         return builder.CreateVector(offsets).Union();
     } else {
-        constexpr std::size_t alignment = alignof(typename T::value_type);
-        const std::size_t bytes = value.size() * sizeof(typename T::value_type);
-        builder.StartVector(bytes / alignment, alignment);
-        builder.PushBytes(reinterpret_cast<const std::uint8_t*>(value.data()), bytes);
-        return Offset(builder.EndVector(value.size()));
+        // Numbers and enums are laid out as structs of one field are.
+        return builder.CreateVectorOfStructs(value.data(), value.size()).Union();
     }
 }
 

@@ -1,1 +1,2 @@
 add_tool_test(Report.PagesWorkInChromium page_test.py)
+set_tests_properties(Report.PagesWorkInChromium PROPERTIES LABELS browser)

@@ -9,6 +9,7 @@ foreach(group Scenes Programs Shaders Commands)
   set_tests_properties(D3d12.${group} PROPERTIES
     TIMEOUT 600 ENVIRONMENT BARRIER_TOOL=$<TARGET_FILE:barrier-tool>)
 endforeach()
+set_tests_properties(D3d12.Programs PROPERTIES LABELS programs)
 
 # The tests of replay once more, but for those that expect Vulkan's own messages and limits.
 add_test(NAME D3d12.ReplayTests COMMAND replay_tests
@@ -16,7 +17,6 @@ add_test(NAME D3d12.ReplayTests COMMAND replay_tests
 set_tests_properties(D3d12.ReplayTests PROPERTIES TIMEOUT 300 ENVIRONMENT BARRIER_TEST_BACKEND=d3d12)
 
 # The whole backend as one unit. The host's folder gives only the libraries' portable headers.
-find_program(MINGW x86_64-w64-mingw32-g++-posix REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/d3d12/*.cpp)
 list(FILTER sources EXCLUDE REGEX loader_linux)
 list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
@@ -24,6 +24,8 @@ string(JOIN "" unit ${sources})
 file(CONFIGURE OUTPUT for_windows.cpp CONTENT "${unit}" @ONLY)
 cmake_path(SET portable_headers NORMALIZE ${DIRECTX_STUBS}/../..)
 add_test(NAME D3d12.CompilesForWindows
-  COMMAND ${MINGW} -std=c++20 -Wall -Wextra -Wno-missing-field-initializers -Werror -Wa,-mbig-obj
+  COMMAND x86_64-w64-mingw32-g++-posix
+    -std=c++20 -Wall -Wextra -Wno-missing-field-initializers -Werror -Wa,-mbig-obj
     -I${PROJECT_SOURCE_DIR} -isystem ${BARRIER_GENERATED} -idirafter ${portable_headers}
     -c for_windows.cpp -o for_windows.obj)
+set_tests_properties(D3d12.CompilesForWindows PROPERTIES LABELS windows)

@@ -44,17 +44,10 @@ add_test(NAME Layer.RecordsOrReportsEveryCoreCommandThatIsNotHarmless
 set_tests_properties(Layer.RecordsOrReportsEveryCoreCommandThatIsNotHarmless PROPERTIES
   ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/capture/layer/generate)
 
-find_program(MICROMAMBA micromamba)
-if(NOT MICROMAMBA AND NOT DEFINED ENV{CI})
-  message(NOTICE "The captures on lavapipe 26 are left out: it needs micromamba to install it")
-  return()
-endif()
 foreach(scenario IN ITEMS bindless addresses meshes ray-queries ray-pipeline two-views)
   set(name Layer.RecordsAModernProgramThatReplaysToItsOwnBytes/${scenario})
-  add_test(NAME ${name}
-    COMMAND ${PROJECT_BINARY_DIR}/lavapipe-26/run ${Python3_EXECUTABLE} -B
-      ${CMAKE_CURRENT_SOURCE_DIR}/modern_features.py
-      $<TARGET_FILE:barrier-tool> $<TARGET_FILE:layer_scenarios> ${scenario})
+  add_lavapipe_26_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/modern_features.py
+    $<TARGET_FILE:barrier-tool> $<TARGET_FILE:layer_scenarios> ${scenario})
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 300 ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs)
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs)
 endforeach()

@@ -7,11 +7,4 @@ list(TRANSFORM modern_scenes PREPEND ${PROJECT_SOURCE_DIR}/traces/)
 list(REMOVE_ITEM scenes ${modern_scenes})
 set(copies ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/copies.py $<TARGET_FILE:barrier-tool>)
 add_test(NAME Scenes.SurviveTheTextFormAndTrimming COMMAND ${copies} ${scenes})
-
-find_program(MICROMAMBA micromamba)
-if(MICROMAMBA OR DEFINED ENV{CI})
-  add_test(NAME ModernScenes.SurviveTheTextFormAndTrimming
-    COMMAND ${PROJECT_BINARY_DIR}/lavapipe-26/run ${copies} ${modern_scenes})
-else()
-  message(NOTICE "Trimming the modern scenes is left out: micromamba installs their lavapipe 26")
-endif()
+add_lavapipe_26_test(ModernScenes.SurviveTheTextFormAndTrimming ${copies} ${modern_scenes})
