@@ -1,6 +1,8 @@
 // What holds for a command or a dependency whatever stands around it.
 #pragma once
 
+#include <algorithm>
+
 #include "format/trace.h"
 
 namespace barrier {
@@ -87,8 +89,29 @@ inline bool has_impossible_layout(const Dependency& dependency) {
 
 /// One half of an ownership transfer: a release or an acquire.
 inline bool transfers_ownership(const Dependency& dependency) {
-    return dependency.src_family != dependency.dst_family && dependency.src_family != 0 &&
-           dependency.dst_family != 0;
+    const auto [from, to] = std::pair(dependency.src_family, dependency.dst_family);
+    return from != to &&
+           ((from != 0 && to != 0) || from == external_family || to == external_family);
+}
+
+/// Whether it is the first half, on a queue of this family.
+inline bool is_release(const Dependency& dependency, std::uint32_t family) {
+    return transfers_ownership(dependency) &&
+           (dependency.src_family == family || dependency.src_family == 0);
+}
+
+/// Whether it takes up the attachments of a pass that was suspended, or of the subpass before.
+inline bool continues_attachments(const BeginPass& pass) {
+    const auto continues = [](const Attachment& target) { return target.load == LoadOp::Continue; };
+    return continues(pass.depth) || continues(pass.stencil) ||
+           std::any_of(pass.colors.begin(), pass.colors.end(), continues);
+}
+
+/// Whether it leaves its attachments to a resumption, or to a later subpass.
+inline bool leaves_attachments(const BeginPass& pass) {
+    const auto leaves = [](const Attachment& target) { return target.store == StoreOp::Continue; };
+    return leaves(pass.depth) || leaves(pass.stencil) ||
+           std::any_of(pass.colors.begin(), pass.colors.end(), leaves);
 }
 
 } // namespace barrier

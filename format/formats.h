@@ -65,4 +65,12 @@ CopyFootprint copy_footprint(Format format, const BufferImageCopy& region);
 /// The buffer bytes that a copy touches, without the gaps between rows, in rising order.
 std::vector<ByteRange> copy_ranges(Format format, const BufferImageCopy& region);
 
+/// Whether two images share their contents and layouts: both have the alias flag, and nothing but
+/// their ids and names tells them apart.
+inline bool are_identical_aliases(const Image& one, Image other) {
+    other.id = one.id;
+    other.name = one.name;
+    return one.heap != HeapId::None && any(one.flags & ImageCreate::Alias) && one == other;
+}
+
 } // namespace barrier

@@ -1,15 +1,44 @@
 // What a frame is.
 #pragma once
 
+#include <algorithm>
 #include <utility>
 
 #include "format/trace.h"
 
 namespace barrier {
 
-/// A frame ends at a present. In a trace without any, it ends at a host wait for new work, after
-/// the outputs and waits that follow directly.
+/// A frame ends at a call that presents. In a trace without any, it ends at a host wait for new
+/// work, after the outputs and waits that follow directly.
 enum class FrameRule { Presents, HostWaits };
+
+/// Tells the further images of a call that presents several. They have no waits of their own.
+class PresentCall {
+public:
+    [[nodiscard]] bool includes(const Record& record) const {
+        const auto* next = std::get_if<Present>(&record);
+        return next != nullptr && !images_.empty() && next->waits.empty() &&
+               next->queue == queue_ && next->site == site_ &&
+               std::count(images_.begin(), images_.end(), next->image) == 0;
+    }
+
+    void take(const Record& record) {
+        const auto* present = std::get_if<Present>(&record);
+        if (!includes(record)) {
+            images_.clear();
+        }
+        if (present != nullptr && (!images_.empty() || !present->waits.empty())) {
+            queue_ = present->queue;
+            site_ = present->site;
+            images_.push_back(present->image);
+        }
+    }
+
+private:
+    QueueId queue_{};
+    CallSiteId site_{};
+    std::vector<ImageId> images_;
+};
 
 /// Says which frame, from 1, each record of a trace belongs to.
 class FrameCounter {
@@ -27,9 +56,12 @@ public:
         ending_ = ending_ && frame == frame_;
         frame_ = frame;
         has_new_work_ = has_new_work_ || std::holds_alternative<Submission>(record);
-        const bool ends = rule_ == FrameRule::Presents ? std::holds_alternative<Present>(record)
-                                                       : std::holds_alternative<HostWait>(record) &&
-                                                             std::exchange(has_new_work_, false);
+        const auto* wait = std::get_if<HostWait>(&record);
+        const bool ends =
+            rule_ == FrameRule::Presents
+                ? std::holds_alternative<Present>(record) && !call_.includes(record)
+                : wait != nullptr && wait->events.empty() && std::exchange(has_new_work_, false);
+        call_.take(record);
         ending_ = ending_ || ends;
         return ends;
     }
@@ -41,12 +73,14 @@ public:
 private:
     /// A wait or an output may bring the definition of its call site with it.
     [[nodiscard]] bool trails(const Record& record) const {
-        return rule_ == FrameRule::HostWaits &&
-               (std::holds_alternative<HostWait>(record) ||
-                std::holds_alternative<Output>(record) ||
-                std::holds_alternative<CallSite>(record) || std::holds_alternative<Retire>(record));
+        if (rule_ == FrameRule::Presents) {
+            return call_.includes(record);
+        }
+        return std::holds_alternative<HostWait>(record) || std::holds_alternative<Output>(record) ||
+               std::holds_alternative<CallSite>(record) || std::holds_alternative<Retire>(record);
     }
 
+    PresentCall call_;
     FrameRule rule_;
     std::uint64_t frame_ = 1;
     bool has_new_work_ = false;

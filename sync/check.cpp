@@ -49,7 +49,7 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
         const std::uint64_t frame = frames ? counters.under(frames->rule).frame() : 0;
         const bool counts = !frames || (frame >= frames->first && frame <= frames->last);
         log.set_counting(counts);
-        const bool is_work = analysis.take(*record) != nullptr;
+        const bool is_work = analysis.take(*record, trace.late_writes()) != nullptr;
         last_with_work = is_work ? frame : last_with_work;
         if (is_work && counts) {
             waste.add(analysis.plan, log.dialect());
@@ -81,10 +81,7 @@ CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>&
     tally.first_frames.resize(log.hazard_count(),
                               stuck.empty() ? counter.frame() : counter.frame_of(stuck.front()));
     CheckResult result{{.waste = waste.finish()}, tally.busiest};
-    log.move_into(result.findings);
-    for (std::size_t index = 0; index < tally.first_frames.size(); ++index) {
-        result.findings.hazards[index].first_frame = tally.first_frames[index];
-    }
+    log.move_into(result.findings, tally.first_frames);
     return result;
 }
 

@@ -73,6 +73,7 @@ private:
     void pin_all() {
         lookahead_.pins.add(ObjectId::None, StepId::None, last_origin_id);
         lookahead_.before_present.clear();
+        lookahead_.before_host.clear();
         goal_ = Goal::Keep;
     }
 

@@ -25,6 +25,11 @@ std::optional<QueueId> line_of(const Record& record) {
 
 bool ExecutionOrder::admit(Record& record) {
     const std::optional<QueueId> line = line_of(record);
+    overtaking_.clear();
+    if (const auto* write = std::get_if<HostWrite>(&record); write != nullptr && !lines_.empty()) {
+        writes_.push_back(*write);
+        ++write_count_;
+    }
     if (!line || (!lines_.contains(*line) && can_run(record))) {
         run(record);
         return true;
@@ -34,21 +39,29 @@ bool ExecutionOrder::admit(Record& record) {
     for (const ObjectId id : held.named) {
         ++held_names_[id];
     }
-    lines_[*line].push_back(std::move(record));
+    lines_[*line].push_back({std::move(record), write_count_});
     return false;
 }
 
 std::optional<Record> ExecutionOrder::release() {
-    const auto ready = std::find_if(lines_.begin(), lines_.end(),
-                                    [&](const auto& line) { return can_run(line.second.front()); });
+    const auto ready = std::find_if(lines_.begin(), lines_.end(), [&](const auto& line) {
+        return can_run(line.second.front().record);
+    });
     if (ready == lines_.end()) {
         return std::nullopt;
     }
-    Record record = std::move(ready->second.front());
+    auto [record, writes_before] = std::move(ready->second.front());
+    overtaking_.assign(writes_.end() - static_cast<std::ptrdiff_t>(write_count_ - writes_before),
+                       writes_.end());
     ready->second.pop_front();
     if (ready->second.empty()) {
         lines_.erase(ready);
     }
+    std::uint64_t needed = 0;
+    for (const auto& line : lines_) {
+        needed = std::max(needed, write_count_ - line.second.front().writes_before);
+    }
+    writes_.erase(writes_.begin(), writes_.end() - static_cast<std::ptrdiff_t>(needed));
     const Footprint held = footprint(record);
     held_bytes_ -= held.bytes;
     for (const ObjectId id : held.named) {
@@ -57,14 +70,15 @@ std::optional<Record> ExecutionOrder::release() {
         }
     }
     run(record);
-    return record;
+    return std::move(record);
 }
 
 std::vector<Record> ExecutionOrder::held() const {
     std::vector<Record> records;
     for (const auto& [queue, line] : lines_) {
         // The host's line is the first, and must end up after the submissions that it waits for.
-        records.insert(records.begin(), line.begin(), line.end());
+        std::transform(line.begin(), line.end(), std::inserter(records, records.begin()),
+                       [](const Held& each) { return each.record; });
     }
     return records;
 }
@@ -89,8 +103,8 @@ bool ExecutionOrder::can_run(const Record& record) const {
         if (line == lines_.end()) {
             return false;
         }
-        for (const Record& held : line->second) {
-            if (const auto* submission = std::get_if<Submission>(&held)) {
+        for (const Held& held : line->second) {
+            if (const auto* submission = std::get_if<Submission>(&held.record)) {
                 return submission->serial <= point.serial;
             }
         }

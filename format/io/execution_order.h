@@ -20,6 +20,9 @@ public:
     /// A held record that can run by now.
     std::optional<Record> release();
 
+    /// The host writes that were admitted while the record that was released last was held.
+    [[nodiscard]] const std::vector<HostWrite>& overtaking_writes() const { return overtaking_; }
+
     /// Whether a held record names this object.
     [[nodiscard]] bool holds(ObjectId id) const { return held_names_.contains(id); }
 
@@ -36,8 +39,17 @@ private:
     void consume(SemaphoreId semaphore);
 
     const Objects& objects_;
+    struct Held {
+        Record record;
+        std::uint64_t writes_before = 0;
+    };
+
     /// The records that wait, by queue; the host's are under None.
-    std::map<QueueId, std::deque<Record>> lines_;
+    std::map<QueueId, std::deque<Held>> lines_;
+    /// The last of all the host writes that came while something was held.
+    std::deque<HostWrite> writes_;
+    std::uint64_t write_count_ = 0;
+    std::vector<HostWrite> overtaking_;
     std::unordered_map<ObjectId, std::size_t> held_names_;
     std::uint64_t held_bytes_ = 0;
     std::unordered_map<SemaphoreId, std::uint64_t> values_;

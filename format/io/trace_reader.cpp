@@ -8,13 +8,13 @@
 
 #include <fmt/core.h>
 
-#include "format/file/chunk_file.h"
 #include "format/error.h"
-#include "format/io/execution_order.h"
+#include "format/file/chunk_file.h"
 #include "format/footprint.h"
-#include "format/validate/known_values.h"
+#include "format/io/execution_order.h"
 #include "format/reflect.h"
 #include "format/text/text_form.h"
+#include "format/validate/known_values.h"
 #include "format/validate/validate.h"
 
 namespace barrier {
@@ -262,6 +262,10 @@ const std::string& TraceReader::name() const { return state_->name; }
 const TraceInfo& TraceReader::info() const { return state_->info; }
 const Objects& TraceReader::objects() const { return state_->objects; }
 bool TraceReader::complete() const { return state_->complete; }
+
+std::span<const HostWrite> TraceReader::late_writes() const {
+    return state_->order.overtaking_writes();
+}
 
 std::vector<Record> TraceReader::stuck() const { return state_->order.held(); }
 

@@ -30,6 +30,10 @@ public:
     /// among them.
     const Record* next();
 
+    /// For a submission that was held back: the host writes that the program made after submitting
+    /// it, which next() has therefore returned already.
+    [[nodiscard]] std::span<const HostWrite> late_writes() const;
+
     [[nodiscard]] const std::string& name() const;
     [[nodiscard]] const TraceInfo& info() const;
     [[nodiscard]] const Objects& objects() const;

@@ -52,6 +52,9 @@ void validate_event(const HostWait& wait, const Objects& objects) {
     for (const ImageId image : wait.acquired) {
         need(objects, image, "an acquired image");
     }
+    for (const EventId event : wait.events) {
+        need(objects, event, "a polled event");
+    }
 }
 
 void validate_event(const HostSignal& signal, const Objects& objects) {

@@ -128,9 +128,7 @@ BarrierFault pass_fault(const Dependency& dependency, DependencyFlags flags) {
     if (is_transition(dependency) || transfers_ownership(dependency)) {
         return {"it changes a layout or an owner inside a pass", "move it before the pass"};
     }
-    const StageSet framebuffer =
-        named_stages(Stage::FragmentShader | Stage::EarlyFragmentTests | Stage::LateFragmentTests |
-                     Stage::ColorAttachmentOutput);
+    const StageSet framebuffer = framebuffer_stages();
     if ((named_stages(dependency.src_stages) & framebuffer) != 0 &&
         ((named_stages(dependency.dst_stages) & ~framebuffer) != 0 ||
          !any(flags & DependencyFlags::ByRegion))) {

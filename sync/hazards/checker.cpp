@@ -2,34 +2,39 @@
 
 #include "sync/dialects/traits.h"
 #include "sync/hazards/d3d12_sequence.h"
+#include "sync/hazards/late_writes.h"
 
 namespace barrier::sync {
 
 Checker::Checker(const Objects& objects, Contract contract, CheckListener* listener)
     : objects_(objects), contract_(contract), listener_(listener), parties_(objects),
-      finder_(objects), log_(objects, contract, parties_), tracker_(objects, contract, *this) {
+      finder_(objects, contract), log_(objects, contract, parties_),
+      tracker_(objects, contract, *this) {
     tracker_.keep_entry_guarantees();
 }
 
-Origin Checker::take(const Record& record) {
+Origin Checker::take(const Record& record, std::span<const HostWrite> late_writes) {
     Origin origin{next_id(), parties_.of(record)};
     if (const auto* submission = std::get_if<Submission>(&record)) {
         origin.serial = submission->serial;
         tracker_.begin_submission(*submission, origin);
-        take_commands(*submission);
+        take_commands(*submission, late_writes);
+        log_.end_submission();
         tracker_.end_submission(*submission, origin);
     } else {
         tracker_.host(record, origin);
-        log_.on_record(record, origin);
+        log_.on_record(record, origin, tracker_);
+        queries_.host(record);
         finder_.take(record);
     }
     return origin;
 }
 
-void Checker::take_commands(const Submission& submission) {
-    // Its findings rest on native values, which no rewritten barrier has, so only the log gets
-    // them.
-    D3d12Sequence sequence(objects_, [&](const Fault& fault) { log_.on_fault(fault); });
+void Checker::take_commands(const Submission& submission, std::span<const HostWrite> late_writes) {
+    // No rewritten barrier changes what these find, so only the log gets it.
+    const auto report = [&](const Fault& fault) { log_.on_fault(fault); };
+    D3d12Sequence sequence(objects_, report);
+    LateWrites late(late_writes, parties_, report);
     std::uint32_t index = 0;
     for_each_command(objects_, submission, [&](const Command& command) {
         const std::span<const Use> uses = finder_.uses(command);
@@ -37,7 +42,11 @@ void Checker::take_commands(const Submission& submission) {
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,
                             submission.serial};
         tracker_.command(command, uses, origin);
-        log_.on_command(command, uses, opaque, origin, submission.queue);
+        log_.on_command(command, uses, opaque, origin, submission.queue, tracker_);
+        queries_.command(command, submission.queue, origin);
+        if (!late_writes.empty() && contract_ == Contract::Vulkan) {
+            late.command(command, uses, origin);
+        }
         if (contract_ == Contract::Isolated || traits(log_.dialect()).is_d3d12) {
             sequence.command(command, uses, origin);
         }
@@ -49,13 +58,16 @@ void Checker::take_commands(const Submission& submission) {
 
 void Checker::finish(const std::vector<Record>& stuck) {
     tracker_.finish();
+    for (const Fault& fault : queries_.finish()) {
+        log_.on_fault(fault);
+    }
     if (!stuck.empty()) {
         log_.on_stuck(stuck.front(), {next_id(), parties_.of(stuck.front())});
     }
 }
 
 bool Checker::on_conflict(const Conflict& conflict) {
-    if (!conflict.ordering.safe) {
+    if (!conflict.ordering.is_sure()) {
         log_.on_conflict(conflict, tracker_);
     }
     if (listener_ != nullptr) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sync/hazards/hazard_log.h"
+#include "sync/hazards/queries.h"
 
 namespace barrier::sync {
 
@@ -24,7 +25,8 @@ public:
     Checker(const Objects& objects, Contract contract, CheckListener* listener = nullptr);
 
     /// Takes the records in the order that they execute. Returns the record's origin.
-    Origin take(const Record& record);
+    /// `late_writes` are those of TraceReader::late_writes().
+    Origin take(const Record& record, std::span<const HostWrite> late_writes = {});
     /// `stuck` are the records that never ran.
     void finish(const std::vector<Record>& stuck);
 
@@ -40,7 +42,7 @@ private:
     bool on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
     void on_event_order(const Fault& race, bool ordered) override;
-    void take_commands(const Submission& submission);
+    void take_commands(const Submission& submission, std::span<const HostWrite> late_writes);
 
     const Objects& objects_;
     Contract contract_;
@@ -49,6 +51,7 @@ private:
     UseFinder finder_;
     HazardLog log_;
     Tracker tracker_;
+    Queries queries_;
 };
 
 } // namespace barrier::sync

@@ -4,9 +4,9 @@ namespace barrier::sync {
 
 std::string_view kind_name(HazardKind kind) {
     constexpr std::string_view names[] = {
-        "read-after-write", "write-after-read",   "write-after-write",
-        "layout-mismatch",  "undefined-contents", "invalid-barrier",
-        "queue-ownership",  "semaphore-reuse",    "deadlock"};
+        "read-after-write",   "write-after-read", "write-after-write", "layout-mismatch",
+        "undefined-contents", "invalid-barrier",  "queue-ownership",   "semaphore-reuse",
+        "interrupted-pass",   "deadlock"};
     return names[raw(kind)];
 }
 

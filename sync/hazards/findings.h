@@ -44,7 +44,8 @@ struct Hazard {
     bool rests_on_binding = false; ///< a shader may touch less than what is bound to it
     /// The dependency to add before `later`, where one would mend it.
     Dependency missing;
-    std::string fix; ///< in the words of the trace's dialect
+    std::string fix;         ///< in the words of the trace's dialect
+    bool is_warning = false; ///< legal but suspect, or right only by luck
 };
 
 /// Something that the checker could not judge.
@@ -80,6 +81,7 @@ struct Findings {
     std::vector<Hazard> hazards;
     std::vector<Waste> waste;
     std::vector<Unanalyzed> unanalyzed;
+    std::vector<Hazard> warnings;
 };
 
 } // namespace barrier::sync

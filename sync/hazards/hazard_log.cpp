@@ -14,6 +14,40 @@ namespace {
 
 constexpr std::size_t most_named = 8;
 
+/// The optimizer keeps the order of such a pair, and its lack does no harm in this trace.
+bool is_harmless(const Conflict& conflict) {
+    const PastAccess& earlier = conflict.earlier;
+    const Use& later = conflict.later;
+    const bool rewrites_first = earlier.caveat == Caveat::Rewrite;
+    const bool rewrites_second = later.caveat == Caveat::Rewrite;
+    return conflict.ordering.doubt == Doubt::Layer || earlier.caveat == Caveat::OtherData ||
+           later.caveat == Caveat::OtherData ||
+           (rewrites_first && (rewrites_second || !later.writes || later.stage == Stage::Host)) ||
+           (rewrites_second && !earlier.writes);
+}
+
+/// Empty unless the conflict is a warning.
+std::string_view warning_for(const Conflict& conflict) {
+    const bool rewrites =
+        conflict.earlier.caveat == Caveat::Rewrite || conflict.later.caveat == Caveat::Rewrite;
+    if (rewrites) {
+        // Against a write that is itself only possible, nothing is known.
+        const bool is_real =
+            conflict.earlier.grade != Grade::Possible || conflict.later.grade != Grade::Possible;
+        return conflict.ordering.safe || !is_real ? ""
+               : conflict.resource.is_image
+                   ? "a pass that writes depth or stencil may write the other back too, and "
+                     "nothing orders the two"
+                   : "on D3D12, two writes to one buffer need a barrier even where they lie apart";
+    }
+    if (!conflict.ordering.safe || !is_certain(conflict)) {
+        return "";
+    }
+    return conflict.ordering.doubt == Doubt::Luck
+               ? "only the image that an acquire happened to return orders them"
+               : "the dependency between them is by region, so it orders only the same pixel";
+}
+
 } // namespace
 
 HazardLog::HazardLog(const Objects& objects, Contract contract, const PartyTable& parties)
@@ -21,17 +55,19 @@ HazardLog::HazardLog(const Objects& objects, Contract contract, const PartyTable
       dialect_(contract == Contract::Vulkan ? Dialect::Vulkan2 : Dialect::Explicit) {}
 
 Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier,
-                         const Origin& later) {
+                         const Origin& later, bool is_warning) {
     if (!counting_) {
         return nullptr;
     }
     const auto [entry, is_new] = causes_.try_emplace(
-        {kind, given_name(objects_, object), earlier.party, later.party}, Tally{hazards_.size()});
+        {kind, given_name(objects_, object), earlier.party, later.party, is_warning},
+        Tally{hazards_.size()});
     if (is_new) {
         hazards_.push_back({.kind = kind,
                             .resource = object != ObjectId::None ? objects_.name(object) : "",
                             .earlier = parties_.party(earlier),
-                            .later = parties_.party(later)});
+                            .later = parties_.party(later),
+                            .is_warning = is_warning});
     }
     Hazard& hazard = hazards_[entry->second.index];
     if (object != ObjectId::None && hazard.also_on.size() < most_named) {
@@ -45,9 +81,10 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
     return is_new ? &hazard : nullptr;
 }
 
-void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Origin& origin) {
+std::optional<std::size_t> HazardLog::unanalyzed(const std::string& reason, ObjectId object,
+                                                 const Origin& origin) {
     if (!counting_) {
-        return;
+        return std::nullopt;
     }
     const auto [entry, is_new] = reasons_.try_emplace(
         {reason, given_name(objects_, object), origin.party}, Tally{unanalyzed_.size()});
@@ -58,6 +95,7 @@ void HazardLog::unanalyzed(const std::string& reason, ObjectId object, const Ori
     }
     unanalyzed_[entry->second.index].count +=
         std::exchange(entry->second.last, origin.id) != origin.id ? 1 : 0;
+    return entry->second.index;
 }
 
 void HazardLog::set_range(Hazard& hazard, const Resource& resource, Span span) const {
@@ -73,24 +111,36 @@ void HazardLog::set_range(Hazard& hazard, const Resource& resource, Span span) c
     }
 }
 
+void HazardLog::on_uncertain(const Conflict& conflict) {
+    const ObjectId resource = conflict.resource.id;
+    if (conflict.later.stage != Stage::Host || !conflict.later.reads) {
+        unanalyzed(fmt::format("a {} if the two touch the same data, which the trace does not show",
+                               kind_name(conflict.kind)),
+                   resource, conflict.origin);
+    } else if (const auto entry = unanalyzed(
+                   "no barrier makes the write visible to the host, which is a hazard if "
+                   "the program reads this mapping",
+                   resource, conflict.origin);
+               entry && conflict.ordering.ordered) {
+        unseen_.add(resource, *entry);
+    }
+}
+
 void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
     const PastAccess& earlier = conflict.earlier;
     const Use& later = conflict.later;
-    if (conflict.ordering.safe || earlier.shadowed || (earlier.atomic && later.atomic)) {
+    if (earlier.shadowed || (earlier.atomic && later.atomic) || is_harmless(conflict)) {
         return;
     }
-    if (!is_certain(conflict)) {
-        const bool host_read = later.stage == Stage::Host && later.reads;
-        unanalyzed(host_read
-                       ? "no barrier makes the write visible to the host, which is a hazard if "
-                         "the program reads this mapping"
-                       : fmt::format("a {} if the two touch the same data, which the trace "
-                                     "does not show",
-                                     kind_name(conflict.kind)),
-                   conflict.resource.id, conflict.origin);
+    const std::string_view warning = warning_for(conflict);
+    if (warning.empty() && !is_certain(conflict)) {
+        if (!conflict.ordering.safe) {
+            on_uncertain(conflict);
+        }
         return;
     }
-    Hazard* hazard = count(conflict.kind, conflict.resource.id, earlier.origin, conflict.origin);
+    Hazard* hazard = count(conflict.kind, conflict.resource.id, earlier.origin, conflict.origin,
+                           !warning.empty());
     if (hazard == nullptr) {
         return;
     }
@@ -100,7 +150,9 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         hazard->earlier.stage = to_mask(earlier.stage);
         hazard->earlier.access = earlier.access;
     }
-    hazard->later.what += conflict.transition != nullptr ? "'s layout transition" : "";
+    hazard->later.what += conflict.transition == nullptr        ? ""
+                          : is_transition(*conflict.transition) ? "'s layout transition"
+                                                                : "'s release";
     hazard->later.stage = later.stage;
     hazard->later.access = later.access;
     hazard->rests_on_binding = earlier.grade == Grade::Bounded || later.grade == Grade::Bounded;
@@ -109,7 +161,7 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         hazard->missing.old_layout = hazard->missing.new_layout = later.layout;
     }
     set_range(*hazard, conflict.resource, conflict.span);
-    hazard->cause = explain(conflict, hazard->missing);
+    hazard->cause = warning.empty() ? explain(conflict, hazard->missing) : warning;
     if (earlier.aliased || conflict.transition != nullptr) {
         hazard->missing.image = {};
         hazard->missing.buffer = {};
@@ -134,13 +186,17 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
     const std::string prefix =
         earlier.aliased ? "they share memory through two resources, and " : "";
     if (conflict.transition != nullptr) {
-        return fmt::format("{}the transition's source is {}, {}", prefix,
+        return fmt::format("{}the {}'s source is {}, {}", prefix,
+                           is_transition(*conflict.transition) ? "transition" : "release",
                            to_string(conflict.transition->src_stages),
                            to_string(conflict.transition->src_access));
     }
     if (earlier.is_transition() && earlier.marks.front().after == 0 && !conflict.ordering.ordered) {
         return prefix +
                "the transition has no destination, so only a barrier from all commands follows it";
+    }
+    if (in_pass_ && last_in_pass_ > earlier.origin.id && earlier.origin.id < pass_start_) {
+        return prefix + "a barrier inside a pass covers only the work of that subpass";
     }
     auto last = last_barriers_.find(conflict.resource.id);
     if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {
@@ -183,6 +239,9 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
                    ? "wait for the acquire's semaphore or fence before using the image"
                    : "signal a semaphore after the first, and wait for it before the second";
     }
+    if (conflict.ordering.doubt == Doubt::Region) {
+        return "leave BY_REGION out, unless each fragment touches only its own pixel";
+    }
     if (conflict.transition == nullptr) {
         return barrier_code(missing, dialect_, objects_);
     }
@@ -200,7 +259,7 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
 }
 
 void HazardLog::on_fault(const Fault& fault) {
-    Hazard* hazard = count(fault.kind, fault.object, fault.earlier, fault.later);
+    Hazard* hazard = count(fault.kind, fault.object, fault.earlier, fault.later, fault.is_warning);
     if (hazard == nullptr) {
         return;
     }
@@ -248,6 +307,7 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
                                   has_native_values))) {
         return;
     }
+    last_in_pass_ = in_pass_ && traits(barrier.dialect).is_vulkan ? origin.id : StepId::None;
     const QueueKind kind = objects_.get(queue).kind;
     for (const Dependency& dependency : barrier.dependencies) {
         if (resource_of(dependency) != ObjectId::None) {
@@ -285,7 +345,8 @@ void HazardLog::check_layout(const Use& use, const Origin& origin) {
 }
 
 void HazardLog::on_command(const Command& command, std::span<const Use> uses, bool opaque,
-                           const Origin& origin, QueueId queue) {
+                           const Origin& origin, QueueId queue, const Tracker& tracker) {
+    unseen_.command(command, uses, tracker.queue(), tracker.now());
     for (const Use& use : uses) {
         check_layout(use, origin);
     }
@@ -296,16 +357,50 @@ void HazardLog::on_command(const Command& command, std::span<const Use> uses, bo
     } else if (opaque) {
         unanalyzed("a shader goes through device addresses, and may touch any buffer", {}, origin);
     }
-    in_pass_ = std::holds_alternative<BeginPass>(command.op) ||
-               (in_pass_ && !std::holds_alternative<EndPass>(command.op));
+    follow_passes(command, origin);
 }
 
-void HazardLog::on_record(const Record& record, const Origin& origin) {
-    if (const auto* call = std::get_if<Unsupported>(&record)) {
+void HazardLog::follow_passes(const Command& command, const Origin& origin) {
+    const auto* begin = std::get_if<BeginPass>(&command.op);
+    if (suspended_.id != StepId::None && !is_label(command) &&
+        (begin == nullptr || !continues_attachments(*begin))) {
+        on_fault({.kind = HazardKind::InterruptedPass,
+                  .earlier = suspended_,
+                  .later = origin,
+                  .cause = "it stands between a suspended pass and its resumption",
+                  .fix = "move it before the pass or after it, or end the pass and load its "
+                         "attachments again"});
+    }
+    if (begin != nullptr) {
+        in_pass_ = true;
+        pass_start_ = origin.id;
+        suspends_ = begin->subpass < 0 && leaves_attachments(*begin);
+        suspended_ = {};
+    } else if (std::holds_alternative<EndPass>(command.op)) {
+        in_pass_ = false;
+        suspended_ = suspends_ ? origin : Origin{};
+    }
+}
+
+void HazardLog::end_submission() {
+    if (suspended_.id != StepId::None) {
+        on_fault({.kind = HazardKind::InterruptedPass,
+                  .later = std::exchange(suspended_, {}),
+                  .cause = "its submission ends while the pass is suspended",
+                  .fix = "resume the pass in the same submission"});
+    }
+}
+
+void HazardLog::on_record(const Record& record, const Origin& origin, const Tracker& tracker) {
+    if (std::holds_alternative<HostWait>(record)) {
+        unseen_.host_wait(tracker.host_clock(),
+                          [&](std::size_t entry) { --unanalyzed_[entry].count; });
+    } else if (const auto* call = std::get_if<Unsupported>(&record)) {
         unanalyzed(call->name + " is not supported, and may touch anything", {}, origin);
     } else if (const auto* retire = std::get_if<Retire>(&record)) {
         for (const ObjectId id : retire->objects) {
             last_barriers_.erase(id);
+            unseen_.forget(id);
         }
         const auto last = last_barriers_.find(ObjectId::None);
         if (last != last_barriers_.end() &&
@@ -338,8 +433,21 @@ void HazardLog::on_stuck(const Record& record, const Origin& origin) {
               .fix = "submit the signal, on another queue or earlier on this one"});
 }
 
-void HazardLog::move_into(Findings& findings) {
-    findings.hazards = std::move(hazards_);
+void HazardLog::move_into(Findings& findings, std::span<const std::uint64_t> first_frames) {
+    std::vector<bool> is_also_hazard(hazards_.size());
+    for (auto [key, tally] : causes_) {
+        auto certain = key;
+        is_also_hazard[tally.index] =
+            std::exchange(std::get<bool>(certain), false) && causes_.contains(certain);
+    }
+    for (std::size_t index = 0; index < hazards_.size(); ++index) {
+        Hazard& hazard = hazards_[index];
+        hazard.first_frame = index < first_frames.size() ? first_frames[index] : 0;
+        if (!is_also_hazard[index]) {
+            (hazard.is_warning ? findings.warnings : findings.hazards).push_back(std::move(hazard));
+        }
+    }
+    std::erase_if(unanalyzed_, [](const Unanalyzed& entry) { return entry.count == 0; });
     findings.unanalyzed = std::move(unanalyzed_);
 }
 

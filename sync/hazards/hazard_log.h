@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sync/hazards/party_table.h"
+#include "sync/hazards/unseen_writes.h"
 #include "sync/tracker/tracker.h"
 
 namespace barrier::sync {
@@ -14,8 +15,9 @@ public:
     void on_fault(const Fault& fault);
     /// Call after the tracker has taken the command.
     void on_command(const Command& command, std::span<const Use> uses, bool opaque,
-                    const Origin& origin, QueueId queue);
-    void on_record(const Record& record, const Origin& origin);
+                    const Origin& origin, QueueId queue, const Tracker& tracker);
+    void end_submission();
+    void on_record(const Record& record, const Origin& origin, const Tracker& tracker);
     void on_stuck(const Record& record, const Origin& origin);
 
     /// The dialect of the last barrier that the program wrote.
@@ -25,8 +27,8 @@ public:
     void set_counting(bool counting) { counting_ = counting; }
     [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
 
-    /// The hazards are in the order found, and have no frame yet.
-    void move_into(Findings& findings);
+    /// In the order found. `first_frames` has one for each that hazard_count() counts, or none.
+    void move_into(Findings& findings, std::span<const std::uint64_t> first_frames = {});
 
 private:
     struct Seen {
@@ -39,9 +41,14 @@ private:
     };
 
     /// Counts an occurrence. Returns the hazard to fill in if it is the first of its cause.
-    Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later);
-    void unanalyzed(const std::string& reason, ObjectId object, const Origin& origin);
+    Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later,
+                  bool is_warning);
+    /// Returns the index of its entry, if it counts.
+    std::optional<std::size_t> unanalyzed(const std::string& reason, ObjectId object,
+                                          const Origin& origin);
     void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
+    void follow_passes(const Command& command, const Origin& origin);
+    void on_uncertain(const Conflict& conflict);
     void check_layout(const Use& use, const Origin& origin);
     void set_range(Hazard& hazard, const Resource& resource, Span span) const;
 
@@ -53,9 +60,14 @@ private:
     Dialect dialect_;
     bool counting_ = true;
     bool in_pass_ = false;
+    StepId pass_start_{};
+    StepId last_in_pass_{}; ///< the last barrier call, if it stood inside a pass
+    bool suspends_ = false;
+    Origin suspended_; ///< the end of a pass that is yet to be resumed
+    UnseenWrites unseen_;
     /// The last barrier call on each resource; under None, the last of all.
     std::unordered_map<ObjectId, Seen> last_barriers_;
-    std::map<std::tuple<HazardKind, std::string, PartyId, PartyId>, Tally> causes_;
+    std::map<std::tuple<HazardKind, std::string, PartyId, PartyId, bool>, Tally> causes_;
     std::map<std::tuple<std::string, std::string, PartyId>, Tally> reasons_;
     std::vector<Hazard> hazards_;
     std::vector<Unanalyzed> unanalyzed_;

@@ -43,6 +43,9 @@ const char* words_for(const Record& record) {
                                  [](const HostImageWrite&) { return "host write"; },
                                  [](const HostWait&) { return "host wait"; },
                                  [](const HostSignal&) { return "host signal"; },
+                                 [](const HostSetEvent& change) {
+                                     return change.set ? "host's event set" : "host's event reset";
+                                 },
                                  [](const Acquire&) { return "acquire"; },
                                  [](const Present&) { return "present"; },
                                  [](const Output&) { return "host read"; },

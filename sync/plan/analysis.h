@@ -15,7 +15,7 @@ public:
           contract_(contract) {}
 
     /// Returns the record if it is a submission, whose plan is then complete.
-    const Submission* take(const Record& record) {
+    const Submission* take(const Record& record, std::span<const HostWrite> late_writes = {}) {
         const auto* submission = std::get_if<Submission>(&record);
         if (submission == nullptr) {
             origin = survey.host(record);
@@ -23,7 +23,7 @@ public:
             return nullptr;
         }
         plan.clear();
-        origin = survey.submission(record, plan);
+        origin = survey.submission(record, late_writes, plan);
         planner.submission(*submission, origin, plan);
         lower_bound += place(plan, objects_);
         if (contract_ == Contract::Isolated) {

@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
+
 namespace barrier::sync {
 namespace {
-
-bool is_continued(const BeginPass& pass) {
-    const auto continues = [](const Attachment& target) {
-        return target.store == StoreOp::Continue;
-    };
-    return continues(pass.depth) || continues(pass.stencil) ||
-           std::any_of(pass.colors.begin(), pass.colors.end(), continues);
-}
 
 bool enters_a_subpass(const Barrier& barrier) {
     return std::any_of(barrier.dependencies.begin(), barrier.dependencies.end(),
@@ -34,7 +28,7 @@ Gaps::Gaps(std::span<const Command* const> commands)
                 std::fill(closed.begin() + last_end + 1, closed.begin() + index + 1, true);
             }
             inside = true;
-            continued = is_continued(*begin);
+            continued = leaves_attachments(*begin);
         } else if (std::holds_alternative<EndPass>(op)) {
             inside = false;
             last_end = index;

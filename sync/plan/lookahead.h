@@ -59,6 +59,8 @@ struct Lookahead {
     Demands found; ///< in this pass
     /// The submissions that must leave an image ready to present, and don't.
     std::set<std::pair<StepId, ImageId>> before_present;
+    /// The writes that the host reads with no barrier to it.
+    std::map<StepId, Demand> before_host;
     /// This pass has learned something about a submission that it had already planned.
     bool stale = false;
 };

@@ -1,13 +1,6 @@
 #include "sync/plan/pending_layouts.h"
 
 namespace barrier::sync {
-namespace {
-
-bool has_depth_and_stencil(const Resource& image) {
-    return has_all(image.subresources.aspects(), Aspect::Depth | Aspect::Stencil);
-}
-
-} // namespace
 
 void PendingLayouts::defer(const Dependency& transition, std::uint32_t source) {
     const Resource& resource = memory_.resource(object_id(transition.image));
@@ -52,7 +45,7 @@ void PendingLayouts::require(ImageId image, const ImageRange& range, Layout layo
         });
         return changed;
     };
-    if (retarget(range) && with_other_aspect && has_depth_and_stencil(resource)) {
+    if (retarget(range) && with_other_aspect && resource.moves_whole) {
         ImageRange both = range;
         both.aspects = resource.subresources.aspects();
         retarget(both);
@@ -62,7 +55,7 @@ void PendingLayouts::require(ImageId image, const ImageRange& range, Layout layo
 std::vector<PendingLayouts::Due> PendingLayouts::take(ImageId image, ImageRange range,
                                                       std::uint32_t held_until) {
     Resource& resource = memory_.resource(object_id(image));
-    const bool together = has_depth_and_stencil(resource);
+    const bool together = resource.moves_whole;
     range.aspects = together ? resource.subresources.aspects() : range.aspects;
     std::vector<Due> due;
     IntervalMap<PendingLayout>& plans = images_[image];

@@ -39,7 +39,8 @@ public:
     void require(ImageId image, const ImageRange& range, Layout layout, bool with_other_aspect);
 
     /// Hands over the transitions that are pending in a range; the layout that they lead to is then
-    /// needed up to `held_until`. Depth and stencil go together, as not every device can part them.
+    /// needed up to `held_until`. Depth and stencil go together, as not every device can part them,
+    /// and so do planes that aren't disjoint.
     std::vector<Due> take(ImageId image, ImageRange range, std::uint32_t held_until);
 
     /// The other images that may have a transition pending in the memory of `resource`.

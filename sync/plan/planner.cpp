@@ -70,6 +70,7 @@ void Planner::submission(const Submission& submission, const Origin& origin, Pla
     plan_ = &plan;
     submission_id_ = origin.id;
     last_work_ = no_command;
+    next_work_ = 0;
     first_transition_ += transitions_.size();
     transitions_.clear();
     relied_on_.clear();
@@ -104,18 +105,46 @@ void Planner::replace(const Barrier& barrier, std::uint32_t index) {
         if (is_transition(dependency)) {
             flush_aliases(object_id(dependency.image), index);
             layouts_.defer(dependency, index);
-        } else if (serves_host_read(dependency)) {
-            // The host may read what the trace does not show.
-            plan_->needs.push_back(
-                {.first = last_work_ == no_command ? 0 : plan_->gaps.after(last_work_),
-                 .last = static_cast<std::uint32_t>(plan_->steps.size()),
-                 .source = index,
-                 .src_stages = dependency.src_stages,
-                 .src_access = dependency.src_access & write_accesses,
-                 .dst_stages = Stage::Host,
-                 .dst_access = Access::HostRead,
-                 .resource = resource_of(dependency)});
+            continue;
         }
+        // The host may read and write what the trace does not show.
+        if (serves_host_read(dependency)) {
+            keep_in_place({dependency.src_stages, dependency.src_access & write_accesses,
+                           Stage::Host, Access::HostRead},
+                          resource_of(dependency), index);
+        }
+        if (takes_host_writes(dependency) &&
+            any(dependency.dst_access & ~(Access::HostRead | Access::HostWrite))) {
+            keep_in_place(
+                {Stage::Host, Access::HostWrite, dependency.dst_stages, dependency.dst_access},
+                resource_of(dependency), index);
+        }
+    }
+}
+
+/// Between the same two pieces of work as the barrier at `index`.
+void Planner::keep_in_place(const Dependency& masks, ObjectId resource, std::uint32_t index) {
+    const auto end = static_cast<std::uint32_t>(plan_->steps.size());
+    for (next_work_ = std::max(next_work_, index);
+         next_work_ < end && plan_->steps[next_work_].use_count == 0;) {
+        ++next_work_;
+    }
+    Need need{.first = last_work_ == no_command ? 0 : plan_->gaps.after(last_work_),
+              .last = next_work_ == end ? end : plan_->gaps.before(next_work_),
+              .source = index,
+              .resource = resource};
+    need.widen(masks);
+    plan_->needs.push_back(need);
+}
+
+void Planner::mend_for_host(const Conflict& conflict) {
+    const PastAccess& write = conflict.earlier;
+    const Ordering input = input_ordering(conflict);
+    if (input.ordered && !input.safe && write.caveat == Caveat::None) {
+        const Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), write.queue);
+        const Demand demand{write.origin.id, masks.src_stages, masks.src_access, Stage::Host,
+                            Access::HostRead};
+        lookahead_.stale |= lookahead_.before_host.try_emplace(write.origin.id, demand).second;
     }
 }
 
@@ -160,6 +189,13 @@ void Planner::take_demands() {
                                     demand.dst_access});
         }
     }
+    for (auto entry = lookahead_.before_host.upper_bound(submission_id_);
+         entry != lookahead_.before_host.end() && entry->first <= submission_id_ + end; ++entry) {
+        const Demand& demand = entry->second;
+        plan_->needs.push_back({plan_->gaps.after(demand.after - submission_id_ - 1), end,
+                                no_command, demand.src_stages, demand.src_access, demand.dst_stages,
+                                demand.dst_access});
+    }
     const auto& of_transitions = lookahead_.known.of_transitions;
     for (auto entry = of_transitions.lower_bound(first_transition_);
          entry != of_transitions.end() && entry->first - first_transition_ < transitions_.size();
@@ -172,13 +208,14 @@ void Planner::take_demands() {
 /// The most that the input gave any part of the conflict.
 Ordering Planner::input_ordering(const Conflict& conflict) const {
     const Pair wanted = Pair::of(conflict);
+    const auto rank = [](const Ordering& each) {
+        return std::tuple(each.safe, -raw(each.doubt), each.ordered, each.by);
+    };
     std::optional<Ordering> best;
     for (const Pair& pair : survey_.pairs_into(wanted.later)) {
         if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
             pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
-            pair.span.overlaps(wanted.span) &&
-            (!best || std::tie(pair.ordering.safe, pair.ordering.ordered, pair.ordering.by) >
-                          std::tie(best->safe, best->ordered, best->by))) {
+            pair.span.overlaps(wanted.span) && (!best || rank(pair.ordering) > rank(*best))) {
             best = pair.ordering;
         }
     }
@@ -191,17 +228,28 @@ bool Planner::on_conflict(const Conflict& conflict) {
     if (planning_ != nullptr) {
         return follow_transition(conflict);
     }
-    if (conflict.ordering.safe || !conflict.on_queue) {
+    if (conflict.ordering.is_sure()) {
+        return false;
+    }
+    if (!conflict.on_queue) {
+        if (goal_ == Goal::Mend && conflict.later.stage == Stage::Host && conflict.later.reads) {
+            mend_for_host(conflict);
+        }
+        return false;
+    }
+    const Ordering input = input_ordering(conflict);
+    // A doubt that the input had too may stay, unless barriers are being added.
+    if (conflict.ordering.safe && (!input.safe || input.doubt >= conflict.ordering.doubt) &&
+        (goal_ == Goal::Keep || conflict.ordering.doubt == Doubt::Layer)) {
         return false;
     }
     if (extend_transition(conflict)) {
         return true;
     }
-    const Ordering input = input_ordering(conflict);
     const bool both_atomic = conflict.earlier.atomic && conflict.later.atomic;
     const bool in_full =
         input.safe || goal_ == Goal::Derive || (goal_ == Goal::Mend && !both_atomic);
-    Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
+    Dependency masks = masks_to_plan(conflict);
     if (!any(masks.src_stages) || (!in_full && (!input.ordered || conflict.ordering.ordered))) {
         return false;
     }
@@ -211,7 +259,39 @@ bool Planner::on_conflict(const Conflict& conflict) {
     return add_need(conflict, masks, in_full && !input.safe ? Ordering{} : input) && in_full;
 }
 
-bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const Ordering& input) {
+Dependency Planner::masks_to_plan(const Conflict& conflict) const {
+    Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
+    // Across submissions, the Khronos layer holds a write against the write before the reads too.
+    const auto is_old_write = [&](const PastAccess& access) {
+        return access.writes && access.origin.id < submission_id_;
+    };
+    if (contract_ == Contract::Vulkan && conflict.kind == HazardKind::WriteAfterRead &&
+        conflict.cell != nullptr &&
+        std::any_of(conflict.cell->accesses.begin(), conflict.cell->accesses.end(), is_old_write)) {
+        add_destination(masks, conflict.later);
+    }
+    return masks;
+}
+
+/// The last gap for a need. What an event's wait moves follows only what came before the set, or a
+/// wait by all commands.
+std::uint32_t Planner::gap_before(const Conflict& conflict, Dependency& masks) const {
+    const std::uint32_t index = conflict.origin.command;
+    if (const auto* wait = std::get_if<WaitEvent>(&plan_->commands[index]->op)) {
+        for (std::uint32_t at = index; at-- > gap_after(conflict.earlier.origin);) {
+            const auto* set = std::get_if<SetEvent>(&plan_->commands[at]->op);
+            if (set != nullptr &&
+                std::count(wait->events.begin(), wait->events.end(), set->event) != 0 &&
+                (source_stages(set->stages) & destination_stages(masks.dst_stages)) != 0) {
+                return plan_->gaps.before(at);
+            }
+        }
+        masks.dst_stages = Stage::AllCommands;
+    }
+    return plan_->gaps.before(index);
+}
+
+bool Planner::add_need(const Conflict& conflict, Dependency masks, const Ordering& input) {
     if (is_promised(conflict.earlier, masks)) {
         return true;
     }
@@ -232,7 +312,7 @@ bool Planner::add_need(const Conflict& conflict, const Dependency& masks, const 
         return true;
     }
     Need need{.first = gap_after(earlier),
-              .last = plan_->gaps.before(conflict.origin.command),
+              .last = gap_before(conflict, masks),
               .source = source > submission_id_ ? source - submission_id_ - 1 : no_command,
               .resource = conflict.resource.id,
               .implied =

@@ -31,17 +31,22 @@ private:
     void on_fault(const Fault& fault) override;
     void step(std::uint32_t index);
     void replace(const Barrier& barrier, std::uint32_t index);
+    void keep_in_place(const Dependency& masks, ObjectId resource, std::uint32_t index);
+    void mend_for_host(const Conflict& conflict);
+    [[nodiscard]] Dependency masks_to_plan(const Conflict& conflict) const;
+    [[nodiscard]] std::uint32_t gap_before(const Conflict& conflict, Dependency& masks) const;
     void note_promises();
     [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
     void take_demands();
     [[nodiscard]] Ordering input_ordering(const Conflict& conflict) const;
-    bool add_need(const Conflict& conflict, const Dependency& masks, const Ordering& input);
+    bool add_need(const Conflict& conflict, Dependency masks, const Ordering& input);
     [[nodiscard]] std::uint32_t gap_after(const Origin& origin) const;
 
     // planner_layouts.cpp
     bool follow_transition(const Conflict& conflict);
     bool extend_transition(const Conflict& conflict);
     void prepare_layouts(std::uint32_t index);
+    void prepare_attachments(std::uint32_t index);
     void prepare(ImageId image, const ImageRange& range, Layout layout, std::uint32_t index,
                  const Use* use);
     void flush_aliases(ObjectId resource, std::uint32_t index);
@@ -59,6 +64,7 @@ private:
     Plan* plan_ = nullptr;
     StepId submission_id_{};
     std::uint32_t last_work_ = no_command;
+    std::uint32_t next_work_ = 0;
     const PendingLayout* planning_ = nullptr; ///< while its transition is in the tracker
     /// The number of this submission's first transition, and the need that each of them is.
     std::uint32_t first_transition_ = 0;

@@ -9,6 +9,22 @@
 
 namespace barrier::sync {
 
+namespace {
+
+/// Makes transitions land in one barrier call.
+void keep_together(std::span<Need> needs) {
+    std::uint32_t first = 0;
+    for (const Need& need : needs) {
+        first = std::max(
+            {first, need.first, need.source != no_command ? std::min(need.source, need.last) : 0});
+    }
+    for (Need& need : needs) {
+        need.first = needs.size() > 1 ? first : need.first;
+    }
+}
+
+} // namespace
+
 /// The transition that is being planned must follow an earlier access.
 bool Planner::follow_transition(const Conflict& conflict) {
     const PastAccess& earlier = conflict.earlier;
@@ -16,7 +32,7 @@ bool Planner::follow_transition(const Conflict& conflict) {
         return conflict.ordering.safe;
     }
     // Where the input left it to a semaphore, a source would only add a wait and a flush.
-    if (!planning_->waits && conflict.ordering.safe && earlier.origin.id < submission_id_ &&
+    if (!planning_->waits && conflict.ordering.is_sure() && earlier.origin.id < submission_id_ &&
         !earlier.is_transition()) {
         return true;
     }
@@ -74,18 +90,33 @@ void Planner::prepare_layouts(std::uint32_t index) {
     for (const Use& use : plan_->uses_to_track(index)) {
         if (use.image == ImageId::None) {
             flush_aliases(object_id(use.buffer), index);
-        } else {
+        } else if (use.caveat != Caveat::Rewrite) {
             const bool is_sure = use.grade != Grade::Possible || goal_ == Goal::Derive;
             prepare(use.image, use.range, is_sure ? use.layout : Layout::Undefined, index, &use);
         }
     }
     // An attachment must be in its layout even if the pass never touches it.
     if (const auto* pass = std::get_if<BeginPass>(&op)) {
+        if (goal_ == Goal::Mend) {
+            prepare_attachments(index);
+        }
         for (const ImageViewId view : attached_views(*pass)) {
             const Use shown = view_use(objects_, view, Layout::Undefined);
             flush(shown.image, shown.range, index, false, false);
         }
     }
+}
+
+/// No barrier can stand inside the pass that begins here, so what it touches only later, such as
+/// the target of a resolve, gets its layout now.
+void Planner::prepare_attachments(std::uint32_t index) {
+    do {
+        for (const Use& use : plan_->uses_to_track(++index)) {
+            if (use.role != Role::Command && use.caveat != Caveat::Rewrite) {
+                layouts_.require(use.image, use.range, use.layout, false);
+            }
+        }
+    } while (!std::holds_alternative<EndPass>(plan_->commands[index]->op));
 }
 
 /// Brings a range into the layout that a use needs, or with no use, that a pinned barrier does.
@@ -96,7 +127,8 @@ void Planner::prepare(ImageId image, const ImageRange& range, Layout layout, std
     const std::span<const Use> uses = is_candidate ? std::span(use, 1) : plan_->uses_of(index);
     const auto any_other = [&](auto predicate) {
         return std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
-            return other.image == image && overlap(other.range, range) && predicate(other);
+            return other.image == image && other.caveat != Caveat::Rewrite &&
+                   overlap(other.range, range) && predicate(other);
         });
     };
     flush_aliases(object_id(image), index);
@@ -133,6 +165,7 @@ void Planner::flush_aliases(ObjectId resource, std::uint32_t index) {
 void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index, bool as_written,
                     bool overwritten) {
     const std::uint32_t last = plan_->gaps.before(index);
+    const std::size_t planned = plan_->needs.size();
     for (const PendingLayouts::Due& due : layouts_.take(image, range, plan_->gaps.after(index))) {
         const PendingLayout& wanted = due.plan;
         if (due.current == wanted.target && !wanted.discards) {
@@ -178,6 +211,9 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
                                         origin);
         }
         planning_ = nullptr;
+    }
+    if (contract_ == Contract::Vulkan && tracker_.memory().resource(object_id(image)).moves_whole) {
+        keep_together(std::span(plan_->needs).subspan(planned));
     }
 }
 

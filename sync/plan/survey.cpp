@@ -1,6 +1,7 @@
 #include "sync/plan/survey.h"
 
 #include "format/commands.h"
+#include "sync/dialects/traits.h"
 #include "sync/tracker/missing_dependency.h"
 
 namespace barrier::sync {
@@ -16,8 +17,24 @@ bool is_event_command(const Command* command) {
 bool must_stay(const Dependency& dependency) {
     return dependency.split != Split::Whole || transfers_ownership(dependency) ||
            has_impossible_layout(dependency) ||
+           (takes_host_writes(dependency) && is_transition(dependency) &&
+            dependency.old_layout != Layout::Undefined) ||
            (serves_host_read(dependency) &&
             (is_transition(dependency) || !any(dependency.src_access & write_accesses)));
+}
+
+/// Without separate layouts, depth and stencil change in one structure, whose two layouts the trace
+/// holds as two dependencies. No planned transition has that form.
+bool parts_depth_from_stencil(const Barrier& barrier) {
+    const auto are_halves = [](const Dependency& depth, const Dependency& stencil) {
+        return depth.image == stencil.image && depth.range.aspects == Aspect::Depth &&
+               stencil.range.aspects == Aspect::Stencil &&
+               (is_transition(depth) || is_transition(stencil)) &&
+               (depth.old_layout != stencil.old_layout || depth.new_layout != stencil.new_layout);
+    };
+    const std::vector<Dependency>& all = barrier.dependencies;
+    return traits(barrier.dialect).is_vulkan &&
+           std::adjacent_find(all.begin(), all.end(), are_halves) != all.end();
 }
 
 } // namespace
@@ -113,10 +130,11 @@ Origin Survey::host(const Record& record) {
     return origin;
 }
 
-Origin Survey::submission(const Record& record, Plan& plan) {
+Origin Survey::submission(const Record& record, std::span<const HostWrite> late_writes,
+                          Plan& plan) {
     begin_record();
     plan_ = &plan;
-    const Origin origin = checker_.take(record);
+    const Origin origin = checker_.take(record, late_writes);
     ends_[checker_.tracker().queue()] = checker_.tracker().now();
     pin_around_opaque();
     plan.gaps = Gaps(plan.commands);
@@ -140,7 +158,7 @@ void Survey::choose_replaced(Plan& plan) {
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
             plan.steps[index].replaced =
-                plan.gaps.stands_alone(index) &&
+                plan.gaps.stands_alone(index) && !parts_depth_from_stencil(*call) &&
                 !lookahead_.pins.holds(*call, plan.steps[index].origin.id) &&
                 std::none_of(call->dependencies.begin(), call->dependencies.end(), must_stay);
         }

@@ -27,7 +27,7 @@ class FaultCounts {
 public:
     void add(const Fault& fault) {
         // A transition that the optimizer wrote may stand for several of the input's, or for part.
-        counts_.at(raw(fault.kind)) +=
+        counts_.at(raw(fault.kind) * 2 + (fault.is_warning ? 1 : 0)) +=
             std::max<std::uint64_t>(fault.span.end - fault.span.begin, 1);
     }
     [[nodiscard]] bool is_within(const FaultCounts& other) const {
@@ -35,7 +35,7 @@ public:
     }
 
 private:
-    std::array<std::uint64_t, raw(HazardKind::Deadlock) + 1> counts_{};
+    std::array<std::uint64_t, (raw(HazardKind::Deadlock) + 1) * 2> counts_{};
 };
 
 /// Follows the input as it was written.
@@ -47,7 +47,7 @@ public:
     /// Any record but a submission. Returns its origin.
     Origin host(const Record& record);
     /// Fills in the plan's commands, steps, uses and gaps. Returns the submission's origin.
-    Origin submission(const Record& record, Plan& plan);
+    Origin submission(const Record& record, std::span<const HostWrite> late_writes, Plan& plan);
     void finish(const std::vector<Record>& stuck);
 
     /// The pairs of the last record that end in the command or event with this id.

@@ -23,10 +23,10 @@ void Verifier::count_hazard(const Origin& origin) {
 }
 
 bool Verifier::on_conflict(const Conflict& conflict) {
-    if (conflict.ordering.safe) {
+    if (conflict.ordering.is_sure()) {
         return false;
     }
-    if (is_certain(conflict) && !conflict.earlier.shadowed) {
+    if (!conflict.ordering.safe && is_certain(conflict) && !conflict.earlier.shadowed) {
         count_hazard(conflict.origin);
     }
     // A transition that the optimizer wrote stands for whichever one the input had there.
@@ -36,8 +36,10 @@ bool Verifier::on_conflict(const Conflict& conflict) {
     const std::span<const Pair> candidates =
         into_derived ? survey_.pairs() : survey_.pairs_into(pair.later);
     const bool was_open = std::any_of(candidates.begin(), candidates.end(), [&](const Pair& input) {
-        return !input.ordering.safe && (!input.ordering.ordered || pair.ordering.ordered) &&
-               input.resource == pair.resource && input.span.overlaps(pair.span) &&
+        const bool is_no_worse =
+            input.ordering.safe ? pair.ordering.safe && pair.ordering.doubt <= input.ordering.doubt
+                                : !input.ordering.ordered || pair.ordering.ordered;
+        return is_no_worse && input.resource == pair.resource && input.span.overlaps(pair.span) &&
                input.into_transition == pair.into_transition &&
                (from_derived ? input.from_transition || !conflict.on_queue
                              : input.earlier == pair.earlier);
@@ -50,7 +52,9 @@ bool Verifier::on_conflict(const Conflict& conflict) {
 }
 
 void Verifier::on_fault(const Fault& fault) {
-    count_hazard(fault.later);
+    if (!fault.is_warning) {
+        count_hazard(fault.later);
+    }
     faults_.add(fault);
 }
 

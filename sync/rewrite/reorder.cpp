@@ -25,7 +25,9 @@ public:
         for (std::uint32_t index = 0; index < plan_.steps.size(); index = plan_.gaps.after(index)) {
             const Operation& op = plan_.commands[index]->op;
             if (plan_.steps[index].replaced) {
-                add_barrier(*plan_.commands[index]);
+                if (!add_barrier(*plan_.commands[index])) {
+                    return false;
+                }
             } else if (is_one_of<BeginLabel>(op)) {
                 labels_.push_back(index);
             } else if (is_one_of<EndLabel>(op) && !labels_.empty()) {
@@ -87,8 +89,12 @@ private:
         return {.image = image, .range = range, .writes = true};
     }
 
-    void add_barrier(const Command& command) {
+    /// False if it takes writes from the host, and so must keep its place.
+    bool add_barrier(const Command& command) {
         for (Dependency dependency : std::get<Barrier>(command.op).dependencies) {
+            if (takes_host_writes(dependency) && !is_transition(dependency)) {
+                return false;
+            }
             if (is_transition(dependency)) {
                 const Use use = written(dependency.image, dependency.range);
                 dependency.src_stages = Stage::AllCommands;
@@ -102,6 +108,7 @@ private:
                                      command.site});
             }
         }
+        return true;
     }
 
     bool add_work(std::uint32_t first, std::uint32_t end) {
@@ -118,6 +125,14 @@ private:
             const std::span<const Use> own = plan_.uses_of(index);
             uses.insert(uses.end(), own.begin(), own.end());
             add_layout_uses(op, uses);
+        }
+        // Barriers to the host go to the end, and must not pass a write that the host may poll.
+        const auto is_for_host = [&](const Use& use) {
+            return use.writes && use.buffer != BufferId::None &&
+                   objects_.get(use.buffer).host_visible;
+        };
+        if (!for_host_.empty() && std::any_of(uses.begin(), uses.end(), is_for_host)) {
+            return false;
         }
         level_for(uses, false).work.push_back({first, end, labels_});
         return label_depth == 0;

@@ -166,6 +166,10 @@ StageSet named_stages(Stage mask) { return collect(mask, &ScopeRow::named); }
 StageSet source_stages(Stage mask) { return collect(mask, &ScopeRow::source); }
 StageSet destination_stages(Stage mask) { return collect(mask, &ScopeRow::destination); }
 
+StageSet framebuffer_stages() {
+    return run_of(Stage::EarlyFragmentTests, Stage::ColorAttachmentOutput);
+}
+
 Stage to_mask(StageSet stages) {
     Stage mask = Stage::None;
     for (stages &= (stages & no_stage) != 0 ? no_stage | host_stage : ~0U; stages != 0;

@@ -26,6 +26,9 @@ Stage to_mask(StageSet stages);
 /// The source mask that waits for the least, yet chains to a dependency into these stages.
 Stage source_chaining_to(StageSet stages);
 
+/// The stages that work on pixels of the framebuffer.
+StageSet framebuffer_stages();
+
 /// A set of (stage, access) pairs.
 struct AccessPairs {
     /// For each kind of access, the stages. A stage has one way to write and up to five to read.
@@ -62,6 +65,24 @@ inline AccessPairs all_pairs(StageSet stages) {
 
 /// The flags in `access` that none of the stages can perform.
 Access impossible_accesses(StageSet stages, Access access);
+
+/// Whether a dependency makes something visible to reads by the host.
+inline bool serves_host_read(const Dependency& dependency) {
+    return any(dependency.dst_stages & Stage::Host) &&
+           any(dependency.dst_access & (Access::HostRead | Access::MemoryRead));
+}
+
+/// Whether it makes the host's writes available, as those after a submit need.
+inline bool takes_host_writes(const Dependency& dependency) {
+    return any(dependency.src_stages & Stage::Host) &&
+           any(dependency.src_access & (Access::HostWrite | Access::MemoryWrite));
+}
+
+/// The accesses of a fragment to its own pixel.
+inline constexpr Access own_pixel_accesses =
+    Access::ColorAttachmentRead | Access::ColorAttachmentWrite |
+    Access::DepthStencilAttachmentRead | Access::DepthStencilAttachmentWrite |
+    Access::InputAttachmentRead;
 
 inline constexpr Access write_accesses =
     Access::ShaderWrite | Access::ShaderStorageWrite | Access::ColorAttachmentWrite |

@@ -15,14 +15,6 @@ StageSet argument_stage(const Indirect& indirect) {
     return indirect.buffer == BufferId::None ? 0 : named_stages(Stage::DrawIndirect);
 }
 
-bool continues_a_pass(const BeginPass& pass) {
-    const auto continues = [](const Attachment& attachment) {
-        return attachment.load == LoadOp::Continue;
-    };
-    return pass.subpass > 0 || continues(pass.depth) || continues(pass.stencil) ||
-           std::any_of(pass.colors.begin(), pass.colors.end(), continues);
-}
-
 /// For each command, whether it belongs to the same unit as the one before it.
 std::vector<bool> find_joints(const std::vector<const Command*>& commands) {
     std::vector<bool> joined(commands.size());
@@ -34,7 +26,7 @@ std::vector<bool> find_joints(const std::vector<const Command*>& commands) {
         joined[i] = in_pass || open_queries > 0;
         bool joins_last_pass = false;
         if (const auto* pass = std::get_if<BeginPass>(&op)) {
-            joins_last_pass = continues_a_pass(*pass);
+            joins_last_pass = pass->subpass > 0 || continues_attachments(*pass);
             in_pass = true;
         } else if (std::holds_alternative<EndPass>(op)) {
             in_pass = false;

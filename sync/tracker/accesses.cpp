@@ -7,18 +7,19 @@ namespace {
 
 bool is_input_read(Access access) { return access == Access::InputAttachmentRead; }
 
-/// Rasterization order, and loads and stores around all else that a pass does to an attachment.
-bool ordered_by_pass(const PastAccess& earlier, const Use& later, std::uint32_t pass) {
-    if (earlier.pass != pass || pass == 0) {
+bool is_of_pass(const Use& use) { return use.role != Role::Command || is_input_read(use.access); }
+
+/// Rasterization order within a subpass, and loads and stores around all else that a render pass
+/// does to an attachment.
+bool ordered_by_pass(const PastAccess& earlier, const Use& later, const Subpasses& passes) {
+    if (earlier.pass == 0 || earlier.pass < passes.first_of_render_pass() || !is_of_pass(later)) {
         return false;
     }
-    if (is_input_read(later.access)) {
-        return earlier.role == Role::Load;
+    if (earlier.role == Role::Load || later.role == Role::Store) {
+        return true;
     }
-    if (is_input_read(earlier.access)) {
-        return later.role == Role::Store || later.role == Role::Resolve;
-    }
-    return later.role != Role::Command;
+    return earlier.pass == passes.pass() && !is_input_read(later.access) &&
+           (!is_input_read(earlier.access) || later.role == Role::Resolve);
 }
 
 /// A shader that reads from a device address may skip the bytes that it points to.
@@ -65,8 +66,8 @@ bool Tracker::repeats_last_access(const Use& use, StageSet stage, const Cell& ce
                 ? use.role == Role::Attachment && last.access == (use.access & write_accesses)
                 : last.access == use.access) &&
            (use.image == ImageId::None || cell.layout == use.layout) && last.grade == use.grade &&
-           last.atomic == use.atomic && last.box == use.box && !last.aliased &&
-           (cell.accesses.size() == 1 || cell.accesses.end()[-2].time < last.time);
+           last.atomic == use.atomic && last.caveat == use.caveat && last.box == use.box &&
+           !last.aliased && (cell.accesses.size() == 1 || cell.accesses.end()[-2].time < last.time);
 }
 
 Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const Origin& origin) {
@@ -102,22 +103,26 @@ Tracker::Checked Tracker::check(const Use& use, std::span<const Use> all, const 
     });
     // A shader that also writes may do so first, and a test or blend is covered by its load.
     if (!any_defined && last_span.end != 0 && !use.writes && use.grade != Grade::Possible &&
-        use.role != Role::Attachment && use.role != Role::Resolve && !may_read_further(use, all) &&
-        !is_also_output(use, all)) {
+        use.caveat != Caveat::OtherData && use.role != Role::Attachment &&
+        use.role != Role::Resolve && !may_read_further(use, all) && !is_also_output(use, all)) {
         listener_.on_fault({.kind = HazardKind::UndefinedContents,
                             .object = resource.id,
                             .resource = &resource,
                             .span = last_span,
                             .earlier = last_changed,
                             .later = origin,
-                            .use = &use});
+                            .use = &use,
+                            .is_warning = use.role == Role::Load});
     }
     return checked;
 }
 
 void Tracker::drop_finished(Cell& cell) const {
     const Clock& host = queue_order_.host();
-    std::erase_if(cell.accesses, [&](const PastAccess& access) {
+    if (!cell.is_due_for_sweep(queue_order_.host_version())) {
+        return;
+    }
+    cell.drop([&](const PastAccess& access) {
         // A wait for another queue can follow a write that nothing has made available.
         return host.has_finished(access.queue, access.time) &&
                (!access.writes || host.has_available(access));
@@ -125,13 +130,15 @@ void Tracker::drop_finished(Cell& cell) const {
 }
 
 bool Tracker::lacks_ownership(const Resource& resource, const Cell& cell) const {
-    return contract_ == Contract::Vulkan && !resource.concurrent &&
-           cell.is_foreign_to(moment().family);
+    return contract_ == Contract::Vulkan && cell.is_foreign_to(moment().family) &&
+           (!resource.concurrent || cell.release.to_family == external_family);
 }
 
 void Tracker::check_state(const Use& use, const Resource& resource, Span span, Cell& cell,
                           const Origin& origin) {
-    const bool wrong_layout = resource.is_image && cell.layout != use.layout;
+    const bool wrong_layout = resource.is_image && cell.layout != use.layout &&
+                              (use.layout != Layout::Undefined || use.role == Role::Command ||
+                               use.role == Role::Attachment);
     const bool wrong_owner = use.reads && lacks_ownership(resource, cell);
     if ((!wrong_layout && !wrong_owner) || use.grade == Grade::Possible) {
         return;
@@ -156,43 +163,62 @@ void Tracker::check_state(const Use& use, const Resource& resource, Span span, C
     }
 }
 
+/// The first access of a pass to an attachment stands between its later ones and any earlier write.
+/// Returns the time before which writes need no second look.
+Time Tracker::checked_since(const Use& use, const Cell& cell) const {
+    Time since = 0;
+    for (const PastAccess& earlier :
+         is_of_pass(use) ? cell.accesses : std::span<const PastAccess>()) {
+        if (ordered_by_pass(earlier, use, subpasses_) &&
+            (earlier.caveat != Caveat::Rewrite || use.caveat == Caveat::Rewrite)) {
+            since =
+                std::max(since, earlier.pass == subpasses_.pass() ? subpasses_.pass_start()
+                                                                  : subpasses_.render_pass_start());
+        }
+    }
+    return since;
+}
+
 bool Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
                           Cell& cell, const Origin& origin) {
-    const std::uint32_t pass = subpasses_.pass();
-    // The pass's first access to the attachment stands between this one and any earlier write.
-    const bool inside_pass =
-        std::any_of(cell.accesses.begin(), cell.accesses.end(),
-                    [&](const PastAccess& earlier) { return ordered_by_pass(earlier, use, pass); });
-    const bool certain = use.grade != Grade::Possible;
+    const Time since = checked_since(use, cell);
+    const LaterAccess later{queue_, named_stages(use.stage),
+                            use.access & (writing ? write_accesses : ~write_accesses),
+                            subpasses_.open_pass()};
     bool all_safe = true;
-    for (PastAccess& earlier : cell.accesses) {
-        if ((!writing && !earlier.writes) || !earlier.box.overlaps(use.box)) {
-            continue;
+    cell.for_each_overlapping(use.box, [&](PastAccess& earlier) {
+        if (!writing && !earlier.writes) {
+            return;
         }
         const bool was_read = earlier.followed != 0 && earlier.followed != now_;
-        const bool in_this_pass = earlier.pass == pass;
-        bool safe = ordered_by_pass(earlier, use, pass) || (writing && was_read) ||
-                    (inside_pass && was_read && !in_this_pass);
-        if (!safe && inside_pass && earlier.writes && !in_this_pass) {
-            continue;
+        const bool is_behind = earlier.writes && earlier.time < since;
+        // The Khronos layer wants a write to be visible to the read of an input as well as to its
+        // load.
+        const bool layer_looks = is_behind && is_input_read(use.access);
+        bool safe = ordered_by_pass(earlier, use, subpasses_) ||
+                    (was_read && (writing || (is_behind && !layer_looks)));
+        if (!safe && is_behind && !layer_looks) {
+            return;
         }
         if (!safe) {
             const HazardKind kind = !writing         ? HazardKind::ReadAfterWrite
                                     : earlier.writes ? HazardKind::WriteAfterWrite
                                                      : HazardKind::WriteAfterRead;
-            const StageSet stage = named_stages(use.stage);
-            const AccessPairs pair =
-                access_pairs(stage, use.access & (writing ? write_accesses : ~write_accesses));
-            const Ordering ordering = guarantees().judge(earlier, queue_, stage, pair);
-            const bool assumed =
-                listener_.on_conflict({earlier, use, origin, resource, span, kind, ordering});
+            Ordering ordering = guarantees().judge(earlier, later);
+            ordering = layer_looks && !ordering.is_sure() ? Ordering{true, true, now_, Doubt::Layer}
+                                                          : ordering;
+            const bool assumed = listener_.on_conflict(
+                {earlier, use, origin, resource, span, kind, ordering, nullptr, true, &cell});
             safe = ordering.safe || assumed;
             all_safe = all_safe && safe;
-            if (assumed && !ordering.safe) {
-                earlier.marks.push_back({queue_, now_, stage, stage, earlier.writes, pair});
+            if (assumed && !ordering.is_sure()) {
+                earlier.marks.push_back({queue_, now_, later.stage, later.stage, earlier.writes,
+                                         access_pairs(later.stage, later.access)});
             }
         }
-        if (certain && use.box.contains(earlier.box)) {
+        const bool replaces = use.grade != Grade::Possible ||
+                              (use.caveat == Caveat::Rewrite && earlier.caveat == Caveat::Rewrite);
+        if (replaces && use.box.contains(earlier.box)) {
             if (writing) {
                 earlier.dead |= safe;
                 earlier.shadowed |= !safe && !(use.atomic && earlier.atomic);
@@ -200,26 +226,28 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
                 earlier.followed = now_;
             }
         }
-    }
+    });
     return all_safe;
 }
 
 void Tracker::record(const Use& use, const Checked& checked, const Origin& origin) {
     Resource& resource = *checked.resource;
-    const bool of_pass = use.role != Role::Command || is_input_read(use.access);
-    const PastAccess access{.time = now_,
-                            .queue = queue_,
-                            .stage = checked.stage,
-                            .access = use.writes ? use.access & write_accesses : use.access,
-                            .origin = origin,
-                            .box = use.box,
-                            .pass = of_pass ? subpasses_.pass() : 0,
-                            .grade = use.grade,
-                            .role = use.role,
-                            .writes = use.writes,
-                            .atomic = use.atomic,
-                            .met_no_hazard = checked.safe};
+    PastAccess access{.time = now_,
+                      .queue = queue_,
+                      .stage = checked.stage,
+                      .access = use.writes ? use.access & write_accesses : use.access,
+                      .origin = origin,
+                      .box = use.box,
+                      .pass = is_of_pass(use) ? subpasses_.pass() : 0,
+                      .grade = use.grade,
+                      .role = use.role,
+                      .caveat = use.caveat,
+                      .writes = use.writes,
+                      .atomic = use.atomic,
+                      .met_no_hazard = checked.safe};
     resource.for_each_span(use, [&](Span whole) {
+        access.extent =
+            !resource.is_image && (use.writes || use.caveat == Caveat::Sparse) ? whole : Span{};
         bool is_news = false;
         resource.cells().update(whole, [&](Span /*span*/, Cell& cell) {
             is_news = is_news || subpasses_.is_new_to(cell);
@@ -227,13 +255,15 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
                 cell.accesses.back().marks.empty() && cell.accesses.back().followed == 0) {
                 cell.accesses.back().time = now_;
                 cell.accesses.back().origin = origin;
+                cell.accesses.back().extent = access.extent;
             } else {
-                cell.remember(access);
+                cell.remember(access, subpasses_.first_of_render_pass());
             }
             if (use.discards && use.overwrites) {
                 cell.defined = false;
                 cell.changed = origin;
-            } else if (use.writes && !use.discards && use.role != Role::Store) {
+            } else if (use.writes && !use.discards && use.role != Role::Store &&
+                       use.caveat != Caveat::Rewrite) {
                 cell.defined = true;
             }
             if (use.grade != Grade::Possible) {

@@ -13,19 +13,51 @@ bool same_masks(const Dependency& a, const Dependency& b) {
            a.dst_stages == b.dst_stages && a.dst_access == b.dst_access &&
            a.src_subpass == b.src_subpass && a.dst_subpass == b.dst_subpass &&
            a.src_family == b.src_family && a.dst_family == b.dst_family &&
+           a.by_region == b.by_region && is_transition(a) == is_transition(b) &&
            a.split == Split::Whole && b.split == Split::Whole;
+}
+
+/// Marks what a dependency without a transition does for an access in its range.
+void cover(PastAccess& access, const Scope& scope, bool transfers) {
+    AccessGuarantee mark = scope.mark;
+    if (access.writes && access.time != mark.time) {
+        const Ordering ordering =
+            transfers ? scope.before_move(access)
+                      : ordering_by(
+                            mark.time, [](Trust) { return false; },
+                            [&](Trust trust) { return scope.has_available(access, trust); });
+        if (ordering.safe) {
+            mark.doubt = std::max(mark.doubt, ordering.doubt);
+            access.add_mark(mark);
+            return;
+        }
+    }
+    if (scope.literal && scope.before.follows(access)) {
+        access.add_mark({mark.queue, mark.time, mark.after, mark.chain});
+    }
 }
 
 } // namespace
 
-void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
+Limits Tracker::limits_of(const Dependency& dependency, const Barrier& barrier,
+                          bool is_wait) const {
+    Limits limits{.literal = traits(barrier.dialect).is_d3d12,
+                  .by_region =
+                      dependency.by_region || any(barrier.flags & DependencyFlags::ByRegion)};
+    if (!is_wait && (subpasses_.open_pass() == 0 || contract_ == Contract::Vulkan)) {
+        subpasses_.limit(dependency, limits);
+    }
+    return limits;
+}
+
+void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources, bool is_wait,
                       const Origin& origin) {
     // Promises are made at the end, as the dependencies of one barrier don't chain.
     promised_.clear();
     Clock global_scopes;
-    const bool literal = traits(barrier.dialect).is_d3d12;
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
+        Limits limits;
         Scope scope;
         for (const Dependency& written : barrier.dependencies) {
             if (is_global(written) != globals || covers_nothing(written)) {
@@ -36,23 +68,28 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
                 continue;
             }
             if (previous == nullptr || !same_masks(*previous, written)) {
+                limits = limits_of(written, barrier, is_wait);
                 scope = written.split == Split::End
-                            ? split_barriers_.end(written, guarantees(), literal, moment())
-                            : make_scope(written, sources, literal, moment());
+                            ? split_barriers_.end(written, guarantees(), limits, moment())
+                            : make_scope(written, sources, limits, moment());
+                // An automatic transition pools the masks of dependencies that stand beside it.
+                const bool is_automatic =
+                    !globals && std::max(written.src_subpass, written.dst_subpass) >= 0;
                 const AccessGuarantee& mark = scope.mark;
-                if (globals || !literal) {
+                if (globals || (!limits.literal && !is_automatic)) {
                     promised_.push_back({now_, mark.after, mark.chain,
                                          globals ? mark.visible : AccessPairs{}, written.dst_stages,
-                                         written.dst_subpass >= 0, scope.before});
+                                         mark.pass, scope.before, mark.doubt});
+                }
+                if (limits.source.pass != 0) {
+                    subpasses_.apply(written, limits.source.pass, scope, memory_);
                 }
             }
             previous = &written;
             if (!globals) {
                 scope.beside = &global_scopes;
                 apply_to_range(written, scope, origin);
-            } else if (written.src_subpass >= 0) {
-                subpasses_.apply(written.src_subpass, scope, memory_);
-            } else if (barrier.dependencies.size() > 1) {
+            } else if (limits.source.pass == 0 && barrier.dependencies.size() > 1) {
                 global_scopes.join(scope.before);
             }
         }
@@ -64,15 +101,15 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
 
 void Tracker::planned_transition(const Dependency& transition, const Origin& origin) {
     tick();
-    const Source source{0, 0, &entry_};
-    apply_to_range(transition, make_scope(transition, {&source, 1}, false, moment()), origin);
+    const Source source{entry_time_ + 1, 0, &entry_};
+    apply_to_range(transition, make_scope(transition, {&source, 1}, {}, moment()), origin);
 }
 
 void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
                              const Origin& origin) {
     Resource& resource = memory_.resource(resource_of(dependency));
     const bool transfers = transfers_ownership(dependency) && contract_ == Contract::Vulkan;
-    const bool releases = transfers && dependency.src_family == queues_[queue_].family;
+    const bool releases = transfers && is_release(dependency, moment().family);
     const bool changes_layout = is_transition(dependency);
     resource.for_each_span(dependency, [&](Span whole) {
         if (changes_layout) {
@@ -86,13 +123,11 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
             if (changes_layout && !done_by_release) {
                 transition(dependency, scope, resource, span, cell, origin);
             } else {
+                if (releases) {
+                    release(dependency, scope, resource, span, cell, origin);
+                }
                 for (PastAccess& access : cell.accesses) {
-                    if (access.writes && access.time != now_ &&
-                        (transfers ? scope.can_move(access) : scope.has_available(access))) {
-                        access.add_mark(scope.mark);
-                    } else if (scope.literal && scope.before.follows(access)) {
-                        access.add_mark({queue_, now_, scope.mark.after, scope.mark.chain});
-                    }
+                    cover(access, scope, transfers);
                 }
             }
             if (releases) {
@@ -100,6 +135,26 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
             }
         });
     });
+}
+
+/// A release may read and write all of its range, as a transition does.
+void Tracker::release(const Dependency& dependency, const Scope& scope, const Resource& resource,
+                      Span span, Cell& cell, const Origin& origin) {
+    const Use write{.buffer = dependency.buffer,
+                    .image = dependency.image,
+                    .bytes = dependency.bytes,
+                    .range = dependency.range,
+                    .writes = true};
+    const Use rewrite = as_rewrite(write);
+    for (PastAccess& earlier : cell.accesses) {
+        if (earlier.followed == 0 && earlier.queue == queue_ &&
+            listener_.on_conflict(
+                {earlier, earlier.writes ? write : rewrite, origin, resource, span,
+                 earlier.writes ? HazardKind::WriteAfterWrite : HazardKind::WriteAfterRead,
+                 scope.before_move(earlier), &dependency})) {
+            earlier.add_mark(scope.mark);
+        }
+    }
 }
 
 bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
@@ -110,25 +165,34 @@ bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& re
     if (dependency.src_family == external_family) {
         return false;
     }
-    Clock known;
-    guarantees().chain_into(known, device_stages);
+    const auto follows_release = [&](StageSet stages) {
+        Clock known;
+        guarantees().chain_into(known, stages);
+        return known.has_finished(release.queue, release.time, Trust::WithLuck);
+    };
     const bool discards = resource.is_image && dependency.old_layout == Layout::Undefined;
-    if (!resource.concurrent && cell.defined &&
-        (matches ? !known.has_finished(release.queue, release.time) : !discards)) {
-        listener_.on_fault(
-            {.kind = HazardKind::QueueOwnership,
-             .object = resource.id,
-             .resource = &resource,
-             .span = span,
-             .earlier = cell.last_origin(),
-             .later = origin,
-             .in_barrier = true,
-             .cause = matches ? "nothing orders the acquire after the release"
-                              : "no release with the same range, families and layouts came before",
-             .fix = matches
-                        ? "signal a semaphore at all commands after the release, and wait for it"
-                        : "record the same barrier on the queue that owns it"});
+    if (resource.concurrent || !cell.defined || (matches ? follows_release(no_stage) : discards)) {
+        return matches;
     }
+    Fault fault{.kind = HazardKind::QueueOwnership,
+                .object = resource.id,
+                .resource = &resource,
+                .span = span,
+                .earlier = cell.last_origin(),
+                .later = origin,
+                .in_barrier = true};
+    if (!matches) {
+        fault.cause = "no release with the same range, families and layouts came before";
+        fault.fix = "record the same barrier on the queue that owns it";
+    } else if (follows_release(device_stages)) {
+        fault.cause = "an acquire runs in no stage, so only a wait at all commands holds it back";
+        fault.fix = "wait for the semaphore at all commands";
+        fault.is_warning = true;
+    } else {
+        fault.cause = "nothing orders the acquire after the release";
+        fault.fix = "signal a semaphore at all commands after the release, and wait for it";
+    }
+    listener_.on_fault(fault);
     return matches;
 }
 
@@ -160,11 +224,7 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
             earlier.dead = true;
             continue;
         }
-        Ordering ordering{.ordered = scope.moves_after(earlier), .by = now_};
-        ordering.safe = earlier.writes ? scope.can_move(earlier) : ordering.ordered;
-        if (earlier.is_transition() && earlier.queue == queue_) {
-            ordering.ordered = ordering.safe = true;
-        }
+        const Ordering ordering = scope.before_move(earlier);
         const HazardKind kind =
             earlier.writes ? HazardKind::WriteAfterWrite : HazardKind::WriteAfterRead;
         const bool assumed = listener_.on_conflict(
@@ -174,6 +234,7 @@ void Tracker::transition(const Dependency& dependency, const Scope& scope, const
     }
     AccessGuarantee mark = scope.mark;
     mark.chain |= no_stage;
+    mark.doubt = Doubt::None;
     cell.remember({.time = now_,
                    .queue = queue_,
                    .stage = no_stage,

@@ -44,7 +44,38 @@ void Clock::stamp(QueueIndex queue, Part part, StageSet stages, Time time) {
     }
 }
 
+Clock Clock::by_luck() const {
+    auto known = std::make_shared<Clock>();
+    known->join_times(*this);
+    if (luck_) {
+        known->join_times(*luck_);
+    }
+    Clock clock;
+    clock.luck_ = std::move(known);
+    return clock;
+}
+
 void Clock::join(const Clock& other) {
+    join_times(other);
+    if (!other.luck_ || other.luck_ == luck_) {
+        return;
+    }
+    if (!luck_ || other.luck_->dominates_times(*luck_)) {
+        luck_ = other.luck_;
+    } else if (!luck_->dominates_times(*other.luck_)) {
+        auto both = std::make_shared<Clock>(*luck_);
+        both->join_times(*other.luck_);
+        luck_ = std::move(both);
+    }
+}
+
+bool Clock::dominates(const Clock& other) const {
+    return dominates_times(other) &&
+           (!other.luck_ || other.luck_ == luck_ || dominates_times(*other.luck_) ||
+            (luck_ && luck_->dominates_times(*other.luck_)));
+}
+
+void Clock::join_times(const Clock& other) {
     raise_to(first_queue_, other.first_queue_);
     if (other_queues_.size() < other.other_queues_.size()) {
         other_queues_.resize(other.other_queues_.size());
@@ -54,7 +85,7 @@ void Clock::join(const Clock& other) {
     }
 }
 
-bool Clock::dominates(const Clock& other) const {
+bool Clock::dominates_times(const Clock& other) const {
     if (other.other_queues_.size() > other_queues_.size()) {
         return false;
     }
@@ -66,7 +97,11 @@ bool Clock::dominates(const Clock& other) const {
     return is_never_behind(first_queue_, other.first_queue_);
 }
 
-bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time) const {
+bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time, Trust trust) const {
+    if (trust == Trust::WithLuck && luck_ &&
+        luck_->is_after(queue, part, stages, time, Trust::Strict)) {
+        return true;
+    }
     if (queue > other_queues_.size()) {
         return false;
     }
@@ -79,20 +114,21 @@ bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time) co
     return false;
 }
 
-bool Clock::follows(const AccessGuarantee& mark) const {
-    return is_after(mark.queue, Chained, mark.chain, mark.time);
+bool Clock::follows(const AccessGuarantee& mark, Trust trust) const {
+    return (mark.doubt != Doubt::Luck || trust == Trust::WithLuck) &&
+           is_after(mark.queue, Chained, mark.chain, mark.time, trust);
 }
 
-bool Clock::follows(const PastAccess& access) const {
-    return is_after(access.queue, Done, access.stage, access.time) ||
+bool Clock::follows(const PastAccess& access, Trust trust) const {
+    return is_after(access.queue, Done, access.stage, access.time, trust) ||
            std::any_of(access.marks.begin(), access.marks.end(),
-                       [&](const AccessGuarantee& mark) { return follows(mark); });
+                       [&](const AccessGuarantee& mark) { return follows(mark, trust); });
 }
 
-bool Clock::has_available(const PastAccess& write) const {
-    return is_after(write.queue, Available, write.stage, write.time) ||
+bool Clock::has_available(const PastAccess& write, Trust trust) const {
+    return is_after(write.queue, Available, write.stage, write.time, trust) ||
            std::any_of(write.marks.begin(), write.marks.end(), [&](const AccessGuarantee& mark) {
-               return mark.available && follows(mark);
+               return mark.available && follows(mark, trust);
            });
 }
 
@@ -103,9 +139,10 @@ void QueueGuarantees::add(QueueGuarantee&& guarantee) {
     for (QueueGuarantee& older : guarantees_) {
         const bool shares = ((older.chain | older.after) & guarantee.chain) != 0 ||
                             older.visible.overlaps(guarantee.visible);
-        if (shares && guarantee.clock.dominates(older.clock)) {
+        if (shares && (guarantee.pass == 0 || guarantee.pass == older.pass) &&
+            guarantee.clock.dominates(older.clock)) {
             older.chain &= ~guarantee.chain;
-            if (!guarantee.one_subpass) {
+            if (guarantee.doubt <= older.doubt) {
                 older.after &= ~guarantee.after;
                 older.visible.remove(guarantee.visible);
             }
@@ -117,48 +154,76 @@ void QueueGuarantees::add(QueueGuarantee&& guarantee) {
     guarantees_.push_back(std::move(guarantee));
 }
 
-void QueueGuarantees::end_subpass() {
-    for (QueueGuarantee& guarantee : guarantees_) {
-        if (guarantee.one_subpass) {
-            guarantee.after = 0;
-            guarantee.visible = {};
-        }
+void QueueGuarantees::end_passes_before(std::uint32_t pass) {
+    const auto has_ended = [&](const QueueGuarantee& each) {
+        return each.pass != 0 && each.pass < pass;
+    };
+    for (auto ended = guarantees_.begin();
+         (ended = std::find_if(guarantees_.begin(), guarantees_.end(), has_ended)) !=
+         guarantees_.end();) {
+        QueueGuarantee chain{.time = ended->time,
+                             .chain = ended->chain,
+                             .written = ended->written,
+                             .clock = std::move(ended->clock)};
+        guarantees_.erase(ended);
+        add(std::move(chain));
     }
 }
 
-void QueueGuarantees::chain_into(Clock& clock, StageSet sources) const {
+void QueueGuarantees::chain_into(Clock& clock, StageSet sources, PassLimit limit) const {
     for (const QueueGuarantee& guarantee : guarantees_) {
-        if ((guarantee.chain & sources) != 0) {
+        if ((guarantee.chain & sources) != 0 &&
+            (guarantee.pass < limit.render_pass || guarantee.pass == limit.pass)) {
             clock.join(guarantee.clock);
         }
     }
 }
 
-Ordering QueueGuarantees::judge(const PastAccess& earlier, QueueIndex queue, StageSet stage,
-                                const AccessPairs& pair) const {
-    Ordering ordering;
+Ordering QueueGuarantees::judge(const PastAccess& earlier, const LaterAccess& later) const {
+    const AccessPairs pair =
+        earlier.writes ? access_pairs(later.stage, later.access) : AccessPairs{};
+    Ordering best;
+    // Returns whether nothing can be better.
+    const auto offer_safe = [&](Time by, Doubt doubt) {
+        const bool may_cross_pixels =
+            doubt == Doubt::Region && (earlier.stage & framebuffer_stages()) != 0 &&
+            (later.stage & framebuffer_stages()) != 0 &&
+            !(any(earlier.access & own_pixel_accesses) && any(later.access & own_pixel_accesses));
+        doubt = doubt != Doubt::Region || may_cross_pixels ? doubt : Doubt::None;
+        best = !best.safe || doubt < best.doubt ? Ordering{true, true, by, doubt} : best;
+        return doubt == Doubt::None;
+    };
     for (const AccessGuarantee& mark : earlier.marks) {
-        if (mark.queue == queue && (mark.after & stage) != 0) {
-            if (!earlier.writes || mark.visible.overlaps(pair)) {
-                return {true, true, mark.time};
-            }
-            ordering = {true, false, mark.time};
+        if (mark.queue != later.queue || (mark.after & later.stage) == 0 ||
+            (mark.pass != 0 && mark.pass != later.pass)) {
+            continue;
+        }
+        if (earlier.writes && !mark.visible.overlaps(pair)) {
+            best = best.safe ? best : Ordering{true, false, mark.time};
+        } else if (offer_safe(mark.time, mark.doubt)) {
+            return best;
         }
     }
-    for (const QueueGuarantee& guarantee : guarantees_) {
-        if (earlier.writes && guarantee.visible.overlaps(pair) &&
-            guarantee.clock.has_available(earlier)) {
-            return {true, true, guarantee.time};
-        }
-        if (!ordering.ordered && (guarantee.after & stage) != 0 &&
-            guarantee.clock.follows(earlier)) {
-            ordering = {true, !earlier.writes, guarantee.time};
-            if (ordering.safe) {
-                break;
+    for (const Trust trust : {Trust::Strict, Trust::WithLuck}) {
+        for (const QueueGuarantee& each : guarantees_) {
+            if (each.pass != 0 && each.pass != later.pass) {
+                continue;
+            }
+            const auto follows = [&] {
+                return (each.after & later.stage) != 0 && each.clock.follows(earlier, trust);
+            };
+            if (earlier.writes
+                    ? each.visible.overlaps(pair) && each.clock.has_available(earlier, trust)
+                    : follows()) {
+                if (offer_safe(each.time, trust == Trust::Strict ? each.doubt : Doubt::Luck)) {
+                    return best;
+                }
+            } else if (earlier.writes && !best.ordered && follows()) {
+                best = {true, false, each.time};
             }
         }
     }
-    return ordering;
+    return best;
 }
 
 Stage QueueGuarantees::source_for(const PastAccess& earlier, QueueIndex queue) const {

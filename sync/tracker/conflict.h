@@ -16,8 +16,9 @@ struct Conflict {
     Span span;
     HazardKind kind;
     Ordering ordering;
-    const Dependency* transition = nullptr; ///< if the later access is one
+    const Dependency* transition = nullptr; ///< if the later access is one, or a release
     bool on_queue = true;                   ///< false for the host and for presentation
+    const Cell* cell = nullptr;             ///< for the access of a command
 };
 
 /// A finding that is not about the order of two accesses.
@@ -34,6 +35,7 @@ struct Fault {
     bool in_barrier = false;
     std::string_view cause;
     std::string_view fix;
+    bool is_warning = false; ///< legal, or wrong only on some devices
 };
 
 class TrackerListener {

@@ -17,7 +17,13 @@ public:
                const Origin& origin);
     /// Returns the first scopes of the wait's barrier. They are valid until the next call.
     std::vector<Source> wait(const WaitEvent& wait, const Moment& at, const Origin& origin);
-    void set_on_host(const HostSetEvent& change);
+    void set_on_host(const HostSetEvent& change, const Origin& origin);
+
+    /// What the host knows once it has seen the event set.
+    [[nodiscard]] Clock before_set(EventId event) const;
+    /// Whether a read still stands behind a wait that will make the host's next writes visible to
+    /// it.
+    [[nodiscard]] bool holds_for_host(const PastAccess& access) const;
 
     void forget(EventId event);
     /// Reports the waits for events that nothing ever set.
@@ -25,19 +31,26 @@ public:
 
 private:
     struct Set {
+        QueueIndex queue = 0;
         Time time = 0; ///< 0 if the host set it
         StageSet stages = 0;
         QueueGuarantees guarantees;
     };
 
-    void change(EventId event, Stage stages, const QueueGuarantees& guarantees, const Moment& at,
-                const Origin& origin);
+    struct UnsetWait {
+        Origin origin;
+        AccessGuarantee for_host; ///< what it makes the host's writes visible to
+    };
+
+    void change(EventId event, Stage stages, bool takes_effect, const QueueGuarantees& guarantees,
+                const Moment& at, const Origin& origin);
 
     const Clock& host_;
     TrackerListener& listener_;
     std::unordered_map<EventId, Set> set_;
-    std::unordered_map<EventId, PastAccess> last_commands_;
-    std::map<EventId, Origin> waits_for_unset_;
+    /// What the next change of each event must come after. Only a wait has a mark.
+    std::unordered_map<EventId, std::vector<PastAccess>> last_commands_;
+    std::map<EventId, UnsetWait> waits_for_unset_;
 };
 
 } // namespace barrier::sync

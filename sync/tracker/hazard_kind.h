@@ -13,6 +13,7 @@ enum class HazardKind {
     InvalidBarrier,
     QueueOwnership,
     SemaphoreReuse,
+    InterruptedPass,
     Deadlock
 };
 

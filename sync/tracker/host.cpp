@@ -23,6 +23,8 @@ PastAccess presentation_read(Time time, const Origin& origin) {
 
 void Tracker::host(const Record& record, const Origin& origin) {
     tick();
+    const bool joins_last = present_call_.includes(record);
+    present_call_.take(record);
     std::visit(
         Overloaded{[&](const HostWrite& write) {
                        for (const ByteRange& bytes : write.ranges) {
@@ -39,6 +41,9 @@ void Tracker::host(const Record& record, const Origin& origin) {
                    },
                    [&](const HostWait& wait) {
                        queue_order_.host_wait(wait);
+                       for (const EventId event : wait.events) {
+                           queue_order_.host_learns(events_.before_set(event));
+                       }
                        for (const ImageId image : wait.acquired) {
                            end_presentation(image, nullptr);
                        }
@@ -47,9 +52,9 @@ void Tracker::host(const Record& record, const Origin& origin) {
                        signal({host.semaphore, host.value}, {queue_order_.host()},
                               presentation_engine, origin);
                    },
-                   [&](const HostSetEvent& change) { events_.set_on_host(change); },
+                   [&](const HostSetEvent& change) { events_.set_on_host(change, origin); },
                    [&](const Acquire& event) { acquire(event, origin); },
-                   [&](const Present& event) { present(event, origin); },
+                   [&](const Present& event) { present(event, joins_last, origin); },
                    [&](const Output& event) { output(event, origin); },
                    [&](const Retire& retire) {
                        for (const ObjectId id : retire.objects) {
@@ -77,10 +82,11 @@ void Tracker::output(const Output& output, const Origin& origin) {
 
 void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& origin) {
     Resource& resource = memory_.resource(resource_of(use));
-    const AccessPairs host_read = access_pairs(host_stage, Access::HostRead);
     const auto is_visible = [&](const PastAccess& write) {
         for (QueueIndex queue = 0; queue < queues_.size(); ++queue) {
-            if (queues_[queue].guarantees.judge(write, queue, host_stage, host_read).safe) {
+            if (queues_[queue]
+                    .guarantees.judge(write, {queue, host_stage, Access::HostRead})
+                    .safe) {
                 return true;
             }
         }
@@ -93,28 +99,31 @@ void Tracker::host_access(const Use& use, bool needs_visibility, const Origin& o
                 cell.defined = true;
                 cell.owner = 0;
             }
-            for (PastAccess& earlier : cell.accesses) {
-                if ((!use.writes && !earlier.writes) || !earlier.box.overlaps(use.box)) {
-                    continue;
+            const Clock& host = queue_order_.host();
+            cell.for_each_overlapping(use.box, [&](PastAccess& earlier) {
+                if (use.writes ? events_.holds_for_host(earlier) : !earlier.writes) {
+                    return;
                 }
-                Ordering ordering{.ordered = queue_order_.host().follows(earlier), .by = now_};
-                ordering.safe =
-                    earlier.writes ? queue_order_.host().has_available(earlier) : ordering.ordered;
-                ordering.safe = ordering.safe && (!needs_visibility || is_visible(earlier));
+                const auto is_ordered = [&](Trust trust) { return host.follows(earlier, trust); };
+                const Ordering ordering = ordering_by(now_, is_ordered, [&](Trust trust) {
+                    return !earlier.writes ? is_ordered(trust)
+                                           : host.has_available(earlier, trust) &&
+                                                 (!needs_visibility || is_visible(earlier));
+                });
                 const HazardKind kind = !use.writes      ? HazardKind::ReadAfterWrite
                                         : earlier.writes ? HazardKind::WriteAfterWrite
                                                          : HazardKind::WriteAfterRead;
                 listener_.on_conflict(
                     {earlier, use, origin, resource, span, kind, ordering, nullptr, false});
                 earlier.dead = use.writes && ordering.safe && use.box.contains(earlier.box);
-            }
-            std::erase_if(cell.accesses, [](const PastAccess& access) { return access.dead; });
+            });
+            cell.drop([](const PastAccess& access) { return access.dead; });
         });
     });
 }
 
-void Tracker::present(const Present& present, const Origin& origin) {
-    const Clock before = queue_order_.present(present, origin);
+void Tracker::present(const Present& present, bool joins_last, const Origin& origin) {
+    const Clock before = queue_order_.present(present, joins_last, origin);
     Resource& resource = memory_.resource(object_id(present.image));
     const Use use{.image = present.image, .layout = Layout::Present, .reads = true};
     resource.cells().update(resource.subresources.all(), [&](Span span, Cell& cell) {
@@ -131,14 +140,14 @@ void Tracker::present(const Present& present, const Origin& origin) {
         }
         for (PastAccess& earlier : cell.accesses) {
             if (earlier.writes) {
-                const Ordering ordering{before.follows(earlier), before.has_available(earlier),
-                                        now_};
+                const Ordering ordering{before.follows(earlier, Trust::WithLuck),
+                                        before.has_available(earlier, Trust::WithLuck), now_};
                 listener_.on_conflict({earlier, use, origin, resource, span,
                                        HazardKind::ReadAfterWrite, ordering, nullptr, false});
             }
             // The next acquire follows this present, and so whatever this present follows.
-            earlier.dead =
-                earlier.writes || earlier.queue == presentation_engine || before.follows(earlier);
+            earlier.dead = earlier.writes || earlier.queue == presentation_engine ||
+                           before.follows(earlier, Trust::WithLuck);
         }
         cell.remember(presentation_read(now_, origin));
     });
@@ -168,7 +177,7 @@ void Tracker::end_presentation(ImageId image, const AccessGuarantee* wait) {
                 access.marks.push_back(*wait);
             }
         }
-        std::erase_if(cell.accesses, [&](const PastAccess& access) {
+        cell.drop([&](const PastAccess& access) {
             return access.queue == presentation_engine && wait == nullptr;
         });
     });

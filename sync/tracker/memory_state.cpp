@@ -1,10 +1,9 @@
 #include "sync/tracker/memory_state.h"
 
+#include "format/formats.h"
+
 namespace barrier::sync {
 namespace {
-
-/// Past this many partial accesses of one kind to a subresource, the oldest are merged.
-constexpr std::size_t max_boxes = 64;
 
 bool same_kind(const PastAccess& a, const PastAccess& b) {
     return a.queue == b.queue && a.stage == b.stage && a.access == b.access && a.writes == b.writes;
@@ -21,6 +20,9 @@ Box bounding(const Box& a, const Box& b) {
 bool stands_for(const PastAccess& newer, const PastAccess& older) {
     return same_kind(newer, older) && newer.time >= older.time && newer.box.contains(older.box) &&
            newer.pass == older.pass && newer.role == older.role && newer.aliased == older.aliased &&
+           (newer.caveat == Caveat::None ||
+            (newer.caveat == older.caveat &&
+             (newer.caveat != Caveat::Sparse || newer.extent == older.extent))) &&
            (newer.grade != Grade::Possible || older.grade == Grade::Possible) &&
            (!newer.atomic || older.atomic) && (!newer.shadowed || older.shadowed);
 }
@@ -37,38 +39,63 @@ void take_accesses(IntervalMap<Cell>& cells, Span span, bool keep_contents, Cell
     });
 }
 
+std::shared_ptr<IntervalMap<Cell>> cells_for(const Image& image, HeapState* heap) {
+    auto cells = std::make_shared<IntervalMap<Cell>>(
+        Cell{.layout = image.initial_layout, .defined = image.initial_layout != Layout::Undefined});
+    if (heap == nullptr || !any(image.flags & ImageCreate::Alias)) {
+        return cells;
+    }
+    for (auto [twin, end] = heap->twins.equal_range(image.heap_offset); twin != end;) {
+        auto shared = twin->second.second.lock();
+        if (shared && are_identical_aliases(image, twin->second.first)) {
+            return shared;
+        }
+        twin = shared ? std::next(twin) : heap->twins.erase(twin);
+    }
+    heap->twins.emplace(image.heap_offset, std::pair(image, cells));
+    return cells;
+}
+
 } // namespace
 
-void Cell::remember(PastAccess access) {
-    // The order within a pass means nothing once another pass has begun.
+void Cell::remember(PastAccess access, std::uint32_t render_pass) {
     const auto is_over = [&](const PastAccess& older) {
-        return !older.dead && older.pass != 0 && older.pass != access.pass;
+        return !older.dead && older.pass != 0 && older.pass < render_pass;
     };
     while (access.pass != 0) {
         const auto over = std::find_if(accesses.begin(), accesses.end(), is_over);
         if (over == accesses.end()) {
             break;
         }
-        PastAccess older = std::move(*over);
-        accesses.erase(over);
+        over->dead = true;
+        PastAccess older = *over;
+        older.dead = false;
         older.pass = 0;
         older.role = Role::Command;
         remember(std::move(older));
     }
-    std::erase_if(accesses,
-                  [&](const PastAccess& older) { return older.dead || stands_for(access, older); });
-    if (accesses.size() >= max_boxes) {
-        const auto kin = [&](const PastAccess& other) { return same_kind(other, access); };
-        const auto oldest = std::find_if(accesses.begin(), accesses.end(), kin);
-        const auto next =
-            oldest == accesses.end() ? oldest : std::find_if(oldest + 1, accesses.end(), kin);
-        if (next != accesses.end()) {
-            next->box = bounding(oldest->box, next->box);
-            next->grade = Grade::Possible;
-            accesses.erase(oldest);
-        }
+    const auto is_replaced = [&](const PastAccess& older) {
+        return older.dead || stands_for(access, older);
+    };
+    bool replaces = accesses.size() < BoxIndex::run;
+    if (!replaces) {
+        for_each_overlapping(access.box,
+                             [&](const PastAccess& older) { replaces |= is_replaced(older); });
+    }
+    if (replaces) {
+        drop(is_replaced);
     }
     accesses.push_back(std::move(access));
+}
+
+void Cell::extend_index() {
+    for (std::size_t at = index.bounds.size() * BoxIndex::run;
+         at + BoxIndex::run <= accesses.size(); at += BoxIndex::run) {
+        Box& bound = index.bounds.emplace_back(accesses[at].box);
+        for (const PastAccess& access : std::span(accesses).subspan(at, BoxIndex::run)) {
+            bound = bounding(bound, access.box);
+        }
+    }
 }
 
 bool Cell::awaits(const Dependency& transfer, std::uint32_t family) const {
@@ -105,10 +132,12 @@ Resource& MemoryState::find_or_add(ObjectId id) {
         created.host_visible = image->linear;
         created.subresources = Subresources(*image);
         created.placement = {image->heap_offset, image->heap_offset + image->heap_size};
-        created.own_cells =
-            IntervalMap<Cell>({.layout = image->initial_layout,
-                               .defined = image->initial_layout != Layout::Undefined});
+        const Aspect aspects = created.subresources.aspects();
+        created.moves_whole =
+            has_all(aspects, Aspect::Depth | Aspect::Stencil) ||
+            (any(aspects & Aspect::Plane1) && !any(image->flags & ImageCreate::Disjoint));
         heap = image->heap_size != 0 ? image->heap : HeapId::None;
+        created.own_cells = cells_for(*image, heap != HeapId::None ? &heaps_[heap] : nullptr);
     } else {
         const Buffer& buffer = objects_.get(static_cast<BufferId>(id));
         created.concurrent = buffer.concurrent;
@@ -116,6 +145,7 @@ Resource& MemoryState::find_or_add(ObjectId id) {
         created.host_visible = buffer.host_visible;
         created.placement = {buffer.heap_offset, buffer.heap_offset + buffer.size};
         heap = buffer.heap;
+        created.own_cells = heap == HeapId::None ? std::make_shared<IntervalMap<Cell>>() : nullptr;
     }
     created.heap = heap != HeapId::None ? &heaps_[heap] : nullptr;
     return resources_.emplace(id, std::move(created)).first->second;
@@ -133,12 +163,18 @@ void MemoryState::occupy(Resource& resource, Span span) {
     }
     while (other != residents.end() && other->first < memory.end) {
         Resource& displaced = *other->second;
+        if (displaced.own_cells == resource.own_cells) {
+            std::swap(displaced.resident, resource.resident);
+            other->second = &resource;
+            return;
+        }
         Cell inherited;
-        take_accesses(displaced.own_cells, displaced.subresources.all(),
+        take_accesses(displaced.cells(), displaced.subresources.all(),
                       displaced.keeps_contents && resource.keeps_contents, inherited);
         // The rest of the displaced image's memory keeps its history as well.
         resource.heap->buffer_cells.update(displaced.placement, [&](Span /*span*/, Cell& cell) {
             cell.accesses = inherited.accesses;
+            cell.index = {};
         });
         displaced.resident = false;
         other = residents.erase(other);
@@ -148,7 +184,7 @@ void MemoryState::occupy(Resource& resource, Span span) {
     }
     Cell inherited;
     take_accesses(resource.heap->buffer_cells, memory, resource.keeps_contents, inherited);
-    resource.own_cells.update(resource.subresources.all(), [&](Span /*span*/, Cell& cell) {
+    resource.cells().update(resource.subresources.all(), [&](Span /*span*/, Cell& cell) {
         for (const PastAccess& access : inherited.accesses) {
             const auto is_own = [&](const PastAccess& own) {
                 return own.time == access.time && same_kind(own, access);

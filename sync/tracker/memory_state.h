@@ -18,6 +18,15 @@ struct Release {
     bool operator==(const Release&) const = default;
 };
 
+/// The boxes around each run of a cell's accesses. An atlas can have thousands of tiles in flight,
+/// and this spares looking at each for each. It is no part of the cell's state.
+struct BoxIndex {
+    static constexpr std::size_t run = 64;
+    std::vector<Box> bounds;
+    std::uint64_t swept = 0;
+    bool operator==(const BoxIndex& /*other*/) const { return true; }
+};
+
 /// A run of bytes or subresources with one history.
 struct Cell {
     std::vector<PastAccess> accesses;
@@ -26,10 +35,41 @@ struct Cell {
     std::uint32_t owner = 0; ///< a queue family; 0 before the first use
     Release release;
     Origin changed; ///< what last set the layout or discarded the contents
+    BoxIndex index;
     bool operator==(const Cell&) const = default;
 
     /// Adds an access, in place of older ones that it stands for.
-    void remember(PastAccess access);
+    /// The order of an earlier render pass than `render_pass` means nothing any longer.
+    void remember(PastAccess access, std::uint32_t render_pass = 0);
+
+    template <class F> void for_each_overlapping(const Box& box, F&& visit) {
+        if (accesses.size() >= (index.bounds.size() + 1) * BoxIndex::run) {
+            extend_index();
+        }
+        for (std::size_t at = 0; at < accesses.size(); ++at) {
+            const std::size_t run = at / BoxIndex::run;
+            if (at % BoxIndex::run == 0 && run < index.bounds.size() &&
+                !index.bounds[run].overlaps(box)) {
+                at += BoxIndex::run - 1;
+            } else if (accesses[at].box.overlaps(box)) {
+                visit(accesses[at]);
+            }
+        }
+    }
+
+    /// The only way to remove accesses.
+    template <class F> void drop(F&& is_over) {
+        if (std::erase_if(accesses, is_over) != 0) {
+            index.bounds.clear();
+        }
+    }
+
+    /// False if there are many accesses, and the host has seen nothing finish since the last call.
+    bool is_due_for_sweep(std::uint64_t host_version) {
+        return accesses.size() < BoxIndex::run ||
+               std::exchange(index.swept, host_version) != host_version;
+    }
+
     [[nodiscard]] const Origin& last_origin() const {
         return accesses.empty() ? changed : accesses.back().origin;
     }
@@ -50,6 +90,9 @@ struct Cell {
     [[nodiscard]] bool awaits(const Dependency& transfer, std::uint32_t family) const;
     void acquire(const Dependency& transfer, std::uint32_t family);
     void change_layout(const Dependency& transition, std::uint32_t family, const Origin& origin);
+
+private:
+    void extend_index();
 };
 
 struct HeapState;
@@ -63,10 +106,13 @@ struct Resource {
     bool keeps_contents = false;
     /// For an image in a heap: no alias has been used since it was.
     bool resident = false;
+    /// Its aspects or planes can change their layout only together.
+    bool moves_whole = false;
     Subresources subresources;
     HeapState* heap = nullptr;
     Span placement;
-    IntervalMap<Cell> own_cells;
+    /// Identical images with the alias flag share these: contents, layouts and history.
+    std::shared_ptr<IntervalMap<Cell>> own_cells;
 
     /// Buffers in one heap share its cells, by their offsets in it.
     IntervalMap<Cell>& cells();
@@ -88,10 +134,12 @@ struct HeapState {
     IntervalMap<Cell> buffer_cells;
     /// The resident images by offset. They don't overlap.
     std::map<std::uint64_t, Resource*> residents;
+    /// The images with the alias flag, by offset.
+    std::multimap<std::uint64_t, std::pair<Image, std::weak_ptr<IntervalMap<Cell>>>> twins;
 };
 
 inline IntervalMap<Cell>& Resource::cells() {
-    return heap != nullptr && !is_image ? heap->buffer_cells : own_cells;
+    return heap != nullptr && !is_image ? heap->buffer_cells : *own_cells;
 }
 
 class MemoryState {

@@ -8,31 +8,37 @@ constexpr Stage both_tests = Stage::EarlyFragmentTests | Stage::LateFragmentTest
 /// Which of the two tests runs is the device's choice, so a barrier names both.
 Stage with_both_tests(Stage stage) { return any(stage & both_tests) ? stage | both_tests : stage; }
 
+/// A fill and an update are clears, which older Khronos layers take for copies.
+Stage with_copy(Stage stage, bool of_buffer) {
+    return of_buffer && stage == Stage::Clear ? stage | Stage::Copy : stage;
+}
+
 } // namespace
 
 bool is_certain(const Conflict& conflict) {
     const PastAccess& earlier = conflict.earlier;
-    if (earlier.grade == Grade::Possible || conflict.later.grade == Grade::Possible ||
-        (earlier.atomic && conflict.later.atomic)) {
+    const Use& later = conflict.later;
+    if (earlier.grade == Grade::Possible || later.grade == Grade::Possible ||
+        (earlier.atomic && later.atomic) || earlier.caveat == Caveat::OtherData ||
+        later.caveat == Caveat::OtherData) {
         return false;
     }
-    if (conflict.later.stage != Stage::Host) {
-        return true;
+    if (earlier.caveat == Caveat::Sparse || later.caveat == Caveat::Sparse) {
+        // Only a write of all that it may touch is sure to meet it.
+        Span extent;
+        conflict.resource.for_each_span(later, [&](Span span) { extent = span; });
+        const Span read = earlier.writes ? extent : earlier.extent;
+        if (conflict.resource.is_image ||
+            read.within(earlier.writes ? earlier.extent : extent) != read) {
+            return false;
+        }
     }
-    // A mapping that the host could read is no proof that it does; and a ring of vertices is bound
-    // to its end, past what an indexed draw fetches.
-    const bool geometry = any(earlier.access & (Access::VertexAttributeRead | Access::IndexRead));
-    return (conflict.later.writes || !conflict.ordering.ordered) &&
-           !(geometry && earlier.grade == Grade::Bounded);
-}
-
-bool serves_host_read(const Dependency& dependency) {
-    return any(dependency.dst_stages & Stage::Host) &&
-           any(dependency.dst_access & (Access::HostRead | Access::MemoryRead));
+    // A mapping that the host could read is no proof that it does.
+    return later.stage != Stage::Host || later.writes || !conflict.ordering.ordered;
 }
 
 void add_destination(Dependency& dependency, const Use& use) {
-    dependency.dst_stages |= with_both_tests(use.stage);
+    dependency.dst_stages |= with_both_tests(with_copy(use.stage, use.buffer != BufferId::None));
     dependency.dst_access |= use.access;
     // The rest of the pass follows its load without a barrier.
     if (use.role == Role::Load || use.role == Role::Attachment) {
@@ -55,7 +61,8 @@ Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, Que
     } else if (earlier.is_transition()) {
         masks.src_stages = source_chaining_to(earlier.marks.back().chain);
     } else {
-        masks.src_stages = with_both_tests(to_mask(earlier.stage));
+        masks.src_stages =
+            with_both_tests(with_copy(to_mask(earlier.stage), !conflict.resource.is_image));
         masks.src_access = earlier.access & write_accesses;
     }
     if (conflict.transition != nullptr) {

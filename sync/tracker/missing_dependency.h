@@ -13,9 +13,6 @@ bool is_certain(const Conflict& conflict);
 /// source stages, no barrier on the later access's queue can do it.
 Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, QueueIndex queue);
 
-/// Whether a dependency makes something visible to reads by the host.
-bool serves_host_read(const Dependency& dependency);
-
 /// Adds what a barrier before `use` must name as its destination.
 void add_destination(Dependency& dependency, const Use& use);
 

@@ -1,6 +1,7 @@
 // What the tracker remembers of an access, for as long as a later one could conflict with it.
 #pragma once
 
+#include "format/ranges.h"
 #include "sync/rules/scopes.h"
 #include "sync/uses/uses.h"
 
@@ -42,6 +43,14 @@ struct Origin {
     bool operator==(const Origin&) const = default;
 };
 
+/// What is wrong with relying on a dependency, from the least to the most.
+enum class Doubt : std::uint8_t {
+    None,
+    Layer,  ///< the specification gives it, and the Khronos layer doesn't see that
+    Region, ///< it holds for the same pixel only
+    Luck    ///< it holds through the image that an acquire happened to return
+};
+
 /// A dependency that covered one access in particular: a barrier on its range, a dependency of its
 /// subpass, or the wait for its acquire.
 struct AccessGuarantee {
@@ -51,6 +60,8 @@ struct AccessGuarantee {
     StageSet chain = 0; ///< a later dependency with one of these as a source follows it too
     bool available = false;
     AccessPairs visible;
+    std::uint32_t pass = 0; ///< above 0: `after` and `visible` hold within that subpass only
+    Doubt doubt{};
     bool operator==(const AccessGuarantee&) const = default;
 };
 
@@ -61,10 +72,12 @@ struct PastAccess {
     Access access{}; ///< one flag; None for a layout transition and for presentation
     Origin origin;
     Box box;
+    Span extent;            ///< all that a write to a buffer, or a sparse read, named
     std::uint32_t pass = 0; ///< the subpass or pass, if it accessed one of its attachments
     Time followed = 0;      ///< when a synchronized read first followed this write
     Grade grade{};
     Role role{};
+    Caveat caveat{};
     bool writes = false;
     bool atomic = false;
     bool shadowed = false; ///< overwritten in a hazard, which is reported; once is enough

@@ -4,14 +4,11 @@
 
 namespace barrier::sync {
 
-void QueueOrder::History::add(std::uint64_t value, Clock clock) {
-    // Keeps memory bounded in a program that never waits. A wait for something older than this is
-    // credited with the oldest that is left, which can hide a hazard but never invents one.
-    constexpr std::size_t max_entries = 4096;
-    if (entries_.size() == max_entries) {
-        entries_.pop_front();
+void QueueOrder::History::add(std::uint64_t value, Clock clock, const Clock& host) {
+    for (; !entries_.empty() && host.dominates(entries_.front().second); entries_.pop_front()) {
+        forgotten_ = entries_.front().first;
     }
-    if (entries_.empty() || entries_.back().first < value) {
+    if (value > (entries_.empty() ? forgotten_ : entries_.back().first)) {
         entries_.emplace_back(value, std::move(clock));
     }
 }
@@ -19,7 +16,7 @@ void QueueOrder::History::add(std::uint64_t value, Clock clock) {
 const Clock* QueueOrder::History::first_from(std::uint64_t value) const {
     const auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                             [&](const auto& row) { return row.first < value; });
-    return entry == entries_.end() ? nullptr : &entry->second;
+    return entry == entries_.end() || value <= forgotten_ ? nullptr : &entry->second;
 }
 
 const Clock* QueueOrder::History::last_up_to(std::uint64_t value) const {
@@ -28,14 +25,13 @@ const Clock* QueueOrder::History::last_up_to(std::uint64_t value) const {
     return after == entries_.begin() ? nullptr : &std::prev(after)->second;
 }
 
-void QueueOrder::History::drop_before(std::uint64_t value) {
-    while (!entries_.empty() && entries_.front().first < value) {
-        entries_.pop_front();
-    }
+void QueueOrder::host_learns(const Clock& clock) {
+    ++host_version_;
+    host_.join(clock);
 }
 
 void QueueOrder::submitted(const Submission& submission, Clock finished) {
-    submissions_[submission.queue].add(submission.serial, std::move(finished));
+    submissions_[submission.queue].add(submission.serial, std::move(finished), host_);
 }
 
 void QueueOrder::host_wait(const HostWait& wait) {
@@ -44,7 +40,6 @@ void QueueOrder::host_wait(const HostWait& wait) {
         History& history = submissions_[point.queue];
         if (const Clock* finished = history.last_up_to(point.serial)) {
             host_.join(*finished);
-            history.drop_before(point.serial);
         }
         if (point.idle) {
             std::erase_if(present_waits_, [&](const auto& entry) {
@@ -67,7 +62,7 @@ void QueueOrder::host_wait(const HostWait& wait) {
 std::optional<Reuse> QueueOrder::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue,
                                         Origin origin) {
     if (objects_.get(op.semaphore).timeline) {
-        timelines_[op.semaphore].add(op.value, std::move(signal.clock));
+        timelines_[op.semaphore].add(op.value, std::move(signal.clock), host_);
         return std::nullopt;
     }
     std::optional<Reuse> reuse;
@@ -83,7 +78,7 @@ std::optional<Reuse> QueueOrder::signal(const SemaphoreOp& op, Signal signal, Qu
         const AccessGuarantee mark{
             .queue = last.queue, .time = last.time, .chain = last.stages | no_stage};
         const Clock& known = queue == presentation_engine ? host_ : signal.clock;
-        if (last.queue != queue && !known.follows(mark)) {
+        if (last.queue != queue && !known.follows(mark, Trust::WithLuck)) {
             reuse = {last.origin, "the wait for its last signal may not have run yet",
                      "wait for that submission first, or use another semaphore"};
         }
@@ -105,9 +100,9 @@ Signal QueueOrder::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Orig
     return signal ? std::move(signal.mapped().first) : Signal{};
 }
 
-Clock QueueOrder::present(const Present& present, Origin origin) {
+Clock QueueOrder::present(const Present& present, bool joins_last, Origin origin) {
     acquires_.erase(present.image);
-    Clock clock = host_;
+    Clock clock = joins_last ? last_present_ : host_;
     for (const SemaphoreId semaphore : present.waits) {
         if (const auto signal = signalled_.extract(semaphore)) {
             clock.join(signal.mapped().first.clock);
@@ -115,14 +110,14 @@ Clock QueueOrder::present(const Present& present, Origin origin) {
         present_waits_[semaphore] = {
             .origin = origin, .present_queue = present.queue, .presented = present.image};
     }
-    return presents_[present.image] = clock;
+    return presents_[present.image] = last_present_ = clock;
 }
 
 Clock QueueOrder::acquire(ImageId image) {
     std::erase_if(present_waits_,
                   [&](const auto& entry) { return entry.second.presented == image; });
     auto last = presents_.extract(image);
-    return acquires_[image] = last ? std::move(last.mapped()) : Clock{};
+    return acquires_[image] = last ? last.mapped().by_luck() : Clock{};
 }
 
 void QueueOrder::forget(ObjectId id) {

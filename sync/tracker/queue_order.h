@@ -30,6 +30,7 @@ public:
     /// Changes whenever host() may have.
     [[nodiscard]] std::uint64_t host_version() const { return host_version_; }
 
+    void host_learns(const Clock& clock);
     void submitted(const Submission& submission, Clock finished);
     void host_wait(const HostWait& wait);
 
@@ -38,24 +39,26 @@ public:
                                 Origin origin);
     Signal wait(const SemaphoreOp& op, QueueIndex queue, Time time, Origin origin);
 
-    /// Returns what the present follows.
-    Clock present(const Present& present, Origin origin);
-    /// Returns what the acquire's signal follows: the image's last present.
+    /// Returns what the present follows. With `joins_last`, it shares the waits of the one before.
+    Clock present(const Present& present, bool joins_last, Origin origin);
+    /// Returns what the acquire's signal follows: the image's last present, by luck, as another run
+    /// may get another image.
     Clock acquire(ImageId image);
 
     void forget(ObjectId id);
 
 private:
-    /// Clocks by rising serial or timeline value.
+    /// Clocks by rising serial or timeline value. It forgets those that the host has seen, which
+    /// hold for all that is submitted from then on, so its size follows the work in flight.
     class History {
     public:
-        void add(std::uint64_t value, Clock clock);
+        void add(std::uint64_t value, Clock clock, const Clock& host);
         [[nodiscard]] const Clock* first_from(std::uint64_t value) const;
         [[nodiscard]] const Clock* last_up_to(std::uint64_t value) const;
-        void drop_before(std::uint64_t value);
 
     private:
         std::deque<std::pair<std::uint64_t, Clock>> entries_;
+        std::uint64_t forgotten_ = 0;
     };
 
     /// The last wait on a binary semaphore, until it is known to be over.
@@ -70,6 +73,7 @@ private:
 
     const Objects& objects_;
     Clock host_;
+    Clock last_present_;
     std::uint64_t host_version_ = 0;
     std::unordered_map<QueueId, History> submissions_;
     std::unordered_map<SemaphoreId, History> timelines_;

@@ -22,12 +22,12 @@ struct Source {
 };
 
 struct Scope {
-    Clock before;   ///< what its first synchronization scope takes in
+    Clock before; ///< what its first synchronization scope takes in
+    Time since = 0;
     Time until = 0; ///< where that scope ends on this queue
     StageSet sources = 0;
     StageSet writers = 0; ///< the stages whose writes it makes available, within its range
     AccessGuarantee mark;
-    /// As in D3D12: it orders only the stages and the resource that it names.
     bool literal = false;
     /// What the global dependencies of the same barrier make available.
     const Clock* beside = nullptr;
@@ -35,28 +35,13 @@ struct Scope {
     /// its source is. That is no chain, so it does nothing for the barrier's other work.
     std::optional<Clock> unstaged;
 
-    [[nodiscard]] bool has_available(const PastAccess& write) const {
-        // A barrier on one resource does nothing for a write through another.
-        if (write.aliased) {
-            return before.has_available(write) ||
-                   (beside != nullptr && beside->has_available(write) && before.follows(write));
-        }
-        return (write.queue == mark.queue && (write.stage & writers) != 0 && write.time < until) ||
-               before.has_available(write);
-    }
+    [[nodiscard]] bool has_available(const PastAccess& write, Trust trust) const;
 
-    /// For a transition or an ownership transfer: whether it comes after the access.
-    [[nodiscard]] bool moves_after(const PastAccess& access) const {
-        return before.follows(access) || (unstaged && unstaged->follows(access));
-    }
-
-    /// And whether it has the write's data.
-    [[nodiscard]] bool can_move(const PastAccess& write) const {
-        return has_available(write) || (unstaged && unstaged->has_available(write));
-    }
+    /// How an access stands to the dependency's transition or ownership transfer.
+    [[nodiscard]] Ordering before_move(const PastAccess& access) const;
 };
 
-Scope make_scope(const Dependency& dependency, std::span<const Source> sources, bool literal,
-                 const Moment& at);
+Scope make_scope(const Dependency& dependency, std::span<const Source> sources,
+                 const Limits& limits, const Moment& at);
 
 } // namespace barrier::sync

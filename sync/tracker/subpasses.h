@@ -1,4 +1,5 @@
-// Which pass the tracker is in, and what each subpass of the current render pass has touched.
+// Which pass the tracker is in, and what the current render pass has touched. A pass that stands
+// alone counts as a render pass of one subpass.
 #pragma once
 
 #include "sync/tracker/memory_state.h"
@@ -8,36 +9,51 @@ namespace barrier::sync {
 
 class Subpasses {
 public:
-    void begin_submission() { subpasses_.clear(); }
+    void begin_submission();
     void begin(const BeginPass& pass, Time now);
-    /// Returns whether it was a subpass that ended.
-    bool end(Time now);
+    void end(Time now);
 
-    /// Counts passes and subpasses from 1. A resumed pass keeps its number.
+    /// Subpasses are numbered from 1 through the whole trace. A resumed pass keeps its number.
     [[nodiscard]] std::uint32_t pass() const { return pass_; }
+    [[nodiscard]] std::uint32_t open_pass() const { return is_open_ ? pass_ : 0; }
+    [[nodiscard]] std::uint32_t first_of_render_pass() const { return first_; }
+    [[nodiscard]] Time pass_start() const { return times_.back().begin; }
+    [[nodiscard]] Time render_pass_start() const { return times_.front().begin; }
 
-    /// Whether an access to the cell would be the current subpass's first.
+    /// Whether an access to the cell would be the first since the subpass began or had a barrier.
     [[nodiscard]] bool is_new_to(const Cell& cell) const {
-        return in_subpass_ &&
-               (cell.accesses.empty() || cell.accesses.back().time < subpasses_.back().begin);
+        return is_open_ && (cell.accesses.empty() || cell.accesses.back().time < last_break_);
     }
-    void touch(ObjectId resource, Span span) {
-        subpasses_.back().touched.emplace_back(resource, span);
-    }
+    void touch(ObjectId resource, Span span) { touched_.emplace_back(resource, span); }
 
-    /// Marks the accesses of one subpass that a dependency from it covers.
-    void apply(std::size_t source, const Scope& scope, MemoryState& memory) const;
+    /// Narrows a subpass dependency, or a dependency of a barrier that stands inside a pass.
+    void limit(const Dependency& dependency, Limits& limits) const;
+
+    /// Marks the accesses in the render pass that a dependency from one subpass covers.
+    void apply(const Dependency& dependency, std::uint32_t source, const Scope& scope,
+               MemoryState& memory);
 
 private:
-    struct Subpass {
+    struct Times {
         Time begin = 0;
-        Time end = 0;
-        std::vector<std::pair<ObjectId, Span>> touched;
+        Time end = UINT32_MAX;
     };
 
+    /// How much of `touched_` the last two barriers with these masks had before them.
+    struct Repeat {
+        Dependency masks;
+        std::array<std::size_t, 2> seen{};
+    };
+
+    std::size_t first_to_visit(const Dependency& dependency);
+
     std::uint32_t pass_ = 0;
-    bool in_subpass_ = false;
-    std::vector<Subpass> subpasses_;
+    std::uint32_t first_ = 0;
+    bool is_open_ = false;
+    Time last_break_ = 0;
+    std::vector<Times> times_;
+    std::vector<std::pair<ObjectId, Span>> touched_;
+    std::vector<Repeat> repeats_;
 };
 
 } // namespace barrier::sync

@@ -18,7 +18,13 @@ void Tracker::tick() {
 
 void Tracker::guarantee_everything(Clock clock, Stage stages) {
     const StageSet after = destination_stages(stages) & device_stages;
-    guarantees().add({now_, after, after, all_pairs(after), stages, false, std::move(clock)});
+    const StageSet named = named_stages(stages) & device_stages;
+    // TopOfPipe holds back every stage, and names no access.
+    const StageSet reached = destination_stages(stages & ~Stage::TopOfPipe) & device_stages;
+    if (reached != named) {
+        guarantees().add({now_, 0, after, all_pairs(reached), stages, 0, clock, Doubt::Layer});
+    }
+    guarantees().add({now_, after, after, all_pairs(named), stages, 0, std::move(clock)});
 }
 
 Clock Tracker::finished_work(StageSet stages) {
@@ -36,6 +42,7 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
         queues_.push_back({.family = objects_.get(submission.queue).family});
     }
     queue_ = entry->second;
+    present_call_ = {};
     const bool isolated = contract_ == Contract::Isolated;
     const std::uint64_t version = queue_order_.host_version();
     const bool host_saw_more = std::exchange(queues_[queue_].host_version, version) != version;
@@ -57,6 +64,7 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
     }
     if (keeps_entry_) {
         entry_ = guarantees();
+        entry_time_ = now_;
     }
     subpasses_.begin_submission();
 }
@@ -96,15 +104,14 @@ void Tracker::command(const Command& command, std::span<const Use> uses, const O
         last_change_ = last_change;
     } else if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
         subpasses_.begin(*begin, now_);
+        guarantees().end_passes_before(subpasses_.first_of_render_pass());
     }
     access(uses, origin);
     if (const auto* call = std::get_if<Barrier>(&command.op)) {
         const Source source{now_, ~StageSet{0}, &guarantees()};
-        barrier(*call, {&source, 1}, origin);
+        barrier(*call, {&source, 1}, false, origin);
     } else if (std::holds_alternative<EndPass>(command.op)) {
-        if (subpasses_.end(now_)) {
-            guarantees().end_subpass();
-        }
+        subpasses_.end(now_);
     } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
         events_.set(*set, guarantees(), moment(), origin);
     } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
@@ -112,8 +119,8 @@ void Tracker::command(const Command& command, std::span<const Use> uses, const O
     } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
         std::vector<Source> sources = events_.wait(*wait, moment(), origin);
         // Work that came before the wait's own queue reached it is still behind full waits.
-        sources.push_back({0, 0, &guarantees()});
-        barrier(wait->barrier, sources, origin);
+        sources.push_back({now_, 0, &guarantees()});
+        barrier(wait->barrier, sources, true, origin);
     }
 }
 

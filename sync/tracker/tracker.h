@@ -20,6 +20,10 @@
 // accesses that a later one could still conflict with. What a dependency does for some accesses
 // only, because it names a range or a subpass, is an AccessGuarantee: a mark on each of them.
 //
+// A dependency that the specification gives only for one pixel, or that came through whichever
+// image an acquire returned, makes a pair safe with a Doubt. A clock keeps what it knows by luck
+// apart.
+//
 // An example, on one queue:
 //
 //   time 1  a dispatch writes buffer A     A's cell remembers {1, ComputeShader, write}.
@@ -35,6 +39,7 @@
 // been on A, the mark would have made it safe; had it been global, the clock would have.
 #pragma once
 
+#include "format/frames.h"
 #include "sync/tracker/conflict.h"
 #include "sync/tracker/events.h"
 #include "sync/tracker/queue_order.h"
@@ -108,13 +113,19 @@ private:
     /// Returns whether it is safe.
     bool check_order(const Use& use, bool writing, const Resource& resource, Span span, Cell& cell,
                      const Origin& origin);
+    [[nodiscard]] Time checked_since(const Use& use, const Cell& cell) const;
     void record(const Use& use, const Checked& checked, const Origin& origin);
     void drop_finished(Cell& cell) const;
     [[nodiscard]] bool lacks_ownership(const Resource& resource, const Cell& cell) const;
 
     // barriers.cpp
-    void barrier(const Barrier& barrier, std::span<const Source> sources, const Origin& origin);
+    [[nodiscard]] Limits limits_of(const Dependency& dependency, const Barrier& barrier,
+                                   bool is_wait) const;
+    void barrier(const Barrier& barrier, std::span<const Source> sources, bool is_wait,
+                 const Origin& origin);
     void apply_to_range(const Dependency& dependency, const Scope& scope, const Origin& origin);
+    void release(const Dependency& dependency, const Scope& scope, const Resource& resource,
+                 Span span, Cell& cell, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                            Cell& cell, const Origin& origin);
     void transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
@@ -123,7 +134,7 @@ private:
     // host.cpp
     void host_access(const Use& use, bool needs_visibility, const Origin& origin);
     void output(const Output& output, const Origin& origin);
-    void present(const Present& present, const Origin& origin);
+    void present(const Present& present, bool joins_last, const Origin& origin);
     void acquire(const Acquire& acquire, const Origin& origin);
     void end_presentation(ImageId image, const AccessGuarantee* wait);
 
@@ -139,6 +150,8 @@ private:
     QueueIndex queue_ = 0;
     bool keeps_entry_ = false;
     QueueGuarantees entry_;
+    Time entry_time_ = 0;
+    PresentCall present_call_;
 
     Subpasses subpasses_;
     Events events_;

@@ -11,7 +11,7 @@ namespace {
 
 /// The layers of a view that a pass renders to.
 std::vector<Use> rendered_parts(const Objects& objects, const BeginPass& pass, ImageViewId view,
-                                Layout layout, Aspect aspect) {
+                                Layout layout, Aspect aspect, std::uint32_t without_views = 0) {
     Use whole = view_use(objects, view, layout);
     if (aspect != Aspect::Color) {
         // An attachment has all the aspects of its format, whatever its view says.
@@ -28,7 +28,7 @@ std::vector<Use> rendered_parts(const Objects& objects, const BeginPass& pass, I
     if (pass.view_mask == 0) {
         add(0, pass.layers);
     }
-    for (std::uint64_t rest = pass.view_mask; rest != 0;) {
+    for (std::uint64_t rest = pass.view_mask & ~without_views; rest != 0;) {
         const int first = std::countr_zero(rest);
         const int count = std::countr_one(rest >> first);
         add(first, count);
@@ -69,21 +69,70 @@ Stage last_stage(Aspect aspect) {
     return aspect == Aspect::Color ? Stage::ColorAttachmentOutput : Stage::LateFragmentTests;
 }
 
-bool changes_stencil(const StencilOps& ops, const StencilValues* values) {
-    return (values == nullptr || values->write_mask != 0) &&
-           (ops.fail != StencilOp::Keep || ops.pass != StencilOp::Keep ||
-            ops.depth_fail != StencilOp::Keep);
+/// Only the operations that some outcome of the two tests leads to can run.
+bool changes_stencil(const StencilOps& ops, const StencilValues* values, CompareOp depth) {
+    const bool may_pass = ops.compare != CompareOp::Never;
+    return (values == nullptr || (values->write_mask & 0xffU) != 0) &&
+           ((ops.fail != StencilOp::Keep && ops.compare != CompareOp::Always) ||
+            (ops.pass != StencilOp::Keep && may_pass && depth != CompareOp::Never) ||
+            (ops.depth_fail != StencilOp::Keep && may_pass && depth != CompareOp::Always));
 }
 
 } // namespace
 
 void PassUses::begin(const Objects& objects, const BeginPass& pass, std::vector<Use>& uses) {
     targets_.clear();
+    joined_.clear();
+    const std::size_t first = uses.size();
     for (std::uint32_t index = 0; index < pass.colors.size(); ++index) {
         add_target(objects, pass, pass.colors[index], Aspect::Color, index, uses);
     }
     add_target(objects, pass, pass.depth, Aspect::Depth, 0, uses);
     add_target(objects, pass, pass.stencil, Aspect::Stencil, 0, uses);
+    for (const InputAttachment& input : pass.inputs) {
+        add_input(objects, pass, input, uses);
+    }
+    add_other_aspects(first, uses);
+}
+
+void PassUses::add_input(const Objects& objects, const BeginPass& pass,
+                         const InputAttachment& input, std::vector<Use>& uses) {
+    const ImageView* view = objects.find(input.view);
+    const Aspect aspects =
+        view != nullptr ? aspects_of(objects.get(view->image).format) : Aspect::None;
+    for_each_flag(aspects & (Aspect::Color | Aspect::Depth | Aspect::Stencil), [&](Aspect aspect) {
+        const bool stencil = aspect == Aspect::Stencil;
+        const Attachment operations{.view = input.view,
+                                    // The other aspect may be in another layout.
+                                    .layout = any(input.aspects & aspect) || !any(input.aspects)
+                                                  ? input.layout
+                                                  : Layout::Undefined,
+                                    .load = stencil ? input.stencil_load : input.load,
+                                    .store = stencil ? input.stencil_store : input.store,
+                                    .earlier_views = input.earlier_views,
+                                    .later_views = input.later_views};
+        if (operations.load != LoadOp::Continue || operations.store != StoreOp::Continue) {
+            add_target(objects, pass, operations, aspect, 0, uses);
+            targets_.back().is_input = true;
+        }
+    });
+}
+
+/// Where one aspect has a load, a store or a resolve and the other has none, both have it.
+void PassUses::add_other_aspects(std::size_t first, std::vector<Use>& uses) const {
+    for (std::size_t index = first, end = uses.size(); index < end && !joined_.empty(); ++index) {
+        Use other = as_rewrite(uses[index]);
+        other.range.aspects = (Aspect::Depth | Aspect::Stencil) & ~other.range.aspects;
+        const auto is_other = [&](const Use& use) {
+            return use.image == other.image && use.role == other.role &&
+                   use.range.aspects == other.range.aspects;
+        };
+        if (std::count(joined_.begin(), joined_.end(), other.image) != 0 &&
+            (other.writes || other.role == Role::Load) &&
+            std::none_of(uses.begin() + first, uses.begin() + end, is_other)) {
+            uses.push_back(other);
+        }
+    }
 }
 
 void PassUses::add_target(const Objects& objects, const BeginPass& pass,
@@ -94,6 +143,10 @@ void PassUses::add_target(const Objects& objects, const BeginPass& pass,
     }
     Target& target = targets_.emplace_back();
     target.parts = rendered_parts(objects, pass, attachment.view, attachment.layout, aspect);
+    target.stored_parts = attachment.later_views == 0
+                              ? target.parts
+                              : rendered_parts(objects, pass, attachment.view, attachment.layout,
+                                               aspect, attachment.later_views);
     if (attachment.resolve_view != ImageViewId::None) {
         target.resolve_parts = rendered_parts(objects, pass, attachment.resolve_view,
                                               attachment.resolve_layout, aspect);
@@ -104,8 +157,22 @@ void PassUses::add_target(const Objects& objects, const BeginPass& pass,
     target.fills_area = area_fills(objects, pass.area, target.parts);
     target.fills_resolve_area = area_fills(objects, pass.area, target.resolve_parts);
     target.written = attachment.load == LoadOp::Clear || attachment.load == LoadOp::DontCare;
+    const auto join = [&](const std::vector<Use>& parts) {
+        if (joins_aspects_ && !parts.empty() &&
+            has_all(aspects_of(objects.get(parts[0].image).format),
+                    Aspect::Depth | Aspect::Stencil)) {
+            joined_.push_back(parts[0].image);
+        }
+    };
+    join(target.resolve_parts);
+    if (target.written || attachment.store != StoreOp::None) {
+        join(target.parts);
+    }
     if (target.written || attachment.load == LoadOp::Load) {
-        append(target.parts,
+        append(attachment.earlier_views == 0
+                   ? target.parts
+                   : rendered_parts(objects, pass, attachment.view, attachment.layout, aspect,
+                                    attachment.earlier_views),
                {.stage = first_stage(aspect),
                 .role = Role::Load,
                 .reads = !target.written,
@@ -131,7 +198,15 @@ void PassUses::touch(Target& target, bool reads, bool writes, std::vector<Use>& 
 }
 
 void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::vector<Use>& uses) {
+    const bool tests_depth =
+        state.depth_test && std::any_of(targets_.begin(), targets_.end(), [](const Target& target) {
+            return target.aspect == Aspect::Depth && !target.is_input;
+        });
+    const CompareOp depth = tests_depth ? state.depth_compare : CompareOp::Always;
     for (Target& target : targets_) {
+        if (target.is_input) {
+            continue;
+        }
         if (target.aspect == Aspect::Color) {
             const Blend blend = target.color_index < state.blends.size()
                                     ? state.blends[target.color_index]
@@ -144,8 +219,11 @@ void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::
         } else if (state.stencil_test) {
             const bool known = dynamic != nullptr;
             touch(target, true,
-                  changes_stencil(state.stencil_front, known ? &dynamic->stencil_front : nullptr) ||
-                      changes_stencil(state.stencil_back, known ? &dynamic->stencil_back : nullptr),
+                  changes_stencil(state.stencil_front, known ? &dynamic->stencil_front : nullptr,
+                                  depth) ||
+                      (!any(state.cull & CullMode::Back) &&
+                       changes_stencil(state.stencil_back, known ? &dynamic->stencil_back : nullptr,
+                                       depth)),
                   uses);
         }
     }
@@ -154,7 +232,7 @@ void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::
 void PassUses::clear(const ClearAttachments& clear, std::vector<Use>& uses) {
     for (const AttachmentClear& cleared : clear.attachments) {
         for (Target& target : targets_) {
-            if (any(cleared.aspects & target.aspect) &&
+            if (!target.is_input && any(cleared.aspects & target.aspect) &&
                 (target.aspect != Aspect::Color || target.color_index == cleared.color_index)) {
                 touch(target, false, true, uses);
             }
@@ -163,6 +241,7 @@ void PassUses::clear(const ClearAttachments& clear, std::vector<Use>& uses) {
 }
 
 void PassUses::end(std::vector<Use>& uses) {
+    const std::size_t first = uses.size();
     for (const Target& target : targets_) {
         if (!target.resolve_parts.empty()) {
             const Stage stage = Stage::ColorAttachmentOutput;
@@ -177,7 +256,7 @@ void PassUses::end(std::vector<Use>& uses) {
         if (target.store != StoreOp::Continue &&
             (target.store != StoreOp::None || target.written)) {
             const bool discards = target.store != StoreOp::Store;
-            append(target.parts,
+            append(target.stored_parts,
                    {.stage = last_stage(target.aspect),
                     .role = Role::Store,
                     .writes = true,
@@ -186,6 +265,7 @@ void PassUses::end(std::vector<Use>& uses) {
                    uses);
         }
     }
+    add_other_aspects(first, uses);
     targets_.clear();
 }
 

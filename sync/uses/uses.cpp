@@ -4,6 +4,7 @@
 
 #include "format/commands.h"
 #include "format/formats.h"
+#include "sync/uses/geometry.h"
 #include "sync/uses/passes.h"
 #include "sync/uses/pipelines.h"
 
@@ -17,19 +18,6 @@ constexpr std::uint64_t grid_argument_bytes = 12;
 bool has_work(Extent3 grid, const Indirect& indirect) {
     return indirect.buffer != BufferId::None ||
            std::min({grid.width, grid.height, grid.depth}) != 0;
-}
-
-std::uint64_t index_bytes(IndexType type) {
-    if (type == IndexType::Uint16) {
-        return 2;
-    }
-    return type == IndexType::Uint32 ? 4 : 1;
-}
-
-/// The part of a bound range from `offset` on, `size` bytes at the most.
-ByteRange within(const BufferRange& bound, std::uint64_t offset, std::uint64_t size) {
-    offset = std::min(offset, bound.size);
-    return {bound.offset + offset, std::min(size, bound.size - offset)};
 }
 
 } // namespace
@@ -49,7 +37,9 @@ Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, 
 }
 
 struct UseFinder::State {
-    explicit State(const Objects& of) : objects(of), context(of) {}
+    State(const Objects& of, std::optional<Contract> judged)
+        : objects(of), contract(judged), context(of), known(of),
+          geometry(judged ? &known : nullptr), pass(judged == Contract::Vulkan) {}
 
     // There is no catch-all, so a new command doesn't compile until its accesses are stated.
     template <OneOf<SetEvent, ResetEvent, BeginLabel, EndLabel, InsertLabel, ResetQueries,
@@ -58,8 +48,8 @@ struct UseFinder::State {
     void add(const Op& /*touches no buffer and no image*/) {}
 
     void add(const Unsupported& /*call*/) { opaque = true; }
-    void add(const Barrier& /*barrier*/) { context.tables_read.clear(); }
-    void add(const WaitEvent& /*wait*/) { context.tables_read.clear(); }
+    void add(const Barrier& /*barrier*/) { restart_lists(); }
+    void add(const WaitEvent& /*wait*/) { restart_lists(); }
     void add(const BuildStructure& build) { context.rays.build(build, uses); }
     void add(const CopyStructure& copy) { context.rays.copy(copy, uses); }
     void add(const QueryStructures& query) { context.rays.query(query, uses); }
@@ -67,8 +57,13 @@ struct UseFinder::State {
 
     void add(const BeginPass& begin) {
         pass.begin(objects, begin, uses);
-        context.tables_read.clear();
+        restart_lists();
         context.in_pass = true;
+    }
+
+    void restart_lists() {
+        context.tables_read.clear();
+        geometry.restart();
     }
 
     void add(const EndPass& /*end*/) {
@@ -102,9 +97,8 @@ struct UseFinder::State {
                                                     : draw_argument_bytes);
         const RenderState& state = objects.get(draw.state);
         add_shaders(draw.bindings, shaders, !state.rasterizer_discard);
-        if (const Geometry* geometry = mesh ? nullptr : objects.find(draw.geometry)) {
-            add_indices(draw, *geometry);
-            add_vertices(draw, *geometry, state, shaders.input_locations);
+        if (const Geometry* bound = mesh ? nullptr : objects.find(draw.geometry)) {
+            geometry.draw(draw, *bound, state, shaders.input_locations, uses);
         }
         if (!state.rasterizer_discard) {
             pass.draw(state, objects.find(draw.dynamic), uses);
@@ -187,8 +181,35 @@ struct UseFinder::State {
         for (const ImageBlit& region : blit.regions) {
             read(between(blit.src, region.src_layers, region.src_from, region.src_to), Stage::Blit,
                  blit.src_layout);
+            if (blit.filter != Filter::Nearest) {
+                add_filter_border(blit.filter == Filter::Linear ? 1 : 2);
+            }
             write(between(blit.dst, region.dst_layers, region.dst_from, region.dst_to), Stage::Blit,
                   blit.dst_layout);
+        }
+    }
+
+    /// A filter clamps to the edge of the image, not to that of the region that was read last.
+    void add_filter_border(std::int32_t texels) {
+        Use border = uses.back();
+        for (std::int32_t Offset3::*axis : {&Offset3::x, &Offset3::y, &Offset3::z}) {
+            border.box.from.*axis = std::max(border.box.from.*axis - texels, 0);
+            border.box.to.*axis = std::min(border.box.to.*axis, Box::edge - texels) + texels;
+        }
+        if (border.box != uses.back().box) {
+            border.grade = Grade::Possible;
+            uses.push_back(border);
+        }
+    }
+
+    /// On D3D12, two copies into one buffer may corrupt each other even where they lie apart.
+    void add_buffer_rewrite() {
+        const auto copied = std::find_if(uses.begin(), uses.end(), [](const Use& use) {
+            return use.writes && use.buffer != BufferId::None && use.stage == Stage::Copy;
+        });
+        if (copied != uses.end() && copied->bytes.size != objects.get(copied->buffer).size) {
+            uses.push_back(as_rewrite(*copied));
+            uses.back().bytes = {0, objects.get(uses.back().buffer).size};
         }
     }
 
@@ -247,66 +268,21 @@ struct UseFinder::State {
         }
     }
 
-    void add_indices(const Draw& draw, const Geometry& geometry) {
-        const BufferRange& bound = geometry.indices;
-        if (!draw.indexed || bound.buffer == BufferId::None) {
-            return;
-        }
-        const bool direct = draw.indirect.buffer == BufferId::None;
-        const std::uint64_t size = index_bytes(geometry.index_type);
-        read({.buffer = bound.buffer,
-              .bytes = direct ? within(bound, draw.first * size, draw.count * size)
-                              : within(bound, 0, bound.size),
-              .access = Access::IndexRead,
-              .grade = direct ? Grade::Exact : Grade::Bounded},
-             Stage::IndexInput);
-    }
-
-    void add_vertices(const Draw& draw, const Geometry& geometry, const RenderState& state,
-                      std::uint64_t locations) {
-        for (const VertexBinding& binding : state.vertex_bindings) {
-            // The bytes of one element that the shader's inputs come from.
-            std::uint64_t begin = ~std::uint64_t{0};
-            std::uint64_t end = 0;
-            for (const VertexAttribute& input : state.vertex_attributes) {
-                if (input.binding == binding.binding &&
-                    (input.location >= 64 || (locations >> input.location & 1U) != 0)) {
-                    begin = std::min<std::uint64_t>(begin, input.offset);
-                    end = std::max(end, std::uint64_t{input.offset} +
-                                            format_info(input.format).block_bytes);
-                }
-            }
-            if (end == 0 || binding.binding >= geometry.vertices.size() ||
-                geometry.vertices[binding.binding].buffer == BufferId::None) {
-                continue;
-            }
-            const BufferRange& bound = geometry.vertices[binding.binding];
-            const bool known =
-                draw.indirect.buffer == BufferId::None && (binding.per_instance || !draw.indexed);
-            const std::uint64_t first = binding.per_instance ? draw.first_instance : draw.first;
-            std::uint64_t last = draw.count - 1;
-            if (binding.per_instance) {
-                last = binding.divisor == 0 ? 0 : (draw.instances - 1) / binding.divisor;
-            }
-            read({.buffer = bound.buffer,
-                  .bytes = known ? within(bound, first * binding.stride + begin,
-                                          last * binding.stride + end - begin)
-                                 : within(bound, 0, bound.size),
-                  .access = Access::VertexAttributeRead,
-                  .grade = known ? Grade::Exact : Grade::Bounded},
-                 Stage::VertexAttributeInput);
-        }
-    }
-
     const Objects& objects;
+    std::optional<Contract> contract;
     ShaderContext context;
+    KnownBytes known;
+    GeometryUses geometry;
     std::unordered_map<PipelineId, PipelineUses> pipelines;
     PassUses pass;
     std::vector<Use> uses;
     bool opaque = false;
 };
 
-UseFinder::UseFinder(const Objects& objects) : state_(std::make_unique<State>(objects)) {}
+UseFinder::UseFinder(const Objects& objects)
+    : state_(std::make_unique<State>(objects, std::nullopt)) {}
+UseFinder::UseFinder(const Objects& objects, Contract contract)
+    : state_(std::make_unique<State>(objects, contract)) {}
 UseFinder::~UseFinder() = default;
 
 std::span<const Use> UseFinder::uses(const Command& command) {
@@ -314,6 +290,12 @@ std::span<const Use> UseFinder::uses(const Command& command) {
     state_->opaque = false;
     std::visit([&](const auto& op) { state_->add(op); }, command.op);
     state_->context.stored.follow(command, state_->uses, state_->opaque);
+    if (state_->contract) {
+        state_->known.follow(command, state_->uses, state_->opaque);
+    }
+    if (state_->contract == Contract::Isolated) {
+        state_->add_buffer_rewrite();
+    }
     return state_->uses;
 }
 
@@ -322,11 +304,15 @@ bool UseFinder::last_was_opaque() const { return state_->opaque; }
 void UseFinder::take(const Record& record) {
     if (const auto* write = std::get_if<HostWrite>(&record)) {
         state_->context.stored.follow(*write);
+        if (state_->contract) {
+            state_->known.follow(*write);
+        }
     } else if (const auto* retire = std::get_if<Retire>(&record)) {
         for (const ObjectId id : retire->objects) {
             state_->pipelines.erase(static_cast<PipelineId>(id));
             state_->context.stored.forget(id);
             state_->context.rays.forget(id);
+            state_->known.forget(id);
         }
     }
 }

@@ -13,6 +13,17 @@ enum class Grade : std::uint8_t {
     Possible ///< one candidate among several, as in a dynamically indexed array
 };
 
+/// Why a use says less than its range and its grade do.
+enum class Caveat : std::uint8_t {
+    None,
+    /// Data that the trace doesn't hold chooses what is touched, which may be one element.
+    Sparse,
+    /// This run's data touches only what another use names. Other data may touch all of this.
+    OtherData,
+    /// The device may read this and write it back unchanged, beside what it was asked to write.
+    Rewrite
+};
+
 /// What makes the access. Accesses to an attachment keep their order within a pass.
 enum class Role : std::uint8_t { Command, Load, Attachment, Resolve, Store };
 
@@ -45,12 +56,21 @@ struct Use {
     Layout layout{};
     Grade grade = Grade::Exact;
     Role role = Role::Command;
+    Caveat caveat{};
     bool reads = false;
     bool writes = false;
     bool overwrites = false; ///< nothing of the range's old contents is left
     bool discards = false;   ///< a write that leaves the contents undefined
     bool atomic = false;     ///< every access is atomic
 };
+
+/// The same access as one that the device may make, and that changes no contents.
+inline Use as_rewrite(Use use) {
+    use.grade = Grade::Possible;
+    use.caveat = Caveat::Rewrite;
+    use.overwrites = use.discards = false;
+    return use;
+}
 
 /// The use of a region of an image, without a stage or an access.
 Use image_region(const Image& image, const ImageLayers& layers, Offset3 offset, Extent3 extent);
@@ -62,6 +82,9 @@ class UseFinder {
 public:
     /// The objects must outlive the finder.
     explicit UseFinder(const Objects& objects);
+    /// For judging a trace under its contract. It also follows indices and indirect arguments, and
+    /// gives the uses with the caveats OtherData and Rewrite, which change no contents.
+    UseFinder(const Objects& objects, Contract contract);
     ~UseFinder();
 
     /// Valid until the next call. Give the commands of a submission in order: a draw's uses depend

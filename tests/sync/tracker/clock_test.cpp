@@ -67,8 +67,7 @@ QueueGuarantee into_compute(Time time, Access visible, Clock clock) {
 }
 
 Ordering judge_storage_read(const QueueGuarantees& guarantees, const PastAccess& earlier) {
-    return guarantees.judge(earlier, 0, computing,
-                            access_pairs(computing, Access::ShaderStorageRead));
+    return guarantees.judge(earlier, {0, computing, Access::ShaderStorageRead});
 }
 
 TEST(QueueGuarantees, AWriteIsSafeOnlyIfItIsAvailableAndVisibleToThatAccess) {
@@ -94,10 +93,10 @@ TEST(QueueGuarantees, ANewerOneThatKnowsLessRetiresNothing) {
 
 TEST(QueueGuarantees, ThoseOfASubpassEndWithItButStillChain) {
     QueueGuarantee guarantee = into_compute(2, Access::None, stamped(0, {Clock::Done}, copying, 2));
-    guarantee.one_subpass = true;
+    guarantee.pass = 1;
     QueueGuarantees guarantees;
     guarantees.add(std::move(guarantee));
-    guarantees.end_subpass();
+    guarantees.end_passes_before(2);
     EXPECT_FALSE(judge_storage_read(guarantees, copy_write_at(1)).ordered);
     Clock chained;
     guarantees.chain_into(chained, copying);

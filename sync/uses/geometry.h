@@ -1,0 +1,41 @@
+// The reads of a draw from its index and vertex buffers.
+#pragma once
+
+#include <set>
+
+#include "sync/uses/known_bytes.h"
+
+namespace barrier::sync {
+
+class GeometryUses {
+public:
+    /// With `known`, which may be null, it follows indices and indirect arguments.
+    explicit GeometryUses(const KnownBytes* known) : known_(known) {}
+
+    /// `locations` has a bit for each input of the vertex shader.
+    void draw(const Draw& draw, const Geometry& geometry, const RenderState& state,
+              std::uint64_t locations, std::vector<Use>& uses);
+
+    /// Call when a pass begins, and at a barrier.
+    void restart() { listed_.clear(); }
+
+private:
+    /// What one draw fetches, by number. Nothing where that is unknown.
+    struct Fetch {
+        std::optional<Span> indices;
+        std::optional<Span> vertices;
+        std::optional<Span> instances;
+    };
+
+    [[nodiscard]] std::vector<Fetch> fetches(const Draw& draw, const Geometry& geometry,
+                                             bool restarts) const;
+    void add(Use use, const BufferRange& bound, std::optional<ByteRange> part, bool by_data,
+             std::vector<Use>& uses);
+
+    const KnownBytes* known_;
+    /// The bound ranges that other data may reach. Work moves only by whole passes, so one use
+    /// stands for all the draws up to the next barrier.
+    std::set<std::tuple<BufferId, std::uint64_t, std::uint64_t, Stage>> listed_;
+};
+
+} // namespace barrier::sync
