@@ -18,7 +18,7 @@ bool same_masks(const Dependency& a, const Dependency& b) {
 }
 
 /// Marks what a dependency without a transition does for an access in its range.
-void cover(PastAccess& access, const Scope& scope, bool transfers) {
+void cover(PastAccess& access, const Scopes& scope, bool transfers) {
     AccessGuarantee mark = scope.mark;
     if (access.writes && access.time != mark.time) {
         const Ordering ordering =
@@ -58,7 +58,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources, b
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
         Limits limits;
-        Scope scope;
+        Scopes scope;
         for (const Dependency& written : barrier.dependencies) {
             if (is_global(written) != globals || covers_nothing(written)) {
                 continue;
@@ -105,7 +105,7 @@ void Tracker::planned_transition(const Dependency& transition, const Origin& ori
     apply_to_range(transition, make_scope(transition, {&source, 1}, {}, moment()), origin);
 }
 
-void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
+void Tracker::apply_to_range(const Dependency& dependency, const Scopes& scope,
                              const Origin& origin) {
     Resource& resource = memory_.resource(resource_of(dependency));
     const bool transfers = transfers_ownership(dependency) && contract_ == Contract::Vulkan;
@@ -138,7 +138,7 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
 }
 
 /// A release may read and write all of its range, as a transition does.
-void Tracker::release(const Dependency& dependency, const Scope& scope, const Resource& resource,
+void Tracker::release(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                       Span span, Cell& cell, const Origin& origin) {
     const Use write{.buffer = dependency.buffer,
                     .image = dependency.image,
@@ -196,8 +196,8 @@ bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& re
     return matches;
 }
 
-void Tracker::transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
-                         Span span, Cell& cell, const Origin& origin) {
+void Tracker::transition(const Dependency& dependency, const Scopes& scope,
+                         const Resource& resource, Span span, Cell& cell, const Origin& origin) {
     const bool discards = dependency.old_layout == Layout::Undefined;
     Fault fault{.object = resource.id,
                 .resource = &resource,

@@ -4,7 +4,7 @@
 
 namespace barrier::sync {
 
-bool Scope::has_available(const PastAccess& write, Trust trust) const {
+bool Scopes::has_available(const PastAccess& write, Trust trust) const {
     // A barrier on one resource does nothing for a write through another.
     if (write.aliased) {
         return before.has_available(write, trust) ||
@@ -16,7 +16,7 @@ bool Scope::has_available(const PastAccess& write, Trust trust) const {
            before.has_available(write, trust);
 }
 
-Ordering Scope::before_move(const PastAccess& access) const {
+Ordering Scopes::before_move(const PastAccess& access) const {
     if (access.is_transition() && access.queue == mark.queue) {
         return {true, true, mark.time};
     }
@@ -30,9 +30,9 @@ Ordering Scope::before_move(const PastAccess& access) const {
     });
 }
 
-Scope make_scope(const Dependency& dependency, std::span<const Source> sources,
-                 const Limits& limits, const Moment& at) {
-    Scope scope{.since = limits.source_start, .literal = limits.literal};
+Scopes make_scope(const Dependency& dependency, std::span<const Source> sources,
+                  const Limits& limits, const Moment& at) {
+    Scopes scope{.since = limits.source_start, .literal = limits.literal};
     const bool transfers = transfers_ownership(dependency);
     const bool releases = is_release(dependency, at.family);
     const bool from_subpass = limits.source.pass != 0;

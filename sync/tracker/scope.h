@@ -21,7 +21,20 @@ struct Source {
     const QueueGuarantees* guarantees = nullptr;
 };
 
-struct Scope {
+/// What narrows a dependency's scopes, besides its masks.
+struct Limits {
+    /// As in D3D12: it orders only the stages and the resource that it names.
+    bool literal = false;
+    bool by_region = false;
+    /// Within a render pass, the first scope is one subpass, or with none what came before them
+    /// all.
+    PassLimit source;
+    Time render_pass_start = 0;
+    Time source_start = 0;
+    std::uint32_t destination_pass = 0;
+};
+
+struct Scopes {
     Clock before; ///< what its first synchronization scope takes in
     Time since = 0;
     Time until = 0; ///< where that scope ends on this queue
@@ -41,7 +54,7 @@ struct Scope {
     [[nodiscard]] Ordering before_move(const PastAccess& access) const;
 };
 
-Scope make_scope(const Dependency& dependency, std::span<const Source> sources,
-                 const Limits& limits, const Moment& at);
+Scopes make_scope(const Dependency& dependency, std::span<const Source> sources,
+                  const Limits& limits, const Moment& at);
 
 } // namespace barrier::sync

@@ -60,7 +60,7 @@ std::size_t Subpasses::first_to_visit(const Dependency& dependency) {
     return std::exchange(repeat->seen[0], std::exchange(repeat->seen[1], touched_.size()));
 }
 
-void Subpasses::apply(const Dependency& dependency, std::uint32_t source, const Scope& scope,
+void Subpasses::apply(const Dependency& dependency, std::uint32_t source, const Scopes& scope,
                       MemoryState& memory) {
     if (source - first_ >= times_.size()) {
         return;

@@ -30,7 +30,7 @@ public:
     void limit(const Dependency& dependency, Limits& limits) const;
 
     /// Marks the accesses in the render pass that a dependency from one subpass covers.
-    void apply(const Dependency& dependency, std::uint32_t source, const Scope& scope,
+    void apply(const Dependency& dependency, std::uint32_t source, const Scopes& scope,
                MemoryState& memory);
 
 private:

@@ -123,12 +123,12 @@ private:
                                    bool is_wait) const;
     void barrier(const Barrier& barrier, std::span<const Source> sources, bool is_wait,
                  const Origin& origin);
-    void apply_to_range(const Dependency& dependency, const Scope& scope, const Origin& origin);
-    void release(const Dependency& dependency, const Scope& scope, const Resource& resource,
+    void apply_to_range(const Dependency& dependency, const Scopes& scope, const Origin& origin);
+    void release(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                  Span span, Cell& cell, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                            Cell& cell, const Origin& origin);
-    void transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
+    void transition(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                     Span span, Cell& cell, const Origin& origin);
 
     // host.cpp
