@@ -14,6 +14,7 @@ include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/functions.cmake)
 
+add_subdirectory(platform)
 add_subdirectory(format)
 add_subdirectory(sync)
 if(NOT BARRIER_BUILD_TOOL)

@@ -16,4 +16,5 @@ add_subdirectory(d3d12)
 barrier_add_library(backends ${out}/feature_rows.inc backend.cpp)
 barrier_add_folders(barrier_backends common vulkan)
 barrier_add_shaders(barrier_backends vulkan/pipelines/relocate.comp)
-target_link_libraries(barrier_backends PUBLIC barrier::format PRIVATE barrier::sync barrier_d3d12 barrier_volk)
+target_link_libraries(barrier_backends PUBLIC barrier::format
+  PRIVATE barrier::platform barrier::sync barrier_d3d12 barrier_volk)

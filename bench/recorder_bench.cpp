@@ -1,8 +1,8 @@
 // Commands a second on one thread, from the first call to the bytes in the file.
 #include <benchmark/benchmark.h>
-#include <unistd.h>
 
 #include "capture/recorder/litefx.h"
+#include "platform/scratch_folder.h"
 #include "traces/scenes/props.h"
 
 namespace barrier {
@@ -14,8 +14,8 @@ constexpr std::uint32_t draws = 500;
 // Each frame has new push constants for every draw, so that no command list repeats, and a new
 // material for every fourth. Only draws are counted, and not the calls that set their state.
 void record_frames(benchmark::State& state) {
-    const auto path = std::filesystem::temp_directory_path() /
-                      ("recorder-bench-" + std::to_string(getpid()) + ".fbs");
+    const platform::ScratchFolder scratch;
+    const std::filesystem::path path = scratch / "trace.fbs";
     litefx::Recorder recorder(path);
     const ImageId color = recorder.create_image(scenes::color_target("color"));
     const PipelineId pipeline = recorder.create_pipeline(
@@ -48,7 +48,6 @@ void record_frames(benchmark::State& state) {
     }
     recorder.finish();
     state.SetItemsProcessed(state.iterations() * passes * draws);
-    std::filesystem::remove(path);
 }
 
 BENCHMARK(record_frames)->Unit(benchmark::kMillisecond);

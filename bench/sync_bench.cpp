@@ -1,9 +1,9 @@
 // Commands per second through check and optimize, from a trace file, on one core.
-#include <unistd.h>
 
 #include <benchmark/benchmark.h>
 
 #include "format/file/chunk_file.h"
+#include "platform/scratch_folder.h"
 #include "sync/check.h"
 #include "sync/optimize.h"
 #include "tests/support/scenario/scenario.h"
@@ -71,12 +71,9 @@ public:
             file->write(record);
         }
     }
-    TraceFile(const TraceFile&) = delete;
-    TraceFile& operator=(const TraceFile&) = delete;
-    ~TraceFile() { unlink(path.c_str()); }
 
-    std::filesystem::path path = std::filesystem::temp_directory_path() /
-                                 ("sync_bench_" + std::to_string(getpid()) + ".fbs");
+    platform::ScratchFolder scratch;
+    std::filesystem::path path = scratch / "trace.fbs";
     std::int64_t commands = 0;
 };
 

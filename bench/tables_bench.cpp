@@ -1,10 +1,10 @@
 // What a frame costs the trace and the checker when it changes one descriptor of a large table.
 #include <ctime>
-#include <unistd.h>
 
 #include <fmt/core.h>
 
 #include "capture/recorder/litefx.h"
+#include "platform/scratch_folder.h"
 #include "sync/check.h"
 #include "traces/scenes/props.h"
 
@@ -84,8 +84,8 @@ private:
 };
 
 void print_table() {
-    const auto path = std::filesystem::temp_directory_path() /
-                      ("tables-bench-" + std::to_string(getpid()) + ".fbs");
+    const platform::ScratchFolder scratch;
+    const std::filesystem::path path = scratch / "trace.fbs";
     fmt::print(
         "descriptors  images  index   first frame: KiB  check ms  each further: KiB  check ms\n");
     for (const Table& shape : {Table{100'000, 100'000, false}, Table{100'000, 64, true},

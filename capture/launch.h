@@ -28,7 +28,4 @@ struct LaunchResult {
 /// if the program can't be started or the trace can't be written, and Unavailable without a layer.
 LaunchResult launch_under_capture(const LaunchOptions& options);
 
-/// Ends this process by the signal that ended the program, without a core file of its own.
-[[noreturn]] void die_of(int signal);
-
 } // namespace barrier

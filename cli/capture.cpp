@@ -3,6 +3,8 @@
 #include "capture/launch.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
+#include "platform/foreground.h"
+#include "platform/paths.h"
 #include "report/common/text.h"
 
 namespace barrier {
@@ -38,11 +40,11 @@ Action capture_command(Options& options) {
                                      command[0], trace));
         }
         for (std::size_t i = 1; i < result.traces.size(); ++i) {
-            report::warn(
-                fmt::format("the trace of another device is in {}", result.traces[i].string()));
+            report::warn(fmt::format("the trace of another device is in {}",
+                                     platform::to_utf8(result.traces[i])));
         }
         if (result.signal != 0) {
-            die_of(result.signal);
+            platform::die_of(result.signal);
         }
         return result.exit_status;
     };

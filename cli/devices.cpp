@@ -1,3 +1,4 @@
+#include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "report/common/text.h"
 #include "report/runs/replay_report.h"

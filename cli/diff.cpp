@@ -1,3 +1,4 @@
+#include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
 #include "report/common/text.h"
@@ -12,9 +13,10 @@ Action diff_command(Options& options) {
     const auto& b = options.argument("B", "Another");
     const auto& folder = options.text("-o,--output", "DIR", "Write heat maps of the differences");
     const ToleranceOptions tolerance(options);
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
+    const auto& backend =
+        options.choice("--backend", backends::backend_names(), "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
-    const auto& backend_b = options.optional_choice("--backend-b", {"vulkan", "d3d12"},
+    const auto& backend_b = options.optional_choice("--backend-b", backends::backend_names(),
                                                     "Replay B on another API than A");
     const auto& device_b = options.text("--device-b", "NAME", "Replay B on another device than A");
     const auto& json = options.json();

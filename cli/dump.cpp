@@ -1,4 +1,4 @@
-#include "backends/d3d12/barriers/listing.h"
+#include "backends/backend.h"
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "report/common/json.h"
@@ -11,7 +11,7 @@ Action dump_command(Options& options) {
     options.describe("List a trace's commands and barriers, for people", "dump cube.fbs | less");
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
     const auto& all = options.flag("--all", "List every object, not only the resources");
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"},
+    const auto& backend = options.choice("--backend", backends::backend_names(),
                                          "With d3d12: list the calls that a replay would make");
     const auto& barriers = barriers_option(options);
     const auto& json = options.json();
@@ -26,10 +26,9 @@ Action dump_command(Options& options) {
                 report::print(line + '\n');
             }
         };
-        if (backend == "d3d12") {
-            backends::d3d12::list_issued(
-                reader, rule, barrier_model(barriers),
-                [&](const std::string& line) { add(report::printable(line)); });
+        if (const auto list_issued = backends::backend_named(backend).list_issued) {
+            list_issued(reader, rule, barrier_model(barriers),
+                        [&](const std::string& line) { add(report::printable(line)); });
         } else {
             report::list_trace(reader, rule, all, add);
         }

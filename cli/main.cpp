@@ -3,8 +3,9 @@
 
 #include "cli/subcommands.h"
 #include "format/error.h"
-#include "format/file/atomic_file.h"
 #include "format/file/read_progress.h"
+#include "platform/error.h"
+#include "platform/temporaries.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
 
@@ -20,7 +21,7 @@ int fail(int status, const char* message) {
 
 int main(int argc, char** argv) {
     using namespace barrier;
-    remove_temporaries_on_signals();
+    platform::remove_temporaries_on_signals();
     on_read_progress = [](std::uint64_t done, std::uint64_t total) {
         report::show_progress("of this pass over the trace", done, total);
     };
@@ -32,6 +33,8 @@ int main(int argc, char** argv) {
         }
         return status;
     } catch (const Unavailable& error) {
+        return fail(exit_unavailable, error.what());
+    } catch (const platform::SystemError& error) {
         return fail(exit_unavailable, error.what());
     } catch (const std::bad_alloc&) {
         return fail(exit_unavailable, "out of memory");

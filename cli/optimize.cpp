@@ -1,4 +1,5 @@
 #include "sync/optimize.h"
+#include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "format/io/trace_output.h"
 #include "report/common/text.h"
@@ -18,7 +19,8 @@ Action optimize_command(Options& options) {
         options.flag("--reorder", "Move independent work so that it shares barriers");
     const auto& measures =
         options.flag("--measure", "Replay both traces, compare their outputs, and time them");
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to measure on");
+    const auto& backend =
+        options.choice("--backend", backends::backend_names(), "The API to measure on");
     const auto& device = options.text("--device", "NAME", "The device to measure on");
     const auto& repeat = options.number("--repeat", "N", "Measure N runs of each trace", 1);
     const auto& json = options.json();

@@ -60,6 +60,8 @@ void Options::describe(const std::string& summary, const std::string& example) {
     app_.footer("Example:\n  barrier-tool " + example);
 }
 
+void Options::hide() { app_.group(""); }
+
 const std::string& Options::argument(const std::string& value, const std::string& help) {
     return required(value, "", help);
 }

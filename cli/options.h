@@ -29,6 +29,8 @@ public:
 
     /// The example is a command line without the program's name.
     void describe(const std::string& summary, const std::string& example);
+    /// For a subcommand that only the tool itself starts: --help leaves it out.
+    void hide();
 
     const std::string& argument(const std::string& value, const std::string& help);
     /// A program and its arguments; after "--" they may start with a dash.

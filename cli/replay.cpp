@@ -1,5 +1,7 @@
+#include "backends/backend.h"
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
+#include "platform/paths.h"
 #include "replay/outputs/files.h"
 #include "report/common/text.h"
 #include "report/runs/replay_report.h"
@@ -9,7 +11,8 @@ namespace barrier {
 Action replay_command(Options& options) {
     options.describe("Run a trace on a device, with no window", "replay cube.fbs -o frames");
     const auto& trace = options.argument("TRACE", "The trace, binary or text");
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The graphics API");
+    const auto& backend =
+        options.choice("--backend", backends::backend_names(), "The graphics API");
     const auto& barriers = barriers_option(options);
     const auto& device = options.text("--device", "NAME", "Part of a name that `devices` lists");
     const auto& folder = options.text("-o,--output", "DIR", "Write the outputs into this folder");
@@ -38,7 +41,7 @@ Action replay_command(Options& options) {
         replay::OutputHandler write;
         if (folder) {
             write = [&](const replay::OutputData& output) {
-                report.files.push_back(replay::write_output(*folder, output).string());
+                report.files.push_back(platform::to_utf8(replay::write_output(*folder, output)));
             };
         }
         TraceReader reader = open(how);

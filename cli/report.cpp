@@ -1,9 +1,11 @@
+#include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
 #include "format/file/atomic_file.h"
 #include "report/common/text.h"
 #include "report/html/page.h"
 #include "report/html/trace_page.h"
+#include "report/runs/trace_study.h"
 
 namespace barrier {
 
@@ -19,26 +21,28 @@ Action report_command(Options& options) {
     const auto& expected = options.text("--expected", "PATH",
                                         "Compare the outputs with a trace, a folder or an image");
     const ToleranceOptions tolerance(options);
-    const auto& backend = options.choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
+    const auto& backend =
+        options.choice("--backend", backends::backend_names(), "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
     const auto& json = options.json();
     return [&, tolerance] {
-        report::TracePageOptions page{.optimize = {.fix = fix, .reorder = reorder},
-                                      .time = time,
-                                      .expected = expected.value_or(""),
-                                      .tolerance = tolerance.value(),
-                                      .replay = {backend, device.value_or("")}};
+        report::StudyOptions study{.optimize = {.fix = fix, .reorder = reorder},
+                                   .time = time,
+                                   .expected = expected.value_or(""),
+                                   .tolerance = tolerance.value(),
+                                   .replay = {backend, device.value_or("")}};
         if (frames) {
             const bool is_range = frames->find('-') != std::string::npos;
-            page.frames = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
-            if (!page.frames) {
+            study.frames = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
+            if (!study.frames) {
                 throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
             }
         }
         if (std::error_code ignored; std::filesystem::equivalent(trace, output, ignored)) {
             throw BadInput(output + ": the page would overwrite the trace");
         }
-        write_file_atomically(output, report::html_page(report::trace_page(trace, page)));
+        const report::Json page = report::trace_page(report::study_trace(trace, study));
+        write_file_atomically(output, report::html_page(page));
         report::print(json ? report::Json::object({{"file", output}}).text()
                            : "wrote " + report::printable(output) + '\n');
         return exit_ok;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include "replay/suite/suite.h"
 
 namespace barrier {
 
@@ -16,6 +17,7 @@ Action optimize_command(Options& options);
 Action replay_command(Options& options);
 Action report_command(Options& options);
 Action suite_command(Options& options);
+Action suite_job_command(Options& options);
 Action trim_command(Options& options);
 
 /// In the order that --help lists them.
@@ -33,6 +35,7 @@ inline constexpr Subcommand subcommands[] = {
     {"suite", suite_command},
     {"report", report_command},
     {"devices", devices_command},
+    {replay::job_subcommand, suite_job_command},
 };
 // clang-format on
 

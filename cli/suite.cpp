@@ -1,11 +1,11 @@
+#include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "cli/tolerance_options.h"
 #include "format/error.h"
 #include "format/file/atomic_file.h"
-#include "format/file/read_progress.h"
+#include "platform/system.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
-#include "report/suite/check.h"
 #include "report/suite/suite_report.h"
 
 namespace barrier {
@@ -39,7 +39,7 @@ Action suite_command(Options& options) {
                      "suite traces --junit results.xml --html results.html");
     const auto& folder = options.argument("DIR", "The folder of traces, and of suite.json if any");
     const auto& backend =
-        options.optional_choice("--backend", {"vulkan", "d3d12"}, "The API to replay on");
+        options.optional_choice("--backend", backends::backend_names(), "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
     const auto& update = options.flag("--update", "Write the goldens from this run's outputs");
     const auto& only = options.text("--case", "PATTERN", "Run only the cases with such a name");
@@ -57,26 +57,23 @@ Action suite_command(Options& options) {
         if (!part) {
             throw BadInput("--shard takes I/N with I from 1 to N, such as 2/4");
         }
-        const replay::SuiteOptions suite{
-            .backend = backend.value_or(""),
-            .device = device.value_or(""),
-            .override_settings =
-                [&](replay::CaseSettings& settings) {
-                    settings.tolerance = tolerance.value(settings.tolerance);
-                    settings.timeout = timeout.value_or(settings.timeout);
-                },
-            .check =
-                [&](const auto& trace, const auto& settings) {
-                    return report::check_case(trace, settings, html.has_value());
-                },
-            .tool = std::filesystem::read_symlink("/proc/self/exe"),
-            .update = update,
-            .only = only.value_or(""),
-            .shard = part->first,
-            .shards = part->second,
-            .jobs = jobs.value_or(0),
-            .heat_maps = maps.value_or(""),
-            .keep_pictures = html.has_value()};
+        const replay::SuiteOptions suite{.backend = backend.value_or(""),
+                                         .override_settings =
+                                             [&](replay::CaseSettings& settings) {
+                                                 settings.tolerance =
+                                                     tolerance.value(settings.tolerance);
+                                                 settings.timeout =
+                                                     timeout.value_or(settings.timeout);
+                                             },
+                                         .only = only.value_or(""),
+                                         .shard = part->first,
+                                         .shards = part->second,
+                                         .jobs = jobs.value_or(0),
+                                         .cases = {.device = device.value_or(""),
+                                                   .tool = platform::own_path(),
+                                                   .update = update,
+                                                   .heat_maps = maps.value_or(""),
+                                                   .keep_evidence = html.has_value()}};
         if (list) {
             print_case_names(replay::list_suite(folder, suite), json);
             return exit_ok;
@@ -87,8 +84,6 @@ Action suite_command(Options& options) {
                 const AtomicFile trial(*file);
             }
         }
-        // The cases would draw their bars over each other.
-        on_read_progress = nullptr;
         std::size_t done = 0;
         const std::vector<replay::SuiteCase> cases =
             replay::run_suite(folder, suite, [&](const replay::SuiteCase& each, std::size_t total) {

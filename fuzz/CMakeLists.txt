@@ -16,7 +16,7 @@ foreach(library IN ITEMS barrier_format barrier_sync)
 endforeach()
 
 barrier_add_library(fuzzing exercise.cpp)
-target_link_libraries(barrier_fuzzing PUBLIC barrier::sync)
+target_link_libraries(barrier_fuzzing PUBLIC barrier::platform barrier::sync)
 
 foreach(name IN LISTS fuzzers)
   barrier_add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
@@ -29,7 +29,7 @@ set_source_files_properties(mutate_records.cpp PROPERTIES COMPILE_OPTIONS "-O1;-
 
 target_sources(manifest_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/replay/suite/manifest.cpp)
 target_compile_options(manifest_fuzzer PRIVATE -fsanitize=fuzzer-no-link)
-target_link_libraries(manifest_fuzzer PRIVATE barrier::test_support)
+target_link_libraries(manifest_fuzzer PRIVATE barrier::backends barrier::test_support)
 
 barrier_add_executable(write_seeds write_seeds.cpp)
 target_link_libraries(write_seeds PRIVATE barrier::scenarios)

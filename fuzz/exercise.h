@@ -8,7 +8,4 @@ namespace barrier::fuzz {
 /// Reads and checks the trace, optimizes it in the way that `variant` picks, and reads the result.
 void exercise(const sync::OpenInput& open, std::size_t variant);
 
-/// A file that holds these bytes until the next call.
-std::filesystem::path as_file(std::span<const std::uint8_t> bytes);
-
 } // namespace barrier::fuzz

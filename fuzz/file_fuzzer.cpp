@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "fuzz/exercise.h"
+#include "platform/temporaries.h"
 
 namespace {
 
@@ -29,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     using namespace barrier;
     std::vector<std::uint8_t> bytes(data, data + size);
     seal(bytes);
-    const std::filesystem::path file = fuzz::as_file(bytes);
+    const std::filesystem::path file = platform::file_in_memory(bytes);
     fuzz::exercise([&] { return TraceReader(file); }, size);
     return 0;
 }

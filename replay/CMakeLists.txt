@@ -5,5 +5,5 @@ pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 barrier_add_library(replay)
 barrier_add_folders(barrier_replay)
 target_link_libraries(barrier_replay PUBLIC barrier::backends)
-target_link_libraries(barrier_replay PRIVATE barrier::sync PkgConfig::spng PkgConfig::xxhash tinyexr::tinyexr
-  nlohmann_json::nlohmann_json)
+target_link_libraries(barrier_replay PRIVATE barrier::process barrier::sync PkgConfig::spng
+  PkgConfig::xxhash tinyexr::tinyexr nlohmann_json::nlohmann_json)

@@ -1,12 +1,13 @@
 find_package(FlatBuffers REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
+find_package(pugixml REQUIRED)
 
 barrier_add_library(report)
 barrier_add_folders(barrier_report)
 target_link_libraries(barrier_report
   PUBLIC barrier::replay
-  PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json PkgConfig::libdw PkgConfig::xxhash)
+  PRIVATE barrier::platform barrier::symbols flatbuffers::flatbuffers nlohmann_json::nlohmann_json
+    PkgConfig::xxhash pugixml::pugixml)
 set_source_files_properties(findings/sarif.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}")
 

@@ -23,6 +23,7 @@ function(add_tool_test name script)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(platform)
 add_subdirectory(format)
 add_subdirectory(sync)
 add_subdirectory(capture/recorder)

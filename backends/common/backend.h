@@ -109,11 +109,4 @@ public:
     [[nodiscard]] virtual std::vector<std::string> stuck() const = 0;
 };
 
-/// The devices of all backends, best first. Throws Unavailable if there is none.
-std::vector<DeviceInfo> list_devices();
-
-/// `name` is "vulkan" or "d3d12". The objects must outlive the backend.
-std::unique_ptr<Backend> open_backend(const std::string& name, const BackendOptions& options,
-                                      const TraceInfo& trace, const Objects& objects);
-
 } // namespace barrier::backends

@@ -7,8 +7,8 @@ find_path(DIRECTX_STUBS basetsd.h PATH_SUFFIXES wsl/stubs REQUIRED)
 add_library(barrier_d3d12 OBJECT)
 barrier_add_folders(barrier_d3d12)
 barrier_set_options(barrier_d3d12)
-target_link_libraries(barrier_d3d12 PRIVATE barrier::sync fmt::fmt PkgConfig::spirv_cross
-  PkgConfig::xxhash SPIRV-Tools-opt Vulkan::Headers ${CMAKE_DL_LIBS})
+target_link_libraries(barrier_d3d12 PRIVATE barrier::platform barrier::sync fmt::fmt
+  PkgConfig::spirv_cross PkgConfig::xxhash SPIRV-Tools-opt Vulkan::Headers ${CMAKE_DL_LIBS})
 if(NOT WIN32)
   target_include_directories(barrier_d3d12 SYSTEM PRIVATE ${DIRECTX_STUBS})
   # vkd3d's objects have no C++ type information.

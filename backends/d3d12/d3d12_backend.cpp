@@ -153,7 +153,8 @@ std::vector<DeviceInfo> list_devices() {
     }
 }
 
-std::unique_ptr<Backend> open_backend(const BackendOptions& options, const Objects& objects) {
+std::unique_ptr<Backend> open_backend(const BackendOptions& options, const TraceInfo& /*trace*/,
+                                      const Objects& objects) {
     return std::make_unique<D3d12Backend>(options, objects);
 }
 

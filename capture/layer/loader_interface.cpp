@@ -1,19 +1,19 @@
 // The layer's place in the loader's chains: instances, devices and the lookup of entry points.
 #include <algorithm>
 #include <atomic>
-#include <cerrno>
 #include <cstring>
 #include <map>
 #include <shared_mutex>
 #include <thread>
 
-#include <unistd.h>
 #include <vulkan/vk_layer.h>
 
 #include "capture/layer/hiding.h"
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
 #include "capture/layer/state/variables.h"
+#include "platform/module.h"
+#include "platform/system.h"
 
 namespace barrier::layer {
 namespace {
@@ -94,8 +94,8 @@ void end_recording(Device& device) noexcept {
     record_call(device, nullptr, [](Capture& capture) { capture.finish(); });
 }
 
-/// Runs after the program's exit handlers, for the devices that it never destroyed.
-[[gnu::destructor]] void end_recordings_at_exit() {
+/// For the devices that the program never destroyed.
+void end_recordings() {
     const std::shared_lock lock(all_devices.mutex, std::try_to_lock);
     if (!lock) {
         return;
@@ -104,7 +104,8 @@ void end_recording(Device& device) noexcept {
         // A signal handler may call exit() while its own thread holds the lock.
         for (int attempt = 0; attempt < 1000; ++attempt) {
             if (device->mutex.try_lock()) {
-                const bool ours = device->capture && device->capture->process == getpid();
+                const bool ours =
+                    device->capture && device->capture->process == platform::own_process();
                 device->mutex.unlock();
                 if (ours) {
                     end_recording(*device);
@@ -115,6 +116,7 @@ void end_recording(Device& device) noexcept {
         }
     }
 }
+BARRIER_CALL_AT_EXIT(end_recordings)
 
 VKAPI_ATTR void VKAPI_CALL get_features(VkPhysicalDevice physical, VkPhysicalDeviceFeatures* out) {
     Instance& instance = all_instances.get(physical);
@@ -405,7 +407,7 @@ VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice handle, const VkAllocationCal
 
 } // namespace barrier::layer
 
-extern "C" [[gnu::visibility("default")]] VKAPI_ATTR VkResult VKAPI_CALL
+extern "C" BARRIER_EXPORTED VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface* negotiation) {
     if (negotiation->loaderLayerInterfaceVersion < 2) {
         return VK_ERROR_INITIALIZATION_FAILED;

@@ -18,8 +18,8 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/barrier-tool DESTINATION libexec
 install(PROGRAMS ${PROJECT_SOURCE_DIR}/setup/hlsl-compiler DESTINATION share/barrier-tool
   RENAME fetch-hlsl-compiler)
 
-# Only the Recorder is public. The other two are what it is built on.
-foreach(library IN ITEMS recorder sync format)
+# Only the Recorder is public. The others are what it is built on.
+foreach(library IN ITEMS recorder sync format platform)
   set_target_properties(barrier_${library} PROPERTIES EXPORT_NAME ${library})
   install(TARGETS barrier_${library} EXPORT library-targets DESTINATION lib
     INCLUDES DESTINATION include/barrier)

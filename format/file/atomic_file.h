@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <string_view>
 
+#include "platform/temporaries.h"
+
 namespace barrier {
 
 /// An output that appears whole or not at all: write to temporary(), then commit(). Without a
@@ -11,23 +13,16 @@ class AtomicFile {
 public:
     /// Throws BadInput, naming the target, if it can't be written.
     explicit AtomicFile(std::filesystem::path target);
-    AtomicFile(const AtomicFile&) = delete;
-    AtomicFile& operator=(const AtomicFile&) = delete;
-    ~AtomicFile();
 
-    [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+    [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_.path(); }
     /// A file that this replaces keeps its permissions.
     void commit();
 
 private:
     std::filesystem::path target_;
-    std::filesystem::path temporary_;
+    platform::TemporaryPath temporary_;
 };
 
 void write_file_atomically(const std::filesystem::path& target, std::string_view bytes);
-
-/// For a program's main(): a signal that asks it to stop then leaves no temporary behind, and a
-/// limit on file sizes fails the write instead of ending the process.
-void remove_temporaries_on_signals();
 
 } // namespace barrier

@@ -9,9 +9,11 @@
 #include <xxhash.h>
 #include <zstd.h>
 
-#include "format/file/chunk_codec.h"
 #include "format/error.h"
+#include "format/file/chunk_codec.h"
 #include "format/file/read_progress.h"
+#include "platform/files.h"
+#include "platform/paths.h"
 
 namespace barrier {
 namespace {
@@ -54,7 +56,8 @@ struct Release {
 class ChunkWriter final : public RecordSink {
 public:
     ChunkWriter(const std::filesystem::path& path, Compression compression)
-        : name_(path.string()), zstd_(ZSTD_createCCtx()), file_(std::fopen(name_.c_str(), "wbe")) {
+        : name_(platform::to_utf8(path)), zstd_(ZSTD_createCCtx()),
+          file_(platform::open_to_write(path)) {
         if (!file_) {
             fail(std::strerror(errno));
         }
@@ -144,7 +147,7 @@ private:
 class ChunkReader final : public RecordSource {
 public:
     explicit ChunkReader(const std::filesystem::path& path)
-        : zstd_(ZSTD_createDCtx()), file_(std::fopen(path.string().c_str(), "rbe")) {
+        : zstd_(ZSTD_createDCtx()), file_(platform::open_to_read(path)) {
         if (!file_) {
             throw BadInput(std::strerror(errno));
         }

@@ -1,25 +1,37 @@
 #include "format/io/trace_output.h"
 
-#include <strings.h>
+#include <cctype>
 
-#include "format/file/chunk_file.h"
 #include "format/error.h"
+#include "format/file/chunk_file.h"
 #include "format/text/text_form.h"
+#include "platform/paths.h"
 
 namespace barrier {
+namespace {
+
+bool has_json_extension(const std::filesystem::path& file) {
+    std::string extension = platform::to_utf8(file.extension());
+    for (char& letter : extension) {
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
+    return extension == ".json";
+}
+
+} // namespace
 
 template <class F> void TraceOutput::naming_the_target(F work) {
     try {
         work();
     } catch (const BadInput& error) {
         // The sink's message starts with the temporary's name.
-        throw BadInput(name_ + std::string(error.what()).substr(file_.temporary().native().size()));
+        throw BadInput(
+            name_ + std::string(error.what()).substr(platform::to_utf8(file_.temporary()).size()));
     }
 }
 
 TraceOutput::TraceOutput(const std::filesystem::path& target)
-    : name_(target.string()), is_text_(strcasecmp(target.extension().c_str(), ".json") == 0),
-      file_(target) {
+    : name_(platform::to_utf8(target)), is_text_(has_json_extension(target)), file_(target) {
     naming_the_target([&] {
         sink_ = is_text_ ? create_text_form(file_.temporary())
                          : create_chunk_file(file_.temporary(), Compression::Small);

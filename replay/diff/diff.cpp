@@ -9,6 +9,7 @@
 
 #include "format/error.h"
 #include "format/io/trace_reader.h"
+#include "platform/paths.h"
 #include "replay/outputs/picture_colors.h"
 #include "replay/outputs/picture_files.h"
 
@@ -79,7 +80,7 @@ public:
         });
         const auto warn_if = [&](bool holds, const char* message) {
             if (holds) {
-                warnings.push_back(path_.string() + ": " + message);
+                warnings.push_back(platform::to_utf8(path_) + ": " + message);
             }
         };
         warn_if(!result.complete, "the trace was cut off");
@@ -99,10 +100,11 @@ private:
         for (const auto& entry : std::filesystem::directory_iterator(path_)) {
             const path& file = entry.path();
             if (!entry.is_directory() && has_output_extension(file) &&
-                !file.filename().string().ends_with(".diff.png")) {
+                !platform::to_utf8(file.filename()).ends_with(".diff.png")) {
                 const auto read = [file] { return read_output(file); };
-                if (!outputs.emplace(file.stem(), read).second) {
-                    throw BadInput(file.string() + ": another output there has the same name");
+                if (!outputs.emplace(platform::to_utf8(file.stem()), read).second) {
+                    throw BadInput(platform::to_utf8(file) +
+                                   ": another output there has the same name");
                 }
             }
         }

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/paths.h"
 #include "replay/outputs/picture_colors.h"
 
 namespace barrier::replay {
@@ -251,7 +252,7 @@ std::string describe(const OutputDiff& diff, std::string_view a, std::string_vie
     if (diff.flip) {
         text += fmt::format(", FLIP {:.2g} (at most {:.2g})", diff.flip->mean, diff.flip->largest);
     }
-    return diff.heat_map.empty() ? text : text + "; see " + diff.heat_map.string();
+    return diff.heat_map.empty() ? text : text + "; see " + platform::to_utf8(diff.heat_map);
 }
 
 } // namespace barrier::replay

@@ -6,6 +6,7 @@
 #include "format/commands.h"
 #include "format/formats.h"
 #include "format/io/trace_reader.h"
+#include "platform/paths.h"
 #include "sync/uses/uses.h"
 
 namespace barrier::replay {
@@ -193,7 +194,7 @@ struct Probed {
 Probed run_probes(const TraceToReplay& trace, std::size_t last_output) {
     auto owned = std::make_unique<ProbingSource>(trace.path, last_output);
     ProbingSource& source = *owned;
-    TraceReader reader(std::move(owned), trace.path.string());
+    TraceReader reader(std::move(owned), platform::to_utf8(trace.path));
     std::size_t next = 0;
     for (const ReplayedOutput& output : replay(reader, trace.options, {}).outputs) {
         if (output.name.starts_with("probe")) {

@@ -7,6 +7,7 @@
 #include "format/error.h"
 #include "format/file/atomic_file.h"
 #include "format/file/chunk_file.h"
+#include "platform/paths.h"
 #include "replay/outputs/picture_files.h"
 
 namespace barrier::replay {
@@ -39,7 +40,7 @@ std::filesystem::path write_output(const std::filesystem::path& folder, const Ou
     std::error_code error;
     std::filesystem::create_directories(folder, error);
     if (error) {
-        throw BadInput(folder.string() + ": can't make the folder: " + error.message());
+        throw BadInput(platform::to_utf8(folder) + ": can't make the folder: " + error.message());
     }
     const auto write = [&](const char* extension, std::string_view bytes) {
         std::filesystem::path file = folder / (output.name + extension);
@@ -77,7 +78,7 @@ OutputContent read_output(const std::filesystem::path& file) {
         }
         throw BadInput(bytes.empty() ? "the file is empty" : "not a PNG or EXR image");
     } catch (const BadInput& error) {
-        throw BadInput(file.string() + ": " + error.what());
+        throw BadInput(platform::to_utf8(file) + ": " + error.what());
     }
 }
 

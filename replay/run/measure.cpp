@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "platform/paths.h"
 #include "sync/rewrite/stripped.h"
 
 namespace barrier::replay {
@@ -42,7 +43,10 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     options.time = true;
     const std::array<TraceOpener, 3> traces{
         [&] { return TraceReader(original); }, [&] { return TraceReader(optimized); },
-        [&] { return TraceReader(sync::stripped(open_records(optimized)), optimized.string()); }};
+        [&] {
+            return TraceReader(sync::stripped(open_records(optimized)),
+                               platform::to_utf8(optimized));
+        }};
     // They take turns, so that a drift of the GPU's clocks meets all three alike. Two devices can
     // differ by several percent on one trace, so each series has new ones, in another order.
     std::array<std::vector<double>, 3> times;

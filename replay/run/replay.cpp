@@ -267,14 +267,14 @@ ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
                        ": it was captured without buffer and image contents, so it can't replay");
     }
     if (backend_ == nullptr) {
-        backend_ = backends::open_backend(options_.backend,
-                                          {.device = options_.device,
-                                           .validate = options_.validate,
-                                           .time = options_.time,
-                                           .time_labels = options_.time_labels,
-                                           .as_discrete = options_.as_discrete,
-                                           .barriers = options_.barriers},
-                                          trace.info(), trace.objects());
+        backend_ = backends::backend_named(options_.backend)
+                       .open({.device = options_.device,
+                              .validate = options_.validate,
+                              .time = options_.time,
+                              .time_labels = options_.time_labels,
+                              .as_discrete = options_.as_discrete,
+                              .barriers = options_.barriers},
+                             trace.info(), trace.objects());
     } else {
         backend_->restart(trace.objects());
     }

@@ -1,7 +1,7 @@
 // Runs a trace on a device and hands over what it computes.
 #pragma once
 
-#include "backends/common/backend.h"
+#include "backends/backend.h"
 #include "replay/outputs/output.h"
 
 namespace barrier {
@@ -11,7 +11,7 @@ class TraceReader;
 namespace barrier::replay {
 
 struct ReplayOptions {
-    std::string backend = "vulkan";
+    std::string backend = backends::default_backend();
     /// Part of a device's name, in any case. Empty: the first of list_devices().
     std::string device;
     /// Collect the messages of the API's validation, synchronization included.

@@ -1,8 +1,11 @@
 #include "replay/suite/case.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "backends/common/device_lost.h"
+#include "platform/paths.h"
 #include "replay/outputs/picture_colors.h"
 #include "replay/outputs/picture_files.h"
 #include "replay/run/optimized_file.h"
@@ -17,17 +20,17 @@ constexpr std::uint32_t longest_thumbnail_side = 96;
 
 class CaseRun {
 public:
-    CaseRun(const CasePlan& plan, const SuiteOptions& options)
-        : plan_(plan), options_(options), replay_{plan.device.backend, options.device},
-          file_name_(plan.program != nullptr ? file_name_for(plan.name) : plan.name),
-          trace_(plan.program != nullptr ? plan.scratch / "recorded.fbs" : plan.suite / plan.name),
+    CaseRun(const CasePlan& plan, const CaseCheck& check)
+        : plan_(plan), check_(check), replay_{plan.device.backend, plan.options.device},
+          file_name_(plan.program ? file_name_for(plan.name) : plan.name),
+          trace_(plan.program ? plan.scratch / "recorded.fbs" : plan.suite / plan.name),
           outputs_(plan.scratch / "outputs"),
           goldens_(plan.suite / (file_name_ + ".goldens"), plan.device) {}
 
     JobResult run() {
         create_directories(outputs_);
-        if (plan_.program != nullptr) {
-            result_ = record_program(*plan_.program, plan_.suite, trace_, options_.tool);
+        if (plan_.program) {
+            result_ = record_program(*plan_.program, plan_.suite, trace_, plan_.options.tool);
             if (result_.outcome != Outcome::Passed) {
                 return result_;
             }
@@ -44,22 +47,19 @@ public:
         } catch (const BadInput& error) {
             fail(error.what());
         }
-        result_.parts = {std::move(thumbnail_), std::move(timeline_)};
-        for (const auto& [name, description, a, b, heat_map] : shown_) {
-            result_.parts.insert(result_.parts.end(), {name, description, a, b, heat_map});
-        }
+        result_.evidence = std::move(evidence_);
         return result_;
     }
 
 private:
     void test() {
-        CaseFindings findings = options_.check(trace_, plan_.settings);
-        timeline_ = std::move(findings.timeline);
+        CaseFindings findings = check_(trace_, plan_.settings, plan_.options.keep_evidence);
+        evidence_.timeline = std::move(findings.timeline);
         for (const std::string& failure : findings.failures) {
             fail(failure);
         }
         replay_outputs();
-        if (options_.update) {
+        if (plan_.options.update) {
             update_goldens();
         }
         compare_with_goldens();
@@ -82,13 +82,13 @@ private:
         TraceReader reader(trace_);
         std::optional<OutputData> last_image;
         const ReplayResult replayed = replay(reader, replay_, [&](OutputData output) {
-            if (write_output(outputs_, output).extension() != ".bin" && options_.keep_pictures &&
-                (!last_image || output.name.starts_with("frame-"))) {
+            if (write_output(outputs_, output).extension() != ".bin" &&
+                plan_.options.keep_evidence && (!last_image || output.name.starts_with("frame-"))) {
                 last_image = std::move(output);
             }
         });
         if (const auto picture = last_image ? to_picture(*last_image) : std::nullopt) {
-            thumbnail_ = encode_png(for_display(*picture, longest_thumbnail_side));
+            evidence_.thumbnail = encode_png(for_display(*picture, longest_thumbnail_side));
         }
         if (replayed.outputs.empty()) {
             note("it has no output, so only the check and the replay itself were tested");
@@ -111,7 +111,8 @@ private:
                 .equal();
         };
         if (goldens_.update(outputs_, fit)) {
-            note("this device differs, so its goldens are in " + goldens_.in_force().string());
+            note("this device differs, so its goldens are in " +
+                 platform::to_utf8(goldens_.in_force()));
         }
     }
 
@@ -121,17 +122,18 @@ private:
         DiffResult result =
             diff(other, outputs_,
                  {.tolerance = tolerance,
-                  .heat_maps = options_.heat_maps.empty() ? "" : options_.heat_maps / file_name_,
+                  .heat_maps =
+                      plan_.options.heat_maps.empty() ? "" : plan_.options.heat_maps / file_name_,
                   .replay_a = replay_,
                   .most_scored = most_shown_differences,
-                  .most_shown = options_.keep_pictures ? most_shown_differences : 0});
+                  .most_shown = plan_.options.keep_evidence ? most_shown_differences : 0});
         for (const OutputDiff& output : result.outputs) {
             if (!output.passes()) {
                 fail(fmt::format("{} against {}: {}", output.name, other_name,
                                  describe(output, other_name, "the replay")));
             }
         }
-        shown_ = std::move(result.shown);
+        evidence_.differences = std::move(result.shown);
         return result.equal();
     }
 
@@ -157,32 +159,25 @@ private:
     }
 
     const CasePlan& plan_;
-    const SuiteOptions& options_;
+    const CaseCheck& check_;
     ReplayOptions replay_;
     std::string file_name_;
     std::filesystem::path trace_;
     std::filesystem::path outputs_;
     Goldens goldens_;
     JobResult result_;
-    std::string thumbnail_;
-    std::string timeline_;
-    std::vector<ShownDifference> shown_;
+    Evidence evidence_;
 };
 
 } // namespace
 
-JobResult run_case(const CasePlan& plan, const SuiteOptions& options) {
-    return CaseRun(plan, options).run();
-}
-
-void unpack_parts(SuiteCase& each) {
-    std::vector<std::string> parts = std::exchange(each.result.parts, {});
-    parts.resize(std::max<std::size_t>(parts.size(), 2));
-    each.thumbnail = std::move(parts[0]);
-    each.timeline = std::move(parts[1]);
-    for (auto part = parts.begin() + 2; part != parts.end(); part += 5) {
-        each.differences.push_back({part[0], part[1], part[2], part[3], part[4]});
+JobResult run_case(const CasePlan& plan, const CaseCheck& check) {
+    const std::vector<std::string>& listed = plan.settings.backends;
+    const std::string& backend = plan.device.backend;
+    if (!listed.empty() && std::find(listed.begin(), listed.end(), backend) == listed.end()) {
+        return {Outcome::Skipped, "the manifest leaves it out on " + backend};
     }
+    return CaseRun(plan, check).run();
 }
 
 } // namespace barrier::replay

@@ -1,25 +1,28 @@
 // The steps of one case, in the case's own process.
 #pragma once
 
-#include "replay/suite/suite.h"
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "replay/suite/job.h"
 
 namespace barrier::replay {
 
-struct CasePlan {
-    std::string name;
-    std::filesystem::path suite;
-    /// Null for a stored trace.
-    const CaseProgram* program = nullptr;
-    CaseSettings settings;
-    backends::DeviceInfo device;
-    /// A folder of its own, which doesn't exist yet.
-    std::filesystem::path scratch;
+/// What checking a case's trace found.
+struct CaseFindings {
+    /// One for each reason to fail. Its further lines start with a space.
+    std::vector<std::string> failures;
+    /// Passed on to Evidence.
+    std::string timeline;
 };
 
-/// In the message, each line that doesn't start with a space is one reason.
-JobResult run_case(const CasePlan& plan, const SuiteOptions& options);
+/// Symbols, baselines and the words for findings belong to reports, so the caller brings them.
+using CaseCheck = std::function<CaseFindings(const std::filesystem::path& trace,
+                                             const CaseSettings& settings, bool with_timeline)>;
 
-/// Moves the pictures and the timeline, which run_case() sent as parts, to their places.
-void unpack_parts(SuiteCase& each);
+/// In the message, each line that doesn't start with a space is one reason.
+JobResult run_case(const CasePlan& plan, const CaseCheck& check);
 
 } // namespace barrier::replay

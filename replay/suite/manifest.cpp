@@ -4,10 +4,11 @@
 #include <cstring>
 #include <fstream>
 
-#include <fnmatch.h>
 #include <nlohmann/json.hpp>
 
+#include "backends/backend.h"
 #include "format/error.h"
+#include "platform/paths.h"
 
 namespace barrier::replay {
 namespace {
@@ -77,7 +78,9 @@ struct Setting {
     }
 
     void require_backend(const std::string& name) const {
-        require(name == "vulkan" || name == "d3d12", "names " + name + ", not vulkan or d3d12");
+        const std::vector<std::string> known = backends::backend_names();
+        require(std::find(known.begin(), known.end(), name) != known.end(),
+                "names " + name + ", not " + backends::backend_choices());
     }
 };
 
@@ -188,7 +191,7 @@ CaseProgram read_program(const Setting& entry) {
 } // namespace
 
 bool matches_pattern(const std::string& name, const std::string& pattern) {
-    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+    return name == pattern || platform::matches_wildcards(name, pattern);
 }
 
 Manifest::Manifest(const std::filesystem::path& folder) : file_(folder / manifest_name) {
@@ -220,7 +223,7 @@ Manifest::Manifest(const std::filesystem::path& folder) : file_(folder / manifes
         rules_.emplace_back();
         Setting{parse_manifest(file_), ""}.for_each_member(take);
     } catch (const BadInput& error) {
-        throw BadInput(file_.string() + ": " + error.what());
+        throw BadInput(platform::to_utf8(file_) + ": " + error.what());
     }
 }
 
@@ -231,7 +234,7 @@ void Manifest::require_matches(const std::set<std::string>& cases) const {
                 return matches_pattern(name, pattern);
             };
             if (!cases.contains(pattern) && std::none_of(cases.begin(), cases.end(), fits)) {
-                throw BadInput(file_.string() + ": no case matches \"" + pattern + '"');
+                throw BadInput(platform::to_utf8(file_) + ": no case matches \"" + pattern + '"');
             }
         }
     }

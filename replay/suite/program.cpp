@@ -1,17 +1,17 @@
 #include "replay/suite/program.h"
 
 #include <algorithm>
-#include <cstring>
 #include <deque>
 #include <fstream>
+#include <optional>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "format/error.h"
+#include "platform/error.h"
+#include "platform/paths.h"
+#include "platform/process.h"
+#include "platform/system.h"
 
 namespace barrier::replay {
 namespace {
@@ -24,36 +24,24 @@ std::string expanded(std::string word, const std::filesystem::path& trace) {
             break;
         }
         const std::string name = word.substr(start + 2, end - start - 2);
-        const char* const value = name == "TRACE" ? trace.c_str() : std::getenv(name.c_str());
-        if (value == nullptr) {
+        const std::optional<std::string> value =
+            name == "TRACE" ? platform::to_utf8(trace) : platform::variable(name.c_str());
+        if (!value) {
             throw BadInput("its command needs the environment variable " + name);
         }
-        word.replace(start, end + 1 - start, value);
-        start += std::strlen(value);
+        word.replace(start, end + 1 - start, *value);
+        start += value->size();
     }
     return word;
 }
 
-int run_logged(std::vector<std::string> command, const std::filesystem::path& folder,
-               const std::filesystem::path& log) {
-    std::vector<char*> words(command.size() + 1);
-    std::transform(command.begin(), command.end(), words.begin(),
-                   [](std::string& word) { return word.data(); });
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    int status = 0;
-    if (error != 0 || waitpid(child, &status, 0) < 0) {
-        throw BadInput(fmt::format("{}: can't start it: {}", command[0],
-                                   std::strerror(error != 0 ? error : errno)));
+/// A program that is missing fails its case, which is no reason to skip it.
+platform::Ending run_case_program(const platform::Program& program) {
+    try {
+        return platform::run_to_end(program);
+    } catch (const platform::SystemError& error) {
+        throw BadInput(error.what());
     }
-    return status;
 }
 
 std::string last_lines(const std::filesystem::path& log) {
@@ -78,7 +66,7 @@ JobResult record_program(const CaseProgram& program, const std::filesystem::path
                          const std::filesystem::path& trace, const std::filesystem::path& tool) {
     std::vector<std::string> command;
     if (program.under_layer) {
-        command = {tool, "capture", "-o", trace};
+        command = {platform::to_utf8(tool), "capture", "-o", platform::to_utf8(trace)};
         if (program.frames != 0) {
             command.push_back(fmt::format("--frames={}", program.frames));
         }
@@ -87,15 +75,17 @@ JobResult record_program(const CaseProgram& program, const std::filesystem::path
     for (const std::string& word : program.command) {
         command.push_back(expanded(word, trace));
     }
-    const std::filesystem::path log = trace.string() + ".log";
-    const int status = run_logged(command, folder, log);
-    if (WIFSIGNALED(status)) {
-        return {Outcome::Crashed, fmt::format("its program crashed: {}{}",
-                                              strsignal(WTERMSIG(status)), last_lines(log))};
+    const std::filesystem::path log = platform::to_utf8(trace) + ".log";
+    const platform::Ending ending =
+        run_case_program({.command = command, .folder = folder, .output = log});
+    if (ending.signal != 0) {
+        return {Outcome::Crashed,
+                fmt::format("its program crashed: {}{}",
+                            platform::signal_description(ending.signal), last_lines(log))};
     }
-    if (status != 0) {
-        return {Outcome::Failed, fmt::format("its program ended with status {}{}",
-                                             WEXITSTATUS(status), last_lines(log))};
+    if (ending.status != 0) {
+        return {Outcome::Failed,
+                fmt::format("its program ended with status {}{}", ending.status, last_lines(log))};
     }
     return exists(trace)
                ? JobResult()

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/suite/isolation.h"
+#include "replay/suite/job.h"
 #include "replay/suite/manifest.h"
 
 namespace barrier::replay {

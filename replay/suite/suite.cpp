@@ -2,20 +2,23 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
+#include <set>
 #include <sstream>
 
-#include <sched.h>
-
+#include "backends/backend.h"
 #include "format/error.h"
 #include "format/file/chunk_file.h"
-#include "replay/run/scratch_folder.h"
-#include "replay/suite/case.h"
+#include "platform/paths.h"
+#include "platform/scratch_folder.h"
+#include "platform/system.h"
+#include "replay/suite/isolation.h"
 
 namespace barrier::replay {
 namespace {
 
 /// Each case has a device of its own, and a machine has more cores than room for those.
-constexpr int most_default_jobs = 8;
+constexpr std::size_t most_default_jobs = 8;
 /// Of pictures and timelines, so that a report still opens.
 constexpr std::size_t most_kept_bytes = 96 << 20;
 
@@ -36,7 +39,7 @@ bool is_case(const std::filesystem::directory_entry& entry) {
 
 std::set<std::string> all_cases(const std::filesystem::path& folder, const Manifest& manifest) {
     if (!is_directory(folder)) {
-        throw BadInput(folder.string() + ": not a folder");
+        throw BadInput(platform::to_utf8(folder) + ": not a folder");
     }
     std::set<std::string> names;
     for (std::filesystem::recursive_directory_iterator entry(folder); entry != end(entry);
@@ -44,17 +47,17 @@ std::set<std::string> all_cases(const std::filesystem::path& folder, const Manif
         if (entry->path().extension() == ".goldens") {
             entry.disable_recursion_pending();
         } else if (is_case(*entry)) {
-            names.insert(entry->path().lexically_relative(folder));
+            names.insert(platform::to_utf8(entry->path().lexically_relative(folder)));
         }
     }
     for (const auto& program : manifest.programs) {
         if (!names.insert(program.first).second) {
-            throw BadInput((folder / manifest_name).string() + ": the program " + program.first +
-                           " has the name of a trace");
+            throw BadInput(platform::to_utf8(folder / manifest_name) + ": the program " +
+                           program.first + " has the name of a trace");
         }
     }
     if (names.empty()) {
-        throw BadInput(folder.string() + ": the suite holds no trace");
+        throw BadInput(platform::to_utf8(folder) + ": the suite holds no trace");
     }
     manifest.require_matches(names);
     return names;
@@ -70,7 +73,7 @@ std::vector<std::string> chosen_cases(const std::filesystem::path& folder, const
                       [&](const auto& name) { return !matches_pattern(name, options.only); });
     }
     if (names.empty()) {
-        throw BadInput(folder.string() + ": no case matches \"" + options.only + '"');
+        throw BadInput(platform::to_utf8(folder) + ": no case matches \"" + options.only + '"');
     }
     std::vector<std::string> chosen;
     std::size_t index = 0;
@@ -82,26 +85,18 @@ std::vector<std::string> chosen_cases(const std::filesystem::path& folder, const
     return chosen;
 }
 
-/// In a process of its own: a driver can crash, and its threads don't survive a fork.
-backends::DeviceInfo probe_device(const std::string& backend, const std::string& name) {
-    const auto probe = [&] {
-        const Objects none;
-        const backends::DeviceInfo device =
-            backends::open_backend(backend, {name}, {}, none)->device();
-        return JobResult{.parts = {device.name, device.driver}};
-    };
-    backends::DeviceInfo device{backend};
-    run_isolated({{probe, std::chrono::seconds(60)}}, 1, [&](std::size_t, JobResult result) {
-        result.parts.resize(2);
-        device.name = result.parts[0];
-        device.driver = result.parts[1];
-    });
-    return device;
+std::vector<std::string> job_command(const SuiteOptions& options) {
+    return {platform::to_utf8(options.cases.tool), job_subcommand};
 }
 
-bool runs_on(const CaseSettings& settings, const std::string& backend) {
-    const std::vector<std::string>& listed = settings.backends;
-    return listed.empty() || std::find(listed.begin(), listed.end(), backend) != listed.end();
+/// In a process of its own, because a driver can crash.
+backends::DeviceInfo probe_device(const std::string& backend, const SuiteOptions& options) {
+    backends::DeviceInfo device{backend};
+    const Job probe{DeviceProbe{backend, options.cases.device}, std::chrono::seconds(60)};
+    run_isolated(job_command(options), {probe}, 1, [&](std::size_t, const JobResult& result) {
+        device = result.device.value_or(device);
+    });
+    return device;
 }
 
 bool fails_only_as_expected(const std::string& message, const std::vector<std::string>& expected) {
@@ -137,10 +132,41 @@ void apply_expectations(const CasePlan& plan, JobResult& result) {
     }
 }
 
-std::size_t default_jobs() {
-    cpu_set_t cores{};
-    sched_getaffinity(0, sizeof cores, &cores);
-    return std::clamp(CPU_COUNT(&cores), 1, most_default_jobs);
+std::size_t size_of(const Evidence& evidence) {
+    std::size_t bytes = evidence.thumbnail.size() + evidence.timeline.size();
+    for (const auto& [name, description, a, b, heat_map] : evidence.differences) {
+        bytes += name.size() + description.size() + a.size() + b.size() + heat_map.size();
+    }
+    return bytes;
+}
+
+std::vector<Job> plan_cases(const std::filesystem::path& folder, const Manifest& manifest,
+                            const SuiteOptions& options, const platform::ScratchFolder& scratch) {
+    std::map<std::string, backends::DeviceInfo> devices;
+    std::vector<Job> jobs;
+    for (const std::string& name : chosen_cases(folder, manifest, options)) {
+        const std::vector<std::string> listed = manifest.settings(name).backends;
+        std::string backend = listed.empty() ? backends::default_backend() : listed.front();
+        backend = options.backend.empty() ? backend : options.backend;
+        if (!devices.contains(backend)) {
+            devices[backend] = probe_device(backend, options);
+        }
+        const backends::DeviceInfo& device = devices[backend];
+        CasePlan plan{.name = name,
+                      .suite = folder,
+                      .settings =
+                          manifest.settings(name, backend, device.name + ' ' + device.driver),
+                      .options = options.cases,
+                      .device = device,
+                      .scratch = scratch / std::to_string(jobs.size())};
+        options.override_settings(plan.settings);
+        if (manifest.programs.contains(name)) {
+            plan.program = manifest.programs.at(name);
+        }
+        const std::chrono::seconds limit(std::min<std::uint64_t>(plan.settings.timeout, INT32_MAX));
+        jobs.push_back({std::move(plan), limit});
+    }
+    return jobs;
 }
 
 } // namespace
@@ -154,52 +180,34 @@ std::vector<SuiteCase>
 run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
           const std::function<void(const SuiteCase&, std::size_t total)>& on_done) {
     const Manifest manifest(folder);
-    const ScratchFolder scratch;
-    std::map<std::string, backends::DeviceInfo> devices;
-    std::vector<CasePlan> plans;
-    std::vector<Job> jobs;
-    for (const std::string& name : chosen_cases(folder, manifest, options)) {
-        const std::vector<std::string> listed = manifest.settings(name).backends;
-        std::string backend = listed.empty() ? "vulkan" : listed.front();
-        backend = options.backend.empty() ? backend : options.backend;
-        if (!devices.contains(backend)) {
-            devices[backend] = probe_device(backend, options.device);
-        }
-        const backends::DeviceInfo& device = devices[backend];
-        CaseSettings settings = manifest.settings(name, backend, device.name + ' ' + device.driver);
-        options.override_settings(settings);
-        const auto program = manifest.programs.find(name);
-        const std::size_t index = plans.size();
-        plans.push_back({name, folder,
-                         program == manifest.programs.end() ? nullptr : &program->second, settings,
-                         device, scratch / std::to_string(index)});
-        const auto run = [&, index, backend] {
-            return runs_on(plans[index].settings, backend)
-                       ? run_case(plans[index], options)
-                       : JobResult{Outcome::Skipped, "the manifest leaves it out on " + backend};
-        };
-        jobs.push_back(
-            {run, std::chrono::seconds(std::min<std::uint64_t>(settings.timeout, INT32_MAX))});
-    }
-    std::vector<SuiteCase> cases(plans.size());
+    const platform::ScratchFolder scratch;
+    const std::vector<Job> jobs = plan_cases(folder, manifest, options, scratch);
+    std::vector<SuiteCase> cases(jobs.size());
     std::size_t kept_bytes = 0;
-    run_isolated(jobs, options.jobs == 0 ? default_jobs() : options.jobs,
-                 [&](std::size_t index, JobResult result) {
-                     const CasePlan& plan = plans[index];
-                     remove_all(plan.scratch);
-                     apply_expectations(plan, result);
-                     for (const std::string& part : result.parts) {
-                         kept_bytes += part.size();
-                     }
-                     // The first part is the thumbnail.
-                     if (kept_bytes > most_kept_bytes) {
-                         result.parts.resize(1);
-                     }
-                     cases[index] = {plan.name, plan.device, std::move(result)};
-                     unpack_parts(cases[index]);
-                     on_done(cases[index], cases.size());
-                 });
+    const auto take = [&](std::size_t index, JobResult result) {
+        const auto& plan = std::get<CasePlan>(jobs[index].task);
+        remove_all(plan.scratch);
+        apply_expectations(plan, result);
+        kept_bytes += size_of(result.evidence);
+        if (kept_bytes > most_kept_bytes) {
+            result.evidence = {.thumbnail = std::move(result.evidence.thumbnail)};
+        }
+        cases[index] = {plan.name, plan.device, std::move(result)};
+        on_done(cases[index], cases.size());
+    };
+    const std::size_t at_once =
+        options.jobs != 0 ? options.jobs : std::min(platform::usable_cores(), most_default_jobs);
+    run_isolated(job_command(options), jobs, at_once, take);
     return cases;
+}
+
+void serve_suite_job(const std::filesystem::path& file, const CaseCheck& check) {
+    serve_job(file, [&](const Task& task) {
+        if (const auto* probe = std::get_if<DeviceProbe>(&task)) {
+            return JobResult{.device = backends::chosen_device(probe->backend, probe->device)};
+        }
+        return run_case(std::get<CasePlan>(task), check);
+    });
 }
 
 } // namespace barrier::replay

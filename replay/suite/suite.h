@@ -1,32 +1,24 @@
 // Runs the traces under a folder, and the programs of its manifest, as test cases.
 #pragma once
 
-#include "replay/diff/diff.h"
-#include "replay/suite/isolation.h"
-#include "replay/suite/manifest.h"
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "replay/suite/case.h"
+#include "replay/suite/job.h"
 
 namespace barrier::replay {
 
-/// What checking a case's trace found.
-struct CaseFindings {
-    /// One for each reason to fail. Its further lines start with a space.
-    std::vector<std::string> failures;
-    /// Passed on to SuiteCase.
-    std::string timeline;
-};
+/// The tool is started again with this subcommand for each job, and must call serve_suite_job().
+inline constexpr const char* job_subcommand = "suite-job";
 
 struct SuiteOptions {
-    /// Empty: for each case the first that the manifest lists, or else Vulkan.
+    /// Empty: for each case the first that the manifest lists, or else the default.
     std::string backend;
-    std::string device;
     /// Changes each case's settings after the manifest has.
     std::function<void(CaseSettings&)> override_settings;
-    /// Symbols, baselines and the words for findings belong to reports, so the caller brings them.
-    std::function<CaseFindings(const std::filesystem::path& trace, const CaseSettings&)> check;
-    /// The barrier-tool that captures programs.
-    std::filesystem::path tool;
-    /// Write the goldens first.
-    bool update = false;
     /// A case's name, or a pattern. Empty: all.
     std::string only;
     /// This run takes every `shards`th case, starting with number `shard`, which counts from 1.
@@ -34,10 +26,7 @@ struct SuiteOptions {
     std::size_t shards = 1;
     /// How many cases run at once. 0: one for each core, up to 8.
     std::size_t jobs = 0;
-    /// A case's heat maps go into a folder of its name in here. Empty: nowhere.
-    std::filesystem::path heat_maps;
-    /// Fill the pictures of SuiteCase.
-    bool keep_pictures = false;
+    CaseOptions cases;
 };
 
 struct SuiteCase {
@@ -46,10 +35,6 @@ struct SuiteCase {
     /// Only its backend is known if there was no device.
     backends::DeviceInfo device;
     JobResult result;
-    /// A small PNG of its last picture.
-    std::string thumbnail;
-    std::vector<ShownDifference> differences;
-    std::string timeline;
 };
 
 /// The names of the cases that a run would take, sorted. A suite without cases throws BadInput.
@@ -61,5 +46,8 @@ std::vector<std::string> list_suite(const std::filesystem::path& folder,
 std::vector<SuiteCase>
 run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
           const std::function<void(const SuiteCase&, std::size_t total)>& on_done);
+
+/// Does the job in this file, in the process that run_suite() has started for it.
+void serve_suite_job(const std::filesystem::path& file, const CaseCheck& check);
 
 } // namespace barrier::replay

@@ -4,6 +4,7 @@
 
 #include "format/error.h"
 #include "format/io/frame_reader.h"
+#include "platform/paths.h"
 
 namespace barrier::replay {
 namespace {
@@ -53,8 +54,9 @@ Cut find_cut(const std::filesystem::path& input, const TrimRange& range) {
     const std::uint64_t found = range.unit == TrimUnit::Frames ? cut_frames(input, range, cut)
                                                                : cut_submissions(input, range, cut);
     if (found < range.last) {
-        throw BadInput(fmt::format("{}: there is no {} {}; the trace has {}", input.string(),
-                                   unit_name(range.unit), range.last, found));
+        throw BadInput(fmt::format("{}: there is no {} {}; the trace has {}",
+                                   platform::to_utf8(input), unit_name(range.unit), range.last,
+                                   found));
     }
     return cut;
 }

@@ -9,6 +9,7 @@
 #include "format/error.h"
 #include "format/io/frame_reader.h"
 #include "format/io/trace_output.h"
+#include "platform/paths.h"
 #include "replay/trim/excerpt.h"
 #include "sync/check.h"
 
@@ -170,8 +171,8 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
     TraceReader whole = open();
     const std::vector<sync::Hazard> all = sync::check(whole).hazards;
     if (number == 0 || number > all.size()) {
-        throw BadInput(fmt::format("{}: there is no hazard {}; the trace has {}", input.string(),
-                                   number, all.size()));
+        throw BadInput(fmt::format("{}: there is no hazard {}; the trace has {}",
+                                   platform::to_utf8(input), number, all.size()));
     }
     const sync::Hazard& hazard = all[number - 1];
     const FrameRule rule = frame_rule_of(input);
@@ -193,7 +194,7 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
         }
         if (lead >= hazard.first_frame) {
             throw BadInput(fmt::format("{}: hazard {} can't be cut out; try --frames 1-{}",
-                                       input.string(), number, hazard.first_frame));
+                                       platform::to_utf8(input), number, hazard.first_frame));
         }
     }
 }

@@ -7,6 +7,7 @@
 #include "format/error.h"
 #include "format/formats.h"
 #include "format/reflect.h"
+#include "platform/paths.h"
 #include "replay/trim/needs.h"
 
 namespace barrier::replay {
@@ -126,8 +127,8 @@ std::uint32_t new_id(std::uint32_t& last_id) {
 
 void refuse_cut(const std::filesystem::path& input, const Cut& cut, std::string_view object,
                 std::string_view cause) {
-    throw BadInput(fmt::format("{}: can't cut before {}: \"{}\" {}", input.string(), cut.first,
-                               object, cause));
+    throw BadInput(fmt::format("{}: can't cut before {}: \"{}\" {}", platform::to_utf8(input),
+                               cut.first, object, cause));
 }
 
 TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {

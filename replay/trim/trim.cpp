@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "format/io/trace_output.h"
+#include "platform/paths.h"
 #include "replay/trim/writer.h"
 
 namespace barrier::replay {
@@ -88,7 +89,7 @@ std::vector<ReplayedOutput> fetch_contents(const std::filesystem::path& input, c
                                            TrimResult& result) {
     auto owned = std::make_unique<FetchingSource>(input, plan);
     const FetchingSource& source = *owned;
-    TraceReader reader(std::move(owned), input.string());
+    TraceReader reader(std::move(owned), platform::to_utf8(input));
     std::size_t index = 0;
     std::vector<ReplayedOutput> outputs =
         replay(reader, options, [&](OutputData output) {
@@ -127,7 +128,7 @@ TrimResult trim(const std::filesystem::path& input, const std::filesystem::path&
     file.write(End{});
     // A dependence that no use shows can't be carried over, so the result is held to its outputs.
     if (!expected.empty()) {
-        TraceReader trimmed(open_records(file.close()), output.string());
+        TraceReader trimmed(open_records(file.close()), platform::to_utf8(output));
         const std::vector<ReplayedOutput> got = replay(trimmed, options, {}).outputs;
         for (std::size_t index = 0; index < expected.size(); ++index) {
             if (index >= got.size() || got[index].hash != expected[index].hash) {

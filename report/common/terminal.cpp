@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include "platform/system.h"
 
 namespace barrier::report {
 namespace {
@@ -17,25 +17,19 @@ using ProgressClock = std::chrono::steady_clock;
 ProgressClock::time_point next_bar = ProgressClock::now() + std::chrono::milliseconds(500);
 bool bar_is_shown = false;
 
-std::string_view variable(const char* name) {
-    const char* const value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
-bool is_terminal(int stream) { return isatty(stream) != 0 && variable("TERM") != "dumb"; }
-
 } // namespace
 
 std::string tinted(std::string_view text, Tint tint) {
     constexpr int codes[] = {32, 31, 33};
-    if (!is_terminal(STDOUT_FILENO) || !variable("NO_COLOR").empty()) {
+    if (!platform::is_terminal(platform::Stream::Output) ||
+        !platform::variable_or("NO_COLOR", "").empty()) {
         return std::string(text);
     }
     return fmt::format("\x1b[{}m{}\x1b[0m", codes[static_cast<int>(tint)], text);
 }
 
 void show_progress(std::string_view what, std::uint64_t done, std::uint64_t total) {
-    static const bool wanted = is_terminal(STDERR_FILENO);
+    static const bool wanted = platform::is_terminal(platform::Stream::Errors);
     if (!wanted || total == 0 || ProgressClock::now() < next_bar) {
         return;
     }

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
+#include "platform/paths.h"
 #include "report/common/text.h"
 
 namespace barrier::report {
@@ -18,7 +19,7 @@ constexpr std::uintmax_t max_bytes = 16U << 20U;
 
 std::string read_text(const std::filesystem::path& file) {
     const auto refuse = [&](const std::string& cause) {
-        return BadInput(file.string() + ": can't read the baseline: " + cause);
+        return BadInput(platform::to_utf8(file) + ": can't read the baseline: " + cause);
     };
     std::error_code error;
     if (!std::filesystem::is_regular_file(file, error)) {
@@ -87,7 +88,7 @@ Baseline::Baseline(const std::filesystem::path& file) {
             fault = "the entry has no \" | \" before a command; --update-baseline writes entries";
         }
         if (!fault.empty()) {
-            throw BadInput(fmt::format("{}:{}: {}", file.string(), lines_.size(), fault));
+            throw BadInput(fmt::format("{}:{}: {}", platform::to_utf8(file), lines_.size(), fault));
         }
     }
 }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include "platform/paths.h"
 #include "report/common/text.h"
 #include "report/findings/findings_report.h"
 
@@ -67,7 +68,8 @@ class Log {
 public:
     Log(const std::optional<Baseline>& baseline, const std::filesystem::path& trace,
         const std::filesystem::path& root)
-        : baseline_(baseline), trace_(trace.string()), root_((root / "").string()) {}
+        : baseline_(baseline), trace_(platform::to_utf8(trace)),
+          root_(platform::to_utf8(root / "")) {}
 
     template <class Finding> void add_all(const std::vector<Finding>& findings) {
         const std::vector<FindingKey> keys = keys_of(findings);
@@ -118,7 +120,7 @@ Json Log::artifact(std::string path) const {
         return Json::object(
             {{"uri", "file:///" + path.substr(0, 2) + percent_encoded(path.substr(2))}});
     }
-    path = (std::filesystem::path(root_) / path).lexically_normal().string();
+    path = platform::to_utf8((std::filesystem::path(root_) / path).lexically_normal());
     if (path.starts_with(root_)) {
         return Json::object(
             {{"uri", percent_encoded(path.substr(root_.size()))}, {"uriBaseId", "SRCROOT"}});

@@ -5,7 +5,7 @@
 namespace barrier::report {
 namespace {
 
-constexpr std::string_view page =
+constexpr std::string_view page_template =
 #include "report/page.inc"
     ;
 
@@ -30,8 +30,8 @@ std::string base64(std::string_view bytes) {
 
 std::string html_page(const Json& data) {
     constexpr std::string_view mark = "{{data}}";
-    const std::size_t place = page.find(mark);
-    std::string html(page.substr(0, place));
+    const std::size_t place = page_template.find(mark);
+    std::string html(page_template.substr(0, place));
     // Only '<' can end a script element, and in JSON it stands only within strings.
     for (const char letter : data.compact()) {
         if (letter == '<') {
@@ -40,7 +40,7 @@ std::string html_page(const Json& data) {
             html += letter;
         }
     }
-    return html.append(page.substr(place + mark.size()));
+    return html.append(page_template.substr(place + mark.size()));
 }
 
 std::string png_address(std::string_view png) {

@@ -1,22 +1,16 @@
 #include "report/html/trace_page.h"
 
-#include "format/io/frame_reader.h"
-#include "replay/run/optimized_file.h"
-#include "replay/run/repeats.h"
-#include "replay/run/scratch_folder.h"
+#include "platform/paths.h"
 #include "report/common/text.h"
 #include "report/findings/findings_report.h"
 #include "report/html/page.h"
 #include "report/html/timeline_track.h"
 #include "report/runs/diff_report.h"
 #include "report/symbols/source_lines.h"
-#include "report/symbols/symbols.h"
 #include "sync/hazards/party_table.h"
 
 namespace barrier::report {
 namespace {
-
-constexpr std::size_t most_page_differences = 12;
 
 /// Puts findings into the page's words, and ties them to the events of the recorded track.
 class FindingCards {
@@ -77,8 +71,7 @@ Json counts_page(const sync::BarrierCounts& counts) {
                          {"transitions", counts.transitions}});
 }
 
-Json times_page(const std::filesystem::path& trace, const replay::ReplayOptions& options) {
-    const replay::Timing timing = replay::time_replays([&] { return TraceReader(trace); }, options);
+Json times_page(const replay::Timing& timing) {
     const auto median = [](const replay::Spread& spread) { return spread.median; };
     const auto label = [](const auto& entry) {
         return Json::array().push(printable(entry.first)).push(entry.second.median);
@@ -91,14 +84,7 @@ Json times_page(const std::filesystem::path& trace, const replay::ReplayOptions&
                          {"labels", Json::array(timing.labels, label)}});
 }
 
-Json comparison_page(const std::filesystem::path& trace, const TracePageOptions& options) {
-    const replay::DiffResult result = replay::diff(options.expected, trace,
-                                                   {.tolerance = options.tolerance,
-                                                    .replay_a = options.replay,
-                                                    .replay_b = options.replay,
-                                                    .find_first_step = true,
-                                                    .most_scored = most_page_differences,
-                                                    .most_shown = most_page_differences});
+Json comparison_page(const replay::DiffResult& result) {
     Json differing = Json::array();
     for (const replay::OutputDiff& output : result.outputs) {
         if (!output.passes()) {
@@ -115,30 +101,20 @@ Json comparison_page(const std::filesystem::path& trace, const TracePageOptions&
 
 } // namespace
 
-Json trace_page(const std::filesystem::path& trace, const TracePageOptions& options) {
-    const auto [first, last] = options.frames.value_or(std::pair(1, UINT64_MAX));
-    const sync::CheckedFrames frames{frame_rule_of(trace), first, last};
-    Symbols symbols(trace);
-    TraceReader checked = symbols.open();
-    const sync::Findings findings =
-        sync::check_frames(checked, options.frames ? std::optional(frames) : std::nullopt).findings;
-
-    const replay::ScratchFolder scratch;
-    const std::filesystem::path optimized = scratch / "optimized.fbs";
-    const sync::OptimizeResult result =
-        replay::write_optimized([&] { return symbols.open(); }, optimized, options.optimize);
-
+Json trace_page(const TraceStudy& study, std::size_t most_events) {
+    const sync::Findings& findings = study.findings;
+    const sync::OptimizeResult& result = study.optimization;
     TimelineTables tables;
-    TraceReader recorded = symbols.open();
-    TraceReader rewritten(optimized);
-    const TimelineTrack before = lay_out(recorded, frames, options.most_events, tables);
-    const TimelineTrack after = lay_out(rewritten, frames, options.most_events, tables);
+    TraceReader recorded = study.symbols->open();
+    TraceReader rewritten(study.optimized);
+    const TimelineTrack before = lay_out(recorded, study.frames, most_events, tables);
+    const TimelineTrack after = lay_out(rewritten, study.frames, most_events, tables);
     FindingCards cards(before, tables);
     Json page = Json::object({{"page", "trace"},
-                              {"name", printable(trace.filename().string())},
-                              {"program", printable(checked.info().program)},
-                              {"device", printable(checked.info().device)},
-                              {"complete", checked.complete()},
+                              {"name", printable(platform::to_utf8(study.trace.filename()))},
+                              {"program", printable(study.info.program)},
+                              {"device", printable(study.info.device)},
+                              {"complete", study.complete},
                               {"before", counts_page(result.before)},
                               {"after", counts_page(result.after)},
                               {"lower_bound", result.lower_bound},
@@ -147,18 +123,13 @@ Json trace_page(const std::filesystem::path& trace, const TracePageOptions& opti
                               {"advice", Json::array(result.advice, cards)}});
     page.set("recorded", track_json(before)).set("optimized", track_json(after));
     tables.add_to(page);
-    if (!options.expected.empty()) {
-        page.set("comparison", comparison_page(trace, options));
+    if (study.comparison) {
+        page.set("comparison", comparison_page(*study.comparison));
     }
-    if (options.time) {
-        const Objects none;
-        const std::string device =
-            backends::open_backend(options.replay.backend, {options.replay.device}, {}, none)
-                ->device()
-                .name;
-        page.set("times", Json::object({{"device", printable(device)},
-                                        {"before", times_page(trace, options.replay)},
-                                        {"after", times_page(optimized, options.replay)}}));
+    if (study.times) {
+        page.set("times", Json::object({{"device", printable(study.times->device)},
+                                        {"before", times_page(study.times->before)},
+                                        {"after", times_page(study.times->after)}}));
     }
     return page;
 }

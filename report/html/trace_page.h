@@ -1,27 +1,14 @@
 // The data of a trace's HTML report.
 #pragma once
 
-#include "replay/diff/diff.h"
+#include <cstddef>
+
 #include "report/common/json.h"
-#include "sync/optimize.h"
+#include "report/runs/trace_study.h"
 
 namespace barrier::report {
 
-struct TracePageOptions {
-    /// The frames to draw and to check, both included. Nothing: all.
-    std::optional<std::pair<std::uint64_t, std::uint64_t>> frames;
-    /// The timeline ends after this many, so that the page still opens.
-    std::size_t most_events = 250'000;
-    sync::OptimizeOptions optimize;
-    /// Measure the GPU time of the trace and of its optimized form.
-    bool time = false;
-    /// Compare the trace's outputs with these. Empty: with none.
-    std::filesystem::path expected;
-    replay::Tolerance tolerance;
-    replay::ReplayOptions replay;
-};
-
-/// For html_page(). It needs a device only for `time` and `expected`.
-Json trace_page(const std::filesystem::path& trace, const TracePageOptions& options);
+/// For html_page(). The timeline ends after `most_events`, so that the page still opens.
+Json trace_page(const TraceStudy& study, std::size_t most_events = 250'000);
 
 } // namespace barrier::report

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "platform/paths.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
 #include "report/findings/findings_report.h"
@@ -39,7 +40,7 @@ Json output_json(const replay::OutputDiff& diff) {
         }
     }
     if (!diff.heat_map.empty()) {
-        json.set("heat_map", diff.heat_map.string());
+        json.set("heat_map", platform::to_utf8(diff.heat_map));
     }
     return json;
 }

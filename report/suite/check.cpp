@@ -4,10 +4,17 @@
 #include "report/findings/check_report.h"
 #include "report/findings/findings_report.h"
 #include "report/html/trace_page.h"
+#include "report/runs/trace_study.h"
 #include "report/symbols/symbols.h"
 #include "sync/hazards/party_table.h"
 
 namespace barrier::report {
+namespace {
+
+/// Fewer than on a trace's own page, since many cases share one.
+constexpr std::size_t most_case_events = 20'000;
+
+} // namespace
 
 replay::CaseFindings check_case(const std::filesystem::path& trace,
                                 const replay::CaseSettings& settings, bool with_timeline) {
@@ -31,7 +38,7 @@ replay::CaseFindings check_case(const std::filesystem::path& trace,
         found.failures.push_back("over budget: " + budget.text);
     }
     if (with_timeline && !report.passes()) {
-        found.timeline = trace_page(trace, {.most_events = 20'000}).compact();
+        found.timeline = trace_page(study_trace(trace, {}), most_case_events).compact();
     }
     return found;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/suite/suite.h"
+#include "replay/suite/case.h"
 
 namespace barrier::report {
 

@@ -1,9 +1,12 @@
 #include "report/suite/suite_report.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
+#include "platform/paths.h"
 #include "replay/suite/goldens.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
@@ -45,46 +48,46 @@ std::vector<std::string> message_lines(std::string_view message) {
     return lines;
 }
 
-std::string xml_text(std::string_view text) {
-    std::string escaped;
-    for (const char letter : printable(text)) {
-        const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-        escaped += is_markup ? fmt::format("&#{};", int{letter}) : std::string(1, letter);
-    }
-    return escaped;
+/// pugixml escapes markup. printable() takes out the bytes that XML has no way to hold.
+void set_text(pugi::xml_node node, const char* attribute, std::string_view text) {
+    node.append_attribute(attribute) = printable(text).c_str();
 }
 
-std::string case_xml(const replay::SuiteCase& each) {
+void add_test_case(pugi::xml_node suite, const replay::SuiteCase& each) {
     const replay::JobResult& result = each.result;
-    std::string xml = fmt::format(R"(  <testcase classname="{}" name="{}" time="{:.3f}")",
-                                  each.device.backend, xml_text(each.name), result.seconds);
-    if (result.outcome == replay::Outcome::Passed) {
-        return xml + "/>\n";
+    pugi::xml_node test = suite.append_child("testcase");
+    set_text(test, "classname", each.device.backend);
+    set_text(test, "name", each.name);
+    set_text(test, "time", fmt::format("{:.3f}", result.seconds));
+    const OutcomeRow& row = row_of(each);
+    const std::string first = result.message.substr(0, result.message.find('\n'));
+    if (row.tint == Tint::Notice) {
+        set_text(test.append_child("skipped"), "message", fmt::format("{}: {}", row.name, first));
+    } else if (row.tint == Tint::Bad) {
+        const pugi::xml_node failure = test.append_child("failure");
+        set_text(failure, "type", row.name);
+        set_text(failure, "message", first);
+        std::string lines;
+        for (const std::string& line : message_lines(result.message)) {
+            lines += printable(line) + '\n';
+        }
+        failure.text() = lines.c_str();
     }
-    const std::string first = xml_text(result.message.substr(0, result.message.find('\n')));
-    if (row_of(each).tint == Tint::Notice) {
-        return xml + fmt::format(">\n    <skipped message=\"{}: {}\"/>\n  </testcase>\n",
-                                 row_of(each).name, first);
-    }
-    xml += fmt::format(">\n    <failure type=\"{}\" message=\"{}\">", row_of(each).name, first);
-    for (const std::string& line : message_lines(result.message)) {
-        xml += xml_text(line) + '\n';
-    }
-    return xml + "</failure>\n  </testcase>\n";
 }
 
 Json case_page(const replay::SuiteCase& each) {
     const backends::DeviceInfo& device = each.device;
-    return Json::object({{"name", printable(each.name)},
-                         {"outcome", row_of(each).name},
-                         {"seconds", each.result.seconds},
-                         {"device", device.name.empty() ? ""
-                                                        : printable(replay::device_label(device) +
-                                                                    ", " + device.driver)},
-                         {"messages", Json::array(message_lines(each.result.message), printable)},
-                         {"thumbnail", png_address(each.thumbnail)},
-                         {"differences", Json::array(each.differences, difference_page)},
-                         {"timeline", each.timeline}});
+    return Json::object(
+        {{"name", printable(each.name)},
+         {"outcome", row_of(each).name},
+         {"seconds", each.result.seconds},
+         {"device", device.name.empty()
+                        ? ""
+                        : printable(replay::device_label(device) + ", " + device.driver)},
+         {"messages", Json::array(message_lines(each.result.message), printable)},
+         {"thumbnail", png_address(each.result.evidence.thumbnail)},
+         {"differences", Json::array(each.result.evidence.differences, difference_page)},
+         {"timeline", each.result.evidence.timeline}});
 }
 
 } // namespace
@@ -139,21 +142,28 @@ Json suite_json(const std::vector<replay::SuiteCase>& cases) {
 
 std::string suite_junit(const std::vector<replay::SuiteCase>& cases) {
     const SuiteTotals totals(cases);
-    std::string xml =
-        fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-                    "<testsuite name=\"barrier-tool\" tests=\"{}\" failures=\"{}\" errors=\"0\" "
-                    "skipped=\"{}\">\n",
-                    totals.all, totals.failed, totals.skipped + totals.failed_as_expected);
+    pugi::xml_document document;
+    const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+    set_text(declaration, "version", "1.0");
+    set_text(declaration, "encoding", "UTF-8");
+    pugi::xml_node suite = document.append_child("testsuite");
+    set_text(suite, "name", "barrier-tool");
+    suite.append_attribute("tests") = totals.all;
+    suite.append_attribute("failures") = totals.failed;
+    suite.append_attribute("errors") = 0;
+    suite.append_attribute("skipped") = totals.skipped + totals.failed_as_expected;
     for (const replay::SuiteCase& each : cases) {
-        xml += case_xml(each);
+        add_test_case(suite, each);
     }
-    return xml + "</testsuite>\n";
+    std::ostringstream xml;
+    document.save(xml, "  ");
+    return xml.str();
 }
 
 std::string suite_html(const std::vector<replay::SuiteCase>& cases,
                        const std::filesystem::path& folder) {
     return html_page(Json::object({{"page", "suite"},
-                                   {"name", printable(folder.string())},
+                                   {"name", printable(platform::to_utf8(folder))},
                                    {"cases", Json::array(cases, case_page)}}));
 }
 

@@ -1,6 +1,7 @@
 #include "report/symbols/symbols.h"
 
 #include "format/error.h"
+#include "platform/paths.h"
 #include "report/common/text.h"
 #include "report/symbols/module_symbols.h"
 
@@ -52,9 +53,9 @@ TraceReader Symbols::open() {
     try {
         records = open_records(trace_);
     } catch (const BadInput& error) {
-        throw BadInput(trace_.string() + ": " + error.what());
+        throw BadInput(platform::to_utf8(trace_) + ": " + error.what());
     }
-    return {std::make_unique<Source>(*this, std::move(records)), trace_.string()};
+    return {std::make_unique<Source>(*this, std::move(records)), platform::to_utf8(trace_)};
 }
 
 std::unique_ptr<RecordSink> Symbols::as_recorded(RecordSink& sink) const {

@@ -10,12 +10,20 @@ barrier_add_test(cli
   suite_test.cpp
   trim_test.cpp
 )
-target_link_libraries(cli_tests PRIVATE barrier::report barrier::sample_trace)
+find_package(pugixml REQUIRED)
+target_link_libraries(cli_tests PRIVATE barrier::report barrier::sample_trace pugixml::pugixml)
 target_compile_definitions(cli_tests PRIVATE
   BARRIER_TOOL_FILE="$<TARGET_FILE:barrier-tool>"
   LONG_TRACE="$<TARGET_FILE:long_trace>"
   BARRIER_SCHEMA="${PROJECT_SOURCE_DIR}/format/trace.fbs")
 add_dependencies(cli_tests barrier-tool long_trace)
+
+barrier_add_executable(job_program job_program.cpp)
+set_target_properties(job_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_compile_options(job_program PRIVATE -O0)
+target_link_libraries(job_program PRIVATE barrier::replay)
+target_compile_definitions(cli_tests PRIVATE JOB_PROGRAM="$<TARGET_FILE:job_program>")
+add_dependencies(cli_tests job_program)
 
 # Three builds of one program, for the tests of call sites.
 function(add_wrapper_program build)

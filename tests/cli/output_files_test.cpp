@@ -16,16 +16,16 @@ template <class T> std::vector<std::uint8_t> stored_samples(Format format, std::
 TEST(OutputFiles, PutChannelsInTheOrderOfRgba) {
     using Bytes = std::vector<std::uint8_t>;
     using Shorts = std::vector<std::uint16_t>;
-    using Words = std::vector<std::uint32_t>;
+    using Integers = std::vector<std::uint32_t>;
     EXPECT_THAT(stored_samples(Format::B8G8R8A8Srgb, Bytes{3, 2, 1, 4}), ElementsAre(1, 2, 3, 4));
     EXPECT_THAT(stored_samples(Format::R8G8Unorm, Bytes{1, 2}), ElementsAre(1, 2, 0));
-    EXPECT_THAT(stored_samples(Format::A8B8G8R8UnormPack32, Words{0x04030201}),
+    EXPECT_THAT(stored_samples(Format::A8B8G8R8UnormPack32, Integers{0x04030201}),
                 ElementsAre(1, 2, 3, 4));
     EXPECT_THAT(stored_samples(Format::R5G6B5UnormPack16, Shorts{0xf800}), ElementsAre(255, 0, 0));
-    EXPECT_EQ(stored_samples(Format::A2B10G10R10UnormPack32, Words{0xc00003ff}),
+    EXPECT_EQ(stored_samples(Format::A2B10G10R10UnormPack32, Integers{0xc00003ff}),
               bytes_of(Shorts{0xffff, 0, 0, 0xffff}));
     // Red 1.0, green 0, blue 2.0.
-    EXPECT_EQ(stored_samples(Format::B10G11R11UfloatPack32, Words{(15U << 6U) | (16U << 27U)}),
+    EXPECT_EQ(stored_samples(Format::B10G11R11UfloatPack32, Integers{(15U << 6U) | (16U << 27U)}),
               bytes_of(Shorts{0x3c00, 0, 0x4000}));
 }
 

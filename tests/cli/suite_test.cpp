@@ -1,9 +1,8 @@
 #include <map>
+#include <numeric>
 
-#include <sys/resource.h>
-#include <unistd.h>
+#include <pugixml.hpp>
 
-#include "format/error.h"
 #include "replay/suite/isolation.h"
 #include "tests/cli/fixture.h"
 
@@ -11,32 +10,34 @@ namespace barrier {
 namespace {
 
 TEST(Isolation, ACrashAHangAndAnErrorEachCostOnlyTheirOwnJob) {
-    const auto job = [](std::size_t index) -> replay::JobResult {
-        const rlimit no_core_file{};
-        setrlimit(RLIMIT_CORE, &no_core_file);
-        switch (index) {
-        case 0: std::abort();
-        case 1: return {replay::Outcome::Failed, std::to_string(pause())};
-        case 2: throw Unavailable("no device");
-        case 3: throw BadInput("no trace");
-        case 4: _exit(0);
-        default: return {replay::Outcome::Passed, std::string(1 << 17, 'x')};
-        }
-    };
-    std::vector<replay::Outcome> outcomes(6);
-    std::vector<std::string> messages(6);
-    std::vector<replay::Job> jobs(6);
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-        jobs[index] = {[=] { return job(index); }, std::chrono::seconds(index == 1 ? 1 : 60)};
+    std::vector<replay::Job> jobs;
+    for (const std::string& name :
+         std::vector<std::string>{"crashes", "hangs", "lacks a device", "lacks a trace", "leaves",
+                                  std::string(1 << 17, 'x')}) {
+        jobs.push_back({replay::CasePlan{name}, std::chrono::seconds(name == "hangs" ? 1 : 3600)});
     }
-    replay::run_isolated(jobs, 2, [&](std::size_t index, const replay::JobResult& result) {
-        outcomes.at(index) = result.outcome;
-        messages.at(index) = result.message;
-    });
+    std::vector<replay::Outcome> outcomes(jobs.size());
+    std::vector<std::string> messages(jobs.size());
+    replay::run_isolated({JOB_PROGRAM}, jobs, 2,
+                         [&](std::size_t index, const replay::JobResult& result) {
+                             outcomes.at(index) = result.outcome;
+                             messages.at(index) = result.message;
+                         });
     using enum replay::Outcome;
     EXPECT_THAT(outcomes, ElementsAre(Crashed, TimedOut, CantRun, Failed, Crashed, Passed));
     EXPECT_THAT(messages, ElementsAre(HasSubstr("Abort"), HasSubstr("1 s"), "no device", "no trace",
                                       HasSubstr("ended early"), testing::SizeIs(1 << 17)));
+}
+
+TEST(Isolation, EveryByteReachesTheJobAndComesBack) {
+    std::string bytes(256, '\0');
+    std::iota(bytes.begin(), bytes.end(), '\0');
+    const replay::Job job{replay::CasePlan{bytes, bytes.substr(1)}, std::chrono::hours(1)};
+    replay::JobResult result;
+    replay::run_isolated({JOB_PROGRAM}, {job}, 1,
+                         [&](std::size_t, replay::JobResult given) { result = std::move(given); });
+    EXPECT_EQ(result.message, bytes);
+    EXPECT_EQ(result.evidence.differences.at(0).heat_map, bytes.substr(1));
 }
 
 class Suite : public WithTrace {
@@ -107,11 +108,19 @@ TEST_F(Suite, AnEmptySuiteIsNoPass) {
 
 TEST_F(Suite, ACaseNamedLikeMarkupStaysText) {
     std::filesystem::remove(trace);
-    write_file(folder / "<b a=\"&\">\x1b.fbs", "");
+    write_file(folder / "<b a=\"&\">\x1b\xff.fbs", "");
     EXPECT_THAT(run_suite({"--junit", folder / "results.xml"}).out, Not(HasSubstr("\x1b")));
-    EXPECT_THAT(read_file(folder / "results.xml"),
-                AllOf(HasSubstr(R"(name="&#60;b a=&#34;&#38;&#34;&#62;\x1b.fbs")"),
-                      HasSubstr("failures=\"1\""), Not(HasSubstr("<b"))));
+    pugi::xml_document junit;
+    ASSERT_TRUE(junit.load_file((folder / "results.xml").c_str()));
+    const pugi::xml_node suite = junit.child("testsuite");
+    EXPECT_STREQ(suite.child("testcase").attribute("name").value(), R"(<b a="&">\x1b\xff.fbs)");
+    EXPECT_EQ(suite.attribute("failures").as_int(), 1);
+    EXPECT_THAT(read_file(folder / "results.xml"), Not(HasSubstr("<b")));
+}
+
+TEST_F(Suite, ItsOwnSubcommandIsHiddenAndRefusesOtherFiles) {
+    EXPECT_THAT(run_tool({"--help"}).out, Not(HasSubstr("suite-job")));
+    expect_one_error_line(run_tool({"suite-job", trace}), 2, trace + ": not a job of a suite");
 }
 
 } // namespace

@@ -1,17 +1,12 @@
 #include "tests/support/temp_folder.h"
 
-#include <cstdlib>
 #include <fstream>
+
+#include "platform/temporaries.h"
 
 namespace barrier {
 
-TempFolder::TempFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "barrier test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-        throw std::runtime_error("can't make " + name);
-    }
-    path_ = name;
-}
+TempFolder::TempFolder() : path_(platform::make_temporary_folder("barrier test-")) {}
 
 TempFolder::~TempFolder() {
     std::error_code ignored;

@@ -13,6 +13,8 @@
 #include <vulkan/vulkan_core.h>
 
 #include "format/error.h"
+#include "platform/paths.h"
+#include "platform/system.h"
 
 #include "backends/d3d12/runtime/loader.h"
 
@@ -22,11 +24,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr rlim_t most_compiler_seconds = 120;
-
-std::string variable(const char* name, const std::string& otherwise = "") {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? value : otherwise;
-}
 
 void* open_library(const std::string& name, const char* package) {
     void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NODELETE);
@@ -70,15 +67,15 @@ std::vector<VkPhysicalDeviceProperties> vulkan_devices() {
 
 /// The command that starts the compiler. The one from setup/ has a C library of its own.
 std::vector<std::string> compiler_command() {
-    if (std::string chosen = variable("BARRIER_HLSL_COMPILER"); !chosen.empty()) {
+    if (std::string chosen = platform::variable_or("BARRIER_HLSL_COMPILER", ""); !chosen.empty()) {
         return {std::move(chosen)};
     }
     std::error_code ignored;
-    const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+    const fs::path prefix = platform::own_path().parent_path().parent_path();
     for (const fs::path& root : {prefix, prefix.parent_path()}) {
         const fs::path usr = root / "libexec/barrier-tool/vkd3d/usr";
         for (const auto& file : fs::recursive_directory_iterator(usr / "lib", ignored)) {
-            if (file.path().filename().string().starts_with("ld-linux")) {
+            if (platform::to_utf8(file.path().filename()).starts_with("ld-linux")) {
                 return {file.path(), "--library-path", file.path().parent_path(),
                         usr / "bin/vkd3d-compiler"};
             }
@@ -141,7 +138,7 @@ Runtime load_runtime() {
     // vkd3d would report each label and aliasing barrier on standard error.
     setenv("VKD3D_DEBUG", "none", 0);
     setenv("VKD3D_SHADER_DEBUG", "none", 0);
-    const std::string name = variable("BARRIER_D3D12_RUNTIME", "libvkd3d-utils.so.1");
+    const std::string name = platform::variable_or("BARRIER_D3D12_RUNTIME", "libvkd3d-utils.so.1");
     void* library = open_library(name, "libvkd3d-utils1");
     const auto create_device = symbol<PFN_D3D12_CREATE_DEVICE>(library, "D3D12CreateDevice");
     Runtime runtime{
@@ -184,8 +181,8 @@ Compilation compile_hlsl(const std::string& source, const char* profile) {
 }
 
 fs::path cache_home() {
-    const std::string home = variable("HOME");
-    return variable("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+    const std::string home = platform::variable_or("HOME", "");
+    return platform::variable_or("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
 }
 
 } // namespace barrier::backends::d3d12

@@ -1,7 +1,6 @@
 #include "backends/d3d12/shaders/cache.h"
 
 #include <fstream>
-#include <random>
 #include <sstream>
 
 #include <fmt/core.h>
@@ -9,6 +8,8 @@
 
 #include "backends/d3d12/shaders/hlsl_text.h"
 #include "format/error.h"
+#include "format/file/atomic_file.h"
+#include "platform/system.h"
 
 #include "backends/d3d12/runtime/loader.h"
 
@@ -31,15 +32,14 @@ std::string read_entry(const std::filesystem::path& file) {
     return entry.starts_with(digest(bytecode)) ? bytecode : "";
 }
 
-/// A cache that can't be written only costs time.
 void write_entry(const std::filesystem::path& file, const std::string& bytecode) {
     std::error_code ignored;
     std::filesystem::create_directories(file.parent_path(), ignored);
-    std::filesystem::path draft = file;
-    draft += fmt::format(".{:x}", std::random_device()());
-    std::ofstream(draft, std::ios::binary) << digest(bytecode) << bytecode;
-    std::filesystem::rename(draft, file, ignored);
-    std::filesystem::remove(draft, ignored);
+    try {
+        write_file_atomically(file, digest(bytecode) + bytecode);
+    } catch (const BadInput&) {
+        // A cache that can't be written only costs time.
+    }
 }
 
 /// Compilers write "FILE:LINE:COLUMN: TEXT" or "FILE(LINE,COLUMN): TEXT", and warnings alike.
@@ -72,8 +72,8 @@ std::string compile_cached(const std::string& source, const char* profile,
     if (std::string known = home.empty() ? "" : read_entry(file); !known.empty()) {
         return known;
     }
-    if (const char* folder = std::getenv("BARRIER_HLSL_FOLDER")) {
-        std::ofstream(std::filesystem::path(folder) / file.filename().concat(".hlsl")) << source;
+    if (const auto folder = platform::variable("BARRIER_HLSL_FOLDER")) {
+        std::ofstream(std::filesystem::path(*folder) / file.filename().concat(".hlsl")) << source;
     }
     Compilation result = compile_hlsl(source, profile);
     if (result.bytecode.empty()) {

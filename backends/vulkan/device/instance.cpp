@@ -1,13 +1,13 @@
 #include "backends/vulkan/device/instance.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include <fmt/core.h>
 
 #include "backends/common/device_lost.h"
 #include "backends/common/device_names.h"
 #include "format/error.h"
+#include "platform/system.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -60,19 +60,14 @@ public:
 
     ~LayerSettings() {
         for (const auto& [name, value] : before_) {
-            if (value) {
-                setenv(name, value->c_str(), 1);
-            } else {
-                unsetenv(name);
-            }
+            platform::set_variable(name, value);
         }
     }
 
 private:
     void set(const char* name, const char* value) {
-        const char* old = std::getenv(name);
-        before_.emplace_back(name, old != nullptr ? std::optional<std::string>(old) : std::nullopt);
-        setenv(name, value, 1);
+        before_.emplace_back(name, platform::variable(name));
+        platform::set_variable(name, value);
     }
 
     std::vector<std::pair<const char*, std::optional<std::string>>> before_;

@@ -2,11 +2,9 @@
 
 #include <cstring>
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "format/error.h"
 #include "format/formats.h"
+#include "platform/system.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -21,20 +19,6 @@ constexpr Scope fill_writes{VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TR
 /// A software device's memory is the process's own, and a page of it costs time only once it is
 /// written. Programs allocate far more than they use.
 bool has_lazy_pages(const Device& device) { return device.physical.info.kind == "software"; }
-
-/// Zeroes whole pages by giving them back to the system.
-void zero_lazily(std::uint8_t* bytes, std::size_t size) {
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-    const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(bytes) % page);
-    std::size_t pages = (size - head) / page * page;
-    // The first call succeeds only on private anonymous memory, which the second then zeroes.
-    if (pages == 0 || madvise(bytes + head, pages, MADV_FREE) != 0 ||
-        madvise(bytes + head, pages, MADV_DONTNEED) != 0) {
-        pages = 0;
-    }
-    std::memset(bytes, 0, head);
-    std::memset(bytes + head + pages, 0, size - head - pages);
-}
 
 class FinishedReadback final : public Readback {
 public:
@@ -162,7 +146,7 @@ void Transfers::flush() {
 void Transfers::zero(const DeviceBuffer& buffer, ByteRange bytes) {
     if (std::uint8_t* mapped = buffer.memory.mapped()) {
         if (has_lazy_pages(device_)) {
-            zero_lazily(mapped + bytes.offset, bytes.size);
+            platform::zero_lazily({mapped + bytes.offset, bytes.size});
         } else {
             std::memset(mapped + bytes.offset, 0, bytes.size);
         }

@@ -108,7 +108,7 @@ Barrier lower_barrier(Capture& capture, StagePair stages, VkDependencyFlags flag
         barrier.dependencies.push_back(lower_scopes(given, stages));
     }
     for (const OnBuffer& given : buffers) {
-        const Buffer& buffer = capture.buffers.get(given.buffer);
+        const Buffer& buffer = capture.resources.buffers.get(given.buffer);
         Dependency& dependency = barrier.dependencies.emplace_back(lower_scopes(given, stages));
         lower_families(dependency, given.srcQueueFamilyIndex, given.dstQueueFamilyIndex,
                        buffer.concurrent);
@@ -116,7 +116,7 @@ Barrier lower_barrier(Capture& capture, StagePair stages, VkDependencyFlags flag
         dependency.bytes = {given.offset, resolve_size(buffer, given.offset, given.size)};
     }
     for (const OnImage& given : images) {
-        add_image_dependency(barrier, capture.images.get(given.image), given, stages);
+        add_image_dependency(barrier, capture.resources.images.get(given.image), given, stages);
     }
     if (first_generation && barrier.dependencies.empty()) {
         barrier.dependencies.push_back(lower_scopes(VkMemoryBarrier{}, stages));
@@ -169,33 +169,33 @@ void cmd_pipeline_barrier2(CommandBuffer& recording, const VkDependencyInfo* inf
 }
 
 void create_event(Capture& capture, const VkEventCreateInfo* /*info*/, VkEvent* handle) {
-    capture.events.add(*handle, capture.builder.define(Event{}));
+    capture.commands.events.add(*handle, capture.builder.define(Event{}));
 }
 
 void destroy_event(Capture& capture, VkEvent handle) {
-    if (const EventId* id = capture.events.find(handle)) {
+    if (const EventId* id = capture.commands.events.find(handle)) {
         capture.retire(*id);
-        capture.events.erase(handle);
+        capture.commands.events.erase(handle);
     }
 }
 
 void set_event(Capture& capture, VkEvent handle) {
     record_writes_in_flight(capture);
-    capture.builder.write(HostSetEvent{capture.events.get(handle), true});
+    capture.builder.write(HostSetEvent{capture.commands.events.get(handle), true});
 }
 
 void reset_event(Capture& capture, VkEvent handle) {
-    capture.builder.write(HostSetEvent{capture.events.get(handle), false});
+    capture.builder.write(HostSetEvent{capture.commands.events.get(handle), false});
 }
 
 void cmd_set_event(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags stages) {
-    recording.add_synchronization(SetEvent{recording.capture->events.get(handle),
+    recording.add_synchronization(SetEvent{recording.capture->commands.events.get(handle),
                                            known_flags<Stage>(stages),
                                            {.dialect = Dialect::Vulkan1}});
 }
 
 void cmd_set_event2(CommandBuffer& recording, VkEvent handle, const VkDependencyInfo* info) {
-    SetEvent set{.event = recording.capture->events.get(handle),
+    SetEvent set{.event = recording.capture->commands.events.get(handle),
                  .barrier = lower_barrier(*recording.capture, *info)};
     for (const Dependency& dependency : set.barrier.dependencies) {
         set.stages |= dependency.src_stages;
@@ -205,7 +205,7 @@ void cmd_set_event2(CommandBuffer& recording, VkEvent handle, const VkDependency
 
 void cmd_reset_event2(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags2 stages) {
     recording.add_synchronization(
-        ResetEvent{recording.capture->events.get(handle), known_flags<Stage>(stages)});
+        ResetEvent{recording.capture->commands.events.get(handle), known_flags<Stage>(stages)});
 }
 
 void cmd_reset_event(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags stages) {
@@ -221,7 +221,7 @@ void cmd_wait_events(CommandBuffer& recording, std::uint32_t count, const VkEven
         .barrier = lower_barrier(*recording.capture, {src, dst}, 0, items(globals, global_count),
                                  items(buffers, buffer_count), items(images, image_count))};
     for (VkEvent handle : items(handles, count)) {
-        wait.events.push_back(recording.capture->events.get(handle));
+        wait.events.push_back(recording.capture->commands.events.get(handle));
     }
     add_wait(recording, std::move(wait));
 }
@@ -229,7 +229,7 @@ void cmd_wait_events(CommandBuffer& recording, std::uint32_t count, const VkEven
 void cmd_wait_events2(CommandBuffer& recording, std::uint32_t count, const VkEvent* handles,
                       const VkDependencyInfo* infos) {
     for (std::uint32_t i = 0; i < count; ++i) {
-        add_wait(recording, {{recording.capture->events.get(handles[i])},
+        add_wait(recording, {{recording.capture->commands.events.get(handles[i])},
                              lower_barrier(*recording.capture, infos[i])});
     }
 }

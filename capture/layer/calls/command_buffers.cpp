@@ -88,9 +88,9 @@ void note_uses(Capture& capture, const Command& command, Touches& touches, Unnot
 }
 
 void forget_command_buffer(Capture& capture, VkCommandBuffer handle) {
-    if (CommandBuffer* recording = capture.command_buffers.find(handle)) {
+    if (CommandBuffer* recording = capture.commands.buffers.find(handle)) {
         recording->reset();
-        capture.command_buffers.erase(handle);
+        capture.commands.buffers.erase(handle);
     }
 }
 
@@ -189,8 +189,8 @@ const Submitted& CommandBuffer::submit() {
 void allocate_command_buffers(Capture& capture, const VkCommandBufferAllocateInfo* info,
                               VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, info->commandBufferCount)) {
-        capture.command_buffers.add(handle, CommandBuffer(capture));
-        capture.command_pools[info->commandPool].insert(handle);
+        capture.commands.buffers.add(handle, CommandBuffer(capture));
+        capture.commands.pools[info->commandPool].insert(handle);
     }
 }
 
@@ -198,31 +198,31 @@ void free_command_buffers(Capture& capture, VkCommandPool pool, std::uint32_t co
                           const VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, count)) {
         forget_command_buffer(capture, handle);
-        capture.command_pools[pool].erase(handle);
+        capture.commands.pools[pool].erase(handle);
     }
 }
 
 void destroy_command_pool(Capture& capture, VkCommandPool pool) {
-    for (VkCommandBuffer handle : capture.command_pools[pool]) {
+    for (VkCommandBuffer handle : capture.commands.pools[pool]) {
         forget_command_buffer(capture, handle);
     }
-    capture.command_pools.erase(pool);
+    capture.commands.pools.erase(pool);
 }
 
 void reset_command_pool(Capture& capture, VkCommandPool pool, VkCommandPoolResetFlags /*flags*/) {
-    for (VkCommandBuffer handle : capture.command_pools[pool]) {
-        capture.command_buffers.get(handle).reset();
+    for (VkCommandBuffer handle : capture.commands.pools[pool]) {
+        capture.commands.buffers.get(handle).reset();
     }
 }
 
 void reset_command_buffer(Capture& capture, VkCommandBuffer handle,
                           VkCommandBufferResetFlags /*flags*/) {
-    capture.command_buffers.get(handle).reset();
+    capture.commands.buffers.get(handle).reset();
 }
 
 void begin_command_buffer(Capture& capture, VkCommandBuffer handle,
                           const VkCommandBufferBeginInfo* info) {
-    CommandBuffer& recording = capture.command_buffers.get(handle);
+    CommandBuffer& recording = capture.commands.buffers.get(handle);
     recording.reset();
     recording.one_time = (info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0 &&
                          (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) == 0;
@@ -231,7 +231,7 @@ void begin_command_buffer(Capture& capture, VkCommandBuffer handle,
 void cmd_execute_commands(CommandBuffer& recording, std::uint32_t count,
                           const VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, count)) {
-        const CommandBuffer& secondary = recording.capture->command_buffers.get(handle);
+        const CommandBuffer& secondary = recording.capture->commands.buffers.get(handle);
         recording.pieces.insert(recording.pieces.end(), secondary.pieces.begin(),
                                 secondary.pieces.end());
         recording.waits_for_host |= secondary.waits_for_host;

@@ -86,12 +86,12 @@ Descriptor image_descriptor(Capture& capture, DescriptorType type, const void* d
     const auto info = read_unaligned<VkDescriptorImageInfo>(data);
     Descriptor descriptor;
     if (type == DescriptorType::Sampler || type == DescriptorType::CombinedImageSampler) {
-        if (const SamplerId* sampler = capture.samplers.find(info.sampler)) {
+        if (const SamplerId* sampler = capture.resources.samplers.find(info.sampler)) {
             descriptor.sampler = *sampler;
         }
     }
     if (type != DescriptorType::Sampler) {
-        if (const ViewState* state = capture.views.find(info.imageView)) {
+        if (const ViewState* state = capture.resources.views.find(info.imageView)) {
             descriptor.view = state->view.id;
             descriptor.layout = lower(info.imageLayout, state->view.range.aspects);
         }
@@ -109,7 +109,8 @@ Descriptor read_descriptor(Capture& capture, DescriptorType type, const void* da
     case DescriptorType::InputAttachment: return image_descriptor(capture, type, data);
     case DescriptorType::UniformTexelBuffer:
     case DescriptorType::StorageTexelBuffer:
-        if (const auto* view = capture.buffer_views.find(read_unaligned<VkBufferView>(data))) {
+        if (const auto* view =
+                capture.resources.buffer_views.find(read_unaligned<VkBufferView>(data))) {
             return {.buffer = view->range.buffer,
                     .offset = view->range.offset,
                     .size = view->range.size,
@@ -121,7 +122,7 @@ Descriptor read_descriptor(Capture& capture, DescriptorType type, const void* da
     case DescriptorType::UniformBufferDynamic:
     case DescriptorType::StorageBufferDynamic: {
         const auto info = read_unaligned<VkDescriptorBufferInfo>(data);
-        if (const Buffer* buffer = capture.buffers.find(info.buffer)) {
+        if (const Buffer* buffer = capture.resources.buffers.find(info.buffer)) {
             return {.buffer = buffer->id,
                     .offset = info.offset,
                     .size = resolve_size(*buffer, info.offset, info.range)};
@@ -178,9 +179,10 @@ void update_set(Capture& capture, SetState& set, const VkWriteDescriptorSet& wri
 }
 
 void copy_descriptors(Capture& capture, const VkCopyDescriptorSet& copy) {
-    SetState& target = *capture.sets.get(copy.dstSet);
+    SetState& target = *capture.descriptors.sets.get(copy.dstSet);
     target.snapshot = {};
-    SetCursor from(*capture.sets.get(copy.srcSet), copy.srcBinding, copy.srcArrayElement);
+    SetCursor from(*capture.descriptors.sets.get(copy.srcSet), copy.srcBinding,
+                   copy.srcArrayElement);
     SetCursor to(target, copy.dstBinding, copy.dstArrayElement);
     for (std::uint32_t i = 0; i < copy.descriptorCount && from.valid() && to.valid(); ++i) {
         if (to.type() == DescriptorType::InlineUniformBlock) {
@@ -216,7 +218,7 @@ BoundSet& set_slot(BindPoint& point, std::uint32_t index) {
 /// A push changes some descriptors and keeps the others; earlier commands keep the old ones.
 SetState& set_to_push(Capture& capture, BindPoint& point, VkPipelineLayout layout_handle,
                       std::uint32_t index) {
-    const auto& layout = capture.pipeline_layouts.get(layout_handle)->sets.at(index);
+    const auto& layout = capture.pipelines.layouts.get(layout_handle)->sets.at(index);
     BoundSet& bound = set_slot(point, index);
     if (!bound.pushed || bound.set->layout->layout.value != layout->layout.value) {
         bound = {.set = new_set(layout), .pushed = true};
@@ -303,41 +305,42 @@ void create_descriptor_set_layout(Capture& capture, const VkDescriptorSetLayoutC
         if ((type == DescriptorType::Sampler || type == DescriptorType::CombinedImageSampler) &&
             binding.pImmutableSamplers != nullptr) {
             for (VkSampler sampler : items(binding.pImmutableSamplers, binding.descriptorCount)) {
-                samplers.push_back(capture.samplers.get(sampler));
+                samplers.push_back(capture.resources.samplers.get(sampler));
             }
         }
         state->dynamic_offsets += is_dynamic_type(type) ? binding.descriptorCount : 0;
         elements += type == DescriptorType::InlineUniformBlock ? 1 : binding.descriptorCount;
     }
     state->is_large = elements > part_elements && state->dynamic_offsets == 0;
-    capture.set_layouts.add(*handle, std::move(state));
+    capture.descriptors.layouts.add(*handle, std::move(state));
 }
 
 void destroy_descriptor_set_layout(Capture& capture, VkDescriptorSetLayout handle) {
-    capture.set_layouts.erase(handle);
+    capture.descriptors.layouts.erase(handle);
 }
 
 void allocate_descriptor_sets(Capture& capture, const VkDescriptorSetAllocateInfo* info,
                               VkDescriptorSet* handles) {
     for (std::uint32_t i = 0; i < info->descriptorSetCount; ++i) {
-        capture.sets.add(handles[i], new_set(capture.set_layouts.get(info->pSetLayouts[i])));
-        capture.descriptor_pools[info->descriptorPool].insert(handles[i]);
+        capture.descriptors.sets.add(
+            handles[i], new_set(capture.descriptors.layouts.get(info->pSetLayouts[i])));
+        capture.descriptors.pools[info->descriptorPool].insert(handles[i]);
     }
 }
 
 void free_descriptor_sets(Capture& capture, VkDescriptorPool pool, std::uint32_t count,
                           const VkDescriptorSet* handles) {
     for (VkDescriptorSet handle : items(handles, count)) {
-        capture.sets.erase(handle);
-        capture.descriptor_pools[pool].erase(handle);
+        capture.descriptors.sets.erase(handle);
+        capture.descriptors.pools[pool].erase(handle);
     }
 }
 
 void destroy_descriptor_pool(Capture& capture, VkDescriptorPool pool) {
-    for (VkDescriptorSet handle : capture.descriptor_pools[pool]) {
-        capture.sets.erase(handle);
+    for (VkDescriptorSet handle : capture.descriptors.pools[pool]) {
+        capture.descriptors.sets.erase(handle);
     }
-    capture.descriptor_pools.erase(pool);
+    capture.descriptors.pools.erase(pool);
 }
 
 void reset_descriptor_pool(Capture& capture, VkDescriptorPool pool,
@@ -349,7 +352,7 @@ void update_descriptor_sets(Capture& capture, std::uint32_t write_count,
                             const VkWriteDescriptorSet* writes, std::uint32_t copy_count,
                             const VkCopyDescriptorSet* copies) {
     for (const VkWriteDescriptorSet& write : items(writes, write_count)) {
-        update_set(capture, *capture.sets.get(write.dstSet), write);
+        update_set(capture, *capture.descriptors.sets.get(write.dstSet), write);
     }
     for (const VkCopyDescriptorSet& copy : items(copies, copy_count)) {
         copy_descriptors(capture, copy);
@@ -361,18 +364,20 @@ void create_descriptor_update_template(Capture& capture,
                                        VkDescriptorUpdateTemplate* handle) {
     const auto entries = items(info->pDescriptorUpdateEntries, info->descriptorUpdateEntryCount);
     const bool pushes = info->templateType != VK_DESCRIPTOR_UPDATE_TEMPLATE_TYPE_DESCRIPTOR_SET;
-    capture.templates.add(*handle, {{entries.begin(), entries.end()},
-                                    pushes ? info->pipelineBindPoint : VkPipelineBindPoint{}});
+    capture.descriptors.templates.add(*handle,
+                                      {{entries.begin(), entries.end()},
+                                       pushes ? info->pipelineBindPoint : VkPipelineBindPoint{}});
 }
 
 void destroy_descriptor_update_template(Capture& capture, VkDescriptorUpdateTemplate handle) {
-    capture.templates.erase(handle);
+    capture.descriptors.templates.erase(handle);
 }
 
 void update_descriptor_set_with_template(Capture& capture, VkDescriptorSet set,
                                          VkDescriptorUpdateTemplate handle, const void* data) {
-    for (const VkDescriptorUpdateTemplateEntry& entry : capture.templates.get(handle).entries) {
-        update_set(capture, *capture.sets.get(set), entry, data);
+    for (const VkDescriptorUpdateTemplateEntry& entry :
+         capture.descriptors.templates.get(handle).entries) {
+        update_set(capture, *capture.descriptors.sets.get(set), entry, data);
     }
 }
 
@@ -384,7 +389,7 @@ void cmd_bind_descriptor_sets(CommandBuffer& recording, VkPipelineBindPoint whic
     auto rest = items(offsets, offset_count);
     for (std::uint32_t i = 0; point != nullptr && i < count; ++i) {
         BoundSet& bound = set_slot(*point, first + i);
-        const auto* set = recording.capture->sets.find(handles[i]);
+        const auto* set = recording.capture->descriptors.sets.find(handles[i]);
         if (set == nullptr) {
             bound = {};
             continue;
@@ -414,7 +419,7 @@ void cmd_push_descriptor_set_with_template(CommandBuffer& recording,
                                            VkDescriptorUpdateTemplate handle,
                                            VkPipelineLayout layout, std::uint32_t index,
                                            const void* data) {
-    const TemplateState& update = recording.capture->templates.get(handle);
+    const TemplateState& update = recording.capture->descriptors.templates.get(handle);
     if (BindPoint* point = recording.bind_point(update.bind_point)) {
         SetState& set = set_to_push(*recording.capture, *point, layout, index);
         for (const VkDescriptorUpdateTemplateEntry& entry : update.entries) {

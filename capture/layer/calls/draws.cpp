@@ -1,8 +1,8 @@
 // Draws and dispatches, each made to stand alone from what is bound.
 #include <cstring>
 
-#include "capture/layer/state/capture.h"
 #include "capture/layer/calls/graphics_state.h"
+#include "capture/layer/state/capture.h"
 
 namespace barrier::layer {
 namespace {
@@ -63,7 +63,7 @@ template <class Arguments>
 void add_indirect_draw(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                        std::uint32_t count, std::uint32_t stride, VkBuffer count_buffer = {},
                        VkDeviceSize count_offset = 0) {
-    auto& buffers = recording.capture->buffers;
+    auto& buffers = recording.capture->resources.buffers;
     constexpr bool indexed = std::is_same_v<Arguments, VkDrawIndexedIndirectCommand>;
     constexpr std::uint32_t packed = sizeof(Arguments);
     Indirect indirect{buffers.get(buffer).id, offset, count, count > 1 ? stride : packed};
@@ -82,7 +82,7 @@ void add_dispatch(CommandBuffer& recording, Dispatch dispatch) {
 }
 
 BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
-    const Buffer* buffer = capture.buffers.find(handle);
+    const Buffer* buffer = capture.resources.buffers.find(handle);
     return buffer == nullptr ? BufferRange{}
                              : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
 }
@@ -128,7 +128,7 @@ std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& po
 
 void cmd_bind_pipeline(CommandBuffer& recording, VkPipelineBindPoint which, VkPipeline handle) {
     if (BindPoint* point = recording.bind_point(which)) {
-        const auto& pipeline = recording.capture->pipelines.get(handle);
+        const auto& pipeline = recording.capture->pipelines.states.get(handle);
         if (point == &recording.graphics && point->pipeline != pipeline) {
             recording.change_state();
         }
@@ -279,7 +279,8 @@ void cmd_dispatch_base(CommandBuffer& recording, std::uint32_t first_x, std::uin
 }
 
 void cmd_dispatch_indirect(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset) {
-    add_dispatch(recording, {.indirect = {recording.capture->buffers.get(buffer).id, offset}});
+    add_dispatch(recording,
+                 {.indirect = {recording.capture->resources.buffers.get(buffer).id, offset}});
 }
 
 } // namespace barrier::layer

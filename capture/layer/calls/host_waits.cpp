@@ -30,22 +30,22 @@ public:
             std::erase_if(wait_.work,
                           [&](const QueuePoint& old) { return old.queue == point.queue; });
             wait_.work.push_back(point);
-            capture_.queues.at(point.queue).reported = point.serial;
+            capture_.queues.states.at(point.queue).reported = point.serial;
         }
     }
 
     void add_fence(VkFence handle) {
-        if (const FenceState* fence = capture_.fences.find(handle)) {
+        if (const FenceState* fence = capture_.queues.fences.find(handle)) {
             if (capture_.is_alive(fence->acquired)) {
                 wait_.acquired.push_back(fence->acquired);
             }
             add_work(fence->work);
-            capture_.fences.erase(handle);
+            capture_.queues.fences.erase(handle);
         }
     }
 
     void add_semaphore(VkSemaphore handle, std::uint64_t value) {
-        SemaphoreState& semaphore = capture_.semaphores.get(handle);
+        SemaphoreState& semaphore = capture_.queues.semaphores.get(handle);
         const std::vector<QueuePoint> points = take_signals(semaphore, value);
         if (std::any_of(points.begin(), points.end(), [&](QueuePoint at) { return is_news(at); })) {
             wait_.semaphores.push_back({semaphore.id, value});
@@ -85,7 +85,7 @@ public:
 private:
     [[nodiscard]] bool is_news(QueuePoint point) const {
         return point.queue != QueueId::None &&
-               point.serial > capture_.queues.at(point.queue).reported;
+               point.serial > capture_.queues.states.at(point.queue).reported;
     }
 
     /// The signals that must have happened for the semaphore to reach the value.
@@ -107,14 +107,15 @@ private:
             if (point.queue == QueueId::None) {
                 continue;
             }
-            QueueState& queue = capture_.queues.at(point.queue);
+            QueueState& queue = capture_.queues.states.at(point.queue);
             queue.reported = std::max(queue.reported, point.serial);
             while (!queue.in_flight.empty() && queue.in_flight.front().serial <= point.serial) {
                 const InFlight& work = finished_.emplace_back(std::move(queue.in_flight.front()));
                 queue.in_flight.pop_front();
                 open.insert(open.end(), work.after.begin(), work.after.end());
                 for (const InFlight::TimelineWait& wait : work.early_waits) {
-                    if (SemaphoreState* semaphore = capture_.semaphores.find(wait.semaphore)) {
+                    if (SemaphoreState* semaphore =
+                            capture_.queues.semaphores.find(wait.semaphore)) {
                         const auto points = take_signals(*semaphore, wait.value);
                         open.insert(open.end(), points.begin(), points.end());
                     }
@@ -140,13 +141,13 @@ std::uint64_t counter_value(const Device& device, VkSemaphore semaphore) {
 
 void queue_wait_idle(Capture& capture, VkQueue handle) {
     Wait wait(capture);
-    wait.add_idle(capture.queues.at(capture.queue_ids.get(handle)));
+    wait.add_idle(capture.queues.states.at(capture.queues.ids.get(handle)));
     wait.record();
 }
 
 void device_wait_idle(Capture& capture) {
     Wait wait(capture);
-    for (auto& [id, queue] : capture.queues) {
+    for (auto& [id, queue] : capture.queues.states) {
         wait.add_idle(queue);
     }
     wait.record();
@@ -170,11 +171,11 @@ void get_fence_status(Capture& capture, VkFence fence) {
 
 void reset_fences(Capture& capture, std::uint32_t count, const VkFence* fences) {
     for (VkFence fence : items(fences, count)) {
-        capture.fences.erase(fence);
+        capture.queues.fences.erase(fence);
     }
 }
 
-void destroy_fence(Capture& capture, VkFence fence) { capture.fences.erase(fence); }
+void destroy_fence(Capture& capture, VkFence fence) { capture.queues.fences.erase(fence); }
 
 void wait_semaphores(Capture& capture, const VkSemaphoreWaitInfo* info, std::uint64_t /*timeout*/) {
     const bool all = (info->flags & VK_SEMAPHORE_WAIT_ANY_BIT) == 0;
@@ -199,7 +200,7 @@ void get_query_pool_results(Capture& capture, VkQueryPool pool, std::uint32_t fi
     if ((flags & VK_QUERY_RESULT_WAIT_BIT) != 0) {
         Wait wait(capture);
         for (std::uint32_t i = 0; i < count; ++i) {
-            wait.report(capture.query_pools.get(pool).writers.at(first + i));
+            wait.report(capture.commands.query_pools.get(pool).writers.at(first + i));
         }
         wait.record();
     }

@@ -1,6 +1,7 @@
 // Device memory, and its mappings.
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
+#include "platform/stack.h"
 
 namespace barrier::layer {
 namespace {
@@ -30,7 +31,7 @@ void* kept_mapping(Device& device, VkDeviceMemory memory) {
 } // namespace
 
 void allocate_memory(Capture& capture, const VkMemoryAllocateInfo* info, VkDeviceMemory* handle) {
-    Heap& heap = capture.heaps.add(*handle, {.size = info->allocationSize});
+    Heap& heap = capture.resources.heaps.add(*handle, {.size = info->allocationSize});
     heap.id = capture.builder.define(heap);
     const auto* file = find_in_chain<VkImportMemoryFdInfoKHR>(
         info->pNext, VK_STRUCTURE_TYPE_IMPORT_MEMORY_FD_INFO_KHR);
@@ -54,11 +55,11 @@ void allocate_memory(Capture& capture, const VkMemoryAllocateInfo* info, VkDevic
 VKAPI_ATTR void VKAPI_CALL free_memory(VkDevice handle, VkDeviceMemory memory,
                                        const VkAllocationCallbacks* allocator) {
     Device& device = device_of(handle);
-    record_call(device, __builtin_return_address(0), [&](Capture& capture) {
-        if (const Heap* heap = capture.heaps.find(memory)) {
+    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
+        if (const Heap* heap = capture.resources.heaps.find(memory)) {
             capture.host_memory.remove_heap(heap->id);
             capture.retire(heap->id);
-            capture.heaps.erase(memory);
+            capture.resources.heaps.erase(memory);
         }
     });
     {
@@ -85,17 +86,17 @@ VKAPI_ATTR VkResult VKAPI_CALL map_memory(VkDevice handle, VkDeviceMemory memory
         device.mappings[memory] = base;
     }
     *data = static_cast<char*>(base) + offset;
-    record_call(device, __builtin_return_address(0), [&](Capture& capture) {
-        capture.host_memory.map(capture.heaps.get(memory).id, base, memory_span(offset, size),
-                                capture.site());
+    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
+        capture.host_memory.map(capture.resources.heaps.get(memory).id, base,
+                                memory_span(offset, size), capture.site());
     });
     return VK_SUCCESS;
 }
 
 VKAPI_ATTR void VKAPI_CALL unmap_memory(VkDevice handle, VkDeviceMemory memory) {
     Device& device = device_of(handle);
-    record_call(device, __builtin_return_address(0), [&](Capture& capture) {
-        capture.host_memory.unmap(capture.heaps.get(memory).id, capture.site());
+    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
+        capture.host_memory.unmap(capture.resources.heaps.get(memory).id, capture.site());
     });
     // Then it was mapped by a command that is newer than this layer.
     if (kept_mapping(device, memory) == nullptr) {
@@ -106,7 +107,7 @@ VKAPI_ATTR void VKAPI_CALL unmap_memory(VkDevice handle, VkDeviceMemory memory) 
 void flush_mapped_memory_ranges(Capture& capture, std::uint32_t count,
                                 const VkMappedMemoryRange* ranges) {
     for (const VkMappedMemoryRange& range : items(ranges, count)) {
-        capture.host_memory.flush(capture.heaps.get(range.memory).id,
+        capture.host_memory.flush(capture.resources.heaps.get(range.memory).id,
                                   memory_span(range.offset, range.size), capture.site());
     }
 }

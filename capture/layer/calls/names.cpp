@@ -24,46 +24,48 @@ void name_object(Capture& capture, VkObjectType type, std::uint64_t handle,
         }
     };
     switch (type) {
-    case VK_OBJECT_TYPE_BUFFER: rename_object(find_named(capture.buffers, handle)); break;
-    case VK_OBJECT_TYPE_IMAGE: rename_object(find_named(capture.images, handle)); break;
-    case VK_OBJECT_TYPE_DEVICE_MEMORY: rename_object(find_named(capture.heaps, handle)); break;
+    case VK_OBJECT_TYPE_BUFFER: rename_object(find_named(capture.resources.buffers, handle)); break;
+    case VK_OBJECT_TYPE_IMAGE: rename_object(find_named(capture.resources.images, handle)); break;
+    case VK_OBJECT_TYPE_DEVICE_MEMORY:
+        rename_object(find_named(capture.resources.heaps, handle));
+        break;
     case VK_OBJECT_TYPE_PIPELINE:
-        if (const auto* state = find_named(capture.pipelines, handle)) {
+        if (const auto* state = find_named(capture.pipelines.states, handle)) {
             rename_object(&(*state)->pipeline);
         }
         break;
     case VK_OBJECT_TYPE_ACCELERATION_STRUCTURE_KHR:
-        if (auto* state = find_named(capture.structures, handle)) {
+        if (auto* state = find_named(capture.resources.structures, handle)) {
             rename_object(&state->structure);
         }
         break;
     case VK_OBJECT_TYPE_QUERY_POOL:
-        if (auto* state = find_named(capture.query_pools, handle)) {
+        if (auto* state = find_named(capture.commands.query_pools, handle)) {
             rename_object(&state->pool);
         }
         break;
     case VK_OBJECT_TYPE_SHADER_MODULE:
-        if (const auto* shader = find_named(capture.shaders, handle)) {
+        if (const auto* shader = find_named(capture.pipelines.shaders, handle)) {
             (*shader)->value.name = name;
         }
         break;
     case VK_OBJECT_TYPE_COMMAND_BUFFER:
-        if (CommandBuffer* recording = find_named(capture.command_buffers, handle)) {
+        if (CommandBuffer* recording = find_named(capture.commands.buffers, handle)) {
             recording->name = name;
         }
         break;
     case VK_OBJECT_TYPE_SEMAPHORE:
-        if (const SemaphoreState* state = find_named(capture.semaphores, handle)) {
+        if (const SemaphoreState* state = find_named(capture.queues.semaphores, handle)) {
             rename(state->id);
         }
         break;
     case VK_OBJECT_TYPE_EVENT:
-        if (const EventId* id = find_named(capture.events, handle)) {
+        if (const EventId* id = find_named(capture.commands.events, handle)) {
             rename(*id);
         }
         break;
     case VK_OBJECT_TYPE_QUEUE:
-        if (const QueueId* id = find_named(capture.queue_ids, handle)) {
+        if (const QueueId* id = find_named(capture.queues.ids, handle)) {
             rename(*id);
         }
         break;

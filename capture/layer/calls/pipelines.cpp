@@ -2,8 +2,8 @@
 // and may then point anywhere, so each part is read only where Vulkan says that it counts.
 #include <cstring>
 
-#include "capture/layer/state/capture.h"
 #include "capture/layer/calls/graphics_state.h"
+#include "capture/layer/state/capture.h"
 
 namespace barrier::layer {
 namespace {
@@ -171,7 +171,7 @@ struct PipelineTargets {
 PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInfo& info) {
     if (info.renderPass != VK_NULL_HANDLE) {
         const auto& subpass =
-            capture.render_passes.get(info.renderPass)->subpasses.at(info.subpass);
+            capture.pipelines.render_passes.get(info.renderPass)->subpasses.at(info.subpass);
         const auto is_used = [](const auto& use) { return use.attachment != VK_ATTACHMENT_UNUSED; };
         return {subpass.colors.size(),
                 std::any_of(subpass.colors.begin(), subpass.colors.end(), is_used),
@@ -234,7 +234,7 @@ std::shared_ptr<PipelineState> read_graphics(Capture& capture,
         state->unsupported = "a pipeline made from libraries";
         return state;
     }
-    state->layout = capture.pipeline_layouts.get(info.layout);
+    state->layout = capture.pipelines.layouts.get(info.layout);
     for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
         add_stage(capture, *state, stage);
     }
@@ -252,7 +252,7 @@ std::shared_ptr<PipelineState> read_graphics(Capture& capture,
 void add_stage(Capture& capture, PipelineState& state,
                const VkPipelineShaderStageCreateInfo& info) {
     if (info.module != VK_NULL_HANDLE) {
-        state.shaders.push_back(capture.shaders.get(info.module));
+        state.shaders.push_back(capture.pipelines.shaders.get(info.module));
     } else if (const auto* code = find_in_chain<VkShaderModuleCreateInfo>(
                    info.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
         state.shaders.push_back(read_shader(*code));
@@ -301,18 +301,18 @@ PipelineId pipeline_id(Capture& capture, PipelineState& state) {
 
 void create_shader_module(Capture& capture, const VkShaderModuleCreateInfo* info,
                           VkShaderModule* handle) {
-    capture.shaders.add(*handle, read_shader(*info));
+    capture.pipelines.shaders.add(*handle, read_shader(*info));
 }
 
 void destroy_shader_module(Capture& capture, VkShaderModule handle) {
-    capture.shaders.erase(handle);
+    capture.pipelines.shaders.erase(handle);
 }
 
 void create_pipeline_layout(Capture& capture, const VkPipelineLayoutCreateInfo* info,
                             VkPipelineLayout* handle) {
     auto layout = std::make_shared<PipelineLayoutState>();
     for (VkDescriptorSetLayout set : items(info->pSetLayouts, info->setLayoutCount)) {
-        layout->sets.push_back(set != VK_NULL_HANDLE ? capture.set_layouts.get(set)
+        layout->sets.push_back(set != VK_NULL_HANDLE ? capture.descriptors.layouts.get(set)
                                                      : std::make_shared<SetLayoutState>());
     }
     for (const auto& range : items(info->pPushConstantRanges, info->pushConstantRangeCount)) {
@@ -320,18 +320,18 @@ void create_pipeline_layout(Capture& capture, const VkPipelineLayoutCreateInfo* 
             {known_flags<ShaderStage>(range.stageFlags), range.offset, range.size});
         layout->constant_bytes = std::max(layout->constant_bytes, range.offset + range.size);
     }
-    capture.pipeline_layouts.add(*handle, std::move(layout));
+    capture.pipelines.layouts.add(*handle, std::move(layout));
 }
 
 void destroy_pipeline_layout(Capture& capture, VkPipelineLayout handle) {
-    capture.pipeline_layouts.erase(handle);
+    capture.pipelines.layouts.erase(handle);
 }
 
 void create_graphics_pipelines(Capture& capture, VkPipelineCache /*cache*/, std::uint32_t count,
                                const VkGraphicsPipelineCreateInfo* infos, VkPipeline* handles) {
     for (std::uint32_t i = 0; i < count; ++i) {
         if (handles[i] != VK_NULL_HANDLE) {
-            capture.pipelines.add(handles[i], read_graphics(capture, infos[i]));
+            capture.pipelines.states.add(handles[i], read_graphics(capture, infos[i]));
         }
     }
 }
@@ -341,17 +341,17 @@ void create_compute_pipelines(Capture& capture, VkPipelineCache /*cache*/, std::
     for (std::uint32_t i = 0; i < count; ++i) {
         if (handles[i] != VK_NULL_HANDLE) {
             PipelineState& state =
-                *capture.pipelines.add(handles[i], std::make_shared<PipelineState>());
-            state.layout = capture.pipeline_layouts.get(infos[i].layout);
+                *capture.pipelines.states.add(handles[i], std::make_shared<PipelineState>());
+            state.layout = capture.pipelines.layouts.get(infos[i].layout);
             add_stage(capture, state, infos[i].stage);
         }
     }
 }
 
 void destroy_pipeline(Capture& capture, VkPipeline handle) {
-    if (const auto* state = capture.pipelines.find(handle)) {
+    if (const auto* state = capture.pipelines.states.find(handle)) {
         capture.retire((*state)->pipeline.id);
-        capture.pipelines.erase(handle);
+        capture.pipelines.states.erase(handle);
     }
 }
 

@@ -5,7 +5,7 @@ namespace barrier::layer {
 namespace {
 
 QueryPoolId query_pool_id(CommandBuffer& recording, VkQueryPool handle) {
-    return recording.capture->query_pools.get(handle).pool.id;
+    return recording.capture->commands.query_pools.get(handle).pool.id;
 }
 
 } // namespace
@@ -16,19 +16,20 @@ void create_query_pool(Capture& capture, const VkQueryPoolCreateInfo* info, VkQu
         pool.statistics = known_flags<QueryPipelineStatistic>(info->pipelineStatistics);
     }
     pool.id = capture.builder.define(pool);
-    capture.query_pools.add(*handle, {pool, std::vector<QueuePoint>(pool.count)});
+    capture.commands.query_pools.add(*handle, {pool, std::vector<QueuePoint>(pool.count)});
 }
 
 void destroy_query_pool(Capture& capture, VkQueryPool handle) {
-    if (const QueryPoolState* state = capture.query_pools.find(handle)) {
+    if (const QueryPoolState* state = capture.commands.query_pools.find(handle)) {
         capture.retire(state->pool.id);
-        capture.query_pools.erase(handle);
+        capture.commands.query_pools.erase(handle);
     }
 }
 
 void reset_query_pool(Capture& capture, VkQueryPool handle, std::uint32_t first,
                       std::uint32_t count) {
-    capture.builder.write(HostResetQueries{capture.query_pools.get(handle).pool.id, first, count});
+    capture.builder.write(
+        HostResetQueries{capture.commands.query_pools.get(handle).pool.id, first, count});
 }
 
 void cmd_reset_query_pool(CommandBuffer& recording, VkQueryPool pool, std::uint32_t first,
@@ -61,14 +62,14 @@ void cmd_write_timestamp(CommandBuffer& recording, VkPipelineStageFlagBits stage
 void cmd_copy_query_pool_results(CommandBuffer& recording, VkQueryPool handle, std::uint32_t first,
                                  std::uint32_t count, VkBuffer buffer, VkDeviceSize offset,
                                  VkDeviceSize stride, VkQueryResultFlags flags) {
-    const QueryPool& pool = recording.capture->query_pools.get(handle).pool;
+    const QueryPool& pool = recording.capture->commands.query_pools.get(handle).pool;
     const std::uint64_t values = std::max(1, std::popcount(raw(pool.statistics))) +
                                  ((flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) != 0 ? 1 : 0);
     const std::uint64_t each = values * ((flags & VK_QUERY_RESULT_64_BIT) != 0 ? 8 : 4);
     recording.add(CopyQueryResults{pool.id,
                                    first,
                                    count,
-                                   recording.capture->buffers.get(buffer).id,
+                                   recording.capture->resources.buffers.get(buffer).id,
                                    {offset, count == 0 ? 0 : (count - 1) * stride + each},
                                    count > 1 ? stride : each,
                                    known_flags<QueryResult>(flags)});

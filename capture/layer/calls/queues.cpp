@@ -1,6 +1,7 @@
 // Queues, semaphores and submissions.
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
+#include "platform/stack.h"
 
 namespace barrier::layer {
 namespace {
@@ -22,7 +23,7 @@ Batch read_batch(Capture& capture, const VkSubmitInfo& info) {
         info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
     // Without a timeline semaphore among them, the arrays of values may be short or missing.
     const auto has_value = [&](VkSemaphore handle) {
-        return values != nullptr && capture.semaphores.get(handle).timeline;
+        return values != nullptr && capture.queues.semaphores.get(handle).timeline;
     };
     const auto buffers = items(info.pCommandBuffers, info.commandBufferCount);
     Batch batch{.command_buffers = {buffers.begin(), buffers.end()}};
@@ -41,7 +42,7 @@ Batch read_batch(Capture& capture, const VkSubmitInfo& info) {
 
 Batch read_batch(Capture& capture, const VkSubmitInfo2& info) {
     const auto read = [&](const VkSemaphoreSubmitInfo& given) {
-        const bool timeline = capture.semaphores.get(given.semaphore).timeline;
+        const bool timeline = capture.queues.semaphores.get(given.semaphore).timeline;
         return BatchSemaphore{given.semaphore, timeline ? given.value : 0, given.stageMask};
     };
     Batch batch;
@@ -59,7 +60,7 @@ Batch read_batch(Capture& capture, const VkSubmitInfo2& info) {
 
 /// Work that was submitted before its signal still sees what the host writes until then.
 void record_writes_for_held_work(Capture& capture, CallSiteId site) {
-    for (const auto& [id, queue] : capture.queues) {
+    for (const auto& [id, queue] : capture.queues.states) {
         if (queue.in_flight.empty() || queue.in_flight.front().serial > queue.last_early_wait) {
             continue;
         }
@@ -81,7 +82,7 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unset
     const QueuePoint point{queue.id, submission.serial};
     InFlight work{.serial = submission.serial, .ticket = ++capture.last_ticket};
     for (const BatchSemaphore& wait : batch.waits) {
-        const SemaphoreState& semaphore = capture.semaphores.get(wait.handle);
+        const SemaphoreState& semaphore = capture.queues.semaphores.get(wait.handle);
         submission.waits.push_back({semaphore.id, wait.value, known_flags<Stage>(wait.stages)});
         if (semaphore.timeline && wait.value <= semaphore.seen) {
             continue;
@@ -95,7 +96,7 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unset
         }
     }
     for (VkCommandBuffer handle : batch.command_buffers) {
-        CommandBuffer& recording = capture.command_buffers.get(handle);
+        CommandBuffer& recording = capture.commands.buffers.get(handle);
         const Submitted& submitted = recording.submit();
         submission.lists.insert(submission.lists.end(), submitted.lists.begin(),
                                 submitted.lists.end());
@@ -108,11 +109,11 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unset
         }
         work.touches.push_back(submitted.touches);
         for (const QueryUse& use : recording.queries) {
-            capture.query_pools.get(use.pool).writers.at(use.query) = point;
+            capture.commands.query_pools.get(use.pool).writers.at(use.query) = point;
         }
     }
     for (const BatchSemaphore& signal : batch.signals) {
-        SemaphoreState& semaphore = capture.semaphores.get(signal.handle);
+        SemaphoreState& semaphore = capture.queues.semaphores.get(signal.handle);
         submission.signals.push_back(
             {semaphore.id, signal.value, known_flags<Stage>(signal.stages)});
         semaphore.signals[signal.value] = point;
@@ -122,7 +123,7 @@ void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unset
 }
 
 bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
-    const SemaphoreState* semaphore = capture.semaphores.find(wait.semaphore);
+    const SemaphoreState* semaphore = capture.queues.semaphores.find(wait.semaphore);
     return semaphore == nullptr || semaphore->seen >= wait.value ||
            semaphore->signals.contains(wait.value) ||
            std::any_of(semaphore->signals.upper_bound(wait.value), semaphore->signals.end(),
@@ -131,7 +132,7 @@ bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
 
 /// Whether some work in flight can't finish until the program does more.
 bool work_needs_the_program(Capture& capture) {
-    for (const auto& [id, queue] : capture.queues) {
+    for (const auto& [id, queue] : capture.queues.states) {
         for (const InFlight& work : queue.in_flight) {
             if (work.serial <= queue.last_wait_for_host ||
                 !std::all_of(work.early_waits.begin(), work.early_waits.end(),
@@ -176,7 +177,7 @@ bool run_to_the_end(Device& device, VkQueue queue) {
 template <class Info>
 Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info> infos,
                          VkFence fence) {
-    QueueState& queue = capture.queues.at(capture.queue_ids.get(handle));
+    QueueState& queue = capture.queues.states.at(capture.queues.ids.get(handle));
     record_writes_for_held_work(capture, capture.site());
     Unsettled unsettled;
     for (const Info& info : infos) {
@@ -186,7 +187,7 @@ Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info>
         end_watch(capture, unsettled, false);
     }
     if (fence != VK_NULL_HANDLE) {
-        capture.fences.add(fence, {.work = {queue.id, queue.submitted}});
+        capture.queues.fences.add(fence, {.work = {queue.id, queue.submitted}});
     }
     capture.unsupported_since_submit.clear();
     capture.recent_lists.retire_oldest();
@@ -221,7 +222,7 @@ VkResult submit(Device& device, const void* caller, Forward forward, VkQueue que
 
 void get_device_queue(Capture& capture, std::uint32_t family, std::uint32_t /*index*/,
                       VkQueue* handle) {
-    if (*handle == VK_NULL_HANDLE || capture.queue_ids.find(*handle) != nullptr) {
+    if (*handle == VK_NULL_HANDLE || capture.queues.ids.find(*handle) != nullptr) {
         return;
     }
     const VkQueueFlags flags = capture.families.at(family).queueFlags;
@@ -231,8 +232,8 @@ void get_device_queue(Capture& capture, std::uint32_t family, std::uint32_t /*in
     } else if ((flags & VK_QUEUE_COMPUTE_BIT) != 0) {
         queue.kind = QueueKind::Compute;
     }
-    const QueueId id = capture.queue_ids.add(*handle, capture.builder.define(queue));
-    capture.queues[id] = {.id = id, .family = family};
+    const QueueId id = capture.queues.ids.add(*handle, capture.builder.define(queue));
+    capture.queues.states[id] = {.id = id, .family = family};
 }
 
 void get_device_queue2(Capture& capture, const VkDeviceQueueInfo2* info, VkQueue* handle) {
@@ -242,14 +243,14 @@ void get_device_queue2(Capture& capture, const VkDeviceQueueInfo2* info, VkQueue
 VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, std::uint32_t count,
                                             const VkSubmitInfo* infos, VkFence fence) {
     Device& device = device_of(queue);
-    return submit(device, __builtin_return_address(0), device.next.QueueSubmit, queue, count, infos,
+    return submit(device, BARRIER_RETURN_ADDRESS(), device.next.QueueSubmit, queue, count, infos,
                   fence);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, std::uint32_t count,
                                              const VkSubmitInfo2* infos, VkFence fence) {
     Device& device = device_of(queue);
-    return submit(device, __builtin_return_address(0),
+    return submit(device, BARRIER_RETURN_ADDRESS(),
                   either(device.next.QueueSubmit2KHR, device.next.QueueSubmit2), queue, count,
                   infos, fence);
 }
@@ -260,20 +261,20 @@ void create_semaphore(Capture& capture, const VkSemaphoreCreateInfo* info, VkSem
     const bool timeline = type != nullptr && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
     const Semaphore semaphore{.timeline = timeline,
                               .initial_value = timeline ? type->initialValue : 0};
-    capture.semaphores.add(*handle, {.id = capture.builder.define(semaphore),
-                                     .timeline = timeline,
-                                     .seen = semaphore.initial_value});
+    capture.queues.semaphores.add(*handle, {.id = capture.builder.define(semaphore),
+                                            .timeline = timeline,
+                                            .seen = semaphore.initial_value});
 }
 
 void destroy_semaphore(Capture& capture, VkSemaphore handle) {
-    if (const SemaphoreState* semaphore = capture.semaphores.find(handle)) {
+    if (const SemaphoreState* semaphore = capture.queues.semaphores.find(handle)) {
         capture.retire(semaphore->id);
-        capture.semaphores.erase(handle);
+        capture.queues.semaphores.erase(handle);
     }
 }
 
 void record_writes_in_flight(Capture& capture) {
-    for (const auto& [id, queue] : capture.queues) {
+    for (const auto& [id, queue] : capture.queues.states) {
         for (const InFlight& work : queue.in_flight) {
             for (const auto& touches : work.touches) {
                 capture.host_memory.record_writes(*touches, capture.site());
@@ -284,7 +285,7 @@ void record_writes_in_flight(Capture& capture) {
 
 void signal_semaphore(Capture& capture, const VkSemaphoreSignalInfo* info) {
     record_writes_in_flight(capture);
-    SemaphoreState& semaphore = capture.semaphores.get(info->semaphore);
+    SemaphoreState& semaphore = capture.queues.semaphores.get(info->semaphore);
     semaphore.signals[info->value] = {};
     capture.builder.write(HostSignal{semaphore.id, info->value, capture.site()});
     capture.builder.flush();

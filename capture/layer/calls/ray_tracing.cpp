@@ -42,8 +42,8 @@ void read_handles(const Device& device, VkPipeline pipeline, std::vector<ShaderG
 
 void add_ray_pipeline(Capture& capture, const VkRayTracingPipelineCreateInfoKHR& info,
                       VkPipeline handle) {
-    PipelineState& state = *capture.pipelines.add(handle, std::make_shared<PipelineState>());
-    state.layout = capture.pipeline_layouts.get(info.layout);
+    PipelineState& state = *capture.pipelines.states.add(handle, std::make_shared<PipelineState>());
+    state.layout = capture.pipelines.layouts.get(info.layout);
     state.pipeline.ray_depth = info.maxPipelineRayRecursionDepth;
     for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
         add_stage(capture, state, stage);
@@ -53,7 +53,7 @@ void add_ray_pipeline(Capture& capture, const VkRayTracingPipelineCreateInfoKHR&
     }
     if (const VkPipelineLibraryCreateInfoKHR* linked = info.pLibraryInfo) {
         for (VkPipeline library : items(linked->pLibraries, linked->libraryCount)) {
-            link_library(state, *capture.pipelines.get(library));
+            link_library(state, *capture.pipelines.states.get(library));
         }
     }
     if ((info.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) == 0 && state.unsupported == nullptr) {

@@ -124,27 +124,27 @@ void create_render_pass(Capture& capture, const VkRenderPassCreateInfo* info,
                 known_flags<Aspect>(given.aspectMask);
         }
     }
-    capture.render_passes.add(*handle, std::move(pass));
+    capture.pipelines.render_passes.add(*handle, std::move(pass));
 }
 
 void create_render_pass2(Capture& capture, const VkRenderPassCreateInfo2* info,
                          VkRenderPass* handle) {
-    capture.render_passes.add(*handle, read_render_pass(*info));
+    capture.pipelines.render_passes.add(*handle, read_render_pass(*info));
 }
 
 void destroy_render_pass(Capture& capture, VkRenderPass handle) {
-    capture.render_passes.erase(handle);
+    capture.pipelines.render_passes.erase(handle);
 }
 
 void create_framebuffer(Capture& capture, const VkFramebufferCreateInfo* info,
                         VkFramebuffer* handle) {
     const bool imageless = (info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT) != 0;
     const auto views = items(info->pAttachments, imageless ? 0 : info->attachmentCount);
-    capture.framebuffers.add(*handle, {{views.begin(), views.end()}, info->layers});
+    capture.pipelines.framebuffers.add(*handle, {{views.begin(), views.end()}, info->layers});
 }
 
 void destroy_framebuffer(Capture& capture, VkFramebuffer handle) {
-    capture.framebuffers.erase(handle);
+    capture.pipelines.framebuffers.erase(handle);
 }
 
 } // namespace barrier::layer

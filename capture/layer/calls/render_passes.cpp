@@ -237,7 +237,7 @@ Attachment rendering_attachment(Capture& capture, const VkRenderingAttachmentInf
     }
     const bool resumes = (flags & VK_RENDERING_RESUMING_BIT) != 0;
     const bool suspends = (flags & VK_RENDERING_SUSPENDING_BIT) != 0;
-    Attachment attachment{capture.views.get(info->imageView).view.id,
+    Attachment attachment{capture.resources.views.get(info->imageView).view.id,
                           lower(info->imageLayout, aspect),
                           resumes ? LoadOp::Continue : lower_load(info->loadOp),
                           suspends ? StoreOp::Continue : lower_store(info->storeOp)};
@@ -246,7 +246,7 @@ Attachment rendering_attachment(Capture& capture, const VkRenderingAttachmentInf
     }
     if (!suspends && info->resolveMode != VK_RESOLVE_MODE_NONE &&
         info->resolveImageView != VK_NULL_HANDLE) {
-        attachment.resolve_view = capture.views.get(info->resolveImageView).view.id;
+        attachment.resolve_view = capture.resources.views.get(info->resolveImageView).view.id;
         attachment.resolve_layout = lower(info->resolveImageLayout, aspect);
         attachment.resolve_mode = known_flags<ResolveMode>(info->resolveMode);
     }
@@ -258,9 +258,9 @@ Attachment rendering_attachment(Capture& capture, const VkRenderingAttachmentInf
 void cmd_begin_render_pass(CommandBuffer& recording, const VkRenderPassBeginInfo* info,
                            VkSubpassContents /*contents*/) {
     Capture& capture = *recording.capture;
-    const FramebufferState& framebuffer = capture.framebuffers.get(info->framebuffer);
+    const FramebufferState& framebuffer = capture.pipelines.framebuffers.get(info->framebuffer);
     PassInstance& instance = recording.pass;
-    instance = {.pass = capture.render_passes.get(info->renderPass),
+    instance = {.pass = capture.pipelines.render_passes.get(info->renderPass),
                 .area = lower(info->renderArea),
                 .layers = framebuffer.layers};
     std::span<const VkImageView> views = framebuffer.views;
@@ -270,7 +270,7 @@ void cmd_begin_render_pass(CommandBuffer& recording, const VkRenderPassBeginInfo
         views = items(late->pAttachments, late->attachmentCount);
     }
     for (std::size_t i = 0; i < views.size(); ++i) {
-        const ViewState& view = instance.views.emplace_back(capture.views.get(views[i]));
+        const ViewState& view = instance.views.emplace_back(capture.resources.views.get(views[i]));
         const VkAttachmentDescription2& attachment = instance.pass->attachments.at(i).info;
         const Aspect aspects = view.attachment_range.aspects;
         const bool clears =

@@ -67,7 +67,7 @@ std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress addr
 }
 
 void create_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* handle) {
-    Buffer& buffer = capture.buffers.add(
+    Buffer& buffer = capture.resources.buffers.add(
         *handle, {.size = info->size,
                   .usage = known_flags<BufferUsage>(info->usage),
                   .concurrent = info->sharingMode == VK_SHARING_MODE_CONCURRENT});
@@ -79,8 +79,8 @@ void create_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* h
 
 void bind_buffer_memory(Capture& capture, VkBuffer handle, VkDeviceMemory memory,
                         VkDeviceSize offset) {
-    Buffer& buffer = capture.buffers.get(handle);
-    buffer.heap = capture.heaps.get(memory).id;
+    Buffer& buffer = capture.resources.buffers.get(handle);
+    buffer.heap = capture.resources.heaps.get(memory).id;
     buffer.heap_offset = offset;
     buffer.host_visible = capture.host_memory.has_heap(buffer.heap);
     if (capture.has_addresses && any(buffer.usage & BufferUsage::ShaderDeviceAddress)) {
@@ -104,30 +104,30 @@ void bind_buffer_memory2(Capture& capture, std::uint32_t count,
 }
 
 void destroy_buffer(Capture& capture, VkBuffer handle) {
-    if (const Buffer* buffer = capture.buffers.find(handle)) {
+    if (const Buffer* buffer = capture.resources.buffers.find(handle)) {
         capture.host_memory.remove_resource(object_id(buffer->id));
         capture.retire(buffer->id);
-        capture.buffers.erase(handle);
+        capture.resources.buffers.erase(handle);
     }
 }
 
 void create_buffer_view(Capture& capture, const VkBufferViewCreateInfo* info,
                         VkBufferView* handle) {
-    const Buffer& buffer = capture.buffers.get(info->buffer);
+    const Buffer& buffer = capture.resources.buffers.get(info->buffer);
     const auto format = static_cast<Format>(info->format);
     const std::uint64_t size = resolve_size(buffer, info->offset, info->range);
     const std::uint64_t whole_texels = size - size % format_info(format).block_bytes;
-    capture.buffer_views.add(*handle, {{buffer.id, info->offset, whole_texels}, format});
+    capture.resources.buffer_views.add(*handle, {{buffer.id, info->offset, whole_texels}, format});
 }
 
 void destroy_buffer_view(Capture& capture, VkBufferView handle) {
-    capture.buffer_views.erase(handle);
+    capture.resources.buffer_views.erase(handle);
 }
 
 void create_image(Capture& capture, const VkImageCreateInfo* info, VkImage* handle) {
     const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(
         info->pNext, VK_STRUCTURE_TYPE_IMAGE_STENCIL_USAGE_CREATE_INFO);
-    Image& image = capture.images.add(
+    Image& image = capture.resources.images.add(
         *handle, {.type = static_cast<ImageType>(info->imageType),
                   .format = static_cast<Format>(info->format),
                   .extent = lower(info->extent),
@@ -155,14 +155,14 @@ void create_image(Capture& capture, const VkImageCreateInfo* info, VkImage* hand
 
 void bind_image_memory(Capture& capture, VkImage handle, VkDeviceMemory memory,
                        VkDeviceSize offset) {
-    Image& image = capture.images.get(handle);
+    Image& image = capture.resources.images.get(handle);
     if (image.id != ImageId::None) {
         return;
     }
     const Device& device = capture.device;
     VkMemoryRequirements needs{};
     device.next.GetImageMemoryRequirements(device.handle, handle, &needs);
-    const Heap& heap = capture.heaps.get(memory);
+    const Heap& heap = capture.resources.heaps.get(memory);
     image.heap = heap.id;
     image.heap_offset = offset;
     image.heap_size = std::min(needs.size, heap.size - offset);
@@ -179,22 +179,22 @@ void bind_image_memory2(Capture& capture, std::uint32_t count, const VkBindImage
             bind_image_memory(capture, info.image, info.memory, info.memoryOffset);
         } else {
             capture.unsupported("vkBindImageMemory2 with VkBindImageMemorySwapchainInfoKHR");
-            Image& image = capture.images.get(info.image);
+            Image& image = capture.resources.images.get(info.image);
             image.id = capture.builder.define(image);
         }
     }
 }
 
 void destroy_image(Capture& capture, VkImage handle) {
-    if (const Image* image = capture.images.find(handle)) {
+    if (const Image* image = capture.resources.images.find(handle)) {
         capture.host_memory.remove_resource(object_id(image->id));
         capture.retire(image->id);
-        capture.images.erase(handle);
+        capture.resources.images.erase(handle);
     }
 }
 
 void create_image_view(Capture& capture, const VkImageViewCreateInfo* info, VkImageView* handle) {
-    const Image& image = capture.images.get(info->image);
+    const Image& image = capture.resources.images.get(info->image);
     ImageView view{.image = image.id,
                    .type = static_cast<ImageViewType>(info->viewType),
                    .format = static_cast<Format>(info->format),
@@ -217,13 +217,13 @@ void create_image_view(Capture& capture, const VkImageViewCreateInfo* info, VkIm
         }
     }
     view.id = capture.builder.define(view);
-    capture.views.add(*handle, {view, attachment_range});
+    capture.resources.views.add(*handle, {view, attachment_range});
 }
 
 void destroy_image_view(Capture& capture, VkImageView handle) {
-    if (const ViewState* state = capture.views.find(handle)) {
+    if (const ViewState* state = capture.resources.views.find(handle)) {
         capture.retire(state->view.id);
-        capture.views.erase(handle);
+        capture.resources.views.erase(handle);
     }
 }
 
@@ -256,13 +256,13 @@ void create_sampler(Capture& capture, const VkSamplerCreateInfo* info, VkSampler
             info->pNext, VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO)) {
         sampler.reduction = static_cast<SamplerReductionMode>(reduction->reductionMode);
     }
-    capture.samplers.add(*handle, capture.builder.define(sampler));
+    capture.resources.samplers.add(*handle, capture.builder.define(sampler));
 }
 
 void destroy_sampler(Capture& capture, VkSampler handle) {
-    if (const SamplerId* id = capture.samplers.find(handle)) {
+    if (const SamplerId* id = capture.resources.samplers.find(handle)) {
         capture.retire(*id);
-        capture.samplers.erase(handle);
+        capture.resources.samplers.erase(handle);
     }
 }
 

@@ -111,13 +111,13 @@ private:
 } // namespace
 
 StructureId structure_id(Capture& capture, VkAccelerationStructureKHR handle) {
-    StructureState* state = capture.structures.find(handle);
+    StructureState* state = capture.resources.structures.find(handle);
     if (state == nullptr) {
         return {};
     }
     Structure& structure = state->structure;
     if (structure.id == StructureId::None) {
-        const Buffer& buffer = capture.buffers.get(state->buffer);
+        const Buffer& buffer = capture.resources.buffers.get(state->buffer);
         const VkAccelerationStructureDeviceAddressInfoKHR which{
             VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, nullptr, handle};
         structure.storage.buffer = buffer.id;
@@ -136,20 +136,20 @@ StructureId structure_id(Capture& capture, VkAccelerationStructureKHR handle) {
 void create_acceleration_structure(Capture& capture,
                                    const VkAccelerationStructureCreateInfoKHR* info,
                                    VkAccelerationStructureKHR* handle) {
-    capture.structures.add(
+    capture.resources.structures.add(
         *handle, {{.top_level = info->type == VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR,
                    .storage = {.offset = info->offset, .size = info->size}},
                   info->buffer});
-    if (capture.buffers.get(info->buffer).id != BufferId::None) {
+    if (capture.resources.buffers.get(info->buffer).id != BufferId::None) {
         structure_id(capture, *handle);
     }
 }
 
 void destroy_acceleration_structure(Capture& capture, VkAccelerationStructureKHR handle) {
-    if (const StructureState* state = capture.structures.find(handle)) {
+    if (const StructureState* state = capture.resources.structures.find(handle)) {
         capture.host_memory.remove_structure(state->structure.id, state->heap, state->bytes);
         capture.retire(state->structure.id);
-        capture.structures.erase(handle);
+        capture.resources.structures.erase(handle);
     }
 }
 
@@ -182,7 +182,8 @@ void cmd_write_acceleration_structures_properties(CommandBuffer& recording, std:
                                                   const VkAccelerationStructureKHR* handles,
                                                   VkQueryType /*type*/, VkQueryPool pool,
                                                   std::uint32_t first) {
-    QueryStructures query{.pool = recording.capture->query_pools.get(pool).pool.id, .first = first};
+    QueryStructures query{.pool = recording.capture->commands.query_pools.get(pool).pool.id,
+                          .first = first};
     for (std::uint32_t i = 0; i < count; ++i) {
         query.structures.push_back(structure_id(*recording.capture, handles[i]));
         recording.queries.push_back({pool, first + i});

@@ -4,13 +4,14 @@
 #include "capture/layer/calls/frame_hashes.h"
 #include "capture/layer/state/capture.h"
 #include "format/formats.h"
+#include "platform/stack.h"
 
 namespace barrier::layer {
 namespace {
 
 ImageId swapchain_image(Capture& capture, VkSwapchainKHR swapchain, std::uint32_t index) {
     // A program may ask for the images only after its first acquire.
-    if (index >= capture.swapchains.get(swapchain).images.size()) {
+    if (index >= capture.queues.swapchains.get(swapchain).images.size()) {
         const Device& device = capture.device;
         std::uint32_t count = 0;
         device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, nullptr);
@@ -18,7 +19,8 @@ ImageId swapchain_image(Capture& capture, VkSwapchainKHR swapchain, std::uint32_
         device.next.GetSwapchainImagesKHR(device.handle, swapchain, &count, images.data());
         get_swapchain_images(capture, swapchain, &count, images.data());
     }
-    return capture.images.get(capture.swapchains.get(swapchain).images.at(index)).id;
+    return capture.resources.images.get(capture.queues.swapchains.get(swapchain).images.at(index))
+        .id;
 }
 
 Image describe_images(const VkSwapchainCreateInfoKHR& info) {
@@ -48,7 +50,7 @@ bool can_copy_frames(const Device& device, VkSurfaceKHR surface) {
 std::vector<PresentedImage> images_to_hash(Capture& capture, const VkPresentInfoKHR& info) {
     std::vector<PresentedImage> images(capture.settings.hash_frames ? info.swapchainCount : 0);
     for (std::size_t i = 0; i < images.size(); ++i) {
-        const SwapchainState& swapchain = capture.swapchains.get(info.pSwapchains[i]);
+        const SwapchainState& swapchain = capture.queues.swapchains.get(info.pSwapchains[i]);
         const Image& like = swapchain.description;
         if (swapchain.is_hashed) {
             images[i] = {swapchain.images.at(info.pImageIndices[i]),
@@ -61,10 +63,10 @@ std::vector<PresentedImage> images_to_hash(Capture& capture, const VkPresentInfo
 
 void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& info,
                     std::span<const std::uint64_t> hashes) {
-    Present present{.queue = capture.queue_ids.get(queue), .site = capture.site()};
-    capture.queues.at(present.queue).presented_since_idle = true;
+    Present present{.queue = capture.queues.ids.get(queue), .site = capture.site()};
+    capture.queues.states.at(present.queue).presented_since_idle = true;
     for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
-        present.waits.push_back(capture.semaphores.get(semaphore).id);
+        present.waits.push_back(capture.queues.semaphores.get(semaphore).id);
     }
     for (std::uint32_t i = 0; i < info.swapchainCount && !capture.file.has_ended(); ++i) {
         present.image = swapchain_image(capture, info.pSwapchains[i], info.pImageIndices[i]);
@@ -92,26 +94,26 @@ VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
     const VkResult result = device.next.CreateSwapchainKHR(handle, &passed, allocator, swapchain);
     if (took_effect(result)) {
         record_call(device, nullptr, [&](Capture& capture) {
-            capture.swapchains.add(*swapchain, {describe_images(*info), is_hashed});
+            capture.queues.swapchains.add(*swapchain, {describe_images(*info), is_hashed});
         });
     }
     return device.returned(result);
 }
 
 void destroy_swapchain(Capture& capture, VkSwapchainKHR handle) {
-    if (const SwapchainState* swapchain = capture.swapchains.find(handle)) {
+    if (const SwapchainState* swapchain = capture.queues.swapchains.find(handle)) {
         for (VkImage image : swapchain->images) {
             destroy_image(capture, image);
         }
-        capture.swapchains.erase(handle);
+        capture.queues.swapchains.erase(handle);
     }
 }
 
 void get_swapchain_images(Capture& capture, VkSwapchainKHR handle, std::uint32_t* count,
                           VkImage* images) {
-    SwapchainState& swapchain = capture.swapchains.get(handle);
+    SwapchainState& swapchain = capture.queues.swapchains.get(handle);
     for (std::size_t i = swapchain.images.size(); images != nullptr && i < *count; ++i) {
-        Image& image = capture.images.add(images[i], swapchain.description);
+        Image& image = capture.resources.images.add(images[i], swapchain.description);
         image.name = "swapchain image " + std::to_string(i);
         image.id = capture.builder.define(image);
         swapchain.images.push_back(images[i]);
@@ -121,12 +123,12 @@ void get_swapchain_images(Capture& capture, VkSwapchainKHR handle, std::uint32_t
 void acquire_next_image(Capture& capture, VkSwapchainKHR swapchain, std::uint64_t /*timeout*/,
                         VkSemaphore semaphore, VkFence fence, std::uint32_t* index) {
     Acquire acquire{.image = swapchain_image(capture, swapchain, *index), .site = capture.site()};
-    if (SemaphoreState* state = capture.semaphores.find(semaphore)) {
+    if (SemaphoreState* state = capture.queues.semaphores.find(semaphore)) {
         acquire.semaphore = state->id;
         state->signals.clear();
     }
     if (fence != VK_NULL_HANDLE) {
-        capture.fences.add(fence, {.acquired = acquire.image});
+        capture.queues.fences.add(fence, {.acquired = acquire.image});
     }
     capture.builder.write(acquire);
 }
@@ -142,7 +144,7 @@ VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoK
     std::vector<PresentedImage> images;
     std::uint32_t family = 0;
     record_call(device, nullptr, [&](Capture& capture) {
-        family = capture.queues.at(capture.queue_ids.get(queue)).family;
+        family = capture.queues.states.at(capture.queues.ids.get(queue)).family;
         constexpr VkQueueFlags copies =
             VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
         if ((capture.families.at(family).queueFlags & copies) != 0) {
@@ -156,7 +158,7 @@ VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoK
                              items(info->pWaitSemaphores, info->waitSemaphoreCount), images);
         passed.waitSemaphoreCount = hashes.empty() ? info->waitSemaphoreCount : 0;
     }
-    record_call(device, __builtin_return_address(0),
+    record_call(device, BARRIER_RETURN_ADDRESS(),
                 [&](Capture& capture) { record_present(capture, queue, *info, hashes); });
     return device.returned(device.next.QueuePresentKHR(queue, &passed));
 }

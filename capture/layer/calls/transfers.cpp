@@ -16,7 +16,7 @@ Layout transfer_layout(VkImageLayout layout) { return lower(layout, Aspect::Colo
 template <class Region>
 void add_buffer_copy(CommandBuffer& recording, VkBuffer src, VkBuffer dst,
                      std::span<const Region> regions) {
-    auto& buffers = recording.capture->buffers;
+    auto& buffers = recording.capture->resources.buffers;
     CopyBuffer copy{buffers.get(src).id, buffers.get(dst).id};
     for (const Region& region : regions) {
         copy.regions.push_back({region.srcOffset, region.dstOffset, region.size});
@@ -27,9 +27,9 @@ void add_buffer_copy(CommandBuffer& recording, VkBuffer src, VkBuffer dst,
 template <class Copy, class Region>
 void add_buffer_image_copy(CommandBuffer& recording, VkBuffer buffer, VkImage handle,
                            VkImageLayout layout, std::span<const Region> regions) {
-    const Image& image = recording.capture->images.get(handle);
+    const Image& image = recording.capture->resources.images.get(handle);
     Copy copy;
-    copy.buffer = recording.capture->buffers.get(buffer).id;
+    copy.buffer = recording.capture->resources.buffers.get(buffer).id;
     copy.image = image.id;
     copy.layout = transfer_layout(layout);
     for (const Region& region : regions) {
@@ -45,8 +45,8 @@ template <class Transfer, class Region>
 Transfer between_images(CommandBuffer& recording, VkImage src_handle, VkImageLayout src_layout,
                         VkImage dst_handle, VkImageLayout dst_layout,
                         std::span<const Region> regions) {
-    const Image& src = recording.capture->images.get(src_handle);
-    const Image& dst = recording.capture->images.get(dst_handle);
+    const Image& src = recording.capture->resources.images.get(src_handle);
+    const Image& dst = recording.capture->resources.images.get(dst_handle);
     Transfer transfer{src.id, transfer_layout(src_layout), dst.id, transfer_layout(dst_layout)};
     for (const Region& region : regions) {
         const ImageLayers from = lower_layers(region.srcSubresource, src);
@@ -76,7 +76,7 @@ void add_blit(CommandBuffer& recording, BlitImage blit, VkFilter filter) {
 
 void add_clear(CommandBuffer& recording, VkImage handle, VkImageLayout layout, ClearValue value,
                std::span<const VkImageSubresourceRange> ranges) {
-    const Image& image = recording.capture->images.get(handle);
+    const Image& image = recording.capture->resources.images.get(handle);
     ClearImage clear{image.id, transfer_layout(layout), value};
     for (const VkImageSubresourceRange& range : ranges) {
         clear.ranges.push_back(lower(range, image));
@@ -158,7 +158,7 @@ void cmd_blit_image2(CommandBuffer& recording, const VkBlitImageInfo2* info) {
 
 void cmd_update_buffer(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                        VkDeviceSize size, const void* data) {
-    UpdateBuffer update{recording.capture->buffers.get(buffer).id, offset,
+    UpdateBuffer update{recording.capture->resources.buffers.get(buffer).id, offset,
                         std::vector<std::uint8_t>(size)};
     if (recording.capture->settings.contents) {
         std::copy_n(static_cast<const std::uint8_t*>(data), size, update.bytes.begin());
@@ -168,7 +168,7 @@ void cmd_update_buffer(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize o
 
 void cmd_fill_buffer(CommandBuffer& recording, VkBuffer handle, VkDeviceSize offset,
                      VkDeviceSize size, std::uint32_t value) {
-    const Buffer& buffer = recording.capture->buffers.get(handle);
+    const Buffer& buffer = recording.capture->resources.buffers.get(handle);
     recording.add(
         FillBuffer{buffer.id, {offset, resolve_size(buffer, offset, size) / 4 * 4}, value});
 }

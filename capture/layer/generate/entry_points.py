@@ -99,13 +99,13 @@ def entry_point(command: Command) -> str:
     handle = command.parameters[0][1]
     target = "capture"
     if command.is_in_command_buffer:
-        target = f"capture.command_buffers.get({handle})"
+        target = f"capture.commands.buffers.get({handle})"
     if command.treatment == "unsupported":
         call = f'{target}.unsupported("vk{command.name}")'
     else:
         call = f"{command.hook}({', '.join([target, *(n for _, n in command.hook_parameters())])})"
     hook = f"[&](Capture& capture) {{ {call}; }}"
-    record = f"record_call(owner, __builtin_return_address(0), {hook});"
+    record = f"record_call(owner, BARRIER_RETURN_ADDRESS(), {hook});"
     forward = f"owner.next.{command.name}({', '.join(n for _, n in command.parameters)})"
     if "DebugUtils" in command.name:
         # Programs call these without their extension, and the loader lets them.
@@ -187,6 +187,7 @@ def main() -> None:
     head = ["#pragma once", "#include <vulkan/vulkan_core.h>"]
     write(args.folder / "hooks.h", in_namespace(head, header))
     head = ['#include "capture/layer/state/capture.h"', '#include "capture/layer/state/device.h"']
+    head.append('#include "platform/stack.h"')
     write(args.folder / "entry_points.cpp", in_namespace(head, entry_points_source(commands)))
     write(args.folder / "feature_rows.inc", feature_rows(registry))
     extensions = filter(is_modelled, registry.findall("extensions/extension"))

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "format/trace_builder.h"
+#include "platform/stack.h"
 
 namespace barrier::layer {
 
@@ -22,9 +23,9 @@ public:
 private:
     using Addresses = std::array<const void*, 6>;
 
-    /// Where the return addresses of a call stack lay, innermost first, and what they were.
+    /// The return addresses of a call stack, innermost first, and where they lay.
     struct SeenStack {
-        std::vector<std::pair<const void* const*, const void*>> slots;
+        std::vector<platform::ReturnAddress> returns;
         CallSiteId id;
 
         [[nodiscard]] bool is_current() const;

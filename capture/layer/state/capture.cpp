@@ -1,8 +1,7 @@
 #include "capture/layer/state/capture.h"
 
+#include <algorithm>
 #include <cstdio>
-
-#include <unistd.h>
 
 #include "capture/layer/state/device.h"
 
@@ -21,8 +20,8 @@ FrameRule likely_frame_rule(const TraceInfo& info) {
 } // namespace
 
 Capture::Capture(Device& owner, const Settings& chosen, const TraceInfo& info)
-    : device(owner), settings(chosen), process(getpid()), frame_rule(likely_frame_rule(info)),
-      file(chosen, frame_rule), builder(file, info),
+    : device(owner), settings(chosen), process(platform::own_process()),
+      frame_rule(likely_frame_rule(info)), file(chosen, frame_rule), builder(file, info),
       has_addresses(std::count(info.features.begin(), info.features.end(), "bufferDeviceAddress") >
                     0) {}
 
@@ -35,10 +34,10 @@ void Capture::finish() {
 void Capture::end_frame() {
     builder.flush();
     // A further wait for work in flight would still belong to this frame.
-    const bool may_go_on = frame_rule == FrameRule::HostWaits &&
-                           std::any_of(queues.begin(), queues.end(), [](const auto& queue) {
-                               return !queue.second.in_flight.empty();
-                           });
+    const bool may_go_on =
+        frame_rule == FrameRule::HostWaits &&
+        std::any_of(queues.states.begin(), queues.states.end(),
+                    [](const auto& queue) { return !queue.second.in_flight.empty(); });
     if (file.has_all_frames() && !may_go_on) {
         finish();
     }

@@ -2,14 +2,14 @@
 
 #include <unordered_set>
 
-#include <sys/types.h>
-
 #include "capture/layer/hooks.h"
 #include "capture/layer/state/call_sites.h"
 #include "capture/layer/state/command_buffer.h"
 #include "capture/layer/state/recent_lists.h"
+#include "capture/layer/state/tables.h"
 #include "capture/layer/state/timeline.h"
 #include "capture/layer/state/trace_file.h"
+#include "platform/system.h"
 
 namespace barrier::layer {
 
@@ -40,7 +40,7 @@ public:
 
     Device& device;
     Settings settings;
-    pid_t process;
+    platform::ProcessId process;
     FrameRule frame_rule;
     TraceFile file;
     TraceBuilder builder;
@@ -56,32 +56,11 @@ public:
     Ticket last_ticket = 0;
     std::unordered_set<std::string> unsupported_since_submit;
 
-    Handles<VkDeviceMemory, Heap> heaps;
-    /// Buffers and images have no id until they have memory.
-    Handles<VkBuffer, Buffer> buffers;
-    Handles<VkImage, Image> images;
-    Handles<VkAccelerationStructureKHR, StructureState> structures;
-    Handles<VkBufferView, BufferViewState> buffer_views;
-    Handles<VkImageView, ViewState> views;
-    Handles<VkSampler, SamplerId> samplers;
-    Handles<VkShaderModule, std::shared_ptr<Shareable<Shader>>> shaders;
-    Handles<VkDescriptorSetLayout, std::shared_ptr<SetLayoutState>> set_layouts;
-    Handles<VkDescriptorSet, std::shared_ptr<SetState>> sets;
-    std::unordered_map<VkDescriptorPool, std::unordered_set<VkDescriptorSet>> descriptor_pools;
-    Handles<VkDescriptorUpdateTemplate, TemplateState> templates;
-    Handles<VkPipelineLayout, std::shared_ptr<const PipelineLayoutState>> pipeline_layouts;
-    Handles<VkPipeline, std::shared_ptr<PipelineState>> pipelines;
-    Handles<VkRenderPass, std::shared_ptr<const RenderPassState>> render_passes;
-    Handles<VkFramebuffer, FramebufferState> framebuffers;
-    Handles<VkCommandBuffer, CommandBuffer> command_buffers;
-    std::unordered_map<VkCommandPool, std::unordered_set<VkCommandBuffer>> command_pools;
-    Handles<VkQueue, QueueId> queue_ids;
-    std::map<QueueId, QueueState> queues;
-    Handles<VkFence, FenceState> fences;
-    Handles<VkSemaphore, SemaphoreState> semaphores;
-    Handles<VkEvent, EventId> events;
-    Handles<VkQueryPool, QueryPoolState> query_pools;
-    Handles<VkSwapchainKHR, SwapchainState> swapchains;
+    ResourceTables resources;
+    DescriptorTables descriptors;
+    PipelineTables pipelines;
+    CommandTables commands;
+    QueueTables queues;
 };
 
 /// The set as it is now, without the descriptors whose resources are gone.

@@ -1,107 +1,53 @@
 #include "capture/layer/state/trace_file.h"
 
-#include <cerrno>
-#include <csignal>
 #include <cstdlib>
-#include <cstring>
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include "capture/layer/state/variables.h"
 #include "format/error.h"
 #include "format/file/chunk_file.h"
 #include "format/reflect.h"
+#include "platform/files.h"
+#include "platform/paths.h"
+#include "platform/system.h"
 
 namespace barrier::layer {
 namespace {
 
-std::string variable_or(const char* name, const char* otherwise) {
-    const char* value = std::getenv(name);
-    return value != nullptr && *value != '\0' ? value : otherwise;
+void add_to_journal(const platform::LockedFile& journal, char mark, const std::string& trace) {
+    const auto process = static_cast<std::int64_t>(platform::own_process());
+    journal.append(fmt::format("{}{} {}", mark, process, trace) + '\0');
 }
-
-/// The list of a run's traces, locked against the run's other processes. It may not exist.
-class Journal {
-public:
-    explicit Journal(const std::string& path)
-        : file_(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)) {
-        flock(file_, LOCK_EX);
-    }
-    Journal(const Journal&) = delete;
-    Journal& operator=(const Journal&) = delete;
-    ~Journal() {
-        flock(file_, LOCK_UN);
-        close(file_);
-    }
-
-    [[nodiscard]] bool exists_and_is_empty() const { return lseek(file_, 0, SEEK_END) == 0; }
-
-    void add(char mark, const std::string& trace) const {
-        dprintf(file_, "%c%d %s%c", mark, getpid(), trace.c_str(), '\0');
-    }
-
-private:
-    int file_;
-};
 
 /// Creates the first of t.fbs, t-2.fbs, t-3.fbs... that doesn't exist.
 std::string claim_free_name(const std::filesystem::path& wanted) {
     for (int number = 1;; ++number) {
         std::filesystem::path path = wanted;
         if (number > 1) {
-            path.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), number,
-                                              wanted.extension().string()));
+            path.replace_filename(fmt::format("{}-{}{}", platform::to_utf8(wanted.stem()), number,
+                                              platform::to_utf8(wanted.extension())));
         }
-        const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (file >= 0) {
-            close(file);
-            return path;
+        const std::error_code error = platform::create_new_file(path);
+        if (!error) {
+            return platform::to_utf8(path);
         }
-        if (errno != EEXIST) {
-            throw BadInput(fmt::format("{}: {}", path.string(), std::strerror(errno)));
+        if (error != std::errc::file_exists) {
+            throw BadInput(fmt::format("{}: {}", platform::to_utf8(path), error.message()));
         }
     }
 }
 
-/// Under `ulimit -f`, a write past the limit raises a signal that would kill the program.
-class SizeSignalGuard {
-public:
-    explicit SizeSignalGuard(bool needed) : needed_(needed) {
-        if (needed_) {
-            sigemptyset(&blocked_);
-            sigaddset(&blocked_, SIGXFSZ);
-            pthread_sigmask(SIG_BLOCK, &blocked_, &before_);
-        }
-    }
-    SizeSignalGuard(const SizeSignalGuard&) = delete;
-    SizeSignalGuard& operator=(const SizeSignalGuard&) = delete;
-    ~SizeSignalGuard() {
-        if (needed_) {
-            const timespec no_wait{};
-            sigtimedwait(&blocked_, nullptr, &no_wait);
-            pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-        }
-    }
-
-private:
-    bool needed_;
-    sigset_t blocked_;
-    sigset_t before_;
-};
-
 } // namespace
 
 Settings Settings::from_environment() {
+    using platform::variable_or;
     const std::string file = variable_or(file_variable, "capture.fbs");
     // The program may change its directory before it submits anything.
     std::error_code error;
     const std::filesystem::path absolute = std::filesystem::absolute(file, error);
     return {
-        .file = error ? file : absolute.string(),
+        .file = error ? file : platform::to_utf8(absolute),
         .journal = variable_or(journal_variable, ""),
         .frames = std::strtoull(variable_or(frames_variable, "0").c_str(), nullptr, 10),
         .contents = variable_or(contents_variable, "1") != "0",
@@ -111,16 +57,14 @@ Settings Settings::from_environment() {
 }
 
 TraceFile::TraceFile(Settings settings, FrameRule rule)
-    : settings_(std::move(settings)), frames_(rule) {
-    rlimit limit{};
-    size_is_limited_ = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
+    : settings_(std::move(settings)), frames_(rule),
+      size_is_limited_(platform::file_size_is_limited()) {}
 
 TraceFile::~TraceFile() {
-    const SizeSignalGuard guard(size_is_limited_);
+    const platform::SizeLimitGuard guard(size_is_limited_);
     file_.reset();
     if (!path_.empty()) {
-        Journal(settings_.journal).add(journal_closed, path_);
+        add_to_journal(platform::LockedFile(settings_.journal), journal_closed, path_);
     }
 }
 
@@ -138,7 +82,7 @@ void TraceFile::write(const Record& record) {
 }
 
 void TraceFile::store(const Record& record) {
-    const SizeSignalGuard guard(size_is_limited_);
+    const platform::SizeLimitGuard guard(size_is_limited_);
     has_ended_ = std::holds_alternative<End>(record);
     if (!file_ &&
         (std::holds_alternative<Submission>(record) || std::holds_alternative<Blob>(record) ||
@@ -153,7 +97,7 @@ void TraceFile::store(const Record& record) {
 }
 
 void TraceFile::flush() {
-    const SizeSignalGuard guard(size_is_limited_);
+    const platform::SizeLimitGuard guard(size_is_limited_);
     if (file_) {
         file_->flush();
     }
@@ -161,9 +105,9 @@ void TraceFile::flush() {
 
 void TraceFile::open() {
     {
-        const Journal journal(settings_.journal);
+        const platform::LockedFile journal(settings_.journal);
         path_ = journal.exists_and_is_empty() ? settings_.file : claim_free_name(settings_.file);
-        journal.add(journal_opened, path_);
+        add_to_journal(journal, journal_opened, path_);
         file_ = create_chunk_file(path_);
     }
     for (const Record& record : std::exchange(early_records_, {})) {

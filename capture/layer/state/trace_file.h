@@ -50,7 +50,7 @@ private:
     std::string path_;
     std::vector<Record> early_records_;
     std::unique_ptr<RecordSink> file_;
-    bool size_is_limited_ = false;
+    bool size_is_limited_;
     Objects objects_;
     sync::UseFinder use_finder_{objects_};
 };

@@ -1,3 +1,4 @@
+#include "backends/backend.h"
 #include "format/file/chunk_file.h"
 #include "tests/replay/run/script.h"
 #include "tests/support/run.h"

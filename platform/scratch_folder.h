@@ -1,15 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
+#include <string>
 
-#include <sys/types.h>
+namespace barrier::platform {
 
-namespace barrier::replay {
-
-/// A new folder among the temporary files. It is removed with all that it holds, even if this
-/// process is killed.
+/// A new folder among the temporary files, removed with all that it holds. If this process is
+/// killed, that happens once the programs that it started have ended too.
 class ScratchFolder {
 public:
+    /// Throws SystemError.
     ScratchFolder();
     ScratchFolder(const ScratchFolder&) = delete;
     ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -18,11 +19,10 @@ public:
     std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
 private:
-    void start_sweeper();
+    class Sweeper;
 
     std::filesystem::path path_;
-    pid_t sweeper_ = 0;
-    int lifeline_ = -1;
+    std::unique_ptr<Sweeper> sweeper_;
 };
 
-} // namespace barrier::replay
+} // namespace barrier::platform

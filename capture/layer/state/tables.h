@@ -1,0 +1,57 @@
+// The program's objects, by their handles.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "capture/layer/memory/host_memory.h"
+#include "capture/layer/state/command_buffer.h"
+#include "capture/layer/state/state.h"
+#include "capture/layer/state/timeline.h"
+
+namespace barrier::layer {
+
+struct ResourceTables {
+    Handles<VkDeviceMemory, Heap> heaps;
+    /// Buffers and images have no id until they have memory.
+    Handles<VkBuffer, Buffer> buffers;
+    Handles<VkImage, Image> images;
+    Handles<VkAccelerationStructureKHR, StructureState> structures;
+    Handles<VkBufferView, BufferViewState> buffer_views;
+    Handles<VkImageView, ViewState> views;
+    Handles<VkSampler, SamplerId> samplers;
+};
+
+struct DescriptorTables {
+    Handles<VkDescriptorSetLayout, std::shared_ptr<SetLayoutState>> layouts;
+    Handles<VkDescriptorSet, std::shared_ptr<SetState>> sets;
+    std::unordered_map<VkDescriptorPool, std::unordered_set<VkDescriptorSet>> pools;
+    Handles<VkDescriptorUpdateTemplate, TemplateState> templates;
+};
+
+struct PipelineTables {
+    Handles<VkShaderModule, std::shared_ptr<Shareable<Shader>>> shaders;
+    Handles<VkPipelineLayout, std::shared_ptr<const PipelineLayoutState>> layouts;
+    Handles<VkPipeline, std::shared_ptr<PipelineState>> states;
+    Handles<VkRenderPass, std::shared_ptr<const RenderPassState>> render_passes;
+    Handles<VkFramebuffer, FramebufferState> framebuffers;
+};
+
+struct CommandTables {
+    Handles<VkCommandBuffer, CommandBuffer> buffers;
+    std::unordered_map<VkCommandPool, std::unordered_set<VkCommandBuffer>> pools;
+    Handles<VkEvent, EventId> events;
+    Handles<VkQueryPool, QueryPoolState> query_pools;
+};
+
+struct QueueTables {
+    Handles<VkQueue, QueueId> ids;
+    std::map<QueueId, QueueState> states;
+    Handles<VkFence, FenceState> fences;
+    Handles<VkSemaphore, SemaphoreState> semaphores;
+    Handles<VkSwapchainKHR, SwapchainState> swapchains;
+};
+
+} // namespace barrier::layer

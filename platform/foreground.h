@@ -1,0 +1,25 @@
+// Runs a program as if the user had started it in place of this one. Link barrier::process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace barrier::platform {
+
+struct ForegroundEnding {
+    int status = 0;
+    /// What killed it, or 0.
+    int signal = 0;
+    /// It ended because it was asked to, as by Ctrl-C, and not by a crash.
+    bool was_stopped = false;
+};
+
+/// The program gets this process's streams, terminal and environment, and the signals that ask it
+/// to stop. Those no longer stop this process, so a second Ctrl-C doesn't interrupt its tidying up.
+/// Throws SystemError, naming the program, if it can't be started.
+ForegroundEnding run_in_foreground(const std::vector<std::string>& command);
+
+/// Ends this process by the signal that ended the program, without a core file of its own.
+[[noreturn]] void die_of(int signal);
+
+} // namespace barrier::platform

@@ -1,0 +1,78 @@
+// Without libuv, which would change the program: it resets the signals that nohup has ignored, and
+// can't tell the terminal's Ctrl-C, which the program has got already, from another's.
+#include "platform/foreground.h"
+
+#include <csignal>
+
+#include <spawn.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "platform/error.h"
+#include "platform/posix/arguments.h"
+
+namespace barrier::platform {
+namespace {
+
+bool asks_to_stop(int signal) { return signal == SIGINT || signal == SIGTERM || signal == SIGHUP; }
+
+pid_t start_with_mask(const std::vector<std::string>& command, const sigset_t& mask) {
+    const std::vector<char*> words = argument_vector(command);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, words[0], nullptr, &attributes, words.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    if (error != 0) {
+        throw SystemError(command[0] + ": can't start it", error);
+    }
+    return child;
+}
+
+} // namespace
+
+ForegroundEnding run_in_foreground(const std::vector<std::string>& command) {
+    sigset_t handled;
+    sigset_t original;
+    sigemptyset(&handled);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD}) {
+        sigaddset(&handled, signal);
+    }
+    std::signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &handled, &original);
+
+    const pid_t child = start_with_mask(command, original);
+    int status = 0;
+    bool was_asked = false;
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        siginfo_t info;
+        if (const int signal = sigwaitinfo(&handled, &info); signal > 0 && signal != SIGCHLD) {
+            was_asked |= asks_to_stop(signal);
+            // The terminal sends its signals to the program as well.
+            if (info.si_code != SI_KERNEL) {
+                kill(child, signal);
+            }
+        }
+    }
+    if (WIFSIGNALED(status)) {
+        return {.signal = WTERMSIG(status), .was_stopped = asks_to_stop(WTERMSIG(status))};
+    }
+    return {.status = WEXITSTATUS(status), .was_stopped = was_asked};
+}
+
+void die_of(int signal) {
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    std::signal(signal, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
+    raise(signal);
+    _exit(128 + signal);
+}
+
+} // namespace barrier::platform

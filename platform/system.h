@@ -1,0 +1,39 @@
+// This process and its surroundings.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace barrier::platform {
+
+enum class ProcessId : std::int64_t {};
+
+ProcessId own_process();
+bool is_running(ProcessId process);
+
+/// The file of the running program. Empty if the system doesn't tell.
+std::filesystem::path own_path();
+
+/// Of the environment. Nothing if it is not set.
+std::optional<std::string> variable(const char* name);
+/// `otherwise` stands in for one that is empty, too.
+std::string variable_or(const char* name, const std::string& otherwise);
+/// Nothing removes it.
+void set_variable(const char* name, const std::optional<std::string>& value);
+
+/// How many cores this process may run on; at least 1.
+std::size_t usable_cores();
+
+enum class Stream { Output, Errors };
+
+/// Whether it goes to a terminal that understands escape sequences.
+bool is_terminal(Stream stream);
+
+/// Zeroes memory. Where it can, it gives whole pages back to the system instead of writing them.
+void zero_lazily(std::span<std::uint8_t> bytes);
+
+} // namespace barrier::platform

@@ -1,0 +1,58 @@
+#include "report/runs/trace_study.h"
+
+#include "backends/backend.h"
+#include "format/io/frame_reader.h"
+#include "replay/run/optimized_file.h"
+
+namespace barrier::report {
+namespace {
+
+constexpr std::size_t most_studied_differences = 12;
+
+replay::DiffResult compare_with_expected(const std::filesystem::path& trace,
+                                         const StudyOptions& options) {
+    return replay::diff(options.expected, trace,
+                        {.tolerance = options.tolerance,
+                         .replay_a = options.replay,
+                         .replay_b = options.replay,
+                         .find_first_step = true,
+                         .most_scored = most_studied_differences,
+                         .most_shown = most_studied_differences});
+}
+
+StudyTimes time_both(const TraceStudy& study, const replay::ReplayOptions& options) {
+    const auto time = [&](const std::filesystem::path& file) {
+        return replay::time_replays([&] { return TraceReader(file); }, options);
+    };
+    return {backends::chosen_device(options.backend, options.device).name, time(study.trace),
+            time(study.optimized)};
+}
+
+} // namespace
+
+TraceStudy study_trace(const std::filesystem::path& trace, const StudyOptions& options) {
+    const auto [first, last] = options.frames.value_or(std::pair(1, UINT64_MAX));
+    TraceStudy study{.trace = trace,
+                     .symbols = std::make_unique<Symbols>(trace),
+                     .frames = {frame_rule_of(trace), first, last}};
+    TraceReader checked = study.symbols->open();
+    study.findings =
+        sync::check_frames(checked, options.frames ? std::optional(study.frames) : std::nullopt)
+            .findings;
+    study.info = checked.info();
+    study.complete = checked.complete();
+
+    study.scratch = std::make_unique<platform::ScratchFolder>();
+    study.optimized = *study.scratch / "optimized.fbs";
+    study.optimization = replay::write_optimized([&] { return study.symbols->open(); },
+                                                 study.optimized, options.optimize);
+    if (!options.expected.empty()) {
+        study.comparison = compare_with_expected(trace, options);
+    }
+    if (options.time) {
+        study.times = time_both(study, options.replay);
+    }
+    return study;
+}
+
+} // namespace barrier::report
