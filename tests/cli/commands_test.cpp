@@ -65,6 +65,17 @@ TEST_F(Dump, ShowsBarriersBindingsAndLabelsByName) {
     EXPECT_THAT(run_tool({"dump", trace, "--all"}).out, HasSubstr("count.comp"));
 }
 
+TEST_F(Dump, MarksTheEndsOfFramesInATraceWithoutPresents) {
+    const std::string text = run_tool({"dump", trace}).out;
+    std::size_t at = 0;
+    for (const char* part :
+         {"submission 1 on", "= end of frame 1 =", "submission 2 on", "= end of frame 2 ="}) {
+        at = text.find(part, at);
+        ASSERT_NE(at, std::string::npos) << part << " is not in its place in\n" << text;
+    }
+    EXPECT_THAT(text, Not(HasSubstr("end of frame 3")));
+}
+
 TEST_F(Dump, NamesFromATraceCantSteerTheTerminal) {
     const std::string name = "\x1b]0;title\a\xff";
     std::vector<Record> records = sample::trace();

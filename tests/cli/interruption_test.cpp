@@ -1,5 +1,6 @@
 // A command that is stopped, or can't write, harms neither its input nor an older output.
 #include <csignal>
+#include <optional>
 #include <thread>
 
 #include <spawn.h>
@@ -36,9 +37,19 @@ protected:
         return files;
     }
 
+    /// Returns the signal that ended the command. On a busy machine it may be done between two
+    /// looks; then it runs again.
+    [[nodiscard]] int stop_while_writing(const Words& command, int signal) const {
+        std::optional<int> ending;
+        while (!(ending = try_to_stop(command, signal))) {
+            write_file(trace, bytes);
+        }
+        return *ending;
+    }
+
     /// Freezes the command again and again until it has begun to write, and then sends the signal.
-    /// Returns the signal that ended it.
-    [[nodiscard]] int stop_while_writing(Words command, int signal) const {
+    /// Returns the signal that ended it or 0, and nothing if it did its work unseen.
+    [[nodiscard]] std::optional<int> try_to_stop(Words command, int signal) const {
         std::vector<char*> argv;
         for (std::string& word : command) {
             argv.push_back(word.data());
@@ -57,12 +68,12 @@ protected:
                 kill(child, signal);
                 kill(child, SIGCONT);
                 waitpid(child, &status, 0);
-                break;
+                return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             }
             kill(child, SIGCONT);
             std::this_thread::sleep_for(std::chrono::microseconds(500));
         }
-        return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+        return error == 0 && status == 0 ? std::nullopt : std::optional(0);
     }
 
     TempFolder folder;

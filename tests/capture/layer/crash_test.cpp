@@ -61,13 +61,12 @@ TEST(Crash, AtAnyMomentLeavesATraceThatReplaysWithAllThatWasSubmitted) {
         SCOPED_TRACE(moment);
         const Captured captured("killed-by-timer", {}, {moment});
         ASSERT_EQ(captured.run.status, 128 + SIGKILL) << captured.run.err;
-        if (const std::size_t submitted = captured.run.out.size(); submitted > 0) {
-            EXPECT_GE(captured.read().all<Submission>().size(), submitted);
-            const RunResult replay = run_tool({"replay", captured.path, "--json"});
-            EXPECT_EQ(replay.status, 0) << replay.err;
-            EXPECT_THAT(replay.out,
-                        testing::Not(testing::ContainsRegex("matches_capture\": *false")));
-        }
+        const std::size_t submitted = captured.run.out.size();
+        ASSERT_GT(submitted, 0U);
+        EXPECT_GE(captured.read().all<Submission>().size(), submitted);
+        const RunResult replay = run_tool({"replay", captured.path, "--json"});
+        EXPECT_EQ(replay.status, 0) << replay.err;
+        EXPECT_THAT(replay.out, testing::Not(testing::ContainsRegex("matches_capture\": *false")));
     }
 }
 

@@ -35,6 +35,19 @@ TEST(Capture, CountsWaitsAsFramesWhereSwapchainsAreEnabledButNothingIsPresented)
     EXPECT_TRUE(captured.read().complete);
 }
 
+TEST(Capture, CountsTwoSubmissionsAndTheirTwoWaitsAsOneFrame) {
+    for (const char* scenario : {"rounds-of-two", "rounds-of-two-with-swapchains"}) {
+        SCOPED_TRACE(scenario);
+        const Captured captured(scenario, {"--frames", "4"});
+        EXPECT_EQ(captured.run.status, 0) << captured.run.err;
+        const Records trace = captured.read();
+        EXPECT_THAT(trace.all<Submission>(), SizeIs(8));
+        EXPECT_THAT(trace.all<HostWait>(), SizeIs(8));
+        EXPECT_THAT(run_tool({"info", captured.path, "--json"}).out,
+                    testing::AllOf(HasSubstr("\"frames\": 4,"), HasSubstr("\"complete\": true,")));
+    }
+}
+
 TEST(Capture, GivesEachDeviceThatWorksATraceOfItsOwn) {
     const Captured captured("three-devices");
     EXPECT_THAT(captured.read().all<Submission>(), SizeIs(1));

@@ -2,8 +2,8 @@ import os
 import pty
 import signal
 import subprocess
-import time
 import unittest
+from contextlib import suppress
 from typing import Any
 from unittest import mock
 from xml.etree import ElementTree
@@ -40,7 +40,7 @@ class Suite(Workbench):
             max_barrier_calls=1,
             programs={
                 "crashes": shell("ulimit -c 0; echo last words; kill -SEGV $$"),
-                "hangs": shell("sleep 600"),
+                "hangs": shell("sleep 3600"),
                 "idle": shell("true"),
             },
             rules=[{"cases": "hangs", "timeout": 1}],
@@ -177,12 +177,17 @@ class Suite(Workbench):
         ours, theirs = pty.openpty()
         environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **variables}
         words = [str(TOOL), "suite", str(self.folder / "suite")]
-        subprocess.run(words, stdout=theirs, stderr=theirs, env=environment)
-        os.close(theirs)
-        with open(ours, "rb", buffering=0) as terminal:
-            return terminal.read(4096)
+        shown = b""
+        with subprocess.Popen(words, stdout=theirs, stderr=theirs, env=environment):
+            os.close(theirs)
+            # A terminal hands over its text in parts, and then fails once all writers are gone.
+            with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+                while part := terminal.read(4096):
+                    shown += part
+        return shown
 
     def test_only_a_terminal_gets_progress_and_colour(self) -> None:
+        # No bar is drawn in the first half second. A slow machine only makes the case longer.
         self.manifest(programs={"slow": shell("sleep 0.6")})
         self.assertRegex(self.on_terminal(), b"(?s)\x1b\\[31mFAIL.*100% of 1 case")
         self.assertNotIn(b"\x1b[31m", self.on_terminal(NO_COLOR="1"))
@@ -190,19 +195,20 @@ class Suite(Workbench):
         self.assertNotIn(b"\x1b", piped.stdout + piped.stderr)
 
     def test_a_killed_run_leaves_no_process_and_no_temporary_file(self) -> None:
-        self.manifest(programs={"hangs": shell("exec 3>../held; sleep 600")})
+        self.manifest(programs={"hangs": shell("exec 3>../held; sleep 3600")})
         os.mkfifo(self.folder / "held")
         temporary = self.folder / "temporary"
         temporary.mkdir()
         environment = {**os.environ, "TMPDIR": str(temporary)}
-        with subprocess.Popen([TOOL, "suite", self.folder / "suite"], env=environment) as run:
+        words = [TOOL, "suite", self.folder / "suite"]
+        with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE) as run:
             with open(self.folder / "held") as held:
                 self.assertTrue(list(temporary.iterdir()))
                 run.send_signal(signal.SIGKILL)
                 # This returns once the program has ended.
                 held.read()
-        for _ in range(600):
-            time.sleep(0.1 * len(list(temporary.iterdir())))
+            # What removes the temporary files shares the run's output, which so ends after them.
+            run.communicate()
         self.assertFalse(list(temporary.iterdir()))
 
 

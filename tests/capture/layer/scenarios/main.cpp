@@ -39,14 +39,27 @@ template <int Signal> void die(const Gpu& gpu) {
     std::raise(Signal);
 }
 
-/// Uploads and reads back until it is killed, KILL_AFTER microseconds from now. It prints a dot for
-/// each submission that the driver has taken.
-void killed_by_timer(const Gpu& gpu) {
-    constexpr VkDeviceSize size = 300'000;
-    const Buffer from = gpu.buffer_in(gpu.allocate(size), 0, size);
-    const Buffer to = gpu.buffer_in(gpu.allocate(size), 0, size);
-    std::uint32_t* words = gpu.map(from.memory);
-    std::ignore = gpu.map(to.memory);
+/// Both of a round's submissions are in flight before it waits for either.
+void rounds_of_two(const Gpu& gpu) {
+    const Buffer from = gpu.buffer();
+    const Buffer targets[] = {gpu.buffer(), gpu.buffer()};
+    for (std::uint32_t round = 1; round <= 10; ++round) {
+        from.words[0] = round;
+        std::vector<VkFence> fences;
+        for (const Buffer& to : targets) {
+            fences.push_back(gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+                copy(commands, from, to);
+                full_barrier(commands);
+            })));
+        }
+        for (VkFence fence : fences) {
+            gpu.wait(fence);
+        }
+        expect(targets[0].words[0] == round && targets[1].words[0] == round, "the copies arrived");
+    }
+}
+
+void start_kill_timer() {
     sigevent event{};
     event.sigev_notify = SIGEV_SIGNAL;
     event.sigev_signo = SIGKILL;
@@ -55,7 +68,17 @@ void killed_by_timer(const Gpu& gpu) {
     expect(timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
                timer_settime(timer, 0, &once, nullptr) == 0,
            "the timer starts");
-    for (std::uint32_t noise = 1;;) {
+}
+
+/// Uploads and reads back until it is killed, KILL_AFTER microseconds after its first submission.
+/// It prints a dot for each submission that the driver has taken.
+void killed_by_timer(const Gpu& gpu) {
+    constexpr VkDeviceSize size = 300'000;
+    const Buffer from = gpu.buffer_in(gpu.allocate(size), 0, size);
+    const Buffer to = gpu.buffer_in(gpu.allocate(size), 0, size);
+    std::uint32_t* words = gpu.map(from.memory);
+    std::ignore = gpu.map(to.memory);
+    for (std::uint32_t round = 0, noise = 1;; ++round) {
         std::generate_n(words, size / 4, [&] { return noise = noise * 1664525 + 1013904223; });
         VkFence fence = gpu.submit(gpu.record([&](VkCommandBuffer commands) {
             const VkBufferCopy whole{0, 0, size};
@@ -63,6 +86,9 @@ void killed_by_timer(const Gpu& gpu) {
             full_barrier(commands);
         }));
         expect(write(STDOUT_FILENO, ".", 1) == 1, "the dot is printed");
+        if (round == 0) {
+            start_kill_timer();
+        }
         gpu.wait(fence);
     }
 }
@@ -131,6 +157,8 @@ int main(int argc, char** argv) {
     Scenarios all = {
         {"rounds", {forty_rounds}},
         {"rounds-with-swapchains", {forty_rounds, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}}},
+        {"rounds-of-two", {rounds_of_two}},
+        {"rounds-of-two-with-swapchains", {rounds_of_two, {VK_KHR_SWAPCHAIN_EXTENSION_NAME}}},
         {"killed", {die<SIGKILL>}},
         {"interrupted", {die<SIGINT>}},
         {"killed-by-timer", {killed_by_timer}},

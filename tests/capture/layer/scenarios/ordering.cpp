@@ -1,6 +1,11 @@
 // Ways in which a program orders its work.
+#include <atomic>
+#include <fstream>
 #include <mutex>
+#include <string>
 #include <thread>
+
+#include <unistd.h>
 
 #include "tests/capture/layer/scenarios/gpu.h"
 
@@ -39,6 +44,12 @@ void event_and_secondary(const Gpu& gpu) {
     });
 }
 
+bool is_blocked(pid_t thread) {
+    std::string status;
+    std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), status);
+    return status.find(") S ") != std::string::npos;
+}
+
 /// The input is written after the submission, and before the signal that lets it start.
 void wait_before_signal(const Gpu& gpu) {
     const Buffer from = gpu.buffer();
@@ -60,12 +71,16 @@ void wait_before_signal(const Gpu& gpu) {
         VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &start, 1, &work, 1, &end};
     must(vkQueueSubmit2(gpu.queue, 1, &info, VK_NULL_HANDLE));
     // It blocks first, so a lock that is held across the wait would hang the signal.
+    std::atomic<pid_t> waiter_id = 0;
     std::thread waiter([&] {
+        waiter_id = gettid();
         const VkSemaphoreWaitInfo wait{
             VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO, nullptr, 0, 1, &semaphore, &end.value};
         must(vkWaitSemaphores(gpu.device, &wait, UINT64_MAX));
     });
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    while (!is_blocked(waiter_id)) {
+        std::this_thread::yield();
+    }
     from.words[0] = 42;
     const VkSemaphoreSignalInfo signal{VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO, nullptr, semaphore,
                                        1};
