@@ -32,6 +32,7 @@ barrier_add_library(format
 barrier_add_folders(barrier_format)
 target_link_libraries(barrier_format
   PUBLIC fmt::fmt
-  PRIVATE barrier::platform flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash SPIRV-Tools-static)
+  PRIVATE barrier::platform flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash
+    SPIRV-Tools-static)
 # It is instantiated for every type of the schema, and optimizing it gains little.
 set_source_files_properties(text/field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -11,7 +11,8 @@ barrier_add_folders(barrier_layer)
 barrier_set_options(barrier_layer)
 target_compile_definitions(barrier_layer PRIVATE VK_NO_PROTOTYPES BARRIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(barrier_layer
-  PRIVATE barrier::format barrier::platform barrier::sync Vulkan::Headers PkgConfig::xxhash Threads::Threads)
+  PRIVATE barrier::format barrier::platform barrier::sync Vulkan::Headers PkgConfig::xxhash
+    Threads::Threads)
 # nodelete: the layer ends its traces when the process exits, after the loader has let go of it.
 target_link_options(barrier_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
