@@ -200,7 +200,7 @@ class Suite(Workbench):
         temporary = self.folder / "temporary"
         temporary.mkdir()
         environment = {**os.environ, "TMPDIR": str(temporary)}
-        words = [TOOL, "suite", self.folder / "suite"]
+        words = [str(TOOL), "suite", str(self.folder / "suite")]
         with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE) as run:
             with open(self.folder / "held") as held:
                 self.assertTrue(list(temporary.iterdir()))
