@@ -38,6 +38,7 @@ function(add_lavapipe_26_test name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(platform)
 add_subdirectory(format)
 add_subdirectory(sync)
 add_subdirectory(capture/recorder)
