@@ -36,7 +36,7 @@ install(FILES
 
 install(EXPORT tool-targets NAMESPACE barrier:: DESTINATION ${cmake_folder})
 install(EXPORT library-targets NAMESPACE barrier:: DESTINATION ${cmake_folder})
-write_basic_package_version_file(barrier-tool-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(barrier-tool-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES barrier-tool-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/barrier-tool-config-version.cmake
   ../functions.cmake ../list_cases.cmake DESTINATION ${cmake_folder})
 configure_file(barrier-recorder.pc.in barrier-recorder.pc @ONLY)
@@ -65,7 +65,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What is loaded at run time, and what a program needs to link the static library.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1
-  directx-headers-dev libflatbuffers-dev libfmt-dev libspirv-cross-c-shared-dev libxxhash-dev
+  directx-headers-dev libflatbuffers-dev libfmt-dev libxxhash-dev
   libzstd-dev pkgconf spirv-tools)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd"
   glslang-tools libvkd3d-utils1 vulkan-validationlayers)

@@ -8,14 +8,15 @@
 
 #include <fmt/core.h>
 
-#include "format/file/chunk_file.h"
 #include "format/error.h"
-#include "format/io/execution_order.h"
+#include "format/file/chunk_file.h"
 #include "format/footprint.h"
-#include "format/validate/known_values.h"
+#include "format/io/execution_order.h"
 #include "format/reflect.h"
 #include "format/text/text_form.h"
+#include "format/validate/known_values.h"
 #include "format/validate/validate.h"
+#include "platform/paths.h"
 
 namespace barrier {
 
@@ -231,8 +232,8 @@ struct TraceReader::State {
 };
 
 TraceReader::TraceReader(const std::filesystem::path& path)
-    : TraceReader(naming_errors(path.string(), [&] { return open_records(path); }), path.string()) {
-}
+    : TraceReader(naming_errors(platform::utf8(path), [&] { return open_records(path); }),
+                  platform::utf8(path)) {}
 
 TraceReader::TraceReader(std::vector<Record> records)
     : TraceReader(std::make_unique<MemorySource>(std::move(records)), "trace") {}

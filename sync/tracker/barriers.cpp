@@ -26,7 +26,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources,
     const bool literal = traits(barrier.dialect).is_d3d12;
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
-        Scope scope;
+        Scopes scope;
         for (const Dependency& written : barrier.dependencies) {
             if (is_global(written) != globals || covers_nothing(written)) {
                 continue;
@@ -68,7 +68,7 @@ void Tracker::planned_transition(const Dependency& transition, const Origin& ori
     apply_to_range(transition, make_scope(transition, {&source, 1}, false, moment()), origin);
 }
 
-void Tracker::apply_to_range(const Dependency& dependency, const Scope& scope,
+void Tracker::apply_to_range(const Dependency& dependency, const Scopes& scope,
                              const Origin& origin) {
     Resource& resource = memory_.resource(resource_of(dependency));
     const bool transfers = transfers_ownership(dependency) && contract_ == Contract::Vulkan;
@@ -132,8 +132,8 @@ bool Tracker::acquire_ownership(const Dependency& dependency, const Resource& re
     return matches;
 }
 
-void Tracker::transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
-                         Span span, Cell& cell, const Origin& origin) {
+void Tracker::transition(const Dependency& dependency, const Scopes& scope,
+                         const Resource& resource, Span span, Cell& cell, const Origin& origin) {
     const bool discards = dependency.old_layout == Layout::Undefined;
     Fault fault{.object = resource.id,
                 .resource = &resource,

@@ -4,9 +4,9 @@
 
 namespace barrier::sync {
 
-Scope make_scope(const Dependency& dependency, std::span<const Source> sources, bool literal,
-                 const Moment& at) {
-    Scope scope{.literal = literal};
+Scopes make_scope(const Dependency& dependency, std::span<const Source> sources, bool literal,
+                  const Moment& at) {
+    Scopes scope{.literal = literal};
     const bool global = is_global(dependency);
     const bool transfers = transfers_ownership(dependency);
     const bool releases = transfers && dependency.src_family == at.family;

@@ -21,7 +21,7 @@ struct Source {
     const QueueGuarantees* guarantees = nullptr;
 };
 
-struct Scope {
+struct Scopes {
     Clock before;   ///< what its first synchronization scope takes in
     Time until = 0; ///< where that scope ends on this queue
     StageSet sources = 0;
@@ -56,7 +56,7 @@ struct Scope {
     }
 };
 
-Scope make_scope(const Dependency& dependency, std::span<const Source> sources, bool literal,
-                 const Moment& at);
+Scopes make_scope(const Dependency& dependency, std::span<const Source> sources, bool literal,
+                  const Moment& at);
 
 } // namespace barrier::sync

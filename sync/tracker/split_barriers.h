@@ -13,8 +13,8 @@ public:
     void begin(const Dependency& first_half, Time now) { open_.emplace_back(first_half, now); }
 
     /// The first scope is that of the first half, and ends where that stood.
-    Scope end(Dependency second_half, const QueueGuarantees& guarantees, bool literal,
-              const Moment& at) {
+    Scopes end(Dependency second_half, const QueueGuarantees& guarantees, bool literal,
+               const Moment& at) {
         const auto first = std::find_if(open_.begin(), open_.end(), [&](const auto& open) {
             return resource_of(open.first) == resource_of(second_half) &&
                    open.first.range == second_half.range;

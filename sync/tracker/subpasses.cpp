@@ -24,7 +24,7 @@ bool Subpasses::end(Time now) {
     return std::exchange(in_subpass_, false);
 }
 
-void Subpasses::apply(std::size_t source, const Scope& scope, MemoryState& memory) const {
+void Subpasses::apply(std::size_t source, const Scopes& scope, MemoryState& memory) const {
     if (source >= subpasses_.size()) {
         return;
     }

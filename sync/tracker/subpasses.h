@@ -26,7 +26,7 @@ public:
     }
 
     /// Marks the accesses of one subpass that a dependency from it covers.
-    void apply(std::size_t source, const Scope& scope, MemoryState& memory) const;
+    void apply(std::size_t source, const Scopes& scope, MemoryState& memory) const;
 
 private:
     struct Subpass {

@@ -114,10 +114,10 @@ private:
 
     // barriers.cpp
     void barrier(const Barrier& barrier, std::span<const Source> sources, const Origin& origin);
-    void apply_to_range(const Dependency& dependency, const Scope& scope, const Origin& origin);
+    void apply_to_range(const Dependency& dependency, const Scopes& scope, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
                            Cell& cell, const Origin& origin);
-    void transition(const Dependency& dependency, const Scope& scope, const Resource& resource,
+    void transition(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                     Span span, Cell& cell, const Origin& origin);
 
     // host.cpp

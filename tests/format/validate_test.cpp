@@ -142,8 +142,8 @@ TEST(Validate, PassesSpanListsButNotSubmissions) {
     EXPECT_EQ(problem_running({begin, EndPass{}, sample::draw()}),
               "trace: submission 12, command 3: the draw is outside a pass");
     EXPECT_THAT(problem_running({begin}), HasSubstr("ends inside a pass"));
-    EXPECT_THAT(problem_running({begin, begin}), HasSubstr("inside another"));
-    EXPECT_THAT(problem_running({EndPass{}}), HasSubstr("has not begun"));
+    EXPECT_THAT(problem_running({begin, begin}), HasSubstr("the start of a pass is inside a pass"));
+    EXPECT_THAT(problem_running({EndPass{}}), HasSubstr("the end of a pass is outside a pass"));
     EXPECT_THAT(problem_running({begin, sample::dispatch()}), HasSubstr("dispatch is inside"));
     EXPECT_THAT(problem_running({begin, FillBuffer{lights}}), HasSubstr("transfer is inside"));
 }

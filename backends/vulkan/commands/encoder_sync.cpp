@@ -3,6 +3,7 @@
 #include "backends/vulkan/commands/encoder.h"
 #include "format/commands.h"
 #include "format/formats.h"
+#include "sync/dialects/traits.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -53,8 +54,7 @@ Dependency Encoder::in_one_piece(Dependency dependency, Owners owners) const {
 BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
     const bool for_event = purpose != Purpose::Barrier;
     const bool as_written =
-        barrier.origin == BarrierOrigin::Call &&
-        (barrier.dialect == Dialect::Vulkan1 || barrier.dialect == Dialect::Vulkan2);
+        barrier.origin == BarrierOrigin::Call && sync::traits(barrier.dialect).is_vulkan;
     BarrierCall call;
     call.flags = raw(barrier.flags & DependencyFlags::ByRegion);
     for (const Dependency& written : barrier.dependencies) {

@@ -34,7 +34,7 @@ std::vector<Run> runs_of(const EditedScene& scene) {
         run.when.after = last_work;
         if (const auto* call = std::get_if<Barrier>(&command.op)) {
             const Dependency& entry = call->dependencies.front();
-            run.resource = sync::resource_of(entry);
+            run.resource = resource_of(entry);
             run.when = {last_work,
                         "",
                         sync::given_name(trace.objects(), run.resource),

@@ -27,7 +27,7 @@ std::vector<Use> last_uses_of(Scenario& frame, const Part& part) {
     return found;
 }
 
-void expect_declared(Scenario& frame, const Part& part, barrier::Scope declared) {
+void expect_declared(Scenario& frame, const Part& part, Scope declared) {
     const std::vector<Use> uses = last_uses_of(frame, part);
     ASSERT_EQ(uses.size(), 1U);
     EXPECT_EQ(to_string(uses[0].stage), to_string(declared.stages));
@@ -40,7 +40,7 @@ void expect_declared(Scenario& frame, const Part& part, barrier::Scope declared)
 }
 
 TEST(DeclaredUses, OfEachActOfADispatch) {
-    const std::pair<Act (*)(const Part&), barrier::Scope> on_buffers[] = {
+    const std::pair<Act (*)(const Part&), Scope> on_buffers[] = {
         {reads, compute_read},
         {writes, compute_write},
         {updates, compute_read | compute_write},
@@ -54,7 +54,7 @@ TEST(DeclaredUses, OfEachActOfADispatch) {
         frame.dispatch({act(part)});
         expect_declared(frame, part, declared);
     }
-    const std::pair<Act (*)(const Part&), barrier::Scope> on_images[] = {
+    const std::pair<Act (*)(const Part&), Scope> on_images[] = {
         {reads, compute_read}, {writes, compute_write}, {samples, compute_sample}};
     for (const auto& [act, declared] : on_images) {
         Scenario frame;
@@ -65,7 +65,7 @@ TEST(DeclaredUses, OfEachActOfADispatch) {
 }
 
 TEST(DeclaredUses, OfEachActOfADraw) {
-    const std::pair<Act (*)(const Part&), barrier::Scope> acts[] = {
+    const std::pair<Act (*)(const Part&), Scope> acts[] = {
         {reads, fragment_read},
         {writes, fragment_write},
         {vertices, attribute_read},
