@@ -16,6 +16,7 @@
 #include "format/text/text_form.h"
 #include "format/validate/known_values.h"
 #include "format/validate/validate.h"
+#include "platform/paths.h"
 
 namespace barrier {
 
@@ -231,8 +232,8 @@ struct TraceReader::State {
 };
 
 TraceReader::TraceReader(const std::filesystem::path& path)
-    : TraceReader(naming_errors(path.string(), [&] { return open_records(path); }), path.string()) {
-}
+    : TraceReader(naming_errors(platform::utf8(path), [&] { return open_records(path); }),
+                  platform::utf8(path)) {}
 
 TraceReader::TraceReader(std::vector<Record> records)
     : TraceReader(std::make_unique<MemorySource>(std::move(records)), "trace") {}
