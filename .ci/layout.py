@@ -51,7 +51,7 @@ MAY_USE = {
     "backends/d3d12": "backends/d3d12/device",
     "backends": "backends/vulkan backends/d3d12",
     "replay/outputs": "format/*",
-    "replay/run": "replay/outputs backends/common",
+    "replay/run": "replay/outputs backends",
     "replay/diff": "replay/run",
     "replay/trim": "replay/run",
     "replay/suite": "replay/diff",

@@ -145,7 +145,7 @@ TEST(Validate, PassesSpanListsButNotSubmissions) {
     EXPECT_THAT(problem_running({begin, begin}), HasSubstr("the start of a pass is inside a pass"));
     EXPECT_THAT(problem_running({EndPass{}}), HasSubstr("the end of a pass is outside a pass"));
     EXPECT_THAT(problem_running({begin, sample::dispatch()}), HasSubstr("dispatch is inside"));
-    EXPECT_THAT(problem_running({begin, FillBuffer{lights}}), HasSubstr("transfer is inside"));
+    EXPECT_THAT(problem_running({begin, FillBuffer{lights}}), HasSubstr("buffer fill is inside"));
 }
 
 TEST(Validate, PassesDrawsAndClearsMustSuitTheAttachments) {
