@@ -58,6 +58,8 @@ Action check_command(Options& options) {
         options.number("--max-barrier-calls", "N", "Fail if a frame has more barrier calls");
     const auto& max_waste =
         options.number("--max-waste", "N", "Fail if there are more causes of waste");
+    const auto& strict =
+        options.flag("--strict", "Also fail on warnings, and on whatever is not analyzed");
     const auto& json = options.json();
     return [&] {
         std::optional<report::Baseline> baseline = open_baseline(accepted, update);
@@ -85,7 +87,7 @@ Action check_command(Options& options) {
                                       .text());
         }
         report::print(json ? report::check_json(report).text() : report::check_text(report));
-        return report.passes() ? exit_ok : exit_finding;
+        return report.passes(strict) ? exit_ok : exit_finding;
     };
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 
 #include "format/trace.h"
 
@@ -98,6 +99,25 @@ inline bool transfers_ownership(const Dependency& dependency) {
 inline bool is_release(const Dependency& dependency, std::uint32_t family) {
     return transfers_ownership(dependency) &&
            (dependency.src_family == family || dependency.src_family == 0);
+}
+
+/// Calls `visit(first, count)` for each run of a view's layers that a pass renders to: those of the
+/// view mask, or without one the first `layers`.
+template <class F>
+void for_each_layer_run(std::uint32_t view_mask, std::uint32_t layers, std::uint32_t view_layers,
+                        F&& visit) {
+    const auto add = [&](std::uint32_t first, std::uint32_t count) {
+        if (first < view_layers && count != 0) {
+            visit(first, std::min(count, view_layers - first));
+        }
+    };
+    add(0, view_mask == 0 ? layers : 0);
+    for (std::uint64_t rest = view_mask; rest != 0;) {
+        const int first = std::countr_zero(rest);
+        const int count = std::countr_one(rest >> first);
+        add(first, count);
+        rest = rest >> (first + count) << (first + count);
+    }
 }
 
 /// Whether it takes up the attachments of a pass that was suspended, or of the subpass before.

@@ -45,7 +45,8 @@ std::string read_text(const std::filesystem::path& file) {
 bool is_kind(std::string_view word) {
     bool known = false;
     for (int kind = 0; kind <= raw(sync::HazardKind::Deadlock); ++kind) {
-        known = known || word == sync::kind_name(static_cast<sync::HazardKind>(kind));
+        const std::string name(sync::kind_name(static_cast<sync::HazardKind>(kind)));
+        known = known || word == name || word == name + warning_suffix;
     }
     for (int kind = 0; kind <= raw(sync::WasteKind::IdleLayout); ++kind) {
         known = known || word == sync::kind_name(static_cast<sync::WasteKind>(kind));

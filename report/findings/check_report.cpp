@@ -21,8 +21,10 @@ void sort_out(const std::vector<Finding>& all, const std::optional<Baseline>& ba
 
 std::vector<FindingKey> baseline_keys(const sync::Findings& findings) {
     std::vector<FindingKey> keys = keys_of(findings.hazards);
-    const std::vector<FindingKey> waste = keys_of(findings.waste);
-    keys.insert(keys.end(), waste.begin(), waste.end());
+    for (const std::vector<FindingKey>& more :
+         {keys_of(findings.warnings), keys_of(findings.waste)}) {
+        keys.insert(keys.end(), more.begin(), more.end());
+    }
     return keys;
 }
 
@@ -33,6 +35,7 @@ CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>
                        .has_baseline = baseline.has_value(),
                        .busiest = result.busiest};
     sort_out(all.hazards, baseline, report.reported.hazards, report.accepted.hazards);
+    sort_out(all.warnings, baseline, report.reported.warnings, report.accepted.warnings);
     sort_out(all.waste, baseline, report.reported.waste, report.accepted.waste);
     if (baseline) {
         report.stale = baseline->stale(baseline_keys(all));
@@ -56,8 +59,11 @@ CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>
 std::string check_text(const CheckReport& report) {
     std::string text = findings_text(report.reported);
     if (report.has_baseline) {
-        text += fmt::format("accepted by the baseline: {}, {} of waste\n",
+        text += fmt::format("accepted by the baseline: {}, {}{} of waste\n",
                             counted(report.accepted.hazards.size(), "hazard"),
+                            report.accepted.warnings.empty()
+                                ? ""
+                                : counted(report.accepted.warnings.size(), "warning") + ", ",
                             counted(report.accepted.waste.size(), "cause"));
     }
     for (const std::string& entry : report.stale) {
@@ -76,6 +82,7 @@ Json check_json(const CheckReport& report) {
     };
     Json json = findings_json(report.reported);
     json.set("accepted", Json::object({{"hazards", report.accepted.hazards.size()},
+                                       {"warnings", report.accepted.warnings.size()},
                                        {"waste", report.accepted.waste.size()}}))
         .set("stale", Json::array(report.stale))
         .set("busiest_frame", Json::object({{"frame", report.busiest.frame},

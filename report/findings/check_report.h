@@ -27,10 +27,14 @@ struct CheckReport {
     sync::FrameLoad busiest;
     std::vector<ExceededBudget> exceeded;
 
-    [[nodiscard]] bool passes() const { return reported.hazards.empty() && exceeded.empty(); }
+    /// With `strict`, a warning fails too, and so does whatever could not be analyzed.
+    [[nodiscard]] bool passes(bool strict = false) const {
+        return reported.hazards.empty() && exceeded.empty() &&
+               (!strict || (reported.warnings.empty() && reported.unanalyzed.empty()));
+    }
 };
 
-/// The keys of all that a baseline can accept: hazards and waste.
+/// The keys of all that a baseline can accept: hazards, warnings and waste.
 std::vector<FindingKey> baseline_keys(const sync::Findings& findings);
 
 CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>& baseline,

@@ -124,7 +124,8 @@ std::string finding_text(const sync::Hazard& hazard) {
         others += (others.empty() ? "  the same goes for " : ", ") + in_quotes(name);
     }
     return fmt::format(
-        "{}{} ({}, first in frame {})\n{}{}  {}\n{}{}  fix: {}\n", sync::kind_name(hazard.kind),
+        "{}{}{} ({}, first in frame {})\n{}{}  {}\n{}{}  fix: {}\n",
+        hazard.is_warning ? "warning: " : "", sync::kind_name(hazard.kind),
         subject(hazard.resource, hazard.part), counted(hazard.count, "time"), hazard.first_frame,
         party_line(earlier, hazard.earlier), party_line(later, hazard.later),
         printable(hazard.cause), others.empty() ? "" : others + '\n',
@@ -150,15 +151,20 @@ std::string findings_text(const sync::Findings& findings) {
     for (const sync::Hazard& hazard : findings.hazards) {
         text += location(hazard.later) + ": " + finding_text(hazard) + '\n';
     }
+    for (const sync::Hazard& warning : findings.warnings) {
+        text += location(warning.later) + ": " + finding_text(warning) + '\n';
+    }
     for (const sync::Waste& waste : findings.waste) {
         text += location(waste.where) + ": " + finding_text(waste) + '\n';
     }
     for (const sync::Unanalyzed& entry : findings.unanalyzed) {
         text += location(entry.where) + ": " + finding_text(entry) + '\n';
     }
-    return text + fmt::format("{}, {} of waste, {} not analyzed\n",
-                              counted(findings.hazards.size(), "hazard"),
-                              counted(findings.waste.size(), "cause"), findings.unanalyzed.size());
+    return text +
+           fmt::format(
+               "{}, {}{} of waste, {} not analyzed\n", counted(findings.hazards.size(), "hazard"),
+               findings.warnings.empty() ? "" : counted(findings.warnings.size(), "warning") + ", ",
+               counted(findings.waste.size(), "cause"), findings.unanalyzed.size());
 }
 
 Json findings_json(const sync::Findings& findings) {
@@ -176,6 +182,7 @@ Json findings_json(const sync::Findings& findings) {
                              {"where", party_json(entry.where)}});
     };
     return Json::object({{"hazards", Json::array(findings.hazards, hazard_json)},
+                         {"warnings", Json::array(findings.warnings, hazard_json)},
                          {"waste", Json::array(findings.waste, waste_json)},
                          {"unanalyzed", Json::array(findings.unanalyzed, unanalyzed_json)}});
 }

@@ -115,7 +115,12 @@ private:
 std::vector<FindingKey> keys_of(const std::vector<sync::Hazard>& hazards) {
     Keys all;
     for (const sync::Hazard& hazard : hazards) {
-        all.add(sync::kind_name(hazard.kind), hazard.resource, hazard.earlier, hazard.later);
+        // Accepting a warning must not accept the hazard that it may become. Undefined contents are
+        // one or the other by their command alone, and older baselines have both as hazards.
+        const bool is_marked =
+            hazard.is_warning && hazard.kind != sync::HazardKind::UndefinedContents;
+        all.add(std::string(sync::kind_name(hazard.kind)) + (is_marked ? warning_suffix : ""),
+                hazard.resource, hazard.earlier, hazard.later);
     }
     return std::move(all.keys);
 }

@@ -22,6 +22,7 @@ std::vector<FindingKey> keys_of(const std::vector<sync::Unanalyzed>& unanalyzed)
 /// Each run of blanks as one space, and none at the ends.
 std::string single_spaced(std::string_view text);
 
+inline constexpr const char* warning_suffix = "-warning";
 inline constexpr std::string_view unanalyzed_name = "not-analyzed";
 
 } // namespace barrier::report

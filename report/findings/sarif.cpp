@@ -41,6 +41,7 @@ constexpr Rule rules[] = {
     {"idle-layout", "note", "A submission leaves an image outside Common, where it should rest."},
     {unanalyzed_name, "note", "The trace does not show enough to judge a command."},
     {budget_rule, "error", "The trace exceeds a budget."},
+    {"interrupted-pass", "error", "Something stands between a suspended pass and its resumption."},
 };
 
 /// Braces would be placeholders, and "](" could make a link of a name from the trace.
@@ -93,11 +94,12 @@ private:
     [[nodiscard]] Json location(const StackFrame& frame) const;
     [[nodiscard]] Json location(const sync::Party& party) const;
     [[nodiscard]] Json result(std::string_view rule, const std::string& text,
-                              const sync::Party& where, const sync::Party& earlier = {}) const;
+                              const sync::Party& where, const sync::Party& earlier = {},
+                              bool is_warning = false) const;
 
     [[nodiscard]] Json result(const sync::Hazard& hazard) const {
         return result(sync::kind_name(hazard.kind), finding_text(hazard), hazard.later,
-                      hazard.earlier);
+                      hazard.earlier, hazard.is_warning);
     }
     [[nodiscard]] Json result(const sync::Waste& waste) const {
         return result(sync::kind_name(waste.kind), finding_text(waste), waste.where);
@@ -152,7 +154,7 @@ Json Log::location(const sync::Party& party) const {
 }
 
 Json Log::result(std::string_view rule, const std::string& text, const sync::Party& where,
-                 const sync::Party& earlier) const {
+                 const sync::Party& earlier, bool is_warning) const {
     const Rule* found = std::find_if(std::begin(rules), std::end(rules),
                                      [&](const Rule& row) { return row.id == rule; });
     if (found == std::end(rules)) {
@@ -161,7 +163,7 @@ Json Log::result(std::string_view rule, const std::string& text, const sync::Par
     Json entry =
         Json::object({{"ruleId", rule},
                       {"ruleIndex", found - rules},
-                      {"level", found->level},
+                      {"level", is_warning ? std::string_view("warning") : found->level},
                       {"message", message(text.substr(0, text.find_last_not_of('\n') + 1))},
                       {"locations", Json::array().push(location(where))}});
     Json related = Json::array();
@@ -228,6 +230,7 @@ Json sarif_log(const sync::Findings& findings, const std::optional<Baseline>& ba
                const std::filesystem::path& root) {
     Log log(baseline, trace, root);
     log.add_all(findings.hazards);
+    log.add_all(findings.warnings);
     log.add_all(findings.waste);
     log.add_all(findings.unanalyzed);
     for (const ExceededBudget& budget : exceeded) {

@@ -119,6 +119,7 @@ Json trace_page(const TraceStudy& study, std::size_t most_events) {
                               {"after", counts_page(result.after)},
                               {"lower_bound", result.lower_bound},
                               {"hazards", Json::array(findings.hazards, cards)},
+                              {"warnings", Json::array(findings.warnings, cards)},
                               {"unanalyzed", Json::array(findings.unanalyzed, cards)},
                               {"advice", Json::array(result.advice, cards)}});
     page.set("recorded", track_json(before)).set("optimized", track_json(after));

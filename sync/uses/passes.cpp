@@ -1,8 +1,8 @@
 #include "sync/uses/passes.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "format/commands.h"
 #include "format/formats.h"
 #include "sync/uses/pipelines.h"
 
@@ -18,21 +18,14 @@ std::vector<Use> rendered_parts(const Objects& objects, const BeginPass& pass, I
         whole.range.aspects = aspect & aspects_of(objects.get(whole.image).format);
     }
     std::vector<Use> parts;
-    const auto add = [&](std::uint32_t first, std::uint32_t count) {
-        if (any(whole.range.aspects) && first < whole.range.layers) {
-            Use& part = parts.emplace_back(whole);
-            part.range.first_layer += first;
-            part.range.layers = std::min(count, whole.range.layers - first);
-        }
-    };
-    if (pass.view_mask == 0) {
-        add(0, pass.layers);
-    }
-    for (std::uint64_t rest = pass.view_mask & ~without_views; rest != 0;) {
-        const int first = std::countr_zero(rest);
-        const int count = std::countr_one(rest >> first);
-        add(first, count);
-        rest = rest >> (first + count) << (first + count);
+    const std::uint32_t views = pass.view_mask & ~without_views;
+    if (any(whole.range.aspects) && (views != 0 || pass.view_mask == 0)) {
+        for_each_layer_run(views, pass.layers, whole.range.layers,
+                           [&](std::uint32_t first, std::uint32_t count) {
+                               Use& part = parts.emplace_back(whole);
+                               part.range.first_layer += first;
+                               part.range.layers = count;
+                           });
     }
     return parts;
 }

@@ -32,11 +32,10 @@ Dependency Encoder::in_one_piece(Dependency dependency, Owners owners) const {
     // Both halves chain with whatever semaphore lies between them. Where no owner changes on this
     // device, the release alone makes the transition.
     const std::uint32_t from = dependency.src_family;
-    const std::uint32_t to = dependency.dst_family;
-    if (from == to || from == 0 || to == 0) {
+    if (!transfers_ownership(dependency)) {
         return dependency;
     }
-    if (from == queue_.family) {
+    if (is_release(dependency, queue_.family)) {
         const bool transition = is_transition(dependency);
         dependency.dst_stages = transition ? Stage::AllCommands : Stage::None;
         dependency.dst_access = Access::None;

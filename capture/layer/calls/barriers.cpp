@@ -64,8 +64,20 @@ void lower_families(Dependency& dependency, std::uint32_t src, std::uint32_t dst
     const auto family = [](std::uint32_t index) {
         return index >= VK_QUEUE_FAMILY_FOREIGN_EXT ? external_family : index + 1;
     };
-    if (src != dst && src != VK_QUEUE_FAMILY_IGNORED && dst != VK_QUEUE_FAMILY_IGNORED &&
-        !concurrent) {
+    const auto is_outside = [&](std::uint32_t index) {
+        return index != VK_QUEUE_FAMILY_IGNORED && family(index) == external_family;
+    };
+    if (is_outside(src) != is_outside(dst)) {
+        // This counts whatever the sharing mode, and our side of it need not be named.
+        const auto side = [&](std::uint32_t index) {
+            return is_outside(index) || (index != VK_QUEUE_FAMILY_IGNORED && !concurrent)
+                       ? family(index)
+                       : 0;
+        };
+        dependency.src_family = side(src);
+        dependency.dst_family = side(dst);
+    } else if (src != dst && src != VK_QUEUE_FAMILY_IGNORED && dst != VK_QUEUE_FAMILY_IGNORED &&
+               !concurrent) {
         dependency.src_family = family(src);
         dependency.dst_family = family(dst);
     }
@@ -186,6 +198,18 @@ void set_event(Capture& capture, VkEvent handle) {
 
 void reset_event(Capture& capture, VkEvent handle) {
     capture.builder.write(HostSetEvent{capture.commands.events.get(handle), false});
+}
+
+/// Only a call that has found the event set comes here.
+void get_event_status(Capture& capture, VkEvent handle) {
+    const auto& queues = capture.queues.states;
+    if (std::all_of(queues.begin(), queues.end(),
+                    [](const auto& queue) { return queue.second.in_flight.empty(); })) {
+        return;
+    }
+    record_writes_in_flight(capture);
+    capture.builder.write(
+        HostWait{.site = capture.site(), .events = {capture.commands.events.get(handle)}});
 }
 
 void cmd_set_event(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags stages) {

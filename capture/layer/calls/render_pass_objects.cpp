@@ -84,6 +84,7 @@ template <class T> Dependency read_dependency(const T& given) {
             dependency = read_masks(*masks);
         }
     }
+    dependency.by_region = (given.dependencyFlags & VK_DEPENDENCY_BY_REGION_BIT) != 0;
     // VK_SUBPASS_EXTERNAL becomes -1.
     dependency.src_subpass = static_cast<std::int32_t>(given.srcSubpass);
     dependency.dst_subpass = static_cast<std::int32_t>(given.dstSubpass);

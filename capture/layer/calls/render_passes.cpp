@@ -1,6 +1,7 @@
 // Passes. A render pass becomes one pass for each subpass, with its dependencies and automatic
 // layout changes spelled out as barriers around them.
 #include "capture/layer/state/capture.h"
+#include "format/commands.h"
 #include "format/formats.h"
 
 namespace barrier::layer {
@@ -77,6 +78,33 @@ public:
 
     [[nodiscard]] int last() const { return before(static_cast<int>(pass_.subpasses.size())); }
 
+    /// The views that the subpasses from `first` up to `end` use it in. Without multiview, bit 0.
+    [[nodiscard]] std::uint32_t views(std::size_t first, std::size_t end) const {
+        std::uint32_t mask = 0;
+        for (std::size_t index = first; index < std::min(end, pass_.subpasses.size()); ++index) {
+            mask |= in(static_cast<int>(index)) != nullptr
+                        ? std::max(pass_.subpasses[index].view_mask, 1U)
+                        : 0;
+        }
+        return mask;
+    }
+
+    /// The load and the store of one aspect that a subpass has: those of each view stand in the
+    /// first and in the last subpass that uses it.
+    [[nodiscard]] Attachment operations(std::size_t subpass, Aspect aspect) const {
+        const VkAttachmentDescription2& info = pass_.attachments[attachment_].info;
+        const bool stencil = aspect == Aspect::Stencil;
+        const std::uint32_t own = views(subpass, subpass + 1);
+        const std::uint32_t earlier = own & views(0, subpass);
+        const std::uint32_t later = own & views(subpass + 1, SIZE_MAX);
+        return {.load = earlier == own ? LoadOp::Continue
+                                       : lower_load(stencil ? info.stencilLoadOp : info.loadOp),
+                .store = later == own ? StoreOp::Continue
+                                      : lower_store(stencil ? info.stencilStoreOp : info.storeOp),
+                .earlier_views = earlier == own ? 0 : earlier,
+                .later_views = later == own ? 0 : later};
+    }
+
     /// The scopes of a layout change between two uses. It happens after the sources of all
     /// dependencies out of the one, and before the destinations of all into the other.
     [[nodiscard]] Dependency scopes(int from, int to) const {
@@ -101,6 +129,13 @@ public:
         } else if (!is_explicit && to == external && !unused) {
             scopes.src_stages |= Stage::AllCommands;
             scopes.src_access |= attachment_writes;
+        } else if (from != external && to != external && only_reads(from) && only_reads(to)) {
+            // Between two read-only layouts, the implementation adds a dependency of its own.
+            constexpr Stage readers =
+                Stage::FragmentShader | Stage::EarlyFragmentTests | Stage::LateFragmentTests;
+            scopes.src_stages |= readers;
+            scopes.dst_stages |= readers;
+            scopes.dst_access |= Access::InputAttachmentRead | Access::DepthStencilAttachmentRead;
         }
         return scopes;
     }
@@ -111,9 +146,31 @@ public:
     }
 
 private:
+    [[nodiscard]] bool only_reads(int subpass) const {
+        const Layout layout = layout_in(*in(subpass), Aspect::Depth);
+        return layout == Layout::ShaderReadOnly || layout == Layout::DepthStencilReadOnly;
+    }
+
     const RenderPassState& pass_;
     std::uint32_t attachment_;
 };
+
+/// What the automatic transitions of an attachment cover: the framebuffer's layers, or with
+/// multiview those of the views that any subpass has.
+std::vector<ImageRange> transitioned_ranges(const PassInstance& instance, const ViewState& view) {
+    std::uint32_t views = 0;
+    for (const RenderPassState::Subpass& subpass : instance.pass->subpasses) {
+        views |= subpass.view_mask;
+    }
+    std::vector<ImageRange> ranges;
+    for_each_layer_run(views, instance.layers, view.attachment_range.layers,
+                       [&](std::uint32_t first, std::uint32_t count) {
+                           ImageRange& range = ranges.emplace_back(view.attachment_range);
+                           range.first_layer += first;
+                           range.layers = count;
+                       });
+    return ranges;
+}
 
 /// Adds the layout changes of one attachment on the way into a subpass, or out of the render pass.
 void add_transitions(Barrier& barrier, const PassInstance& instance, std::uint32_t index, int to) {
@@ -126,26 +183,28 @@ void add_transitions(Barrier& barrier, const PassInstance& instance, std::uint32
     const Reference initial{index, description.info.initialLayout, description.stencil_initial};
     const Reference final{index, description.info.finalLayout, description.stencil_final};
     const ViewState& view = instance.views.at(index);
-    const std::size_t first = barrier.dependencies.size();
-    for_each_flag(view.attachment_range.aspects, [&](Aspect aspect) {
-        const Layout old_layout = uses.layout(from, aspect, initial);
-        const Layout new_layout = uses.layout(to, aspect, final);
-        if (old_layout == new_layout) {
-            return;
-        }
-        if (barrier.dependencies.size() > first &&
-            barrier.dependencies.back().old_layout == old_layout &&
-            barrier.dependencies.back().new_layout == new_layout) {
-            barrier.dependencies.back().range.aspects |= aspect;
-            return;
-        }
-        Dependency& transition = barrier.dependencies.emplace_back(uses.scopes(from, to));
-        transition.image = view.view.image;
-        transition.range = view.attachment_range;
-        transition.range.aspects = aspect;
-        transition.old_layout = old_layout;
-        transition.new_layout = new_layout;
-    });
+    for (const ImageRange& range : transitioned_ranges(instance, view)) {
+        const std::size_t first = barrier.dependencies.size();
+        for_each_flag(range.aspects, [&](Aspect aspect) {
+            const Layout old_layout = uses.layout(from, aspect, initial);
+            const Layout new_layout = uses.layout(to, aspect, final);
+            if (old_layout == new_layout) {
+                return;
+            }
+            if (barrier.dependencies.size() > first &&
+                barrier.dependencies.back().old_layout == old_layout &&
+                barrier.dependencies.back().new_layout == new_layout) {
+                barrier.dependencies.back().range.aspects |= aspect;
+                return;
+            }
+            Dependency& transition = barrier.dependencies.emplace_back(uses.scopes(from, to));
+            transition.image = view.view.image;
+            transition.range = range;
+            transition.range.aspects = aspect;
+            transition.old_layout = old_layout;
+            transition.new_layout = new_layout;
+        });
+    }
 }
 
 void add_pass_barrier(CommandBuffer& recording, int to) {
@@ -172,19 +231,11 @@ Attachment subpass_attachment(const PassInstance& instance, const Reference& ref
     if (!has_aspect(reference)) {
         return {};
     }
-    const AttachmentUses uses(*instance.pass, reference.attachment);
-    const VkAttachmentDescription2& info = instance.pass->attachments[reference.attachment].info;
     const ImageView& view = instance.views.at(reference.attachment).view;
-    const bool stencil = aspect == Aspect::Stencil;
-    const auto subpass = static_cast<int>(instance.subpass);
-    Attachment attachment{view.id, layout_in(reference, aspect), LoadOp::Continue,
-                          StoreOp::Continue};
-    if (uses.before(subpass) == external) {
-        attachment.load = lower_load(stencil ? info.stencilLoadOp : info.loadOp);
-    }
-    if (uses.last() == subpass) {
-        attachment.store = lower_store(stencil ? info.stencilStoreOp : info.storeOp);
-    }
+    Attachment attachment =
+        AttachmentUses(*instance.pass, reference.attachment).operations(instance.subpass, aspect);
+    attachment.view = view.id;
+    attachment.layout = layout_in(reference, aspect);
     if (attachment.load == LoadOp::Clear) {
         attachment.clear = lower(instance.clears.at(reference.attachment), aspect);
     }
@@ -203,7 +254,20 @@ InputAttachment input_attachment(const PassInstance& instance, const Reference& 
     const ViewState& view = instance.views.at(reference.attachment);
     const Aspect aspects =
         any(reference.input_aspects) ? reference.input_aspects : view.attachment_range.aspects;
-    return {view.view.id, layout_in(reference, aspects), aspects};
+    InputAttachment input{view.view.id, layout_in(reference, aspects), aspects};
+    // Its first reference in the subpass has the operations, and inputs come last.
+    const AttachmentUses uses(*instance.pass, reference.attachment);
+    if (uses.in(static_cast<int>(instance.subpass)) == &reference) {
+        const Attachment operations = uses.operations(instance.subpass, Aspect::Color);
+        const Attachment of_stencil = uses.operations(instance.subpass, Aspect::Stencil);
+        input.load = operations.load;
+        input.store = operations.store;
+        input.stencil_load = of_stencil.load;
+        input.stencil_store = of_stencil.store;
+        input.earlier_views = operations.earlier_views;
+        input.later_views = operations.later_views;
+    }
+    return input;
 }
 
 void begin_subpass(CommandBuffer& recording) {

@@ -74,8 +74,8 @@ void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& inf
         capture.builder.write(present);
         // A binary semaphore's signal can be consumed only once.
         present.waits.clear();
-        capture.end_frame();
     }
+    capture.end_frame();
 }
 
 } // namespace

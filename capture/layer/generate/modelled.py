@@ -48,7 +48,7 @@ HARMLESS = """
     GetImageSparseMemoryRequirements GetImageSparseMemoryRequirements2
     GetDeviceBufferMemoryRequirements GetDeviceImageMemoryRequirements
     GetDeviceImageSparseMemoryRequirements GetImageSubresourceLayout GetRenderAreaGranularity
-    GetDescriptorSetLayoutSupport GetEventStatus CreateFence TrimCommandPool CreateCommandPool
+    GetDescriptorSetLayoutSupport CreateFence TrimCommandPool CreateCommandPool
     CreateDescriptorPool CreatePipelineCache DestroyPipelineCache GetPipelineCacheData
     MergePipelineCaches EndCommandBuffer CmdSetDeviceMask GetDeviceGroupPeerMemoryFeatures
     GetDeviceGroupPresentCapabilitiesKHR GetDeviceGroupSurfacePresentModesKHR

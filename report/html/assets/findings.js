@@ -17,11 +17,11 @@ function partyView(party, reveal) {
     el("code", party.site), el("span.faint.small", party.masks)];
 }
 
-function hazardCard(hazard, reveal, show) {
+function hazardCard(hazard, reveal, show, tone = "bad") {
   const side = (role, party) => party && el("div.row", el("span.faint", role), partyView(party, reveal));
   const isDrawn = hazard.later?.event >= 0;
   return el("div.hazard.card.stack.tight",
-    el("div.row", el("span.badge.bad", hazard.kind), el("h3", hazard.subject),
+    el("div.row", el(`span.badge.${tone}`, hazard.kind), el("h3", hazard.subject),
       el("span.faint.grow", `${counted(hazard.count, "time")}, first in frame ${hazard.first_frame}`),
       isDrawn ? el("button", {onclick: show}, "Show") : el("span.faint", "not on the timeline")),
     side("earlier", hazard.earlier), side("later", hazard.later), sourceView(hazard.later?.source),

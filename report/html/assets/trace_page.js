@@ -16,6 +16,7 @@ function traceTiles(data) {
   return el("div.tiles",
     tile("Hazards", grouped(hazards.length),
       joined(occurrences > 0 && counted(occurrences, "occurrence"),
+        data.warnings.length > 0 && counted(data.warnings.length, "warning"),
         data.unanalyzed.length > 0 && `${data.unanalyzed.length} not analyzed`),
       hazards.length ? "bad" : "good"),
     change("Barrier calls", "barrier_calls", `lower bound ${grouped(data.lower_bound)}`),
@@ -70,7 +71,7 @@ class TraceView {
   }
 
   pages() {
-    const {hazards, advice, unanalyzed, times} = this.data;
+    const {hazards, warnings, advice, unanalyzed, times} = this.data;
     const reveal = (event) => this.timeline.reveal(this.tracks[0], event);
     const show = (hazard) => {
       this.timeline.showHazard(hazard);
@@ -80,6 +81,7 @@ class TraceView {
     const add = (title, items, card, lead) => items.length > 0 && pages.set(`${title} (${items.length})`,
       () => [lead && el("p.faint", lead), pagedList(items, card)]);
     add("Hazards", hazards, (hazard) => hazardCard(hazard, reveal, () => show(hazard)));
+    add("Warnings", warnings, (warning) => hazardCard(warning, reveal, () => show(warning), "notice"));
     add("Advice", advice, (piece) => adviceCard(piece, reveal),
       "Ranked by the calls saved. The changes belong together, and rest on these frames only.");
     add("Not analyzed", unanalyzed, (entry) => unanalyzedCard(entry, reveal));
