@@ -232,8 +232,8 @@ struct TraceReader::State {
 };
 
 TraceReader::TraceReader(const std::filesystem::path& path)
-    : TraceReader(naming_errors(platform::utf8(path), [&] { return open_records(path); }),
-                  platform::utf8(path)) {}
+    : TraceReader(naming_errors(platform::to_utf8(path), [&] { return open_records(path); }),
+                  platform::to_utf8(path)) {}
 
 TraceReader::TraceReader(std::vector<Record> records)
     : TraceReader(std::make_unique<MemorySource>(std::move(records)), "trace") {}

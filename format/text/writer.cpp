@@ -25,7 +25,7 @@ bool needs_quotes(std::string_view scalar) {
 class TextWriter final : public TextFormSink, private FieldVisitor {
 public:
     explicit TextWriter(const std::filesystem::path& path)
-        : name_(platform::utf8(path)), file_(path, std::ios::binary) {
+        : name_(platform::to_utf8(path)), file_(path, std::ios::binary) {
         out_ = "{";
         levels_.emplace_back();
         scalar("version", std::to_string(format_version));
