@@ -1,6 +1,7 @@
 #include "sync/uses/known_bytes.h"
 
 #include <cstring>
+#include <limits>
 
 namespace barrier::sync {
 namespace {

@@ -59,7 +59,8 @@ template <class F> F either(F of_extension, F of_core) {
 }
 
 inline bool took_effect(VkResult result) {
-    return result >= 0 && result != VK_NOT_READY && result != VK_TIMEOUT;
+    return result >= 0 && result != VK_NOT_READY && result != VK_TIMEOUT &&
+           result != VK_EVENT_RESET;
 }
 
 struct EntryPoint {
