@@ -38,7 +38,15 @@ std::vector<Source> Events::wait(const WaitEvent& wait, const Moment& at, const 
     std::vector<Source> sources;
     for (const EventId event : wait.events) {
         Time set_at = 0;
-        if (const auto set = set_.find(event); set != set_.end()) {
+        const auto set = set_.find(event);
+        if (set != set_.end() && set->second.time != 0 && set->second.queue != at.queue) {
+            listener_.on_fault(
+                {.kind = HazardKind::InvalidBarrier,
+                 .object = object_id(event),
+                 .later = origin,
+                 .cause = "another queue set the event, and an event works within one",
+                 .fix = "use a semaphore"});
+        } else if (set != set_.end()) {
             sources.push_back({set->second.time, set->second.stages, &set->second.guarantees});
             set_at = set->second.time;
         } else {

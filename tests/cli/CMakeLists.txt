@@ -9,9 +9,11 @@ barrier_add_test(cli
   report_text_test.cpp
   suite_test.cpp
   trim_test.cpp
+  warnings_test.cpp
 )
 find_package(pugixml REQUIRED)
-target_link_libraries(cli_tests PRIVATE barrier::report barrier::sample_trace pugixml::pugixml)
+target_link_libraries(cli_tests PRIVATE
+  barrier::report barrier::sample_trace barrier::scenarios pugixml::pugixml)
 target_compile_definitions(cli_tests PRIVATE
   BARRIER_TOOL_FILE="$<TARGET_FILE:barrier-tool>"
   LONG_TRACE="$<TARGET_FILE:long_trace>"

@@ -33,6 +33,17 @@ TEST(Frames, EndAtPresentsAndNotAtWaits) {
     EXPECT_EQ(frames_of(FrameRule::Presents, "SWSPWSPS"), "11112223 2");
 }
 
+TEST(Frames, OneCallThatPresentsSeveralImagesEndsOne) {
+    FrameCounter counter(FrameRule::Presents);
+    for (int frame = 0; frame < 2; ++frame) {
+        counter.take(Submission{});
+        counter.take(Present{.image = ImageId{1}, .waits = {SemaphoreId{3}}});
+        counter.take(Present{.image = ImageId{2}});
+    }
+    EXPECT_EQ(counter.frame(), 2U);
+    EXPECT_EQ(counter.whole_frames(), 2U);
+}
+
 TEST(Frames, WithoutPresentsKeepTheWaitsAndOutputsThatFollowDirectly) {
     EXPECT_EQ(frames_of(FrameRule::HostWaits, "SSWOWOHSW"), "111111222 2");
 }

@@ -24,6 +24,17 @@ struct Optimized {
     explicit Optimized(Scenario& frame, const OptimizeOptions& options = {})
         : Optimized(frame.records(), options) {}
 
+    /// Whether some dependency names at least these two scopes.
+    [[nodiscard]] bool has(Scope from, Scope to) const {
+        const auto names = [&](const Dependency& masks) {
+            return (source_of(masks) | from) == source_of(masks) &&
+                   (destination_of(masks) | to) == destination_of(masks);
+        };
+        return std::any_of(barriers.begin(), barriers.end(), [&](const auto& call) {
+            return std::any_of(call.begin(), call.end(), names);
+        });
+    }
+
     OptimizeResult result;
     std::vector<Record> records;
     std::vector<Command> commands;

@@ -36,10 +36,10 @@ inline Findings findings(Scenario& frame) { return findings(frame.records()); }
 
 inline const std::string clean;
 
-/// Each kind of hazard on each resource once, sorted: "read-after-write a, write-after-read b".
-inline std::string hazards(const std::vector<Record>& records) {
+/// Each kind on each resource once, sorted: "read-after-write a, write-after-read b".
+inline std::string in_short(const std::vector<Hazard>& found) {
     std::set<std::string> entries;
-    for (const Hazard& hazard : findings(records).hazards) {
+    for (const Hazard& hazard : found) {
         entries.insert(std::string(kind_name(hazard.kind)) + " " + hazard.resource);
     }
     std::string text;
@@ -49,7 +49,28 @@ inline std::string hazards(const std::vector<Record>& records) {
     return text;
 }
 
+inline std::string hazards(const std::vector<Record>& records) {
+    return in_short(findings(records).hazards);
+}
+
 inline std::string hazards(Scenario& frame) { return hazards(frame.records()); }
+
+/// The hazards, then "warning: " and the warnings, then "not analyzed". Clean means no list has
+/// any.
+inline std::string verdict(const std::vector<Record>& records) {
+    const Findings found = findings(records);
+    std::string text = in_short(found.hazards);
+    const auto add = [&](const std::string& part) { text += (text.empty() ? "" : "; ") + part; };
+    if (!found.warnings.empty()) {
+        add("warning: " + in_short(found.warnings));
+    }
+    if (!found.unanalyzed.empty()) {
+        add("not analyzed");
+    }
+    return text;
+}
+
+inline std::string verdict(Scenario& frame) { return verdict(frame.records()); }
 
 inline Hazard only_hazard(Scenario& frame) {
     const std::vector<Hazard> found = findings(frame).hazards;

@@ -69,10 +69,17 @@ template <class T> RenderPassState::Subpass read_subpass(const T& given) {
     return subpass;
 }
 
+/// In a subpass dependency, ALL_COMMANDS means ALL_GRAPHICS.
+Stage read_stages(VkPipelineStageFlags2 mask) {
+    const Stage stages = known_flags<Stage>(mask);
+    return any(stages & Stage::AllCommands) ? (stages & ~Stage::AllCommands) | Stage::AllGraphics
+                                            : stages;
+}
+
 template <class T> Dependency read_masks(const T& given) {
-    return {.src_stages = known_flags<Stage>(given.srcStageMask),
+    return {.src_stages = read_stages(given.srcStageMask),
             .src_access = known_flags<Access>(given.srcAccessMask),
-            .dst_stages = known_flags<Stage>(given.dstStageMask),
+            .dst_stages = read_stages(given.dstStageMask),
             .dst_access = known_flags<Access>(given.dstAccessMask)};
 }
 

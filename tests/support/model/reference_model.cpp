@@ -97,7 +97,9 @@ public:
             const bool named =
                 holds(masks, cell) && names({masks.dst_stages, masks.dst_access}, later.use.stage,
                                             flag_of(later, writing));
-            const bool revealed = links_[i].reveals_all && any(second_stages_[i] & later.use.stage);
+            const bool revealed =
+                links_[i].reveals_all &&
+                any(with_later(masks.dst_stages & ~Stage::TopOfPipe) & later.use.stage);
             if (available[i] && is_before(links_[i].second, later.moment) && (named || revealed)) {
                 return true;
             }

@@ -1,6 +1,7 @@
 // A scenario's resources, barriers and timeline.
 #include "tests/support/scenario/scenario.h"
 
+#include <cstring>
 #include <utility>
 
 #include "format/formats.h"
@@ -71,6 +72,12 @@ Dependency dependency(const Part& image, Scope from, Scope to, Layout before, La
 Dependency between_families(Dependency dependency, std::uint32_t from, std::uint32_t to) {
     dependency.src_family = from;
     dependency.dst_family = to;
+    return dependency;
+}
+
+Dependency between_subpasses(Dependency dependency, std::int32_t from, std::int32_t to) {
+    dependency.src_subpass = from;
+    dependency.dst_subpass = to;
     return dependency;
 }
 
@@ -165,6 +172,15 @@ sync::Place Scenario::barrier(std::vector<Dependency> dependencies, BarrierOrigi
     return add(Barrier{.dependencies = std::move(dependencies), .origin = origin});
 }
 
+sync::Place Scenario::barrier_by_region(const Dependency& dependency) {
+    return add(Barrier{.dependencies = {dependency}, .flags = DependencyFlags::ByRegion});
+}
+
+sync::Place Scenario::subpass_dependency(const Dependency& masks, std::int32_t from,
+                                         std::int32_t to) {
+    return barrier({between_subpasses(masks, from, to)}, BarrierOrigin::RenderPass);
+}
+
 sync::Place Scenario::set_event(EventId event, const Dependency& dependency) {
     return add(SetEvent{event, dependency.src_stages, {.dependencies = {dependency}}});
 }
@@ -213,6 +229,15 @@ void Scenario::wait_idle() {
 void Scenario::host_write(const Part& buffer) {
     const BlobId data = builder_.share(Blob{.bytes = pattern(buffer.bytes.size, line_)});
     builder_.write(HostWrite{buffer.buffer, {buffer.bytes}, data, next_site()});
+}
+
+void Scenario::host_write(const Part& buffer, const std::vector<std::uint32_t>& words) {
+    std::vector<std::uint8_t> bytes(words.size() * sizeof words[0]);
+    std::memcpy(bytes.data(), words.data(), bytes.size());
+    builder_.write(HostWrite{buffer.buffer,
+                             {{buffer.bytes.offset, bytes.size()}},
+                             builder_.share(Blob{.bytes = bytes}),
+                             next_site()});
 }
 
 void Scenario::host_read(const Part& buffer) {

@@ -83,6 +83,8 @@ Dependency dependency(Scope from, Scope to);
 Dependency dependency(const Part& part, Scope from, Scope to);
 Dependency dependency(const Part& image, Scope from, Scope to, Layout before, Layout after);
 Dependency between_families(Dependency dependency, std::uint32_t from, std::uint32_t to);
+/// -1 is outside the render pass.
+Dependency between_subpasses(Dependency dependency, std::int32_t from, std::int32_t to);
 
 struct Batch {
     std::vector<SemaphoreOp> waits;
@@ -109,6 +111,12 @@ public:
 
     /// Commands gather until the next submit(). Each has a call site of its own.
     sync::Place add(Operation operation);
+    /// The command that was added last, for what the calls below don't offer.
+    template <class Op> Op& last() { return std::get<Op>(commands_.back().op); }
+    template <class Object> auto define(Object object) {
+        return builder_.define(std::move(object));
+    }
+    template <class Object> auto share(Object object) { return builder_.share(std::move(object)); }
     sync::Place dispatch(const std::vector<Act>& acts);
     sync::Place fill(const Part& buffer, std::uint32_t value = 1);
     sync::Place clear(const Part& image);
@@ -130,6 +138,8 @@ public:
     sync::Place transition(const Part& image, Scope from, Scope to, Layout before, Layout after);
     sync::Place barrier(std::vector<Dependency> dependencies,
                         BarrierOrigin origin = BarrierOrigin::Call);
+    sync::Place barrier_by_region(const Dependency& dependency);
+    sync::Place subpass_dependency(const Dependency& masks, std::int32_t from, std::int32_t to);
     sync::Place set_event(EventId event, const Dependency& dependency);
     sync::Place wait_event(EventId event, const Dependency& dependency);
 
@@ -144,6 +154,7 @@ public:
     void host_wait(QueuePoint point);
     void wait_idle();
     void host_write(const Part& buffer);
+    void host_write(const Part& buffer, const std::vector<std::uint32_t>& words);
     void host_read(const Part& buffer);
     /// Waits for all work, then marks each buffer, and each mip of each image, as an output.
     void show(const std::vector<Part>& parts);

@@ -33,6 +33,7 @@ inline constexpr Scope transfer_read{Stage::AllTransfer, Access::TransferRead};
 inline constexpr Scope transfer_write{Stage::AllTransfer, Access::TransferWrite};
 inline constexpr Scope copy_read{Stage::Copy, Access::TransferRead};
 inline constexpr Scope copy_write{Stage::Copy, Access::TransferWrite};
+inline constexpr Scope clear_write{Stage::Clear, Access::TransferWrite};
 inline constexpr Scope color_read{Stage::ColorAttachmentOutput, Access::ColorAttachmentRead};
 inline constexpr Scope color_write{Stage::ColorAttachmentOutput, Access::ColorAttachmentWrite};
 inline constexpr Scope depth_read{fragment_tests, Access::DepthStencilAttachmentRead};
@@ -40,6 +41,7 @@ inline constexpr Scope depth_write{fragment_tests, Access::DepthStencilAttachmen
 inline constexpr Scope indirect_read{Stage::DrawIndirect, Access::IndirectCommandRead};
 inline constexpr Scope index_read{Stage::IndexInput, Access::IndexRead};
 inline constexpr Scope attribute_read{Stage::VertexAttributeInput, Access::VertexAttributeRead};
+inline constexpr Scope host_writing{Stage::Host, Access::HostWrite};
 inline constexpr Scope host_reading{Stage::Host, Access::HostRead};
 
 } // namespace barrier

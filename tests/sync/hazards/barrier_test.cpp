@@ -50,7 +50,8 @@ TEST(CheckBarrier, AHazardNamesBothCommandsAndTheMissingDependency) {
     EXPECT_EQ(hazard.later.place, read);
     EXPECT_EQ(hazard.part, "bytes 256-511");
     EXPECT_TRUE(hazard.rests_on_binding);
-    EXPECT_EQ(source_of(hazard.missing), (Scope{Stage::Clear, Access::TransferWrite}));
+    EXPECT_EQ(source_of(hazard.missing),
+              (Scope{Stage::Clear | Stage::Copy, Access::TransferWrite}));
     EXPECT_EQ(destination_of(hazard.missing), compute_uniform);
 }
 
@@ -393,6 +394,20 @@ TEST(CheckBarrier, SettingAnEventAgainCountsOnlyAfterAReset) {
     };
     EXPECT_EQ(set_twice(true), clean);
     EXPECT_THAT(set_twice(false), HasSubstr(stale_data));
+}
+
+TEST(CheckBarrier, AnEmptySourceFollowsAnImageBarrierThatHoldsAllCommands) {
+    const auto second_transition = [](Stage held) {
+        Scenario frame;
+        const Part image = frame.image("image", Layout::ShaderReadOnly);
+        frame.dispatch({samples(image)});
+        frame.barrier(image.in(Layout::ShaderReadOnly), only(Stage::ComputeShader), only(held));
+        frame.transition(image, no_scope, transfer_write, Layout::ShaderReadOnly,
+                         Layout::TransferDst);
+        return verdict(frame);
+    };
+    EXPECT_EQ(second_transition(Stage::AllCommands), clean);
+    EXPECT_EQ(second_transition(Stage::Copy), "write-after-read image");
 }
 
 } // namespace

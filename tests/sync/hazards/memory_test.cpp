@@ -204,5 +204,50 @@ TEST(CheckMemory, AnUnsupportedCommandIsListedByName) {
     EXPECT_THAT(found.unanalyzed[0].reason, testing::HasSubstr("vkCmdTraceRaysKHR"));
 }
 
+TEST(CheckMemory, ARaceIsFoundAmongAnyNumberOfRegions) {
+    const auto read_back = [](std::int32_t tile) {
+        Scenario frame;
+        const Part staging = frame.buffer("staging");
+        const ImageId atlas =
+            frame.define(Image{.name = "atlas",
+                               .format = Format::R32Uint,
+                               .extent = {512, 1, 1},
+                               .usage = ImageUsage::TransferSrc | ImageUsage::TransferDst,
+                               .initial_layout = Layout::General});
+        const auto texel = [](std::int32_t x) {
+            return BufferImageCopy{
+                .layers = {Aspect::Color, 0, 0, 1}, .offset = {x, 0, 0}, .extent = {1, 1, 1}};
+        };
+        for (std::int32_t x = 0; x < 400; x += 2) {
+            frame.add(CopyBufferToImage{staging.buffer, atlas, Layout::General, {texel(x)}});
+        }
+        frame.add(
+            CopyImageToBuffer{atlas, Layout::General, frame.buffer("out").buffer, {texel(tile)}});
+        return verdict(frame);
+    };
+    EXPECT_EQ(read_back(0), "read-after-write atlas");
+    EXPECT_EQ(read_back(1), clean);
+}
+
+TEST(CheckMemory, IdenticalImagesWithTheAliasFlagShareContentsAndLayout) {
+    const auto through_twin = [](Image first, Image second) {
+        Scenario frame;
+        first.heap = second.heap = frame.heap(4096);
+        first.heap_size = second.heap_size = 4096;
+        const Part one = frame.image("one", Layout::Undefined, first);
+        const Part twin = frame.image("twin", Layout::Undefined, second);
+        frame.transition(one, no_scope, transfer_write, Layout::Undefined, Layout::General);
+        frame.clear(one.in(Layout::General));
+        frame.barrier(transfer_write, copy_read);
+        frame.copy(twin.in(Layout::General), frame.buffer("out"));
+        return verdict(frame);
+    };
+    const Image aliased{.flags = ImageCreate::Alias};
+    EXPECT_EQ(through_twin(aliased, aliased), clean);
+    EXPECT_THAT(through_twin({}, {}), testing::HasSubstr("layout-mismatch twin"));
+    EXPECT_THAT(through_twin(aliased, {.mips = 2, .flags = ImageCreate::Alias}),
+                testing::HasSubstr("layout-mismatch twin"));
+}
+
 } // namespace
 } // namespace barrier::sync

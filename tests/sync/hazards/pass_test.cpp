@@ -4,12 +4,6 @@
 namespace barrier::sync {
 namespace {
 
-Dependency between_subpasses(Dependency dependency, std::int32_t from, std::int32_t to) {
-    dependency.src_subpass = from;
-    dependency.dst_subpass = to;
-    return dependency;
-}
-
 TEST(CheckPass, TwoPassesOnOneAttachmentNeedABarrier) {
     const auto second_pass = [](LoadOp load, Scope to) {
         Scenario frame;

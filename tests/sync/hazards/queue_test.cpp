@@ -184,7 +184,9 @@ TEST(CheckQueue, ASemaphoreIsLimitedByItsStagesUnlessTheContractIsIsolated) {
         return hazards(frame);
     };
     EXPECT_EQ(hand_over(Contract::Vulkan, Stage::ComputeShader, Stage::FragmentShader), clean);
-    EXPECT_EQ(hand_over(Contract::Vulkan, Stage::BottomOfPipe, Stage::TopOfPipe), clean);
+    EXPECT_EQ(hand_over(Contract::Vulkan, Stage::BottomOfPipe, Stage::AllCommands), clean);
+    EXPECT_EQ(hand_over(Contract::Vulkan, Stage::AllCommands, Stage::TopOfPipe),
+              "read-after-write data");
     EXPECT_EQ(hand_over(Contract::Vulkan, Stage::ComputeShader, Stage::VertexShader), clean);
     EXPECT_EQ(hand_over(Contract::Vulkan, Stage::Copy, Stage::AllCommands),
               "read-after-write data");
@@ -326,6 +328,24 @@ TEST(CheckQueue, SharedUnwantedAndIsolatedContentsNeedNoOwnershipTransfer) {
     EXPECT_EQ(hand_to_another_family(
                   {.contract = Contract::Isolated, .releases = false, .acquires = false}),
               clean);
+}
+
+TEST(CheckQueue, OnlyAWaitAtAllCommandsIsSureToHoldBackAnAcquireOfOwnership) {
+    const auto wait_at = [](Stage stages) {
+        Scenario frame;
+        const Part moved = frame.buffer("moved");
+        const SemaphoreId released = frame.semaphore();
+        frame.fill(moved);
+        frame.barrier({between_families(dependency(moved, transfer_write, no_scope), 1, 2)});
+        frame.submit({.signals = {{released}}});
+        frame.switch_to(frame.queue(QueueKind::Transfer, 2));
+        frame.barrier({between_families(dependency(moved, no_scope, copy_read), 1, 2)});
+        frame.copy(moved, frame.unwritten_buffer("out"));
+        frame.submit({.waits = {{released, 0, stages}}});
+        return verdict(frame);
+    };
+    EXPECT_EQ(wait_at(Stage::AllCommands), clean);
+    EXPECT_EQ(wait_at(Stage::Copy), "warning: queue-ownership moved");
 }
 
 } // namespace

@@ -71,5 +71,41 @@ TEST(CheckRules, InAPassABarrierFromFragmentsMayNotGoBackToVertices) {
     EXPECT_EQ(only_hazard(frame).kind, HazardKind::InvalidBarrier);
 }
 
+TEST(CheckRules, ASetMayNotOvertakeTheResetOfAnEventThatWasClear) {
+    const auto reset_then_set = [](bool ordered) {
+        Scenario frame;
+        const EventId ready = frame.event("ready");
+        frame.add(ResetEvent{ready, Stage::FragmentShader});
+        if (ordered) {
+            frame.barrier(everything, everything);
+        }
+        frame.set_event(ready, dependency(transfer_write, copy_read));
+        frame.wait_event(ready, dependency(transfer_write, copy_read));
+        return frame.records();
+    };
+    EXPECT_EQ(verdict(reset_then_set(true)), clean);
+    EXPECT_EQ(verdict(reset_then_set(false)), "write-after-write ready");
+}
+
+TEST(CheckRules, AnEventDoesNotReachAnotherQueue) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const EventId ready = frame.event("ready");
+    frame.fill(data);
+    frame.set_event(ready, dependency(transfer_write, compute_read));
+    frame.switch_to(frame.queue());
+    frame.wait_event(ready, dependency(transfer_write, compute_read));
+    frame.dispatch({reads(data)});
+    EXPECT_THAT(hazards(frame), testing::AllOf(testing::HasSubstr("invalid-barrier ready"),
+                                               testing::HasSubstr("read-after-write data")));
+}
+
+TEST(CheckRules, NoImageCanGoIntoTheUndefinedLayout) {
+    Scenario frame;
+    frame.transition(frame.image("image", Layout::General), everything, everything, Layout::General,
+                     Layout::Undefined);
+    EXPECT_EQ(hazards(frame), "invalid-barrier image");
+}
+
 } // namespace
 } // namespace barrier::sync
