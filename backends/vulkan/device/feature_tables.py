@@ -21,7 +21,8 @@ def feature_rows(registry: ElementTree.Element) -> list[str]:
     rows = [feature_row(types["VkPhysicalDeviceFeatures"], first, "")]
     sources = [(name, "") for name in CORE_STRUCTS]
     for extension in registry.findall("extensions/extension"):
-        if "vulkan" in extension.get("supported", "").split(",") and not extension.get("platform"):
+        is_guarded = "platform" in extension.attrib or "provisional" in extension.attrib
+        if "vulkan" in extension.get("supported", "").split(",") and not is_guarded:
             added = extension.findall("require/type")
             sources += [(entry.attrib["name"], extension.attrib["name"]) for entry in added]
     for name, source in sources:

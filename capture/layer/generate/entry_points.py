@@ -48,7 +48,7 @@ def required(registry: Element, kind: str) -> dict[str, bool]:
     """The commands or types that vulkan_core.h declares, and whether a modelled part has them."""
     names: dict[str, bool] = {}
     for source in registry.findall("feature") + registry.findall("extensions/extension"):
-        if is_for_vulkan(source) and "platform" not in source.attrib:
+        if is_for_vulkan(source) and not {"platform", "provisional"} & set(source.attrib):
             for entry in source.findall(f"require/{kind}"):
                 name = entry.attrib["name"]
                 names[name] = names.get(name, False) or is_modelled(source)
