@@ -18,8 +18,9 @@ bool ordered_by_pass(const PastAccess& earlier, const Use& later, const Subpasse
     if (earlier.role == Role::Load || later.role == Role::Store) {
         return true;
     }
+    // Colour output follows the fragment shaders before it, but an early depth test need not.
     return earlier.pass == passes.pass() && !is_input_read(later.access) &&
-           (!is_input_read(earlier.access) || later.role == Role::Resolve);
+           (!is_input_read(earlier.access) || later.stage == Stage::ColorAttachmentOutput);
 }
 
 /// A shader that reads from a device address may skip the bytes that it points to.

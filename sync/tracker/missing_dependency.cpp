@@ -40,6 +40,11 @@ bool is_certain(const Conflict& conflict) {
 void add_destination(Dependency& dependency, const Use& use) {
     dependency.dst_stages |= with_both_tests(with_copy(use.stage, use.buffer != BufferId::None));
     dependency.dst_access |= use.access;
+    // With multiview, the Khronos layer overlooks the load and holds the draws against the barrier.
+    if (use.feeds_input) {
+        dependency.dst_stages |= Stage::FragmentShader;
+        dependency.dst_access |= Access::InputAttachmentRead;
+    }
     // The rest of the pass follows its load without a barrier.
     if (use.role == Role::Load || use.role == Role::Attachment) {
         if (use.stage == Stage::ColorAttachmentOutput) {

@@ -171,7 +171,10 @@ void PassUses::add_target(const Objects& objects, const BeginPass& pass,
                 .reads = !target.written,
                 .writes = target.written,
                 .overwrites = target.written && target.fills_area,
-                .discards = attachment.load == LoadOp::DontCare},
+                .discards = attachment.load == LoadOp::DontCare,
+                .feeds_input = pass.view_mask != 0 &&
+                               any(objects.get(objects.get(attachment.view).image).usage &
+                                   ImageUsage::InputAttachment)},
                uses);
     }
 }

@@ -62,6 +62,8 @@ struct Use {
     bool overwrites = false; ///< nothing of the range's old contents is left
     bool discards = false;   ///< a write that leaves the contents undefined
     bool atomic = false;     ///< every access is atomic
+    /// A load, with multiview, of an image that the render pass may read as an input.
+    bool feeds_input = false;
 };
 
 /// The same access as one that the device may make, and that changes no contents.

@@ -132,5 +132,15 @@ TEST(CheckSubpass, NothingMayStandBetweenASuspendedPassAndItsResumption) {
     EXPECT_THAT(suspended([](Scenario& frame) { frame.submit(); }), interrupted);
 }
 
+TEST(CheckSubpass, AColorWriteFollowsAnEarlierDrawsReadOfThatInput) {
+    Scenario frame;
+    const Part color = frame.image("color", Layout::General);
+    frame.begin_pass({{color}}, 0, {color});
+    frame.draw({loads_input(color)});
+    frame.draw();
+    frame.end_pass();
+    EXPECT_EQ(verdict(frame), clean);
+}
+
 } // namespace
 } // namespace barrier::sync

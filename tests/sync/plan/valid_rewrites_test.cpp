@@ -188,6 +188,23 @@ TEST(OptimizeWrites, TheAccessOfAWriteAfterAReadIfTheWriteBeforeWasInAnEarlierSu
     EXPECT_EQ(last_destination(true), compute_write);
 }
 
+// With multiview, the Khronos layer doesn't see the load between the barrier and the draw.
+TEST(OptimizeWrites, TheReadOfAnInputBesideItsLoadInAMultiviewPass) {
+    const auto names_the_read = [](std::uint32_t view_mask) {
+        Scenario frame;
+        const Part color = frame.image("color", Layout::General);
+        frame.clear(color);
+        frame.barrier(everything, everything);
+        frame.begin_pass({{color}}, 0, {color});
+        frame.last<BeginPass>().view_mask = view_mask;
+        frame.draw({loads_input(color)});
+        frame.end_pass();
+        return Optimized(frame).has(clear_write, fragment_input);
+    };
+    EXPECT_FALSE(names_the_read(0));
+    EXPECT_TRUE(names_the_read(1));
+}
+
 TEST(OptimizeFix, TransitionsAResolveTargetBeforeItsPass) {
     Scenario frame;
     frame.render({{frame.image("many", Layout::Undefined, {.samples = 4}), LoadOp::Clear,
