@@ -49,12 +49,16 @@ struct GpuTimes {
     std::map<std::string, double> labels;
 };
 
-/// The ownership transfers of a trace that a device can make as they were recorded.
-struct OwnershipTransfers {
+/// How the queues of a trace share its resources. Twins go by the first of them.
+struct QueueSharing {
+    /// Those whose ownership transfers a device can make as they were recorded.
     std::set<BufferId> buffers;
     std::set<ImageId> images;
     /// What the queues of each of the trace's families can do.
     std::map<std::uint32_t, QueueKind> families;
+    /// The kinds of queue that use an image. Replay's own copies count as those of a graphics
+    /// queue.
+    std::map<ImageId, std::set<QueueKind>> users;
 };
 
 /// Bytes on their way from the device. It must not outlive its backend.
@@ -74,13 +78,15 @@ public:
 
     [[nodiscard]] virtual DeviceInfo device() const = 0;
 
-    /// Called once a trace has queues of two families. `find` reads the whole trace, so a device
-    /// that has no use for the answer doesn't ask.
-    virtual void look_ahead(const std::function<OwnershipTransfers()>& /*find*/) {}
+    /// Called before the first record, if the trace can be read twice. `find` reads all of it, so a
+    /// device that has no use for the answer doesn't ask.
+    virtual void look_ahead(const std::function<QueueSharing()>& /*find*/) {}
 
     /// Runs `commands` in place of the submission's lists, if there are any.
     virtual void submit(const Submission& submission, std::span<const Command* const> commands) = 0;
 
+    /// Takes the definition of an image, which may keep the contents of a twin alive.
+    virtual void apply(const Image& image) = 0;
     virtual void apply(const HostWrite& write) = 0;
     virtual void apply(const HostImageWrite& write) = 0;
     virtual void apply(const HostWait& wait) = 0;
@@ -107,6 +113,8 @@ public:
     [[nodiscard]] virtual std::vector<ValidationMessage> messages() const = 0;
     /// One line for each wait within a submission that was left out because it would never end.
     [[nodiscard]] virtual std::vector<std::string> stuck() const = 0;
+    /// One line for each thing that the device lacks, and that something like it stood in for.
+    [[nodiscard]] virtual std::vector<std::string> substitutions() const { return {}; }
 };
 
 } // namespace barrier::backends

@@ -78,6 +78,7 @@ public:
         planner().submit(submission, commands);
     }
 
+    void apply(const Image& image) override { planner().apply(image); }
     void apply(const HostWrite& write) override { planner().apply(write); }
     void apply(const HostImageWrite& write) override { planner().apply(write); }
     void apply(const HostWait& wait) override { state_->device.wait(planner().awaited(wait)); }

@@ -2,6 +2,8 @@
 #include "backends/vulkan/vulkan_backend.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -53,9 +55,12 @@ public:
         run_->queues.before_wait = [this](Ticket ticket) { release_events(ticket); };
     }
 
-    void look_ahead(const std::function<OwnershipTransfers()>& find) override {
+    void look_ahead(const std::function<QueueSharing()>& find) override {
         if (device_.has_several_families()) {
-            run_->resources.expect(find());
+            if (!sharing_) {
+                sharing_ = find();
+            }
+            run_->resources.expect(*sharing_);
         }
     }
 
@@ -99,12 +104,21 @@ public:
         for (DeviceEvent* event : recording.awaited) {
             event->awaited_by = event->awaited_by.value_or(ticket);
         }
+        for (const auto& [event, blockers] : recording.sets) {
+            event->set_by = ticket;
+            event->set_behind.clear();
+            for (const DeviceEvent* blocker : std::span(recording.awaited).first(blockers)) {
+                event->set_behind.push_back(blocker->id);
+            }
+        }
         auto& submitted = run_->submitted[submission.queue];
         while (!submitted.empty() && run_->queues.finished(submitted.front().second)) {
             submitted.pop_front();
         }
         submitted.emplace_back(submission.serial, ticket);
     }
+
+    void apply(const Image& image) override { run_->resources.define(image); }
 
     void apply(const HostWrite& write) override {
         if (write.data != BlobId::None) {
@@ -135,6 +149,9 @@ public:
         for (const ImageId image : wait.acquired) {
             run_->queues.wait(last_present(image)->ticket);
         }
+        for (const EventId event : wait.events) {
+            wait_until_set(run_->event(event));
+        }
         pipelines_->addresses.require_no_miss();
     }
 
@@ -154,7 +171,8 @@ public:
             run_->queues.wait(event.last_wait);
         }
         check(vkResetEvent(device_, event.handle), "reset an event");
-        event.set = false;
+        event.set = event.reset_on_device = false;
+        event.set_by = {};
     }
 
     void apply(const HostResetQueries& reset) override {
@@ -241,6 +259,16 @@ public:
         return {run_->stuck.begin(), run_->stuck.end()};
     }
 
+    [[nodiscard]] std::vector<std::string> substitutions() const override {
+        std::vector<std::string> lines;
+        for (const Format format : run_->resources.replaced_formats()) {
+            lines.push_back(fmt::format("{} lacks {}, so {} stands in; depths may round otherwise",
+                                        device_.physical.info.name, to_string(format),
+                                        to_string(device_.stand_in_for(format))));
+        }
+        return lines;
+    }
+
 private:
     Recording record_lists(const Submission& submission) {
         RecordingCache& cache = run_->recordings;
@@ -301,6 +329,42 @@ private:
         }
     }
 
+    /// Waits for the command that set the event, and not for the rest of its batch, which may wait
+    /// for what the host does next.
+    void wait_until_set(const DeviceEvent& event) {
+        const Ticket ticket = event.set_by;
+        if (run_->queues.finished(ticket)) {
+            return;
+        }
+        release_events({ticket.queue, ticket.number - 1});
+        for (const EventId id : event.set_behind) {
+            if (const auto blocker = run_->events.find(id); blocker != run_->events.end()) {
+                release(blocker->second);
+            }
+        }
+        const bool blocked =
+            std::any_of(run_->events.begin(), run_->events.end(),
+                        [](const auto& each) { return each.second.awaited_by.has_value(); });
+        // With a reset in flight, a poll could see an older set, or miss this one for good.
+        if (event.reset_on_device) {
+            run_->queues.wait({ticket.queue, blocked ? ticket.number - 1 : ticket.number});
+            if (!event.set || !blocked) {
+                return;
+            }
+        }
+        // Only a fence tells a slow device from a lost one, or from a reset that raced with the
+        // set.
+        const auto deadline =
+            std::chrono::steady_clock::now() + std::chrono::seconds(blocked ? hang_seconds : 1);
+        while (vkGetEventStatus(device_, event.handle) != VK_EVENT_SET) {
+            if (std::chrono::steady_clock::now() > deadline) {
+                run_->queues.wait(ticket);
+                return;
+            }
+            std::this_thread::sleep_for(std::chrono::microseconds(50));
+        }
+    }
+
     /// Lets work go on that waits for an event which the trace never sets in time.
     void release(DeviceEvent& event) {
         if (event.awaited_by) {
@@ -336,6 +400,7 @@ private:
     BackendOptions options_;
     Contract contract_;
     Device device_;
+    std::optional<QueueSharing> sharing_;
     std::optional<Pipelines> pipelines_;
     std::optional<Run> run_;
 };

@@ -75,6 +75,9 @@ public:
         }
         const ReplayResult result = replay(*trace_, options, [&](OutputData output) {
             const std::string name = output.name;
+            if (output.opaque) {
+                opaque.insert(name);
+            }
             order.emplace(name, order.size());
             outputs[name] = spill_.keep(std::move(output));
         });
@@ -86,6 +89,9 @@ public:
         warn_if(!result.complete, "the trace was cut off");
         warn_if(!result.unsupported.empty(), "its unsupported calls were left out; see info");
         warn_if(!result.stuck.empty(), "work that waits for a missing signal was left out");
+        for (const std::string& line : result.substitutions) {
+            warn_if(true, line.c_str());
+        }
         trace_.reset();
         replayed = {path_, options};
     }
@@ -94,6 +100,7 @@ public:
     /// Of a trace: how it was replayed, and the number of each output.
     std::optional<TraceToReplay> replayed;
     std::map<std::string, std::size_t> order;
+    std::set<std::string> opaque;
 
 private:
     void list_folder() {
@@ -123,6 +130,14 @@ void pair_single(Side& side, const Side& other) {
         node.key() = other.outputs.begin()->first;
         side.outputs.insert(std::move(node));
     }
+}
+
+/// Against an opaque frame no alpha counts: a golden or a trace may be older than that knowledge.
+OutputContent as_shown(OutputContent content, bool opaque) {
+    if (auto* picture = std::get_if<Picture>(&content); picture != nullptr && opaque) {
+        make_opaque(*picture);
+    }
+    return content;
 }
 
 std::string png_to_show(const Picture& picture) {
@@ -197,9 +212,12 @@ DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
     pair_single(first, second);
     for (const auto& [name, load] : first.outputs) {
         const auto other = second.outputs.extract(name);
-        result.outputs.push_back(
-            other ? compare_named(name, load(), other.mapped()(), options, result)
-                  : OutputDiff{name, DiffVerdict::OnlyInA});
+        const bool opaque = first.opaque.contains(name) || second.opaque.contains(name) ||
+                            options.opaque.contains(name);
+        result.outputs.push_back(other ? compare_named(name, as_shown(load(), opaque),
+                                                       as_shown(other.mapped()(), opaque), options,
+                                                       result)
+                                       : OutputDiff{name, DiffVerdict::OnlyInA});
     }
     for (const auto& output : second.outputs) {
         result.outputs.push_back({output.first, DiffVerdict::OnlyInB});

@@ -1,6 +1,8 @@
 // Compares all outputs of two traces, folders of outputs or single files.
 #pragma once
 
+#include <set>
+
 #include "replay/diff/outputs.h"
 #include "replay/diff/steps.h"
 
@@ -27,6 +29,8 @@ struct DiffOptions {
     std::optional<std::size_t> most_scored;
     /// How many of the pictures that differ to put into DiffResult::shown.
     std::size_t most_shown = 0;
+    /// The names of opaque frames among files, which unlike a trace don't tell.
+    std::set<std::string> opaque;
 };
 
 struct DiffResult {

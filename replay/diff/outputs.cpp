@@ -24,16 +24,15 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 struct SampleRow {
     const char* name;
-    std::uint32_t opaque;
     double peak;
 };
 
 /// By SampleType.
-constexpr SampleRow sample_rows[] = {{"8-bit", 0xff, 0xff},
-                                     {"16-bit", 0xffff, 0xffff},
-                                     {"32-bit integer", 0xffffffff, 0xffffffff},
-                                     {"half float", 0x3c00, 1},
-                                     {"float", 0x3f800000, 1}};
+constexpr SampleRow sample_rows[] = {{"8-bit", 0xff},
+                                     {"16-bit", 0xffff},
+                                     {"32-bit integer", 0xffffffff},
+                                     {"half float", 1},
+                                     {"float", 1}};
 
 std::string shape_of(const OutputContent& content) {
     if (const auto* picture = std::get_if<Picture>(&content)) {
@@ -45,7 +44,7 @@ std::string shape_of(const OutputContent& content) {
 
 Pixel pixel_at(const Picture& picture, std::size_t index) {
     const std::size_t size = sample_bytes(picture.type);
-    Pixel pixel{0, 0, 0, sample_rows[raw(picture.type)].opaque};
+    Pixel pixel{0, 0, 0, opaque_alpha(picture.type)};
     for (std::size_t channel = 0; channel < picture.channels; ++channel) {
         std::memcpy(&pixel[channel], &picture.bytes[(index * picture.channels + channel) * size],
                     size);

@@ -17,6 +17,8 @@ struct OutputData {
     std::uint32_t layers = 1;
     /// Tightly packed texels; or a buffer from its first written byte to its last, gaps zeroed.
     std::vector<std::uint8_t> bytes;
+    /// A frame that is shown whatever its alpha is. The bytes keep the alpha that was drawn.
+    bool opaque = false;
 };
 
 using OutputHandler = std::function<void(OutputData)>;

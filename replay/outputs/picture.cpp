@@ -100,6 +100,20 @@ std::size_t sample_bytes(SampleType type) {
     return type == SampleType::Uint16 || type == SampleType::Half ? 2 : 4;
 }
 
+std::uint32_t opaque_alpha(SampleType type) {
+    constexpr std::uint32_t by_type[] = {0xff, 0xffff, 0xffffffff, 0x3c00, 0x3f800000};
+    return by_type[raw(type)];
+}
+
+void make_opaque(Picture& picture) {
+    const std::size_t size = sample_bytes(picture.type);
+    const std::uint32_t alpha = opaque_alpha(picture.type);
+    for (std::size_t at = 3 * size; picture.channels == 4 && at < picture.bytes.size();
+         at += 4 * size) {
+        std::memcpy(&picture.bytes[at], &alpha, size);
+    }
+}
+
 std::optional<Picture> to_picture(const OutputData& output) {
     if (output.format == Format::Undefined || output.format == Format::E5B9G9R9UfloatPack32 ||
         output.bytes.empty()) {
@@ -127,6 +141,9 @@ std::optional<Picture> to_picture(const OutputData& output) {
     picture.bytes.resize(pixels * picture.channels * sample_bytes(picture.type));
     for (const Field& field : fields) {
         copy_field(output, info.block_bytes, field, picture);
+    }
+    if (output.opaque) {
+        make_opaque(picture);
     }
     return picture;
 }

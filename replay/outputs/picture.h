@@ -22,8 +22,15 @@ struct Picture {
 
 std::size_t sample_bytes(SampleType type);
 
-/// An image output without loss, its slices and layers one below the other. Nothing for a buffer,
-/// and for texels that no image file holds: compressed, subsampled, 64-bit or shared-exponent.
+/// The bits of the alpha that hides all behind it.
+std::uint32_t opaque_alpha(SampleType type);
+
+/// Gives every pixel that alpha, if the picture has an alpha channel.
+void make_opaque(Picture& picture);
+
+/// An image output without loss but for the alpha of an opaque frame, its slices and layers one
+/// below the other. Nothing for a buffer, and for texels that no image file holds: compressed,
+/// subsampled, 64-bit or shared-exponent.
 std::optional<Picture> to_picture(const OutputData& output);
 
 } // namespace barrier::replay

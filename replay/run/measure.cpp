@@ -41,6 +41,8 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     compare_outputs(original, optimized, options, result);
 
     options.time = true;
+    // The three use the same resources on the same queues.
+    options.file = platform::to_utf8(original);
     const std::array<TraceOpener, 3> traces{
         [&] { return TraceReader(original); }, [&] { return TraceReader(optimized); },
         [&] {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <filesystem>
 
 #include <fmt/core.h>
 #include <xxhash.h>
@@ -12,7 +13,8 @@
 #include "format/frames.h"
 #include "format/io/trace_reader.h"
 #include "replay/outputs/names.h"
-#include "replay/run/ownership_transfers.h"
+#include "replay/run/lost_aliases.h"
+#include "replay/run/queue_sharing.h"
 #include "sync/shuffle/shuffle.h"
 
 namespace barrier::replay {
@@ -89,15 +91,15 @@ public:
     }
 
     ReplayResult run() {
+        look_ahead();
         while (const Record* record = trace_.next()) {
-            if (const auto* queue = std::get_if<Queue>(record)) {
-                look_ahead_after(*queue);
-            }
             if (frames_.take(*record)) {
                 backend_.end_frame(frames_.rule() == FrameRule::Presents);
             }
-            naming_the_trace(
-                [&] { std::visit([this](const auto& it) { this->play(it); }, *record); });
+            naming_the_trace([&] {
+                lost_aliases_.take(*record);
+                std::visit([this](const auto& it) { this->play(it); }, *record);
+            });
             deliver(false);
         }
         backend_.finish();
@@ -109,6 +111,7 @@ public:
         for (const Record& record : trace_.stuck()) {
             result_.stuck.push_back(describe_stuck(record, objects_));
         }
+        result_.substitutions = backend_.substitutions();
         result_.complete = trace_.complete();
         result_.times = backend_.times();
         result_.messages = backend_.messages();
@@ -116,12 +119,12 @@ public:
     }
 
 private:
-    void look_ahead_after(const Queue& queue) {
-        if (families_.insert(queue.family).second && families_.size() == 2 &&
-            !options_.file.empty() && trace_.info().contract == Contract::Vulkan) {
+    void look_ahead() {
+        // A pipe can't be read twice.
+        if (std::filesystem::is_regular_file(options_.file)) {
             backend_.look_ahead([this] {
                 TraceReader again(options_.file);
-                return find_ownership_transfers(again);
+                return find_queue_sharing(again);
             });
         }
     }
@@ -175,10 +178,10 @@ private:
             backend_.apply(present);
             return;
         }
-        expect({image_output(names_.next_frame(), present.image, {Aspect::Color, 0, 0, 1}),
-                {},
-                present.hash},
-               backend_.read(present));
+        OutputData frame =
+            image_output(names_.next_frame(), present.image, {Aspect::Color, 0, 0, 1});
+        frame.opaque = objects_.get(present.image).opaque;
+        expect({std::move(frame), {}, present.hash}, backend_.read(present));
     }
 
     void play(const Output& output) {
@@ -242,7 +245,7 @@ private:
     const OutputHandler& on_output_;
     const bool reads_outputs_;
     std::optional<sync::Shuffler> shuffler_;
-    std::set<std::uint32_t> families_;
+    LostAliases lost_aliases_{objects_};
     OutputNames names_;
     std::deque<PendingOutput> pending_;
     std::uint64_t pending_bytes_ = 0;

@@ -29,8 +29,8 @@ struct ReplayOptions {
     bool as_discrete = false;
     /// For the d3d12 backend.
     backends::BarrierModel barriers = backends::BarrierModel::Best;
-    /// The trace's file, in which to look ahead for ownership transfers. Without it all queue
-    /// families share every resource.
+    /// The trace's file, in which to look ahead at how its queues share resources. Without it all
+    /// queue families share every resource.
     std::string file;
 };
 
@@ -51,6 +51,8 @@ struct ReplayResult {
     std::vector<std::string> unsupported;
     /// One line for each submission, present or wait that nothing would ever have let go on.
     std::vector<std::string> stuck;
+    /// One line for each thing that the device lacks, and that something like it stood in for.
+    std::vector<std::string> substitutions;
     /// False if the trace was cut off.
     bool complete = true;
     backends::GpuTimes times;

@@ -1,6 +1,7 @@
 #include "replay/suite/case.h"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -82,6 +83,9 @@ private:
         TraceReader reader(trace_);
         std::optional<OutputData> last_image;
         const ReplayResult replayed = replay(reader, replay_, [&](OutputData output) {
+            if (output.opaque) {
+                opaque_frames_.insert(output.name);
+            }
             if (write_output(outputs_, output).extension() != ".bin" &&
                 plan_.options.keep_evidence && (!last_image || output.name.starts_with("frame-"))) {
                 last_image = std::move(output);
@@ -92,6 +96,9 @@ private:
         }
         if (replayed.outputs.empty()) {
             note("it has no output, so only the check and the replay itself were tested");
+        }
+        for (const std::string& line : replayed.substitutions) {
+            note(line);
         }
         if (!replayed.complete) {
             fail("the trace was cut off");
@@ -107,7 +114,10 @@ private:
             return;
         }
         const auto fit = [&](const std::filesystem::path& folder) {
-            return diff(folder, outputs_, {.tolerance = plan_.settings.tolerance, .most_scored = 0})
+            return diff(folder, outputs_,
+                        {.tolerance = plan_.settings.tolerance,
+                         .most_scored = 0,
+                         .opaque = opaque_frames_})
                 .equal();
         };
         if (goldens_.update(outputs_, fit)) {
@@ -126,7 +136,8 @@ private:
                       plan_.options.heat_maps.empty() ? "" : plan_.options.heat_maps / file_name_,
                   .replay_a = replay_,
                   .most_scored = most_shown_differences,
-                  .most_shown = plan_.options.keep_evidence ? most_shown_differences : 0});
+                  .most_shown = plan_.options.keep_evidence ? most_shown_differences : 0,
+                  .opaque = opaque_frames_});
         for (const OutputDiff& output : result.outputs) {
             if (!output.passes()) {
                 fail(fmt::format("{} against {}: {}", output.name, other_name,
@@ -165,6 +176,7 @@ private:
     std::filesystem::path trace_;
     std::filesystem::path outputs_;
     Goldens goldens_;
+    std::set<std::string> opaque_frames_;
     JobResult result_;
     Evidence evidence_;
 };

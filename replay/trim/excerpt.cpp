@@ -98,6 +98,7 @@ public:
     explicit FirstLayouts(const Objects& objects) : objects_(objects), finder_(objects) {}
 
     void add(const Record& record) {
+        twins.take(record);
         if (const auto* submission = std::get_if<Submission>(&record)) {
             for_each_command(objects_, *submission, [&](const Command& each) { add(each); });
         } else if (const auto* present = std::get_if<Present>(&record)) {
@@ -105,6 +106,8 @@ public:
         }
     }
 
+    backends::ImageTwins twins;
+    /// By the first twin.
     std::map<ImageId, Layout> layouts;
 
 private:
@@ -124,12 +127,12 @@ private:
     }
 
     void expect(ImageId image, const ImageRange& range, Layout layout) {
-        if (image == ImageId::None || layouts.contains(image)) {
+        if (image == ImageId::None || layouts.contains(twins.first_of(image))) {
             return;
         }
         for (const ImagePart& part : image_parts(objects_.get(image), range)) {
-            if (met_.insert(part).second && layout != Layout::Undefined) {
-                layouts.try_emplace(image, layout);
+            if (met_.insert(shared_part(twins, part)).second && layout != Layout::Undefined) {
+                layouts.try_emplace(twins.first_of(image), layout);
             }
         }
     }
@@ -263,18 +266,19 @@ void Excerpt::restore_first_states(std::vector<Record>& records, std::size_t tim
         first.add(*record);
         if (const ObjectId id = defined_id(*record);
             is_about_state && reader.objects().name(id) == hazard_.resource) {
-            subjects.insert(id);
+            subjects.insert(object_id(first.twins.first_of(static_cast<ImageId>(id))));
         }
     }
     std::vector<Record> writes;
     for (Record& record : std::span(records).first(timeline_start)) {
         auto* image = std::get_if<Image>(&record);
         const auto* buffer = std::get_if<Buffer>(&record);
-        if (subjects.contains(defined_id(record))) {
+        const ImageId first_twin = first.twins.first_of(static_cast<ImageId>(defined_id(record)));
+        if (subjects.contains(object_id(first_twin))) {
             continue;
         }
-        if (image != nullptr && first.layouts.contains(image->id)) {
-            image->initial_layout = first.layouts.at(image->id);
+        if (image != nullptr && first.layouts.contains(first_twin)) {
+            image->initial_layout = first.layouts.at(first_twin);
         } else if (buffer != nullptr && !buffer->host_visible) {
             if (std::vector<ByteRange> ranges = needs.bytes_of(buffer->id); !ranges.empty()) {
                 writes.emplace_back(HostWrite{buffer->id, std::move(ranges)});

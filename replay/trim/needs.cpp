@@ -82,6 +82,13 @@ void NeedsAfterCut::finish() {
             named.merge(written.named);
         }
     }
+    // Contents last only while one twin or another is alive.
+    for (const auto& [first, twins] : all_twins_) {
+        if (std::any_of(twins.begin(), twins.end(),
+                        [&](ObjectId id) { return named.contains(id); })) {
+            named.insert(twins.begin(), twins.end());
+        }
+    }
 }
 
 void NeedsAfterCut::add_query_command(const Operation& op) {
@@ -150,8 +157,8 @@ void NeedsAfterCut::touch(const sync::Use& use) {
         return;
     }
     for (const ImagePart& part : image_parts(objects_.get(use.image), use.range)) {
-        if (settled_parts_.insert(part).second && needs_contents) {
-            parts.insert(part);
+        if (settled_parts_.insert(shared_part(twins_, part)).second && needs_contents) {
+            parts.insert(shared_part(twins_, part));
         }
     }
 }
@@ -182,6 +189,11 @@ void NeedsAfterCut::add_command(const Command& command) {
 
 void NeedsAfterCut::skip(const Record& record) {
     finder_.take(record);
+    twins_.take(record);
+    if (const auto* image = std::get_if<Image>(&record);
+        image != nullptr && any(image->flags & ImageCreate::Alias)) {
+        all_twins_[twins_.first_of(image->id)].push_back(object_id(image->id));
+    }
     if (std::holds_alternative<Buffer>(record)) {
         has_all_addressed_ = false;
     }

@@ -29,14 +29,15 @@ public:
     /// Takes a record from before the cut, for the device addresses that it stores.
     void skip(const Record& record);
     void add(const Record& record);
-    /// Adds to `named` what the host writes name, apart from those to memory that nothing uses.
+    /// Adds to `named` what the host writes name, apart from those to memory that nothing uses,
+    /// and the twins of named images.
     void finish();
 
     [[nodiscard]] std::vector<ByteRange> bytes_of(BufferId buffer) const;
 
     /// Every object that the records name, directly or not, or may reach by an address.
     std::set<ObjectId> named;
-    /// What is used before it is overwritten, discarded or built.
+    /// What is used before it is overwritten, discarded or built. Parts are shared ones.
     std::set<ImagePart> parts;
     std::set<StructureId> structures;
     /// The queries whose results a copy waits for.
@@ -65,6 +66,9 @@ private:
 
     const Objects& objects_;
     sync::UseFinder finder_;
+    backends::ImageTwins twins_;
+    /// By the first of them: the images that may have twins.
+    std::map<ImageId, std::vector<ObjectId>> all_twins_;
     std::map<ObjectId, HostWritten> host_written_;
     std::multimap<HeapId, Memory> used_memory_;
     std::map<BufferId, NeededRanges> bytes_;

@@ -27,7 +27,8 @@ void plan_fetches(TrimPlan& plan, BufferId buffer, const std::vector<ByteRange>&
 void plan_fetches(TrimPlan& plan, const NeedsAfterCut& needs, const Image& image,
                   const Objects& objects) {
     for (const ImagePart& part : image_parts(image, whole_range(image))) {
-        if (!needs.parts.contains(part) || plan.state.layout(image, part) == Layout::Undefined) {
+        if (!needs.parts.contains(shared_part(plan.state.twins, part)) ||
+            plan.state.layout(image, part) == Layout::Undefined) {
             continue;
         }
         if (image.samples > 1) {
@@ -94,11 +95,14 @@ void plan_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
                         const std::filesystem::path& input) {
     CutReader reader(input, plan.cut);
     const Objects& objects = reader.trace.objects();
+    std::set<ImageId> fetched_twins;
     for (const ObjectId id : read_early_objects(plan, needs, reader)) {
         const Record& record = plan.early.emplace_back(*objects.find_record(id));
         if (const auto* buffer = std::get_if<Buffer>(&record)) {
             plan_fetches(plan, buffer->id, needs.bytes_of(buffer->id));
-        } else if (const auto* image = std::get_if<Image>(&record)) {
+        } else if (const auto* image = std::get_if<Image>(&record);
+                   image != nullptr &&
+                   fetched_twins.insert(plan.state.twins.first_of(image->id)).second) {
             plan_fetches(plan, needs, *image, objects);
         } else if (const auto* pool = std::get_if<QueryPool>(&record);
                    pool != nullptr && needs.queries.contains(pool->id)) {
@@ -148,6 +152,7 @@ TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {
     }
     while (const Record* record = reader.next_kept()) {
         note_id(*record);
+        plan.state.twins.take(*record);
         needs.add(*record);
     }
     needs.finish();

@@ -38,6 +38,11 @@ std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range) 
     return parts;
 }
 
+ImagePart shared_part(const backends::ImageTwins& twins, ImagePart part) {
+    std::get<ImageId>(part) = twins.first_of(std::get<ImageId>(part));
+    return part;
+}
+
 bool close_first_half(std::vector<Dependency>& open, const Dependency& second,
                       std::uint32_t family) {
     if (second.split != Split::End && (!changes_family(second) || second.dst_family != family)) {
@@ -50,7 +55,7 @@ bool close_first_half(std::vector<Dependency>& open, const Dependency& second,
 }
 
 Layout StateAtCut::layout(const Image& image, const ImagePart& part) const {
-    const auto found = layouts.find(part);
+    const auto found = layouts.find(shared_part(twins, part));
     return found == layouts.end() ? image.initial_layout : found->second;
 }
 
@@ -65,7 +70,7 @@ void StateAtCut::add_barrier(const Barrier& barrier, std::uint32_t family, const
     for (const Dependency& each : barrier.dependencies) {
         if (is_transition(each)) {
             for (const ImagePart& part : image_parts(objects.get(each.image), each.range)) {
-                layouts[part] = each.new_layout;
+                layouts[shared_part(twins, part)] = each.new_layout;
             }
         }
         if (each.split == Split::Begin || (changes_family(each) && each.src_family == family)) {
@@ -84,9 +89,10 @@ void StateAtCut::forget(ObjectId id, const Objects& objects) {
     std::erase_if(first_halves, [&](const Dependency& each) {
         return object_id(each.buffer) == id || object_id(each.image) == id;
     });
-    if (const Image* image = objects.find(static_cast<ImageId>(id))) {
+    const Image* image = objects.find(static_cast<ImageId>(id));
+    if (image != nullptr && twins.retire(id) != ObjectId::None) {
         for (const ImagePart& part : image_parts(*image, whole_range(*image))) {
-            layouts.erase(part);
+            layouts.erase(shared_part(twins, part));
         }
     }
 }
@@ -115,6 +121,8 @@ void StateAtCut::add_submission(const Submission& submission, const Objects& obj
 void StateAtCut::add(const Record& record, const Objects& objects) {
     if (const auto* submission = std::get_if<Submission>(&record)) {
         add_submission(*submission, objects);
+    } else if (const auto* image = std::get_if<Image>(&record)) {
+        twins.define(*image);
     } else if (const auto* host = std::get_if<HostSignal>(&record)) {
         signal(host->semaphore, host->value, objects);
     } else if (const auto* event = std::get_if<HostSetEvent>(&record)) {

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "backends/common/image_twins.h"
 #include "format/objects.h"
 
 namespace barrier::replay {
@@ -13,6 +14,9 @@ namespace barrier::replay {
 using ImagePart = std::tuple<ImageId, Aspect, std::uint32_t, std::uint32_t>;
 
 std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range);
+
+/// The same part of the first twin, which stands for that of all.
+ImagePart shared_part(const backends::ImageTwins& twins, ImagePart part);
 
 /// If a dependency on a queue of this family is the second half of an ownership transfer or a split
 /// barrier in `open`, removes that first half and returns true.
@@ -24,6 +28,9 @@ struct StateAtCut {
     void add(const Record& record, const Objects& objects);
     [[nodiscard]] Layout layout(const Image& image, const ImagePart& part) const;
 
+    /// These go on to take the records after the cut.
+    backends::ImageTwins twins;
+    /// By shared part.
     std::map<ImagePart, Layout> layouts;
     std::map<QueueId, std::uint64_t> serials;
     /// Of timeline semaphores; for a binary one, 1 while it is signalled.

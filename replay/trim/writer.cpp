@@ -54,6 +54,12 @@ void TrimWriter::write(Record record, const Objects& objects) {
         subject = target;
     } else if (auto* retire = std::get_if<Retire>(&record)) {
         std::erase_if(retire->objects, is_dropped);
+    } else if (auto* image = std::get_if<Image>(&record)) {
+        // It must stay identical to its twins from before the cut.
+        if (const auto first = first_layouts_.find(state_.twins.first_of(image->id));
+            first != first_layouts_.end()) {
+            image->initial_layout = first->second;
+        }
     } else if (auto* present = std::get_if<Present>(&record)) {
         std::erase_if(present->waits, [&](SemaphoreId id) { return signalled_.erase(id) != 0; });
     } else if (auto* wait = std::get_if<HostWait>(&record)) {
@@ -82,6 +88,8 @@ CommandListId TrimWriter::write_list(std::string name, std::vector<Command> comm
 /// An image has one initial layout. Parts that had another get it before their first use.
 void TrimWriter::restore_layouts(Image& image) {
     const Image& original = images_[image.id] = image;
+    const ImageId first_twin = state_.twins.first_of(image.id);
+    transitions_.erase(first_twin);
     image.initial_layout = Layout::Undefined;
     for (const ImagePart& part : image_parts(original, whole_range(original))) {
         const Layout layout = state_.layout(original, part);
@@ -89,15 +97,17 @@ void TrimWriter::restore_layouts(Image& image) {
             image.initial_layout = layout;
         } else if (layout != Layout::Undefined && layout != image.initial_layout) {
             const auto [id, aspect, mip, layer] = part;
-            transitions_[id].push_back({.src_stages = Stage::AllCommands,
-                                        .dst_stages = Stage::AllCommands,
-                                        .dst_access = Access::MemoryRead | Access::MemoryWrite,
-                                        .image = id,
-                                        .range = {aspect, mip, 1, layer, 1},
-                                        .old_layout = image.initial_layout,
-                                        .new_layout = layout});
+            transitions_[first_twin].push_back(
+                {.src_stages = Stage::AllCommands,
+                 .dst_stages = Stage::AllCommands,
+                 .dst_access = Access::MemoryRead | Access::MemoryWrite,
+                 .image = id,
+                 .range = {aspect, mip, 1, layer, 1},
+                 .old_layout = image.initial_layout,
+                 .new_layout = layout});
         }
     }
+    first_layouts_[first_twin] = image.initial_layout;
 }
 
 void TrimWriter::restore_value(Semaphore& semaphore) {
@@ -133,9 +143,11 @@ std::vector<CommandListId> TrimWriter::openings_for(const Submission& submission
     needs.add(submission);
     Barrier barrier{.dialect = Dialect::Derived, .origin = BarrierOrigin::Engine};
     for (const ObjectId id : needs.named) {
-        if (const auto image = transitions_.extract(static_cast<ImageId>(id))) {
-            barrier.dependencies.insert(barrier.dependencies.end(), image.mapped().begin(),
-                                        image.mapped().end());
+        const auto image = static_cast<ImageId>(id);
+        if (const auto waiting = transitions_.extract(state_.twins.first_of(image))) {
+            for (const Dependency& transition : waiting.mapped()) {
+                barrier.dependencies.emplace_back(transition).image = image;
+            }
         } else if (const auto pool = queries_.extract(static_cast<QueryPoolId>(id))) {
             lists.push_back(write_list("queries from before the cut", std::move(pool.mapped())));
         } else if (rebuilds_ != CommandListId::None &&

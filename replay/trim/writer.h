@@ -31,6 +31,8 @@ private:
     RecordSink& sink_;
     std::uint32_t last_id_;
     std::map<ImageId, Image> images_;
+    /// Twins go by the first of them, here and in the transitions.
+    std::map<ImageId, Layout> first_layouts_;
     /// What must still run ahead of the first submission that names the object.
     std::map<ImageId, std::vector<Dependency>> transitions_;
     std::map<QueryPoolId, std::vector<Command>> queries_;

@@ -95,6 +95,9 @@ std::string replay_text(const ReplayReport& report) {
     for (const std::string& name : result.unsupported) {
         text += fmt::format("left out, as unsupported: {}\n", printable(name));
     }
+    for (const std::string& line : result.substitutions) {
+        text += fmt::format("note: {}\n", printable(line));
+    }
     for (const std::string& line : result.stuck) {
         text += fmt::format("deadlock: {}\n", printable(line));
     }
@@ -133,6 +136,7 @@ Json replay_json(const ReplayReport& report) {
                               {"messages", Json::array(result.messages, message_json)},
                               {"unsupported", Json::array(result.unsupported)},
                               {"stuck", Json::array(result.stuck)},
+                              {"substitutions", Json::array(result.substitutions)},
                               {"complete", result.complete}});
     if (report.runs > 1) {
         json.set("unstable", report.instability ? Json(report.instability->output) : Json());

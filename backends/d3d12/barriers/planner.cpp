@@ -149,6 +149,11 @@ void Planner::submit(const Submission& submission, std::span<const Command* cons
         done[execution.queue] = execution.signal;
     }
     remember(history, submission.serial, done);
+    for (const Command* command : commands) {
+        if (const auto* set = std::get_if<SetEvent>(&command->op)) {
+            remember(histories_[object_id(set->event)], 0, done);
+        }
+    }
     for (const SemaphoreOp& signal : submission.signals) {
         signal_semaphore(signal, done);
     }
@@ -179,6 +184,9 @@ FenceValues Planner::awaited(const HostWait& wait) {
     for (const SemaphoreOp& op : wait.semaphores) {
         values.join(signalled(op));
     }
+    for (const EventId event : wait.events) {
+        values.join(histories_[object_id(event)][0]);
+    }
     return values;
 }
 
@@ -207,7 +215,8 @@ void Planner::read(const Output& output, std::shared_ptr<Delivery> to) {
 
 void Planner::apply(const Retire& retire) {
     translator_.apply(retire);
-    for (const ObjectId id : retire.objects) {
+    for (const ObjectId dead : retire.objects) {
+        const ObjectId id = resources_.twins.retire(dead);
         if (const Resource* resource = resources_.find(id)) {
             flush();
             if (resource->heap != HeapId::None && !resource->image) {

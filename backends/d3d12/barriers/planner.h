@@ -26,10 +26,14 @@ public:
           submitted_(options.start) {}
 
     void submit(const Submission& submission, std::span<const Command* const> commands = {});
+    void apply(const Image& image) { resources_.twins.define(image); }
     void apply(const HostWrite& write);
     void apply(const HostImageWrite& write);
     void apply(const HostSignal& signal) { signal_semaphore({signal.semaphore, signal.value}, {}); }
-    void apply(const HostSetEvent& event) { translator_.apply(event); }
+    void apply(const HostSetEvent& event) {
+        translator_.apply(event);
+        histories_.erase(object_id(event.event));
+    }
     void apply(const HostResetQueries& reset) { translator_.apply(reset); }
     void apply(const Acquire& acquire) { signal_semaphore({acquire.semaphore}, {}); }
     void apply(const Retire& retire);
@@ -44,7 +48,8 @@ public:
     void flush();
 
 private:
-    /// What each value of a semaphore, or each serial of a queue, stands for.
+    /// What each value of a semaphore, or each serial of a queue, stands for. An event has one
+    /// entry, for its last set.
     using History = std::map<std::uint64_t, FenceValues>;
     struct LastUses {
         FenceValues any;

@@ -87,7 +87,8 @@ const Resource& Resources::get(BufferId id) {
 }
 
 const Resource& Resources::get(ImageId id) {
-    if (const Resource* known = find(object_id(id))) {
+    const ObjectId first = object_id(twins.first_of(id));
+    if (const Resource* known = find(first)) {
         return *known;
     }
     const Image& image = objects_.get(id);
@@ -95,7 +96,7 @@ const Resource& Resources::get(ImageId id) {
         refuse(fmt::format("multi-planar images, such as \"{}\" ({})", objects_.name(id),
                            to_string(image.format)));
     }
-    Resource& resource = resources_[object_id(id)];
+    Resource& resource = resources_[first];
     resource.name = objects_.name(id);
     resource.image = image;
     if (image.heap != HeapId::None) {

@@ -7,6 +7,7 @@
 #include <optional>
 #include <utility>
 
+#include "backends/common/image_twins.h"
 #include "format/objects.h"
 #include "format/ranges.h"
 
@@ -76,6 +77,9 @@ public:
 
     [[nodiscard]] const Resource* find(ObjectId id) const;
     void erase(ObjectId id);
+
+    /// Twins are one resource, which is found and erased under the id of the first.
+    ImageTwins twins;
 
 private:
     struct Scratch {

@@ -292,7 +292,7 @@ void Translator::add(const Draw& draw) {
     if (indirect.buffer == BufferId::None) {
         const bool fan = objects_.get(draw.state).topology == PrimitiveTopology::TriangleFan;
         if (draw.count >= (fan ? 3 : 1) && draw.instances != 0) {
-            add_draw(draw, 0, 1);
+            add_draw(draw, draw.draw_index, 1);
         }
         return;
     }

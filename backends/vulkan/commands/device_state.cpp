@@ -9,6 +9,7 @@ DeviceEvent& DeviceState::event(EventId id) {
     if (result.handle == VK_NULL_HANDLE) {
         const VkEventCreateInfo info{VK_STRUCTURE_TYPE_EVENT_CREATE_INFO};
         result.handle = device.create(vkCreateEvent, info, vkDestroyEvent, "create an event");
+        result.id = id;
         result.name = objects.name(id);
     }
     return result;

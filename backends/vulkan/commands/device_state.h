@@ -8,6 +8,7 @@ namespace barrier::backends::vulkan {
 
 /// As it will be after all work submitted so far.
 struct DeviceEvent {
+    EventId id{};
     Owned<VkEvent> handle;
     std::string name;
     bool set = false;
@@ -18,6 +19,11 @@ struct DeviceEvent {
     std::optional<Ticket> awaited_by;
     /// The last batch that waits for the event.
     Ticket last_wait;
+    /// The batch that set it last, and the events that block that batch before the set.
+    Ticket set_by;
+    std::vector<EventId> set_behind;
+    /// A command has reset it since the host last did.
+    bool reset_on_device = false;
 };
 
 struct DeviceQueries {

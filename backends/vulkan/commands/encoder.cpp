@@ -1,6 +1,7 @@
 #include "backends/vulkan/commands/encoder.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include <fmt/core.h>
 
@@ -70,8 +71,35 @@ void Encoder::add(const EndLabel& /*label*/) {
     }
 }
 
+/// A render pass of one subpass clears all its views, so where an earlier subpass has drawn some,
+/// the others are cleared by a pass of their own.
+void Encoder::clear_new_views(const BeginPass& pass) {
+    const auto clear = [&](const Attachment& attachment, auto place) {
+        const std::uint32_t new_views = pass.view_mask & ~attachment.earlier_views;
+        if (attachment.load == LoadOp::Clear && new_views != pass.view_mask && new_views != 0) {
+            BeginPass own{.area = pass.area, .view_mask = new_views};
+            place(own) = {attachment.view, attachment.layout, LoadOp::Clear, StoreOp::Continue,
+                          attachment.clear};
+            const auto later = std::exchange(rest_, {});
+            begin_pass(own);
+            add(EndPass{});
+            rest_ = later;
+        }
+    };
+    for (const Attachment& color : pass.colors) {
+        clear(color, [](BeginPass& own) -> Attachment& { return own.colors.emplace_back(); });
+    }
+    clear(pass.depth, [](BeginPass& own) -> Attachment& { return own.depth; });
+    clear(pass.stencil, [](BeginPass& own) -> Attachment& { return own.stencil; });
+}
+
 void Encoder::add(const BeginPass& pass) {
     require_queue(QueueKind::Graphics, "a pass");
+    clear_new_views(pass);
+    begin_pass(pass);
+}
+
+void Encoder::begin_pass(const BeginPass& pass) {
     PassPlan plan = plan_pass(pass, state_.device, state_.resources, state_.objects);
     for (const Command* later : rest_) {
         if (std::holds_alternative<EndPass>(later->op)) {
@@ -229,6 +257,50 @@ void Encoder::draw_indirect(const Draw& draw) {
         commands_, arguments, indirect.offset, indirect.count, stride);
 }
 
+/// Every device counts the draws of an indirect one, so empty draws make up the index. Takes along
+/// the rest of the multi-draw.
+void Encoder::draw_with_index(const Draw& first) {
+    constexpr std::uint32_t most_draws = 1 << 24;
+    std::vector<const Draw*> draws{&first};
+    const auto continues = [&](Draw next) {
+        const bool later = next.draw_index > draws.back()->draw_index;
+        next.count = first.count;
+        next.first = first.first;
+        next.vertex_offset = first.vertex_offset;
+        next.draw_index = first.draw_index;
+        return later && next == first;
+    };
+    for (; !rest_.empty(); rest_ = rest_.subspan(1)) {
+        const auto* next = std::get_if<Draw>(&rest_.front()->op);
+        if (next == nullptr || !continues(*next)) {
+            break;
+        }
+        draws.push_back(next);
+    }
+    const Device& device = state_.device;
+    const std::uint32_t last = draws.back()->draw_index;
+    device.require("multiDrawIndirect");
+    device.require("drawIndirectFirstInstance", first.first_instance != 0);
+    if (last >= std::min(device.limits.maxDrawIndirectCount, most_draws)) {
+        device.lacks(fmt::format("a draw with the index {}", last));
+    }
+    constexpr std::uint32_t stride = sizeof(VkDrawIndexedIndirectCommand);
+    const std::size_t size = std::size_t{last + 1} * stride;
+    const auto arguments = state_.memory.staging_buffer(size, VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT);
+    recording_.commands->keep_alive.push_back(arguments);
+    std::memset(arguments->memory.mapped(), 0, size);
+    for (const Draw* draw : draws) {
+        const std::uint32_t words[] = {
+            draw->count, draw->instances, draw->first,
+            draw->indexed ? static_cast<std::uint32_t>(draw->vertex_offset) : draw->first_instance,
+            draw->first_instance};
+        std::memcpy(arguments->memory.mapped() + std::size_t{draw->draw_index} * stride, words,
+                    stride);
+    }
+    (first.indexed ? vkCmdDrawIndexedIndirect : vkCmdDrawIndirect)(commands_, arguments->handle, 0,
+                                                                   last + 1, stride);
+}
+
 void Encoder::draw_meshes(const Draw& draw, const Pipeline& pipeline) {
     const Indirect& indirect = draw.indirect;
     const std::uint32_t stride =
@@ -283,6 +355,8 @@ void Encoder::add(const Draw& draw) {
     }
     if (draw.indirect.buffer != BufferId::None) {
         draw_indirect(draw);
+    } else if (draw.draw_index != 0 && graphics_.pipeline->reads_draw_index) {
+        draw_with_index(draw);
     } else if (draw.indexed) {
         vkCmdDrawIndexed(commands_, draw.count, draw.instances, draw.first, draw.vertex_offset,
                          draw.first_instance);

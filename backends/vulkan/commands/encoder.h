@@ -26,6 +26,8 @@ struct Recording {
     std::vector<DeviceEvent*> events;
     /// Events that it waits for, and that only the host can still set.
     std::vector<DeviceEvent*> awaited;
+    /// Events that it sets, each with how many of those it waits for first.
+    std::vector<std::pair<DeviceEvent*, std::size_t>> sets;
 };
 
 class Encoder {
@@ -45,6 +47,8 @@ private:
     };
 
     void add(const BeginPass& pass);
+    void clear_new_views(const BeginPass& pass);
+    void begin_pass(const BeginPass& pass);
     void add(const EndPass& end);
     void add(const Draw& draw);
     void add(const ClearAttachments& clear);
@@ -58,6 +62,7 @@ private:
                      const Bindings* before);
     void bind(const Geometry& geometry);
     void draw_indirect(const Draw& draw);
+    void draw_with_index(const Draw& first);
     void draw_meshes(const Draw& draw, const Pipeline& pipeline);
 
     void add(const Barrier& barrier);
@@ -100,6 +105,7 @@ private:
     void add(const ResolveImage& resolve);
     void add(const BlitImage& blit);
     void add(const ClearImage& clear);
+    void require_own_format(ImageId id, std::span<const BufferImageCopy> regions);
 
     /// Throws Unavailable unless the queue can do work of this kind.
     void require_queue(QueueKind kind, std::string_view work) const;

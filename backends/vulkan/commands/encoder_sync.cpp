@@ -150,6 +150,7 @@ void Encoder::add(const SetEvent& set) {
         vkCmdSetEvent(commands_, event.handle, stages);
     }
     if (!event.set) {
+        recording_.sets.emplace_back(&event, recording_.awaited.size());
         event.set = true;
         event.stages = stages;
         event.barrier = with_barrier ? std::optional(set.barrier) : std::nullopt;
@@ -161,6 +162,7 @@ void Encoder::add(const ResetEvent& reset) {
     recording_.reusable = false;
     DeviceEvent& event = state_.event(reset.event);
     vkCmdResetEvent2(commands_, event.handle, scopes_.source(reset.stages & ~Stage::Host).stages);
+    event.reset_on_device = event.reset_on_device || event.set;
     event.set = false;
 }
 

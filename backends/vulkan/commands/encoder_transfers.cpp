@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "backends/vulkan/commands/encoder.h"
 
 namespace barrier::backends::vulkan {
@@ -53,7 +55,20 @@ void Encoder::add(const UpdateBuffer& update) {
     }
 }
 
+/// A copy moves bits, and a format that stands in has other bits for the same depth.
+void Encoder::require_own_format(ImageId id, std::span<const BufferImageCopy> regions) {
+    const DeviceImage& copied = state_.resources.image(id);
+    for (const BufferImageCopy& region : regions) {
+        if (copied.has_widened_depth && any(region.layers.aspects & Aspect::Depth)) {
+            state_.device.lacks(fmt::format("{} for a copy of depths between \"{}\" and a buffer",
+                                            to_string(copied.description.format),
+                                            state_.objects.name(id)));
+        }
+    }
+}
+
 void Encoder::add(const CopyBufferToImage& copy) {
+    require_own_format(copy.image, copy.regions);
     if (const auto regions = converted(copy.regions); !regions.empty()) {
         vkCmdCopyBufferToImage(commands_, buffer(copy.buffer), image(copy.image),
                                layout_in_use(copy.layout), count_of(regions), regions.data());
@@ -61,6 +76,7 @@ void Encoder::add(const CopyBufferToImage& copy) {
 }
 
 void Encoder::add(const CopyImageToBuffer& copy) {
+    require_own_format(copy.image, copy.regions);
     if (const auto regions = converted(copy.regions); !regions.empty()) {
         vkCmdCopyImageToBuffer(commands_, image(copy.image), layout_in_use(copy.layout),
                                buffer(copy.buffer), count_of(regions), regions.data());

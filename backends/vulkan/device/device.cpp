@@ -120,6 +120,15 @@ const DeviceQueue& Device::queue_for(QueueKind kind) const {
     return *best;
 }
 
+Format Device::stand_in_for(Format format) const {
+    if ((format != Format::D24UnormS8Uint && format != Format::X8D24UnormPack32) ||
+        (properties_of(physical.handle, format).optimalTilingFeatures &
+         VK_FORMAT_FEATURE_DEPTH_STENCIL_ATTACHMENT_BIT) != 0) {
+        return format;
+    }
+    return format == Format::D24UnormS8Uint ? Format::D32SfloatS8Uint : Format::D32Sfloat;
+}
+
 void Device::lacks(std::string_view what) const {
     throw Unavailable(fmt::format("the trace needs {}, which {} lacks", what, physical.info.name));
 }
@@ -139,7 +148,8 @@ void Device::require_in_buffers(Format format, VkFormatFeatureFlags needed,
 
 void Device::require_in_images(Format format, VkFormatFeatureFlags needed,
                                std::string_view use) const {
-    if ((properties_of(physical.handle, format).optimalTilingFeatures & needed) != needed) {
+    if ((properties_of(physical.handle, stand_in_for(format)).optimalTilingFeatures & needed) !=
+        needed) {
         lacks(fmt::format("{} in format {}", use, to_string(format)));
     }
 }

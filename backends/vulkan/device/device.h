@@ -78,14 +78,20 @@ public:
     [[nodiscard]] const DeviceQueue& queue_for(QueueKind kind) const;
     [[nodiscard]] bool has_several_families() const { return families_.size() > 1; }
 
-    /// Lets all of the device's queue families use a buffer or an image.
-    template <class Info> void share(Info& description) const {
-        if (has_several_families()) {
+    [[nodiscard]] const std::vector<std::uint32_t>& families() const { return families_; }
+
+    /// Lets these queue families use a buffer or an image. The description points at them.
+    template <class Info>
+    static void share(Info& description, const std::vector<std::uint32_t>& families) {
+        if (families.size() > 1) {
             description.sharingMode = VK_SHARING_MODE_CONCURRENT;
-            description.queueFamilyIndexCount = count_of(families_);
-            description.pQueueFamilyIndices = families_.data();
+            description.queueFamilyIndexCount = count_of(families);
+            description.pQueueFamilyIndices = families.data();
         }
     }
+
+    /// The format itself, or one with float depth in place of 24 bits that the device lacks.
+    [[nodiscard]] Format stand_in_for(Format format) const;
 
     /// Throws Unavailable: the trace needs `what`, and this device hasn't got it.
     [[noreturn]] void lacks(std::string_view what) const;

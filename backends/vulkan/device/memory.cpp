@@ -101,7 +101,7 @@ Owned<VkBuffer> Memory::make_buffer(std::uint64_t size, VkBufferUsageFlags usage
                             .usage = usage | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                      VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     if (!exclusive) {
-        device_.share(info);
+        Device::share(info, device_.families());
     }
     return device_.create(vkCreateBuffer, info, vkDestroyBuffer, "create a buffer");
 }
@@ -136,9 +136,9 @@ DeviceBuffer Memory::addressed_buffer(std::uint64_t size, VkBufferUsageFlags usa
     return buffer;
 }
 
-std::shared_ptr<DeviceBuffer> Memory::staging_buffer(std::uint64_t size) {
+std::shared_ptr<DeviceBuffer> Memory::staging_buffer(std::uint64_t size, VkBufferUsageFlags usage) {
     auto buffer = std::make_shared<DeviceBuffer>();
-    buffer->handle = make_buffer(size, 0);
+    buffer->handle = make_buffer(size, usage);
     buffer->memory = allocate(needs_of(buffer->handle), Placement::HostBuffer);
     bind(*buffer);
     return buffer;

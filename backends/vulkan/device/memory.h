@@ -48,7 +48,7 @@ public:
     void bind(const DeviceBuffer& buffer) const;
 
     /// A mapped buffer to copy from or to.
-    std::shared_ptr<DeviceBuffer> staging_buffer(std::uint64_t size);
+    std::shared_ptr<DeviceBuffer> staging_buffer(std::uint64_t size, VkBufferUsageFlags usage = 0);
 
     DeviceBuffer addressed_buffer(std::uint64_t size, VkBufferUsageFlags usage,
                                   Placement placement);

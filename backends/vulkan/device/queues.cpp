@@ -9,7 +9,6 @@ namespace {
 
 /// Bounds the memory of a trace that never waits.
 constexpr std::size_t most_in_flight = 1024;
-constexpr std::uint64_t hang_seconds = 120;
 
 } // namespace
 

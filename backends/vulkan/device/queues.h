@@ -15,6 +15,8 @@ struct Ticket {
     std::uint64_t number = 0;
 };
 
+inline constexpr std::uint64_t hang_seconds = 120;
+
 struct CommandBuffer {
     VkCommandBuffer handle = VK_NULL_HANDLE;
     KeepAlive keep_alive;

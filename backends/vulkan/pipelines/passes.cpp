@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
+#include "format/error.h"
 #include "format/formats.h"
 
 namespace barrier::backends::vulkan {
@@ -28,6 +30,7 @@ public:
     PassPlan plan(const BeginPass& pass) {
         PassShape& shape = plan_.shape;
         shape.view_mask = pass.view_mask;
+        layers_ = std::max(pass.layers, 1U);
         for (const Attachment& color : pass.colors) {
             shape.colors.push_back(attach(color, Aspect::Color));
             shape.resolves.push_back(attach_resolve(color, Aspect::Color));
@@ -76,20 +79,36 @@ private:
             }
         }
         members_.push_back({id});
-        plan_.shape.slots.push_back({to_vk(view.format), objects_.get(view.image).samples});
+        plan_.shape.slots.push_back(
+            {to_vk(device_.stand_in_for(view.format)), objects_.get(view.image).samples});
         plan_.views.push_back(resources_.view(id));
         plan_.clears.emplace_back();
         return count_of(members_) - 1;
     }
 
-    [[nodiscard]] ImageRange subresources(const ImageView& view, Aspect aspect) const {
-        ImageRange range = view.range;
-        range.aspects = aspect;
+    /// Those that the pass renders to. The view's other layers may be in other layouts.
+    [[nodiscard]] std::vector<ImageRange> subresources(const ImageView& view, Aspect aspect) const {
+        const ImageRange& all = view.range;
         if (objects_.get(view.image).type == ImageType::Type3D) {
-            range.first_layer = 0;
-            range.layers = 1;
+            return {{aspect, all.first_mip, all.mips, 0, 1}};
         }
-        return range;
+        std::vector<ImageRange> ranges;
+        for_each_layer_run(
+            plan_.shape.view_mask, layers_, all.layers,
+            [&](std::uint32_t first, std::uint32_t count) {
+                ranges.push_back({aspect, all.first_mip, all.mips, all.first_layer + first, count});
+            });
+        return ranges;
+    }
+
+    /// One operation serves all views here. Where the trace spares some, it keeps the contents of
+    /// all, and the encoder has cleared those that need it.
+    static LoadOp for_all_views(LoadOp load, std::uint32_t earlier_views) {
+        return earlier_views != 0 ? LoadOp::Continue : load;
+    }
+
+    static StoreOp for_all_views(StoreOp store, std::uint32_t later_views) {
+        return later_views != 0 ? StoreOp::Continue : store;
     }
 
     [[nodiscard]] VkAttachmentLoadOp load_op(LoadOp load) const {
@@ -134,11 +153,13 @@ private:
         const ImageView& view = objects_.get(id);
         VkImage image = resources_.image(view.image).handle;
         const bool added_load = vulkan_load == VK_ATTACHMENT_LOAD_OP_LOAD && load != LoadOp::Load;
-        if (added_load) {
-            plan_.before.image(other, own, image, subresources(view, aspect), layout, layout);
-        }
-        if (store == StoreOp::Continue || (added_load && store == StoreOp::None)) {
-            plan_.after.image(own, other, image, subresources(view, aspect), layout, layout);
+        for (const ImageRange& range : subresources(view, aspect)) {
+            if (added_load) {
+                plan_.before.image(other, own, image, range, layout, layout);
+            }
+            if (store == StoreOp::Continue || (added_load && store == StoreOp::None)) {
+                plan_.after.image(own, other, image, range, layout, layout);
+            }
         }
         return index;
     }
@@ -148,7 +169,8 @@ private:
             return PassShape::unused;
         }
         const std::uint32_t slot = use(attachment.view, aspect, layout_in_use(attachment.layout),
-                                       attachment.load, attachment.store);
+                                       for_all_views(attachment.load, attachment.earlier_views),
+                                       for_all_views(attachment.store, attachment.later_views));
         VkClearValue& clear = plan_.clears[slot];
         if (aspect == Aspect::Color) {
             clear = to_vk(attachment.clear);
@@ -177,7 +199,17 @@ private:
         const Aspect read =
             aspects(input.view) & (any(input.aspects) ? input.aspects : ~Aspect::None);
         for_each_flag(read & ~members_[slot].attached, [&](Aspect aspect) {
-            use(input.view, aspect, layout_in_use(input.layout), LoadOp::Continue, StoreOp::None);
+            const LoadOp load = aspect == Aspect::Stencil ? input.stencil_load : input.load;
+            const StoreOp store = for_all_views(
+                aspect == Aspect::Stencil ? input.stencil_store : input.store, input.later_views);
+            if (load == LoadOp::Clear) {
+                throw Unavailable(
+                    "replay can't clear \"" + objects_.name(objects_.get(input.view).image) +
+                    "\" in a pass that only reads it: the trace has no value for that");
+            }
+            use(input.view, aspect, layout_in_use(input.layout),
+                for_all_views(load, input.earlier_views),
+                store == StoreOp::Continue ? StoreOp::None : store);
         });
         return {slot, read};
     }
@@ -189,8 +221,10 @@ private:
         for_each_flag(all & depth_and_stencil & ~members_[slot].attached, [&](Aspect aspect) {
             plan_.reads_layouts = true;
             const DeviceImage& image = resources_.image(view.image);
+            const std::vector<ImageRange> ranges = subresources(view, aspect);
             const VkImageLayout now =
-                image.layout(aspect, view.range.first_mip, view.range.first_layer);
+                image.layout(aspect, view.range.first_mip,
+                             (ranges.empty() ? view.range : ranges[0]).first_layer);
             const bool attachable = now == VK_IMAGE_LAYOUT_GENERAL ||
                                     now == VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL ||
                                     now == VK_IMAGE_LAYOUT_DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
@@ -199,10 +233,12 @@ private:
                 return;
             }
             use(id, aspect, VK_IMAGE_LAYOUT_GENERAL, LoadOp::Load, StoreOp::None);
-            plan_.before.image(all_writes, depth_accesses, image.handle, subresources(view, aspect),
-                               now, VK_IMAGE_LAYOUT_GENERAL);
-            plan_.after.image(depth_accesses, all_accesses, image.handle,
-                              subresources(view, aspect), VK_IMAGE_LAYOUT_GENERAL, now);
+            for (const ImageRange& range : ranges) {
+                plan_.before.image(all_writes, depth_accesses, image.handle, range, now,
+                                   VK_IMAGE_LAYOUT_GENERAL);
+                plan_.after.image(depth_accesses, all_accesses, image.handle, range,
+                                  VK_IMAGE_LAYOUT_GENERAL, now);
+            }
         });
         PassShape::Slot& both = plan_.shape.slots[slot];
         if (all == Aspect::Stencil) {
@@ -216,6 +252,7 @@ private:
     Resources& resources_;
     const Objects& objects_;
     PassPlan plan_;
+    std::uint32_t layers_ = 1;
     std::vector<Member> members_;
 };
 

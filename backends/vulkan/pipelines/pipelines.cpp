@@ -8,6 +8,7 @@
 #include "backends/common/shader_interface.h"
 #include "backends/vulkan/pipelines/graphics_state.h"
 #include "format/error.h"
+#include "format/spirv_words.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -61,6 +62,18 @@ Owned<VkShaderModule> load_shader(const Device& device, std::span<const std::uin
     return device.create(vkCreateShaderModule, info, vkDestroyShaderModule, "load a shader");
 }
 
+/// A shader needs this capability to read the index of its draw.
+bool has_draw_parameters(const Shader& shader) {
+    constexpr std::uint32_t op_capability = 17;
+    constexpr std::uint32_t draw_parameters = 4427;
+    bool found = false;
+    for_each_instruction<std::uint32_t>(shader.spirv, [&](std::uint32_t op, auto operands) {
+        found =
+            found || (op == op_capability && !operands.empty() && operands[0] == draw_parameters);
+    });
+    return found;
+}
+
 std::vector<VkPushConstantRange> cut_at_edges(const std::vector<VkPushConstantRange>& ranges) {
     std::set<std::uint32_t> edges;
     for (const VkPushConstantRange& range : ranges) {
@@ -93,6 +106,7 @@ public:
             refuse_if_unsupported(device, stage, shader, objects.name(pipeline.id));
             const auto translated = translate_addresses(shader, stage, addresses);
             translates = translates || translated;
+            reads_draw_index = reads_draw_index || has_draw_parameters(shader);
             device.require("shaderInt64", translates);
             Parts& parts = parts_.emplace_back();
             parts.module = load_shader(device, translated ? *translated : shader.spirv);
@@ -119,6 +133,7 @@ public:
     std::vector<VkPipelineShaderStageCreateInfo> infos;
     std::uint64_t used_sets;
     bool translates = false;
+    bool reads_draw_index = false;
 
 private:
     struct Parts {
@@ -297,8 +312,11 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
     VkPipeline handle = VK_NULL_HANDLE;
     check(vkCreateGraphicsPipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
           "compile pipeline \"" + objects_->name(id) + "\"");
-    return pipeline = {
-               {device_, handle, vkDestroyPipeline}, stages.used_sets, stages.translates, meshes};
+    return pipeline = {{device_, handle, vkDestroyPipeline},
+                       stages.used_sets,
+                       stages.translates,
+                       meshes,
+                       stages.reads_draw_index};
 }
 
 const DevicePipeline& Pipelines::ray_tracing(PipelineId id) {
@@ -339,6 +357,7 @@ const DevicePipeline& Pipelines::ray_tracing(PipelineId id) {
     pipeline = {{device_, handle, vkDestroyPipeline},
                 stages.used_sets,
                 stages.translates,
+                false,
                 false,
                 std::vector<std::uint8_t>(groups.size() * group_handle_bytes)};
     check(vkGetRayTracingShaderGroupHandlesKHR(device_, handle, 0, count_of(groups),

@@ -19,6 +19,7 @@ struct DevicePipeline {
     /// Its shaders read the address table.
     bool translates = false;
     bool meshes = false;
+    bool reads_draw_index = false;
     /// Of its shader groups, back to back.
     std::vector<std::uint8_t> group_handles;
 };

@@ -91,7 +91,7 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
         usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
     }
     DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage),
-                                                      ownership_transfers_.buffers.contains(id))};
+                                                      sharing_ && sharing_->buffers.contains(id))};
     device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
     const bool in_heap = description.heap != HeapId::None;
     const bool placed = in_heap && place_in_heap(description, buffer);
@@ -130,15 +130,35 @@ VkImageTiling Resources::choose_tiling(const VkImageCreateInfo& info, ImageId id
         image.extent.depth, image.mips, image.layers, image.samples, to_string(image.usage)));
 }
 
+/// Those that share an image. Sharing can cost a device the image's compression.
+std::vector<std::uint32_t> Resources::families_of(ImageId first_twin) const {
+    if (!sharing_) {
+        return device_.families();
+    }
+    std::set<std::uint32_t> families;
+    const auto users = sharing_->users.find(first_twin);
+    if (users != sharing_->users.end() && !sharing_->images.contains(first_twin)) {
+        for (const QueueKind kind : users->second) {
+            families.insert(device_.queue_for(kind).family);
+        }
+    }
+    return {families.begin(), families.end()};
+}
+
 DeviceImage& Resources::image(ImageId id) {
-    if (const auto found = images_.find(id); found != images_.end()) {
+    const ImageId first_twin = twins_.first_of(id);
+    if (const auto found = images_.find(first_twin); found != images_.end()) {
         return found->second;
     }
     const Image& description = objects_.get(id);
+    const Format format = device_.stand_in_for(description.format);
+    if (format != description.format) {
+        replaced_formats_.insert(description.format);
+    }
     VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                            .flags = raw(description.flags) & image_flags,
                            .imageType = static_cast<VkImageType>(description.type),
-                           .format = to_vk(description.format),
+                           .format = to_vk(format),
                            .extent = to_vk(description.extent),
                            .mipLevels = description.mips,
                            .arrayLayers = description.layers,
@@ -147,9 +167,8 @@ DeviceImage& Resources::image(ImageId id) {
                                         ImageUsage::TransferSrc | ImageUsage::TransferDst)};
     device_.require("image2DViewOf3D",
                     (info.flags & VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT) != 0);
-    if (!ownership_transfers_.images.contains(id)) {
-        device_.share(info);
-    }
+    const std::vector<std::uint32_t> families = families_of(first_twin);
+    Device::share(info, families);
     info.tiling = choose_tiling(info, id);
     for_each_flag(aspects_of(description.format), [&](Aspect aspect) {
         memory_.require_room(packed_size(description.format, aspect, description.extent,
@@ -157,7 +176,8 @@ DeviceImage& Resources::image(ImageId id) {
     });
     DeviceImage image{.handle =
                           device_.create(vkCreateImage, info, vkDestroyImage, "create an image"),
-                      .description = description};
+                      .description = description,
+                      .has_widened_depth = format != description.format};
     image.description.name = objects_.name(id);
     device_.instance.label(device_, VK_OBJECT_TYPE_IMAGE, image.handle, image.description.name);
     VkMemoryRequirements needs;
@@ -167,7 +187,7 @@ DeviceImage& Resources::image(ImageId id) {
                                                                       : Placement::OptimalImage);
     check(vkBindImageMemory(device_, image.handle, image.memory.block->handle, image.memory.offset),
           "bind an image's memory");
-    DeviceImage& stored = images_[id] = std::move(image);
+    DeviceImage& stored = images_[first_twin] = std::move(image);
     transfers_.zero(stored);
     return stored;
 }
@@ -183,7 +203,7 @@ VkImageView Resources::view(ImageViewId id) {
     VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                .image = viewed.handle,
                                .viewType = static_cast<VkImageViewType>(description.type),
-                               .format = to_vk(description.format),
+                               .format = to_vk(device_.stand_in_for(description.format)),
                                .components = std::bit_cast<VkComponentMapping>(description.swizzle),
                                .subresourceRange = to_vk(description.range)};
     VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
@@ -246,20 +266,15 @@ VkSampler Resources::sampler(SamplerId id) {
     return sampler = device_.create(vkCreateSampler, info, vkDestroySampler, "create a sampler");
 }
 
-void Resources::expect(OwnershipTransfers ownership_transfers) {
-    ownership_transfers_ = std::move(ownership_transfers);
-    // Those that exist already are shared.
-    std::erase_if(ownership_transfers_.buffers, [&](BufferId id) { return buffers_.contains(id); });
-    std::erase_if(ownership_transfers_.images, [&](ImageId id) { return images_.contains(id); });
-}
-
 Owners Resources::owners(const Dependency& dependency) const {
-    const auto from = ownership_transfers_.families.find(dependency.src_family);
-    const auto to = ownership_transfers_.families.find(dependency.dst_family);
-    const bool exclusive = ownership_transfers_.buffers.contains(dependency.buffer) ||
-                           ownership_transfers_.images.contains(dependency.image);
-    if (!exclusive || from == ownership_transfers_.families.end() ||
-        to == ownership_transfers_.families.end()) {
+    if (!sharing_) {
+        return {};
+    }
+    const auto from = sharing_->families.find(dependency.src_family);
+    const auto to = sharing_->families.find(dependency.dst_family);
+    const bool exclusive = sharing_->buffers.contains(dependency.buffer) ||
+                           sharing_->images.contains(twins_.first_of(dependency.image));
+    if (!exclusive || from == sharing_->families.end() || to == sharing_->families.end()) {
         return {};
     }
     const Owners owners{device_.queue_for(from->second).family,
@@ -270,7 +285,7 @@ Owners Resources::owners(const Dependency& dependency) const {
 void Resources::retire(ObjectId id, KeepAlive& keep_alive) {
     retire_from(views_, id, keep_alive);
     retire_from(samplers_, id, keep_alive);
-    retire_from(images_, id, keep_alive);
+    retire_from(images_, twins_.retire(id), keep_alive);
     retire_from(buffers_, id, keep_alive);
     retire_from(heaps_, id, keep_alive);
     displaced_.erase(static_cast<BufferId>(raw(id)));

@@ -1,5 +1,8 @@
 #include "backends/vulkan/resources/transfers.h"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "format/error.h"
@@ -20,6 +23,33 @@ constexpr Scope fill_writes{VK_PIPELINE_STAGE_2_ALL_TRANSFER_BIT, VK_ACCESS_2_TR
 /// written. Programs allocate far more than they use.
 bool has_lazy_pages(const Device& device) { return device.physical.info.kind == "software"; }
 
+constexpr std::uint32_t depth_24_bits = 0xffffff;
+
+std::uint32_t widened_depth(std::uint32_t depth) {
+    return std::bit_cast<std::uint32_t>(
+        static_cast<float>(static_cast<double>(depth & depth_24_bits) / depth_24_bits));
+}
+
+std::uint32_t narrowed_depth(std::uint32_t bits) {
+    const double depth = std::bit_cast<float>(bits);
+    return depth > 0 ? static_cast<std::uint32_t>(std::lround(std::min(depth, 1.0) * depth_24_bits))
+                     : 0;
+}
+
+/// A copy leaves the top byte of each 24-bit depth undefined.
+std::uint32_t masked_depth(std::uint32_t depth) { return depth & depth_24_bits; }
+
+using WordChange = std::uint32_t (*)(std::uint32_t);
+
+void change_words(std::span<std::uint8_t> bytes, WordChange change) {
+    std::uint32_t word = 0;
+    for (std::size_t at = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+        std::memcpy(&word, &bytes[at], sizeof word);
+        word = change(word);
+        std::memcpy(&bytes[at], &word, sizeof word);
+    }
+}
+
 class FinishedReadback final : public Readback {
 public:
     explicit FinishedReadback(std::vector<std::uint8_t> bytes) : bytes_(std::move(bytes)) {}
@@ -33,9 +63,9 @@ private:
 class StagedReadback final : public Readback {
 public:
     StagedReadback(Queues& queues, Ticket ticket, std::shared_ptr<DeviceBuffer> buffer,
-                   std::uint64_t size, Format format = Format::Undefined)
+                   std::uint64_t size, WordChange change = nullptr)
         : queues_(queues), ticket_(ticket), buffer_(std::move(buffer)), size_(size),
-          format_(format) {}
+          change_(change) {}
 
     [[nodiscard]] bool ready() const override { return queues_.finished(ticket_); }
 
@@ -43,11 +73,8 @@ public:
         queues_.wait(ticket_);
         const std::uint8_t* data = buffer_->memory.mapped();
         std::vector<std::uint8_t> bytes(data, data + size_);
-        if (format_ == Format::X8D24UnormPack32) {
-            // A copy leaves the top byte of each 24-bit depth undefined.
-            for (std::size_t at = 3; at < bytes.size(); at += 4) {
-                bytes[at] = 0;
-            }
+        if (change_ != nullptr) {
+            change_words(bytes, change_);
         }
         return bytes;
     }
@@ -57,7 +84,7 @@ private:
     Ticket ticket_;
     std::shared_ptr<DeviceBuffer> buffer_;
     std::uint64_t size_;
-    Format format_;
+    WordChange change_;
 };
 
 std::uint64_t size_of(const Image& image, const ImageLayers& layers) {
@@ -243,6 +270,9 @@ void Transfers::write(const DeviceImage& image, const HostImageWrite& region,
     constexpr VkImageLayout target = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     const Scope before = enter_transfer(image, region.layers, target);
     const auto source = staged(bytes);
+    if (image.has_widened_depth && region.layers.aspects == Aspect::Depth) {
+        change_words({source->memory.mapped(), bytes.size()}, widened_depth);
+    }
     copy_layers(commands(), image,
                 {.layers = region.layers, .offset = region.offset, .extent = region.extent}, target,
                 before, all_accesses, [&](VkImageLayout layout, const VkBufferImageCopy& copy) {
@@ -302,9 +332,12 @@ std::unique_ptr<Readback> Transfers::read(const DeviceImage& image, const ImageL
     auto target = copy_out(*pending_, image, layers, before, all_accesses);
     const Ticket ticket = queues_.next_ticket(queues_.service_queue());
     flush();
-    return std::make_unique<StagedReadback>(
-        queues_, ticket, std::move(target), size_of(image.description, layers),
-        aspect_format(image.description.format, layers.aspects));
+    WordChange change = nullptr;
+    if (aspect_format(image.description.format, layers.aspects) == Format::X8D24UnormPack32) {
+        change = image.has_widened_depth ? narrowed_depth : masked_depth;
+    }
+    return std::make_unique<StagedReadback>(queues_, ticket, std::move(target),
+                                            size_of(image.description, layers), change);
 }
 
 std::unique_ptr<Readback> Transfers::read_in(Batch& batch, const DeviceImage& image, Scope after) {

@@ -12,6 +12,8 @@ struct DeviceImage {
     Allocation memory;
     Owned<VkImage> handle;
     Image description;
+    /// Its depths are floats on the device, and 24 bits in the trace.
+    bool has_widened_depth = false;
     /// After all work submitted so far: by mip and layer, then once more for stencil.
     std::vector<VkImageLayout> layouts;
 

@@ -209,7 +209,11 @@ void cmd_draw_multi(CommandBuffer& recording, std::uint32_t count, const VkMulti
                     std::uint32_t instances, std::uint32_t first_instance, std::uint32_t stride) {
     for (std::uint32_t i = 0; i < count; ++i) {
         const VkMultiDrawInfoEXT& draw = strided(draws, i, stride);
-        cmd_draw(recording, draw.vertexCount, instances, draw.firstVertex, first_instance);
+        add_draw(recording, {.count = draw.vertexCount,
+                             .first = draw.firstVertex,
+                             .instances = instances,
+                             .first_instance = first_instance,
+                             .draw_index = i});
     }
 }
 
@@ -219,9 +223,14 @@ void cmd_draw_multi_indexed(CommandBuffer& recording, std::uint32_t count,
                             const std::int32_t* vertex_offset) {
     for (std::uint32_t i = 0; i < count; ++i) {
         const VkMultiDrawIndexedInfoEXT& draw = strided(draws, i, stride);
-        cmd_draw_indexed(recording, draw.indexCount, instances, draw.firstIndex,
-                         vertex_offset != nullptr ? *vertex_offset : draw.vertexOffset,
-                         first_instance);
+        add_draw(recording,
+                 {.indexed = true,
+                  .count = draw.indexCount,
+                  .first = draw.firstIndex,
+                  .instances = instances,
+                  .first_instance = first_instance,
+                  .vertex_offset = vertex_offset != nullptr ? *vertex_offset : draw.vertexOffset,
+                  .draw_index = i});
     }
 }
 

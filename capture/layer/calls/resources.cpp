@@ -148,7 +148,12 @@ void create_image(Capture& capture, const VkImageCreateInfo* info, VkImage* hand
         if (image.linear) {
             capture.unsupported("vkCreateImage with disjoint linear planes");
         }
-        image.flags &= ~ImageCreate::Disjoint;
+        // Where another image may share a plane, the flag stays to tell a replay so.
+        if (any(image.flags & ImageCreate::Alias)) {
+            capture.unsupported("vkCreateImage with disjoint planes that may be aliased");
+        } else {
+            image.flags &= ~ImageCreate::Disjoint;
+        }
         image.id = capture.builder.define(image);
     }
 }

@@ -32,7 +32,8 @@ Image describe_images(const VkSwapchainCreateInfoKHR& info) {
             .flags = is_mutable ? ImageCreate::MutableFormat | ImageCreate::ExtendedUsage
                                 : ImageCreate::None,
             .concurrent = info.imageSharingMode == VK_SHARING_MODE_CONCURRENT,
-            .presentable = true};
+            .presentable = true,
+            .opaque = info.compositeAlpha == VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR};
 }
 
 bool can_copy_frames(const Device& device, VkSurfaceKHR surface) {

@@ -13,7 +13,7 @@ set_tests_properties(D3d12.Programs PROPERTIES LABELS programs)
 
 # The tests of replay once more, but for those that expect Vulkan's own messages and limits.
 add_test(NAME D3d12.ReplayTests COMMAND replay_tests
-  --gtest_filter=Compute.*:Drawing.*:Transfers.*:Refusal.NamesABinding*-*Validation*:*DeviceLacks*:*DeviceCannot*)
+  --gtest_filter=Compute.*:Drawing.*:Fidelity.*:Transfers.*:Refusal.NamesABinding*-*Validation*:*Multiview*:*APoll*:*DeviceLacks*:*DeviceCannot*)
 set_tests_properties(D3d12.ReplayTests PROPERTIES TIMEOUT 300 ENVIRONMENT BARRIER_TEST_BACKEND=d3d12)
 
 # The whole backend as one unit. The host's folder gives only the libraries' portable headers.

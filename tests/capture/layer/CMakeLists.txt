@@ -1,10 +1,12 @@
 barrier_add_executable(layer_scenarios
+  scenarios/attachments.cpp
   scenarios/gpu.cpp
   scenarios/indirection.cpp
   scenarios/main.cpp
   scenarios/memory.cpp
   scenarios/ordering.cpp
   scenarios/other_devices.cpp
+  scenarios/outsiders.cpp
   scenarios/pipelines.cpp
   scenarios/rays.cpp
   scenarios/shading.cpp
@@ -27,15 +29,18 @@ file(GENERATE OUTPUT ${imitation}/manifest.json INPUT imitation/manifest.json.in
 
 barrier_add_test(layer
   crash_test.cpp
+  depth_formats_test.cpp
   lowering_test.cpp
   other_devices_test.cpp
+  outsiders_test.cpp
+  passes_test.cpp
   process_test.cpp
 )
 target_compile_definitions(layer_tests PRIVATE
   SCENARIOS="$<TARGET_FILE:layer_scenarios>"
   IMITATION="${imitation}"
   MANIFESTS="${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d")
-target_link_libraries(layer_tests PRIVATE barrier::format PkgConfig::xxhash)
+target_link_libraries(layer_tests PRIVATE barrier::format barrier::sample_trace PkgConfig::xxhash)
 add_dependencies(layer_tests barrier-tool layer_imitation layer_scenarios)
 
 add_test(NAME Layer.RecordsOrReportsEveryCoreCommandThatIsNotHarmless

@@ -56,6 +56,37 @@ TEST(OtherDevice, AReplayTransfersOwnershipAsTheProgramDid) {
     }
 }
 
+TEST(OtherDevice, AReplaySharesOnlyTheImagesThatSeveralFamiliesUse) {
+    const Captured program("images-on-two-families", {}, imitation);
+    const std::string again = program.folder / "again.fbs";
+    const RunResult replay =
+        run_tool({"capture", "-o", again, "--", tool_path(), "replay", program.path}, imitation);
+    ASSERT_EQ(replay.status, 0) << replay.err;
+    EXPECT_THAT(Records(again).all<Image>(),
+                testing::ElementsAre(testing::Field(&Image::concurrent, false),
+                                     testing::Field(&Image::concurrent, true)));
+}
+
+TEST(OtherDevice, OnePresentToTwoSwapchainsIsOneCleanFrame) {
+    const Captured captured("two-windows", {"--frames", "3", "--hash-frames"}, imitation);
+    ASSERT_EQ(captured.run.status, 0) << captured.run.err;
+    EXPECT_THAT(captured.read().all<Present>(), SizeIs(6));
+    captured.expect_faithful(6);
+    std::vector<bool> opaque;
+    for (const Image& image : captured.read().all<Image>()) {
+        opaque.push_back(image.opaque);
+    }
+    EXPECT_THAT(opaque, testing::ElementsAre(true, true, true, false, false, false));
+
+    for (const char* unit : {"--frames", "--submissions"}) {
+        const std::string cut = captured.folder / "cut.fbs";
+        const char* range = std::string_view(unit) == "--frames" ? "2" : "3-4";
+        ASSERT_EQ(run_tool({"trim", captured.path, unit, range, "-o", cut}).status, 0);
+        EXPECT_THAT(Records(cut).all<Present>(), SizeIs(2));
+        EXPECT_EQ(run_tool({"check", cut}).status, 0);
+    }
+}
+
 TEST(OtherDevice, AReleaseWithoutItsAcquireIsFound) {
     const Captured captured("three-queues-without-acquires", {}, imitation);
     EXPECT_THAT(run_tool({"check", captured.path}).out, HasSubstr("queue-ownership"));

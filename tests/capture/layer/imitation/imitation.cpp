@@ -1,5 +1,6 @@
 // A layer to put below ours, which gives one lavapipe device what it lacks: three queue families,
-// memory that is not coherent, swapchains without a window, and a driver that fails.
+// memory that is not coherent, swapchains without a window, and a driver that fails. It also takes
+// away depths of 24 bits.
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
@@ -14,6 +15,7 @@ namespace {
 
 PFN_vkGetInstanceProcAddr next_instance_address;
 PFN_vkGetDeviceProcAddr next_device_address;
+PFN_vkGetPhysicalDeviceFormatProperties next_format_properties;
 VkDevice the_device;
 VkQueue real_queue;
 bool is_lost;
@@ -34,8 +36,11 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
                                                      VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
     next_instance_address = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    return reinterpret_cast<PFN_vkCreateInstance>(
+    const VkResult result = reinterpret_cast<PFN_vkCreateInstance>(
         next_instance_address(nullptr, "vkCreateInstance"))(info, allocator, out);
+    next_format_properties = reinterpret_cast<PFN_vkGetPhysicalDeviceFormatProperties>(
+        next_instance_address(*out, "vkGetPhysicalDeviceFormatProperties"));
+    return result;
 }
 
 VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
@@ -154,6 +159,22 @@ VkResult synchronize(VkDevice /*device*/, uint32_t count, const VkMappedMemoryRa
     return VK_SUCCESS;
 }
 
+// ---- Formats: no depth of 24 bits ---------------------------------------------------------------
+
+bool is_hidden(VkFormat format) {
+    return format == VK_FORMAT_D24_UNORM_S8_UINT || format == VK_FORMAT_X8_D24_UNORM_PACK32;
+}
+
+void get_format(VkPhysicalDevice physical, VkFormat format, VkFormatProperties* out) {
+    next_format_properties(physical, is_hidden(format) ? VK_FORMAT_UNDEFINED : format, out);
+}
+
+VkResult create_image(VkDevice device, const VkImageCreateInfo* info,
+                      const VkAllocationCallbacks* allocator, VkImage* out) {
+    return is_hidden(info->format) ? VK_ERROR_FORMAT_NOT_SUPPORTED
+                                   : NEXT(vkCreateImage)(device, info, allocator, out);
+}
+
 // ---- Swapchains: three ordinary images, which come back in no regular order ---------------------
 
 struct Swapchain {
@@ -238,6 +259,8 @@ PFN_vkVoidFunction imitated(std::string_view name) {
         {"vkQueueSubmit2", any(submit2)},
         {"vkWaitForFences", any(wait_for_fences)},
         {"vkGetPhysicalDeviceMemoryProperties", any(get_memory_types)},
+        {"vkGetPhysicalDeviceFormatProperties", any(get_format)},
+        {"vkCreateImage", any(create_image)},
         {"vkAllocateMemory", any(allocate)},
         {"vkMapMemory", any(map)},
         {"vkFlushMappedMemoryRanges", any(synchronize<true>)},

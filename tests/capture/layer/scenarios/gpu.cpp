@@ -41,9 +41,13 @@ Gpu::Gpu(const Extensions& extensions) {
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &queries};
     VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &rays};
+    VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT};
     for (const std::string_view name : extensions) {
         if (name == VK_EXT_MESH_SHADER_EXTENSION_NAME) {
             newest.pNext = &meshes;
+        } else if (name == VK_EXT_MULTI_DRAW_EXTENSION_NAME) {
+            newest.pNext = &multi_draw;
         } else if (name == VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) {
             modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
         } else if (name == VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) {
@@ -109,7 +113,8 @@ Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize s
         .size = size,
         .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
                  VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | modern_usage};
+                 VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                 modern_usage};
     Buffer made{.memory = memory};
     must(vkCreateBuffer(device, &info, nullptr, &made.handle));
     must(vkBindBufferMemory(device, made.handle, memory, offset));

@@ -88,10 +88,12 @@ struct Scenario {
 };
 using Scenarios = std::map<std::string, Scenario>;
 
+Scenarios attachment_scenarios();
 Scenarios indirection_scenarios();
 Scenarios memory_scenarios();
 Scenarios ordering_scenarios();
 Scenarios other_device_scenarios();
+Scenarios outsider_scenarios();
 Scenarios pipeline_scenarios();
 Scenarios ray_scenarios();
 Scenarios stress_scenarios();

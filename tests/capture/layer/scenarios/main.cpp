@@ -170,10 +170,12 @@ int main(int argc, char** argv) {
         {"feedback-if-offered", {feedback_if_offered}},
         {"intercepted", {intercepted}},
     };
+    all.merge(attachment_scenarios());
     all.merge(indirection_scenarios());
     all.merge(memory_scenarios());
     all.merge(ordering_scenarios());
     all.merge(other_device_scenarios());
+    all.merge(outsider_scenarios());
     all.merge(pipeline_scenarios());
     all.merge(ray_scenarios());
     all.merge(stress_scenarios());

@@ -122,7 +122,11 @@ void non_coherent(const Gpu& gpu) {
 /// Shows frames whose bytes are all the frame's number, with one command buffer for each image.
 class Window {
 public:
-    explicit Window(const Gpu& gpu) : gpu_(gpu), texels_(gpu.buffer()) { resize(4); }
+    explicit Window(const Gpu& gpu,
+                    VkCompositeAlphaFlagBitsKHR alpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR)
+        : gpu_(gpu), alpha_(alpha), texels_(gpu.buffer()) {
+        resize(4);
+    }
 
     void resize(std::uint32_t side) {
         must(vkDeviceWaitIdle(gpu_.device));
@@ -134,6 +138,7 @@ public:
                                             .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
                                             .queueFamilyIndexCount = 2,
                                             .pQueueFamilyIndices = garbage<std::uint32_t>(),
+                                            .compositeAlpha = alpha_,
                                             .oldSwapchain = swapchain_};
         must(vkCreateSwapchainKHR(gpu_.device, &info, nullptr, &swapchain_));
         if (info.oldSwapchain != VK_NULL_HANDLE) {
@@ -180,8 +185,30 @@ public:
         return VK_SUCCESS;
     }
 
+    /// One call presents to both windows, behind one semaphore.
+    void show_with(Window& other) {
+        const VkSwapchainKHR swapchains[] = {swapchain_, other.swapchain_};
+        std::uint32_t indices[2];
+        VkSemaphore drawn = gpu_.semaphore();
+        VkFence last{};
+        for (Window* window : {this, &other}) {
+            std::memset(window->texels_.words, ++frame_, buffer_bytes);
+            std::uint32_t& index = indices[window == this ? 0 : 1];
+            VkSemaphore acquired = gpu_.semaphore();
+            must(vkAcquireNextImageKHR(gpu_.device, window->swapchain_, UINT64_MAX, acquired, {},
+                                       &index));
+            last = gpu_.submit(window->draws_[index], acquired,
+                               window == this ? VkSemaphore{} : drawn);
+        }
+        const VkPresentInfoKHR info{
+            VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, nullptr, 1, &drawn, 2, swapchains, indices};
+        must(vkQueuePresentKHR(gpu_.queue, &info));
+        gpu_.wait(last);
+    }
+
 private:
     const Gpu& gpu_;
+    VkCompositeAlphaFlagBitsKHR alpha_;
     Buffer texels_;
     VkSwapchainKHR swapchain_{};
     VkCommandBuffer draws_[3]{};
@@ -194,6 +221,27 @@ void resizes(const Gpu& gpu) {
     must(window.show(7));
     window.resize(8);
     must(window.show(3));
+}
+
+void two_windows(const Gpu& gpu) {
+    Window opaque(gpu);
+    Window translucent(gpu, VK_COMPOSITE_ALPHA_PRE_MULTIPLIED_BIT_KHR);
+    for (int frame = 0; frame < 5; ++frame) {
+        opaque.show_with(translucent);
+    }
+}
+
+/// One image stays on the first family. The other goes on to the second.
+void images_on_two_families(const Gpu& gpu) {
+    const Image images[] = {gpu.image(), gpu.image()};
+    gpu.run([&](VkCommandBuffer commands) {
+        for (const Image& image : images) {
+            transition(commands, image, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        }
+    });
+    gpu.with_queue_of(1).run([&](VkCommandBuffer commands) {
+        transition(commands, images[1], VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+    });
 }
 
 void killed_between_frames(const Gpu& gpu) {
@@ -217,6 +265,8 @@ Scenarios other_device_scenarios() {
             {"three-queues-without-acquires", {three_queues<false>}},
             {"image-upload", {image_upload}},
             {"non-coherent", {non_coherent}},
+            {"images-on-two-families", {images_on_two_families}},
+            {"two-windows", {two_windows, swapchains}},
             {"resizes", {resizes, swapchains}},
             {"killed-between-frames", {killed_between_frames, swapchains}},
             {"driver-crashes", {driver_fails<true>, swapchains}},

@@ -413,10 +413,29 @@ void suspends_and_resumes(const Gpu& gpu) {
            "both halves of the pass drew");
 }
 
+void multi_draw(const Gpu& gpu) {
+    const OneSet nothing(gpu, {{0, VK_DESCRIPTOR_TYPE_SAMPLER, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+    const Buffer indices = gpu.buffer();
+    const std::uint32_t* texels = render(gpu, 1, [&](VkCommandBuffer commands, VkRenderPass pass) {
+        cover(commands,
+              covering_pipeline(gpu, nothing.layout, pass, 0,
+                                {stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, green_code)}),
+              whole_image);
+        const VkMultiDrawInfoEXT plain[] = {{0, 3}, {0, 0}, {0, 3}};
+        EXTENSION(gpu, vkCmdDrawMultiEXT)(commands, 3, plain, 1, 0, sizeof plain[0]);
+        const VkMultiDrawIndexedInfoEXT indexed[] = {{0, 3}, {0, 3}};
+        vkCmdBindIndexBuffer(commands, indices.handle, 0, VK_INDEX_TYPE_UINT32);
+        const auto draw_indexed = EXTENSION(gpu, vkCmdDrawMultiIndexedEXT);
+        draw_indexed(commands, 2, indexed, 1, 0, sizeof indexed[0], nullptr);
+    });
+    expect(texels[0] == 0xff00ff00, "the image is green");
+}
+
 } // namespace
 
 Scenarios pipeline_scenarios() {
-    return {{"every-kind-of-input", {every_kind_of_input}},
+    return {{"multi-draw", {multi_draw, {VK_EXT_MULTI_DRAW_EXTENSION_NAME}}},
+            {"every-kind-of-input", {every_kind_of_input}},
             {"tessellates", {tessellates}},
             {"meshes", {meshes, {VK_EXT_MESH_SHADER_EXTENSION_NAME}}},
             {"two-views", {two_views}},
