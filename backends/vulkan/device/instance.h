@@ -38,6 +38,7 @@ public:
     /// The best usable device whose name contains `name`.
     [[nodiscard]] PhysicalDevice choose(const std::string& name) const;
 
+    [[nodiscard]] bool validates() const { return messenger_ != VK_NULL_HANDLE; }
     /// Whether validation is on, by a layer from before 1.3.280.
     [[nodiscard]] bool has_old_layer() const { return has_old_layer_; }
     [[nodiscard]] std::vector<ValidationMessage> messages() const;

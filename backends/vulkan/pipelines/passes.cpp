@@ -101,6 +101,22 @@ private:
         return ranges;
     }
 
+    /// Each of the view's other layers, if validation is on: it takes a pass to use them too.
+    [[nodiscard]] std::vector<ImageRange> idle_layers(const ImageView& view, Aspect aspect) const {
+        std::vector<ImageRange> idle;
+        if (!device_.instance.validates() || objects_.get(view.image).type == ImageType::Type3D) {
+            return idle;
+        }
+        const std::uint32_t mask = plan_.shape.view_mask;
+        for (std::uint32_t layer = 0; layer < view.range.layers; ++layer) {
+            if (mask != 0 ? layer >= 32 || (mask >> layer & 1U) == 0 : layer >= layers_) {
+                idle.push_back(
+                    {aspect, view.range.first_mip, 1, view.range.first_layer + layer, 1});
+            }
+        }
+        return idle;
+    }
+
     /// One operation serves all views here. Where the trace spares some, it keeps the contents of
     /// all, and the encoder has cleared those that need it.
     static LoadOp for_all_views(LoadOp load, std::uint32_t earlier_views) {
@@ -151,14 +167,25 @@ private:
         const Scope own = aspect == Aspect::Color ? color_accesses : depth_accesses;
         const Scope other{VK_PIPELINE_STAGE_2_ALL_GRAPHICS_BIT, own.access};
         const ImageView& view = objects_.get(id);
-        VkImage image = resources_.image(view.image).handle;
+        const DeviceImage& image = resources_.image(view.image);
         const bool added_load = vulkan_load == VK_ATTACHMENT_LOAD_OP_LOAD && load != LoadOp::Load;
-        for (const ImageRange& range : subresources(view, aspect)) {
+        std::vector<ImageRange> ranges = subresources(view, aspect);
+        for (const ImageRange& idle : idle_layers(view, aspect)) {
+            plan_.reads_layouts = true;
+            const VkImageLayout now = image.layout(aspect, idle.first_mip, idle.first_layer);
+            if (now == layout) {
+                ranges.push_back(idle);
+            } else {
+                plan_.before.image(all_writes, all_accesses, image.handle, idle, now, layout);
+                plan_.after.image(all_writes, all_accesses, image.handle, idle, layout, now);
+            }
+        }
+        for (const ImageRange& range : ranges) {
             if (added_load) {
-                plan_.before.image(other, own, image, range, layout, layout);
+                plan_.before.image(other, own, image.handle, range, layout, layout);
             }
             if (store == StoreOp::Continue || (added_load && store == StoreOp::None)) {
-                plan_.after.image(own, other, image, range, layout, layout);
+                plan_.after.image(own, other, image.handle, range, layout, layout);
             }
         }
         return index;

@@ -19,12 +19,13 @@ TEST(LayerOutsiders, AfterAPollTheHostMayWriteAndResetTheEvent) {
 }
 
 TEST(LayerOutsiders, AHostWriteAfterTheSubmitNeedsABarrierFromTheHost) {
-    Captured("writes-after-the-submit").expect_faithful(1);
+    for (const std::string scenario : {"writes-after-the-submit", "writes-before-an-event"}) {
+        Captured(scenario).expect_faithful(1);
 
-    const RunResult check =
-        run_tool({"check", Captured("writes-after-the-submit-without-a-barrier").path});
-    EXPECT_EQ(check.status, 1);
-    EXPECT_THAT(check.out, HasSubstr("read-after-write"));
+        const RunResult check = run_tool({"check", Captured(scenario + "-without-a-barrier").path});
+        EXPECT_EQ(check.status, 1) << scenario;
+        EXPECT_THAT(check.out, HasSubstr("read-after-write"));
+    }
 }
 
 TEST(LayerOutsiders, AConcurrentBufferIsReleasedAndAcquiredAlsoOnceOptimized) {

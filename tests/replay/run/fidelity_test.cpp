@@ -179,6 +179,26 @@ TEST_F(Fidelity, InMultiviewALoadSparesTheViewsOfEarlierSubpasses) {
     EXPECT_THAT(script.replay_cleanly().words(), ElementsAre(red, red, green));
 }
 
+TEST_F(Fidelity, APassLeavesAloneTheLayersOfItsViewThatItDoesNotRender) {
+    const ImageId image =
+        script.image({.extent = {1, 1, 1}, .layers = 2, .usage = ImageUsage::ColorAttachment});
+    constexpr ImageRange both{Aspect::Color, 0, 1, 0, 2};
+    const ImageViewId view = script.trace.share(ImageView{.image = image,
+                                                          .type = ImageViewType::Type2DArray,
+                                                          .format = Format::R8G8B8A8Unorm,
+                                                          .range = both});
+    script.run({transition(image, Layout::Undefined, Layout::TransferDst, both),
+                clear(image, clear_green, both, Layout::TransferDst),
+                transition(image, Layout::TransferDst, Layout::ColorAttachment),
+                BeginPass{.area = {0, 0, 1, 1},
+                          .colors = {{view, Layout::ColorAttachment, LoadOp::Clear, StoreOp::Store,
+                                      clear_red}}},
+                EndPass{}, Barrier{{everything}}});
+    script.output(image, {Aspect::Color, 0, 0, 2});
+
+    EXPECT_THAT(script.replay_cleanly().words(), ElementsAre(red, green));
+}
+
 TEST_F(Fidelity, APollWaitsForTheSetAndNotForWhatFollowsIt) {
     const EventId copied = script.trace.define(Event{});
     const EventId go_on = script.trace.define(Event{});

@@ -241,6 +241,13 @@ void full_barrier(VkCommandBuffer commands) {
                          &all, 0, nullptr, 0, nullptr);
 }
 
+void take_host_writes(VkCommandBuffer commands) {
+    const VkMemoryBarrier from_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
+                                    VK_ACCESS_HOST_WRITE_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1,
+                         &from_host, 0, nullptr, 0, nullptr);
+}
+
 void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to) {
     const VkBufferCopy whole{0, 0, buffer_bytes};
     vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &whole);

@@ -79,6 +79,8 @@ struct Gpu {
 
 /// Orders everything, the host's reads included.
 void full_barrier(VkCommandBuffer commands);
+/// Lets copies see what the host writes after the submit.
+void take_host_writes(VkCommandBuffer commands);
 void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to);
 void transition(VkCommandBuffer commands, const Image& image, VkImageLayout from, VkImageLayout to);
 

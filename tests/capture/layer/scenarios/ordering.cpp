@@ -58,6 +58,7 @@ void wait_before_signal(const Gpu& gpu) {
     const VkCommandBufferSubmitInfo work{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                          .commandBuffer = gpu.record([&](VkCommandBuffer commands) {
                                              full_barrier(commands);
+                                             take_host_writes(commands);
                                              copy(commands, from, to);
                                              full_barrier(commands);
                                          })};

@@ -39,19 +39,14 @@ template <bool WithBarrier> void writes_after_the_submit(const Gpu& gpu) {
     const Buffer from = gpu.buffer();
     const Buffer to = gpu.buffer();
     VkSemaphore written = gpu.timeline();
-    const VkCommandBufferSubmitInfo list{
-        VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
-        gpu.record([&](VkCommandBuffer commands) {
-            const VkMemoryBarrier from_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr,
-                                            VK_ACCESS_HOST_WRITE_BIT, VK_ACCESS_TRANSFER_READ_BIT};
-            if (WithBarrier) {
-                vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_HOST_BIT,
-                                     VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 1, &from_host, 0, nullptr,
-                                     0, nullptr);
-            }
-            copy(commands, from, to);
-            full_barrier(commands);
-        })};
+    const VkCommandBufferSubmitInfo list{VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr,
+                                         gpu.record([&](VkCommandBuffer commands) {
+                                             if (WithBarrier) {
+                                                 take_host_writes(commands);
+                                             }
+                                             copy(commands, from, to);
+                                             full_barrier(commands);
+                                         })};
     const VkSemaphoreSubmitInfo wait{VK_STRUCTURE_TYPE_SEMAPHORE_SUBMIT_INFO, nullptr, written, 1,
                                      VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
     const VkSubmitInfo2 batch{VK_STRUCTURE_TYPE_SUBMIT_INFO_2, nullptr, 0, 1, &wait, 1, &list};
@@ -61,6 +56,26 @@ template <bool WithBarrier> void writes_after_the_submit(const Gpu& gpu) {
                                        1};
     must(vkSignalSemaphore(gpu.device, &signal));
     must(vkQueueWaitIdle(gpu.queue));
+    expect(to.words[0] == 7, "the copy saw the late write");
+}
+
+/// The same behind an event, whose wait is the barrier.
+template <VkAccessFlags Source> void writes_before_a_host_event(const Gpu& gpu) {
+    const Buffer from = gpu.buffer();
+    const Buffer to = gpu.buffer();
+    VkEvent written = new_event(gpu);
+    VkFence done = gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+        const VkMemoryBarrier from_host{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, Source,
+                                        Source != 0 ? VkAccessFlags{VK_ACCESS_TRANSFER_READ_BIT}
+                                                    : 0};
+        vkCmdWaitEvents(commands, 1, &written, VK_PIPELINE_STAGE_HOST_BIT,
+                        VK_PIPELINE_STAGE_TRANSFER_BIT, 1, &from_host, 0, nullptr, 0, nullptr);
+        copy(commands, from, to);
+        full_barrier(commands);
+    }));
+    from.words[0] = 7;
+    must(vkSetEvent(gpu.device, written));
+    gpu.wait(done);
     expect(to.words[0] == 7, "the copy saw the late write");
 }
 
@@ -107,6 +122,8 @@ Scenarios outsider_scenarios() {
     return {{"polls-an-event", {polls_an_event}},
             {"writes-after-the-submit", {writes_after_the_submit<true>}},
             {"writes-after-the-submit-without-a-barrier", {writes_after_the_submit<false>}},
+            {"writes-before-an-event", {writes_before_a_host_event<VK_ACCESS_HOST_WRITE_BIT>}},
+            {"writes-before-an-event-without-a-barrier", {writes_before_a_host_event<0>}},
             {"lends-to-external", {lends_a_buffer<VK_QUEUE_FAMILY_EXTERNAL>}},
             {"lends-to-foreign", {lends_a_buffer<VK_QUEUE_FAMILY_FOREIGN_EXT>}}};
 }
