@@ -24,7 +24,7 @@ TEST(LayerOutsiders, AHostWriteAfterTheSubmitNeedsABarrierFromTheHost) {
 
         const RunResult check = run_tool({"check", Captured(scenario + "-without-a-barrier").path});
         EXPECT_EQ(check.status, 1) << scenario;
-        EXPECT_THAT(check.out, HasSubstr("read-after-write"));
+        EXPECT_THAT(check.out, HasSubstr("written by  host write"));
     }
 }
 

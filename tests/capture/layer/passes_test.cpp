@@ -84,6 +84,12 @@ TEST(LayerPasses, TransitionsCoverOnlyTheFramebuffersLayers) {
     }
 }
 
+TEST(LayerPasses, InASubpassDependencyAllCommandsLeavesOutTransfers) {
+    const RunResult check = run_tool({"check", Captured("depends-on-all-commands").path});
+    EXPECT_EQ(check.status, 1);
+    EXPECT_THAT(check.out, testing::HasSubstr("the transition's source is AllGraphics"));
+}
+
 TEST(LayerPasses, EachDrawOfAMultiDrawHasItsIndex) {
     std::vector<std::uint32_t> indices;
     for (const Draw& draw : faithful_trace_of("multi-draw").commands<Draw>()) {

@@ -250,9 +250,11 @@ TEST_F(Fidelity, AnOpaqueFrameIsWrittenOpaqueAndMatchesOneWithTheAlphaAsDrawn) {
         Script shown;
         const ImageId image = shown.image({.presentable = true, .opaque = opaque});
         shown.trace.write(Acquire{image});
+        shown.trace.write(HostWait{.acquired = {image}});
         shown.run({transition(image, Layout::Undefined, Layout::General),
                    clear(image, {0x3f800000, 0, 0, 0}),
                    transition(image, Layout::General, Layout::Present)});
+        shown.wait();
         shown.trace.write(Present{shown.queue, image});
         const OutputData frame = shown.replay({}).data.at(0);
         EXPECT_EQ(frame.bytes, bytes_of(Words(4, 0xff)));
@@ -267,7 +269,7 @@ TEST_F(Fidelity, AnOpaqueFrameIsWrittenOpaqueAndMatchesOneWithTheAlphaAsDrawn) {
     std::filesystem::remove(traces[0]);
     std::filesystem::rename(folder / "as-drawn", traces[1] + ".goldens");
     const RunResult suite = run_tool({"suite", folder.path()});
-    EXPECT_THAT(suite.out, testing::Not(HasSubstr("goldens")));
+    EXPECT_EQ(suite.status, 0) << suite.out;
     EXPECT_THAT(suite.out, HasSubstr("opaque.fbs"));
 }
 

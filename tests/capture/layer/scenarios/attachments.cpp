@@ -22,18 +22,21 @@ struct EmptyPass {
     std::vector<std::uint32_t> view_masks;
     std::vector<VkSubpassDependency> dependencies;
     std::uint32_t layers = 1;
+    /// The stages of the commands before and after it.
+    VkPipelineStageFlags outside = VK_PIPELINE_STAGE_TRANSFER_BIT;
 };
 
 /// Takes its attachment from TRANSFER_DST to GENERAL, and clears to red.
 void run_empty_pass(const Gpu& gpu, VkCommandBuffer commands, const Image& image, EmptyPass shape) {
     const auto count = static_cast<std::uint32_t>(shape.subpasses.size());
-    constexpr VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
     constexpr VkPipelineStageFlags graphics = VK_PIPELINE_STAGE_ALL_GRAPHICS_BIT;
     constexpr VkAccessFlags written = VK_ACCESS_MEMORY_WRITE_BIT;
     constexpr VkAccessFlags used = VK_ACCESS_MEMORY_READ_BIT | written;
     for (std::uint32_t index = 0; index < count; ++index) {
-        shape.dependencies.push_back({VK_SUBPASS_EXTERNAL, index, all, graphics, written, used});
-        shape.dependencies.push_back({index, VK_SUBPASS_EXTERNAL, graphics, all, written, used});
+        shape.dependencies.push_back(
+            {VK_SUBPASS_EXTERNAL, index, shape.outside, graphics, written, used});
+        shape.dependencies.push_back(
+            {index, VK_SUBPASS_EXTERNAL, graphics, shape.outside, written, used});
     }
     const VkAttachmentDescription attachment{.format = image_format,
                                              .samples = VK_SAMPLE_COUNT_1_BIT,
@@ -127,11 +130,18 @@ void fewer_layers_than_the_view(const Gpu& gpu) {
     expect_after_pass(gpu, {.subpasses = {writes_first}, .layers = 2}, 0b0011, all_red);
 }
 
+void depends_on_all_commands(const Gpu& gpu) {
+    expect_after_pass(gpu,
+                      {.subpasses = {writes_first}, .outside = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+                      1, all_red);
+}
+
 } // namespace
 
 Scenarios attachment_scenarios() {
     return {{"only-reads-its-attachment", {only_reads_its_attachment}},
             {"writes-then-reads-its-attachment", {writes_then_reads_its_attachment}},
+            {"depends-on-all-commands", {depends_on_all_commands}},
             {"overlapping-views", {overlapping_views}},
             {"fewer-layers-than-the-view", {fewer_layers_than_the_view}}};
 }
