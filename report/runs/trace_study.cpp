@@ -2,6 +2,7 @@
 
 #include "backends/backend.h"
 #include "format/io/frame_reader.h"
+#include "platform/paths.h"
 #include "replay/run/optimized_file.h"
 
 namespace barrier::report {
@@ -20,8 +21,9 @@ replay::DiffResult compare_with_expected(const std::filesystem::path& trace,
                          .most_shown = most_studied_differences});
 }
 
-StudyTimes time_both(const TraceStudy& study, const replay::ReplayOptions& options) {
+StudyTimes time_both(const TraceStudy& study, replay::ReplayOptions options) {
     const auto time = [&](const std::filesystem::path& file) {
+        options.file = platform::to_utf8(file);
         return replay::time_replays([&] { return TraceReader(file); }, options);
     };
     return {backends::chosen_device(options.backend, options.device).name, time(study.trace),
