@@ -79,6 +79,8 @@ struct Gpu {
 
 /// Orders everything, the host's reads included.
 void full_barrier(VkCommandBuffer commands);
+/// Lets copies see what the host writes after the submit.
+void take_host_writes(VkCommandBuffer commands);
 void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to);
 void transition(VkCommandBuffer commands, const Image& image, VkImageLayout from, VkImageLayout to);
 
@@ -88,10 +90,12 @@ struct Scenario {
 };
 using Scenarios = std::map<std::string, Scenario>;
 
+Scenarios attachment_scenarios();
 Scenarios indirection_scenarios();
 Scenarios memory_scenarios();
 Scenarios ordering_scenarios();
 Scenarios other_device_scenarios();
+Scenarios outsider_scenarios();
 Scenarios pipeline_scenarios();
 Scenarios ray_scenarios();
 Scenarios stress_scenarios();
