@@ -3,6 +3,7 @@
 
 #include "capture/recorder/internal/d3d12_values.h"
 #include "capture/recorder/internal/lowering.h"
+#include "sync/dialects/d3d12.h"
 
 namespace barrier::d3d12 {
 namespace {
@@ -104,10 +105,10 @@ Dependency read(const Device& device, const D3D12_RESOURCE_BARRIER& barrier, Que
         return on_whole(states(state, state, Split::Whole, queue), barrier.UAV.pResource);
     }
     if (barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_ALIASING) {
-        // Until submission, `discard` marks an aliasing barrier. The first call only checks the
-        // tie.
+        // The first call only checks the tie.
         on_whole({}, barrier.Aliasing.pResourceBefore);
-        return on_whole({.discard = true}, barrier.Aliasing.pResourceAfter);
+        return on_whole({.native_src_sync = sync::legacy_entry::aliasing},
+                        barrier.Aliasing.pResourceAfter);
     }
     if (barrier.Type != D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) {
         misuse("{} is no type of resource barrier", raw(barrier.Type));
@@ -121,22 +122,31 @@ Dependency read(const Device& device, const D3D12_RESOURCE_BARRIER& barrier, Que
         split = Split::End;
     }
     Dependency dependency = states(transition.StateBefore, transition.StateAfter, split, queue);
+    if (transition.StateBefore == transition.StateAfter) {
+        dependency.native_src_sync = sync::legacy_entry::transition_to_itself;
+    }
     dependency.old_layout = legacy_layout(transition.StateBefore).layout;
     dependency.new_layout = legacy_layout(transition.StateAfter).layout;
     return resource.covered_by(dependency, subresource(resource, transition.Subresource));
 }
 
-ImageId create(Device& device, Image image, NativeLayout start, std::optional<std::uint32_t> state,
+/// `state` is a legacy state or an enhanced layout, as the model says.
+ImageId create(Device& device, Image image, Model model, std::uint32_t state,
                D3D12_RESOURCE_FLAGS flags) {
+    const bool legacy = model == Model::Legacy;
+    NativeLayout start = legacy ? legacy_layout(state) : enhanced_layout(state);
     const bool simultaneous = (flags & D3D12_RESOURCE_FLAG_ALLOW_SIMULTANEOUS_ACCESS) != 0;
     if (simultaneous) {
         start = {Layout::General, permitted_by(Layout::General)};
     }
     image.initial_layout = start.layout;
     Resource& created = *device.create(std::move(image));
-    created.legacy = state.has_value();
+    created.legacy = legacy;
     created.simultaneous = simultaneous;
-    created.parts.assign(created.parts.size(), {start.layout, start.permits, state.value_or(0)});
+    created.parts.assign(
+        created.parts.size(),
+        {.layout = start.layout, .permits = start.permits, .state = state, .model = model});
+    device.rules().hear(legacy ? Dialect::D3d12Legacy : Dialect::D3d12Enhanced);
     return created.image.id;
 }
 
@@ -177,6 +187,7 @@ CommandList& CommandList::Barrier(UINT32 NumBarrierGroups,
             }
         }
         commands.add_barrier({std::move(dependencies), Dialect::D3d12Enhanced}, site);
+        device.rules().hear(Dialect::D3d12Enhanced);
     });
     return *this;
 }
@@ -190,6 +201,7 @@ CommandList& CommandList::ResourceBarrier(UINT NumBarriers, const D3D12_RESOURCE
             dependencies.push_back(read(commands.device(), entry, commands.recording().queue_kind));
         }
         commands.add_barrier({std::move(dependencies), Dialect::D3d12Legacy}, site);
+        commands.device().rules().hear(Dialect::D3d12Legacy);
     });
     return *this;
 }
@@ -200,16 +212,14 @@ Recorder::Recorder(const Destination& destination)
 ImageId Recorder::create_image(Image image, D3D12_BARRIER_LAYOUT initial_layout,
                                D3D12_RESOURCE_FLAGS flags, Site site) {
     return device().run(site, [&] {
-        return create(device(), std::move(image), enhanced_layout(initial_layout), std::nullopt,
-                      flags);
+        return create(device(), std::move(image), Model::Enhanced, initial_layout, flags);
     });
 }
 
 ImageId Recorder::create_image(Image image, D3D12_RESOURCE_STATES initial_state,
                                D3D12_RESOURCE_FLAGS flags, Site site) {
     return device().run(site, [&] {
-        return create(device(), std::move(image), legacy_layout(initial_state), initial_state,
-                      flags);
+        return create(device(), std::move(image), Model::Legacy, initial_state, flags);
     });
 }
 

@@ -99,6 +99,7 @@ public:
             resource.for_each_part(asked.range, [&](Part& part, const ImageRange& range) {
                 // Only the unordered-access barrier comes with a state before.
                 const bool orders_storage = asked.native_old_layout != 0;
+                const std::uint64_t named_in = part.named_in;
                 if (last[&part] != &asked) {
                     return;
                 }
@@ -108,7 +109,9 @@ public:
                 } else if (!orders_storage && part.state != asked.native_new_layout) {
                     append_merged(lowered.dependencies,
                                   change(lowering, resource, part, range, asked.native_new_layout));
+                    resource.changes.add(run_, part.state);
                 }
+                part.named_in = orders_storage ? named_in : run_;
             });
         }
         if (!lowered.dependencies.empty()) {
@@ -117,10 +120,41 @@ public:
     }
 
     Layout use(Lowering& lowering, const ResourceUse& need) override {
+        ++run_;
+        // What is in a table may well go unused, and only LiteFX's passes have inputs.
+        if (!need.in_table && need.target != Target::Input) {
+            need.resource->for_each_part(
+                need.range, [&](const Part& part, const ImageRange& range) {
+                    if (const std::optional<sync::Breach> breach = breach_by(need, part)) {
+                        lowering.note(*breach, dialect(), *need.resource, part, range);
+                    }
+                });
+            lowering.order_for_free(need, Usage::CopyDst | Usage::ResolveDst);
+        }
         return lowering.settle(need);
     }
 
 private:
+    /// The wrong state of a texture shows in its layout, and needs no note.
+    static std::optional<sync::Breach> breach_by(const ResourceUse& need, const Part& part) {
+        const Resource& resource = *need.resource;
+        if (resource.is_image()) {
+            const bool relies =
+                (has_all(part.permits, need.usage) || need.target == Target::Resolved) &&
+                resource.changes.may_have_moved(part);
+            return relies ? std::optional(sync::Breach{sync::BreachKind::UnnamedRange, part.state})
+                          : std::nullopt;
+        }
+        // Upload and readback buffers never change state, and any other starts ready to be read.
+        const bool writes = any(need.usage & (Usage::Storage | Usage::CopyDst));
+        if (resource.buffer.host_visible ||
+            (part.state == 0 ? !writes : has_all(part.permits, need.usage))) {
+            return std::nullopt;
+        }
+        return sync::Breach{sync::BreachKind::BufferState, part.state,
+                            raw(state_for(buffer_rows, need.usage))};
+    }
+
     static Dependency change(const Lowering& lowering, const Resource& resource, Part& part,
                              const ImageRange& range, std::uint32_t state) {
         const Usage usages = usages_of(resource, state);
@@ -137,6 +171,9 @@ private:
         part = {dependency.new_layout, usages, state};
         return resource.covered_by(dependency, range);
     }
+
+    /// Rises with each use, so that barrier calls with no work between them count as one.
+    std::uint64_t run_ = 1;
 };
 
 template <class I>

@@ -9,6 +9,13 @@ namespace {
 
 static_assert(raw(PipelineStage::None) == sync::litefx_none &&
               raw(ResourceAccess::None) == sync::litefx_none);
+static_assert(raw(PipelineStage::All) == sync::litefx_stage::all &&
+              raw(PipelineStage::Transfer) == sync::litefx_stage::transfer &&
+              raw(PipelineStage::Resolve) == sync::litefx_stage::resolve);
+static_assert(raw(ResourceAccess::TransferRead | ResourceAccess::TransferWrite) ==
+              sync::litefx_access::transfers);
+static_assert(raw(ResourceAccess::ResolveRead | ResourceAccess::ResolveWrite) ==
+              sync::litefx_access::resolves);
 
 using namespace recording;
 
@@ -28,7 +35,7 @@ constexpr std::pair<PipelineStage, Stage> stage_rows[] = {
     {PipelineStage::RenderTarget, Stage::ColorAttachmentOutput},
     {PipelineStage::Indirect, Stage::DrawIndirect},
     {PipelineStage::Compute, Stage::ComputeShader},
-    {PipelineStage::Transfer, Stage::AllTransfer},
+    {PipelineStage::Transfer, copy_stages},
     {PipelineStage::Resolve, Stage::Resolve},
     {PipelineStage::AllShading, shader_stages},
     {PipelineStage::AccelerationStructureBuild, Stage::AccelerationStructureBuild},
@@ -86,10 +93,11 @@ Scope lower(PipelineStage stages, ResourceAccess access, QueueKind queue) {
     std::uint32_t unknown_stages = raw(stages);
     for (const auto& [theirs, ours] : stage_rows) {
         if ((raw(stages) & raw(theirs)) != 0) {
-            // AllShading means the shaders that the queue has.
+            // These two mean as much of them as the queue has.
             const bool narrowed =
-                theirs == PipelineStage::AllShading && queue == QueueKind::Compute;
-            scope.stages |= narrowed ? compute_stages : ours;
+                theirs == PipelineStage::Transfer ||
+                (theirs == PipelineStage::AllShading && queue == QueueKind::Compute);
+            scope.stages |= narrowed ? on_queue(ours, queue) : ours;
             unknown_stages &= ~raw(theirs);
         }
     }
@@ -124,7 +132,7 @@ public:
 
     Layout use(Lowering& lowering, const ResourceUse& need) override {
         if (!need.resource->is_image()) {
-            return Layout::Undefined;
+            return binding_layout(need.usage);
         }
         Layout layout{};
         if (need.target != Target::None) {

@@ -2,13 +2,17 @@
 // promotion and decay. The Recorder asserts that the values are those of DirectX-Headers.
 #pragma once
 
+#include <optional>
+
 #include "format/trace.h"
+#include "sync/dialects/breaches.h"
 
 namespace barrier::sync {
 
-/// False for what the Recorder adds to stand for D3D12's implicit order.
+/// False for what the Recorder adds to stand for D3D12's implicit order, and for its notes.
 inline bool has_native_values(const Dependency& d) {
-    return (d.native_src_sync | d.native_dst_sync | d.native_src_access | d.native_dst_access |
+    return !noted_breach(d) &&
+           (d.native_src_sync | d.native_dst_sync | d.native_src_access | d.native_dst_access |
             d.native_old_layout | d.native_new_layout) != 0;
 }
 
@@ -41,6 +45,40 @@ inline constexpr std::uint32_t vertices = 0x1, constants = 0x2, indices = 0x4, r
                                structure_write = 0x8000, shading_rate = 0x10000, none = 0x80000000;
 } // namespace native_access
 
+namespace native_layout {
+inline constexpr std::uint32_t common = 0, direct_queue_common = 18, compute_queue_common = 24,
+                               compute_accessible = 31, undefined = 0xffffffff;
+
+/// What the layouts of one kind of queue are forms of, in their order.
+inline constexpr std::uint32_t plain_forms[] = {common, 1, 3, 6, 7, 8};
+
+/// The only kind of queue that may enter or leave the layout, if it is tied to one.
+constexpr std::optional<QueueKind> queue_of(std::uint32_t layout) {
+    if (layout - direct_queue_common < std::size(plain_forms) || layout == compute_accessible) {
+        return QueueKind::Graphics;
+    }
+    return layout - compute_queue_common < std::size(plain_forms)
+               ? std::optional(QueueKind::Compute)
+               : std::nullopt;
+}
+
+constexpr bool is_usable_on(QueueKind queue, std::uint32_t layout) {
+    return queue_of(layout).value_or(queue) == queue ||
+           (layout == compute_accessible && queue == QueueKind::Compute);
+}
+
+constexpr std::uint32_t for_any_queue(std::uint32_t layout) {
+    return queue_of(layout) ? plain_forms[(layout - direct_queue_common) % std::size(plain_forms)]
+                            : layout;
+}
+} // namespace native_layout
+
+/// A legacy barrier has no syncs. Its `native_src_sync` holds one of these where its states don't
+/// tell what it is: equal states are otherwise a UAV barrier.
+namespace legacy_entry {
+inline constexpr std::uint32_t transition_to_itself = 1, aliasing = 2;
+} // namespace legacy_entry
+
 namespace native_state {
 inline constexpr std::uint32_t common = 0, vertices_and_constants = 0x1, indices = 0x2,
                                render_target = 0x4, unordered = 0x8, depth_write = 0x10,
@@ -52,6 +90,10 @@ inline constexpr std::uint32_t common = 0, vertices_and_constants = 0x1, indices
 inline constexpr std::uint32_t writes =
     render_target | unordered | depth_write | stream_output | copy_dest | resolve_dest;
 } // namespace native_state
+
+// Without their prefixes.
+std::string layout_text(std::uint32_t layout);
+std::string legacy_state_text(std::uint32_t state);
 
 /// A subresource under legacy barriers, within one ExecuteCommandLists call.
 struct LegacyState {

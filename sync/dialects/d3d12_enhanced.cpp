@@ -85,7 +85,19 @@ std::string enhanced_side_fault(std::uint32_t sync, std::uint32_t access, QueueK
         (queue == QueueKind::Transfer && (sync & ~(all | copy | split)) != 0)) {
         return fmt::format("a {} queue doesn't have the sync {:#x}", to_string(queue), sync);
     }
+    constexpr std::uint32_t of_copies = native_access::copy_dest | native_access::copy_source;
+    constexpr std::uint32_t of_compute = of_copies | native_access::constants |
+                                         native_access::unordered | native_access::shader_resource |
+                                         native_access::indirect | native_access::structure_read |
+                                         native_access::structure_write;
+    const std::uint32_t lacking = queue == QueueKind::Graphics  ? 0
+                                  : queue == QueueKind::Compute ? ~of_compute
+                                                                : ~of_copies;
     for (const SyncRule& rule : sync_rules) {
+        if ((access & rule.access & lacking) != 0) {
+            return fmt::format("a {} queue doesn't have the access {}", to_string(queue),
+                               rule.name);
+        }
         if ((access & rule.access) != 0 && sync != split && (members(sync) & rule.syncs) == 0) {
             return fmt::format("the sync {:#x} doesn't make the access {}", sync, rule.name);
         }
@@ -100,12 +112,28 @@ std::string enhanced_shape_fault(const Dependency& d) {
                : d.bytes.offset != 0 ? "a buffer barrier must cover the whole buffer"
                                      : "";
     }
-    if (d.discard && d.old_layout != Layout::Undefined) {
+    const bool from_undefined =
+        d.old_layout == Layout::Undefined || d.native_old_layout == native_layout::undefined;
+    const bool to_undefined =
+        d.new_layout == Layout::Undefined || d.native_new_layout == native_layout::undefined;
+    if (d.discard && !from_undefined) {
         return "the DISCARD flag needs the layout UNDEFINED before";
     }
-    return d.old_layout == Layout::Undefined && d.new_layout != Layout::Undefined &&
-                   d.native_src_access != native_access::none
+    const std::uint32_t access = from_undefined ? d.native_src_access : d.native_dst_access;
+    return from_undefined != to_undefined && access != native_access::none
                ? "the layout UNDEFINED needs NO_ACCESS"
+               : "";
+}
+
+std::string queue_layout_fault(const Dependency& d, QueueKind queue) {
+    for (const std::uint32_t layout : {d.native_old_layout, d.native_new_layout}) {
+        if (native_layout::queue_of(layout).value_or(queue) != queue) {
+            return fmt::format("a {} queue doesn't have the layout {}", to_string(queue),
+                               layout_text(layout));
+        }
+    }
+    return queue == QueueKind::Transfer && d.native_old_layout != d.native_new_layout
+               ? "a copy queue doesn't have layout transitions"
                : "";
 }
 
@@ -117,7 +145,14 @@ BarrierFault enhanced_fault(const Dependency& d, const BarrierContext& at) {
     return first_fault(changes_in_pass,
                        {enhanced_side_fault(d.native_src_sync, d.native_src_access, at.queue),
                         enhanced_side_fault(d.native_dst_sync, d.native_dst_access, at.queue),
-                        enhanced_shape_fault(d), layout_fault(d, at.queue)});
+                        enhanced_shape_fault(d), queue_layout_fault(d, at.queue),
+                        layout_fault(d, at.queue)});
+}
+
+/// Such as from the direct queue's form of a layout to the plain one.
+bool changes_layout_unseen(const Dependency& d) {
+    return !is_transition(d) && d.native_old_layout != d.native_new_layout &&
+           std::max(d.native_old_layout, d.native_new_layout) != native_layout::undefined;
 }
 
 } // namespace
@@ -126,6 +161,7 @@ const DialectTraits d3d12_enhanced_traits{.is_d3d12 = true,
                                           .advised_in = Dialect::D3d12Enhanced,
                                           .fault = enhanced_fault,
                                           .dependency_code = enhanced_code,
-                                          .layout_code = enhanced_layout};
+                                          .layout_code = enhanced_layout,
+                                          .is_required = changes_layout_unseen};
 
 } // namespace barrier::sync

@@ -50,9 +50,20 @@ std::string state_fault(std::uint32_t state, QueueKind queue) {
 }
 
 BarrierFault legacy_fault(const Dependency& d, const BarrierContext& at) {
+    if (d.native_src_sync == legacy_entry::transition_to_itself) {
+        return {"its states before and after are the same",
+                d.native_new_layout == native_state::unordered
+                    ? "make it a barrier of the type D3D12_RESOURCE_BARRIER_TYPE_UAV"
+                    : "leave it out"};
+    }
     return first_fault(
         at.in_pass && is_transition(d),
         {state_fault(d.native_old_layout, at.queue), state_fault(d.native_new_layout, at.queue)});
+}
+
+/// A placed resource needs it even where nothing has used its memory yet.
+bool is_aliasing_barrier(const Dependency& d) {
+    return d.native_src_sync == legacy_entry::aliasing;
 }
 
 } // namespace
@@ -63,6 +74,7 @@ const DialectTraits d3d12_legacy_traits{.is_d3d12 = true,
                                         .advised_in = Dialect::D3d12Enhanced,
                                         .fault = legacy_fault,
                                         .dependency_code = legacy_code,
-                                        .layout_code = legacy_layout};
+                                        .layout_code = legacy_layout,
+                                        .is_required = is_aliasing_barrier};
 
 } // namespace barrier::sync

@@ -38,10 +38,15 @@ Access engine_access(const Side& side) {
         access |= side.layout == Layout::DepthStencilReadOnly ? Access::DepthStencilAttachmentRead
                                                               : Access::DepthStencilAttachmentWrite;
     }
-    if (any(side.stages & Stage::Resolve)) {
+    const bool only_resolves =
+        side.layout == Layout::ResolveSrc || side.layout == Layout::ResolveDst;
+    const bool only_copies =
+        side.layout == Layout::TransferSrc || side.layout == Layout::TransferDst;
+    if (only_resolves || (any(side.stages & Stage::Resolve) && !only_copies)) {
         access |= any(access & Access::TransferRead) ? resolve_read : Access::None;
         access |= any(access & Access::TransferWrite) ? resolve_write : Access::None;
-        if (!any(side.stages & (Stage::Copy | Stage::Blit | Stage::Clear | Stage::AllTransfer))) {
+        if (only_resolves ||
+            !any(side.stages & (Stage::Copy | Stage::Blit | Stage::Clear | Stage::AllTransfer))) {
             access &= ~(Access::TransferRead | Access::TransferWrite);
         }
     }

@@ -30,6 +30,10 @@ BarrierFault evergine_fault(const Dependency& d, const BarrierContext& at) {
     return first_fault(at.in_pass, {mix_fault(d.native_new_layout, writes)});
 }
 
+bool changes_buffer_state(const Dependency& d) {
+    return d.buffer != BufferId::None && d.native_old_layout != d.native_new_layout;
+}
+
 } // namespace
 
 const DialectTraits evergine_traits{.names_stages = false,
@@ -37,6 +41,7 @@ const DialectTraits evergine_traits{.names_stages = false,
                                     .advised_in = Dialect::StateOnly,
                                     .fault = evergine_fault,
                                     .dependency_code = evergine_code,
-                                    .layout_code = evergine_layout};
+                                    .layout_code = evergine_layout,
+                                    .is_required = changes_buffer_state};
 
 } // namespace barrier::sync

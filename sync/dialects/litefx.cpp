@@ -46,10 +46,34 @@ std::string none_fault(std::uint32_t sync, std::uint32_t access) {
                                                         : "";
 }
 
+/// The trace has one pair of accesses for copies and resolves, and LiteFX has two.
+std::string resolve_fault(std::uint32_t sync, std::uint32_t access, Layout layout) {
+    const bool copies = (access & litefx_access::transfers) != 0;
+    const bool resolves = (access & litefx_access::resolves) != 0;
+    const std::uint32_t stages = (sync & litefx_stage::all) != 0 ? ~0U : sync;
+    if (copies && (stages & litefx_stage::transfer) == 0 && (stages & litefx_stage::resolve) != 0) {
+        return "the stage Resolve makes ResolveRead and ResolveWrite, not the accesses of Transfer";
+    }
+    if (resolves && (stages & litefx_stage::resolve) == 0 &&
+        (stages & litefx_stage::transfer) != 0) {
+        return "the stage Transfer doesn't make ResolveRead or ResolveWrite";
+    }
+    const bool for_resolves = layout == Layout::ResolveSrc || layout == Layout::ResolveDst;
+    if (for_resolves ? copies : resolves && layout != Layout::Undefined) {
+        return fmt::format("the layout {} doesn't permit the accesses of {}",
+                           words(layout).explicit_word, for_resolves ? "Transfer" : "Resolve");
+    }
+    return {};
+}
+
 BarrierFault litefx_fault(const Dependency& d, const BarrierContext& at) {
+    // A pass leaves an image that it resolved in Common.
+    const Layout from = d.old_layout == Layout::Common ? Layout::Undefined : d.old_layout;
     return first_fault(at.in_pass && is_transition(d),
                        {none_fault(d.native_src_sync, d.native_src_access),
                         none_fault(d.native_dst_sync, d.native_dst_access),
+                        resolve_fault(d.native_src_sync, d.native_src_access, from),
+                        resolve_fault(d.native_dst_sync, d.native_dst_access, d.new_layout),
                         layout_fault(d, at.queue)});
 }
 

@@ -1,5 +1,7 @@
 #include "sync/dialects/traits.h"
 
+#include <algorithm>
+
 #include "format/error.h"
 
 namespace barrier::sync {
@@ -15,6 +17,13 @@ const DialectTraits& traits(Dialect dialect) {
     case Dialect::Derived: return derived_traits;
     }
     throw BadInput("there is no dialect " + to_string(dialect));
+}
+
+bool is_required_call(const Command& command) {
+    const Barrier* call = barrier_call(command);
+    const auto is_required = call != nullptr ? traits(call->dialect).is_required : nullptr;
+    return is_required != nullptr &&
+           std::any_of(call->dependencies.begin(), call->dependencies.end(), is_required);
 }
 
 } // namespace barrier::sync

@@ -46,9 +46,14 @@ struct DialectTraits {
     std::string (*layout_code)(Layout) = nullptr;
     /// Where a call has one pair of stage masks: returns how it starts, and may edit its lines.
     std::string (*start_call)(Stage sources, Stage destinations, CodeLines& lines) = nullptr;
+    /// Whether it does more than the trace's vocabulary shows, so that it must stay as written.
+    bool (*is_required)(const Dependency&) = nullptr;
 };
 
 const DialectTraits& traits(Dialect dialect);
+
+/// Whether it is a barrier call that its dialect requires, whatever the accesses around it are.
+bool is_required_call(const Command& command);
 
 // Each stands in its dialect's file.
 extern const DialectTraits vulkan1_traits, vulkan2_traits, derived_traits;

@@ -3,12 +3,13 @@
 #include "sync/dialects/traits.h"
 #include "sync/hazards/d3d12_sequence.h"
 #include "sync/hazards/late_writes.h"
+#include "sync/hazards/noted_breaches.h"
 
 namespace barrier::sync {
 
 Checker::Checker(const Objects& objects, Contract contract, CheckListener* listener)
     : objects_(objects), contract_(contract), listener_(listener), parties_(objects),
-      finder_(objects, contract), log_(objects, contract, parties_),
+      finder_(objects, contract), bindings_(objects), log_(objects, contract, parties_),
       tracker_(objects, contract, *this) {
     tracker_.keep_entry_guarantees();
 }
@@ -26,6 +27,7 @@ Origin Checker::take(const Record& record, std::span<const HostWrite> late_write
         log_.on_record(record, origin, tracker_);
         queries_.host(record);
         finder_.take(record);
+        bindings_.take(record);
     }
     return origin;
 }
@@ -34,10 +36,13 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
     // No rewritten barrier changes what these find, so only the log gets it.
     const auto report = [&](const Fault& fault) { log_.on_fault(fault); };
     D3d12Sequence sequence(objects_, report);
+    NotedBreaches breaches(
+        objects_, [&](const Fault& fault) { fault.in_barrier ? on_fault(fault) : report(fault); });
     LateWrites late(late_writes, parties_, report);
     std::uint32_t index = 0;
     for_each_command(objects_, submission, [&](const Command& command) {
-        const std::span<const Use> uses = finder_.uses(command);
+        std::span<const Use> uses = finder_.uses(command);
+        uses = contract_ == Contract::Isolated ? bindings_.widen(command, uses) : uses;
         const bool opaque = finder_.last_was_opaque();
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,
                             submission.serial};
@@ -50,7 +55,11 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
         if (contract_ == Contract::Isolated || traits(log_.dialect()).is_d3d12) {
             sequence.command(command, uses, origin);
         }
+        breaches.command(command, uses, origin);
         if (listener_ != nullptr) {
+            if (is_required_call(command)) {
+                listener_->on_required_barrier(origin);
+            }
             listener_->on_command(command, uses, opaque, origin);
         }
     });
@@ -67,7 +76,11 @@ void Checker::finish(const std::vector<Record>& stuck) {
 }
 
 bool Checker::on_conflict(const Conflict& conflict) {
-    if (!conflict.ordering.is_sure()) {
+    if (const std::optional<Use> read = BindingAccesses::uncovered_read(conflict)) {
+        log_.on_conflict({conflict.earlier, *read, conflict.origin, conflict.resource,
+                          conflict.span, HazardKind::ReadAfterWrite, conflict.ordering},
+                         tracker_);
+    } else if (!conflict.ordering.is_sure()) {
         log_.on_conflict(conflict, tracker_);
     }
     if (listener_ != nullptr) {

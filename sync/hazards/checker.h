@@ -1,6 +1,7 @@
 // Finds the hazards of a trace, a record at a time. It knows nothing of planning.
 #pragma once
 
+#include "sync/hazards/binding_accesses.h"
 #include "sync/hazards/hazard_log.h"
 #include "sync/hazards/queries.h"
 
@@ -14,6 +15,9 @@ public:
     virtual void on_conflict(const Conflict& conflict) = 0;
     virtual void on_fault(const Fault& fault) = 0;
     virtual void on_event_order(const Fault& race) = 0;
+    /// A barrier that its dialect requires, whatever the accesses around it are. Like those between
+    /// two commands on an event, it must stay.
+    void on_required_barrier(const Origin& at) { on_event_order({.earlier = at, .later = at}); }
     /// After the command's conflicts and faults.
     virtual void on_command(const Command& command, std::span<const Use> uses, bool opaque,
                             const Origin& origin) = 0;
@@ -49,6 +53,7 @@ private:
     CheckListener* listener_;
     PartyTable parties_;
     UseFinder finder_;
+    BindingAccesses bindings_;
     HazardLog log_;
     Tracker tracker_;
     Queries queries_;

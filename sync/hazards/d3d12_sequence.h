@@ -1,6 +1,7 @@
 // Direct3D 12's rules on what may follow what within one ExecuteCommandLists call.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "sync/dialects/d3d12.h"
@@ -9,7 +10,8 @@
 namespace barrier::sync {
 
 /// Judges the native values that the trace's own vocabulary can't hold: that each enhanced barrier
-/// takes up where the last one left off, and the states of buffers under legacy barriers.
+/// takes up where the last one left off, that the halves of a split barrier match, and the states
+/// of buffers under legacy barriers.
 class D3d12Sequence {
 public:
     /// Make one for each submission: at its end all scopes close, and buffers decay.
@@ -23,12 +25,21 @@ private:
         Origin origin; ///< with no id if there was none
         std::uint32_t sync_after = 0;
         std::uint32_t globals_before = 0;
+        bool shuts_off = false; ///< its access after is NO_ACCESS
+        /// Of the first half of a split barrier: the accesses, and the layouts or states.
+        std::optional<std::array<std::uint32_t, 4>> split;
+        Origin split_origin;
         bool operator==(const LastBarrier&) const = default;
     };
     struct BufferState : LegacyState {
         Origin changed;
     };
 
+    template <class Ranged, class F> void update_last(const Ranged& ranged, F&& visit);
+    void invalid(ObjectId resource, const Origin& earlier, const Origin& later,
+                 std::string_view cause, std::string_view fix);
+    void follow_split(const Dependency& dependency, const Origin& origin);
+    void check_open(const Use& use, const Origin& origin);
     void enhanced(const Dependency& dependency, const Origin& origin);
     void legacy(const Dependency& dependency, const Origin& origin);
     void access(const Use& use, const Origin& origin);
@@ -40,7 +51,8 @@ private:
     std::uint32_t globals_ = 0;
     std::unordered_map<ObjectId, IntervalMap<LastBarrier>> last_barriers_;
     std::unordered_map<BufferId, BufferState> buffers_;
-    bool legacy_ = false; ///< the generation of the last barrier call
+    bool has_closed_any_ = false; ///< by NO_ACCESS, or by the first half of a split barrier
+    bool legacy_ = false;         ///< the generation of the last barrier call
 };
 
 } // namespace barrier::sync

@@ -32,8 +32,7 @@ void shadows(const Destination& destination) {
     pillars.draw(commands);
     commands.end_pass();
 
-    // Naming RenderTarget again would be skipped, and leave the two passes on the colour unordered.
-    // So the water goes onto a copy.
+    // The water is blended onto a copy of the colour, in the image that is presented.
     const ImageId screen = recorder.create_image(swapchain_image());
     const std::vector<TextureBarrier> copy = {{color, CopySrc}, {screen, CopyDst}};
     commands.barrier(copy).copy(color, screen);

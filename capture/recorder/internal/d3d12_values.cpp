@@ -72,6 +72,16 @@ static_assert(same(
      {sync::native_state::resolve_dest, D3D12_RESOURCE_STATE_RESOLVE_DEST},
      {sync::native_state::resolve_source, D3D12_RESOURCE_STATE_RESOLVE_SOURCE},
      {sync::native_state::structure, D3D12_RESOURCE_STATE_RAYTRACING_ACCELERATION_STRUCTURE}}));
+static_assert(same(
+    {{sync::native_layout::undefined, D3D12_BARRIER_LAYOUT_UNDEFINED},
+     {sync::native_layout::direct_queue_common, D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COMMON},
+     {sync::native_layout::compute_queue_common, D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COMMON},
+     {sync::native_layout::compute_accessible, D3D12_BARRIER_LAYOUT_COMPUTE_QUEUE_COPY_DEST + 2},
+     {sync::native_layout::plain_forms[1], D3D12_BARRIER_LAYOUT_GENERIC_READ},
+     {sync::native_layout::plain_forms[2], D3D12_BARRIER_LAYOUT_UNORDERED_ACCESS},
+     {sync::native_layout::plain_forms[3], D3D12_BARRIER_LAYOUT_SHADER_RESOURCE},
+     {sync::native_layout::plain_forms[4], D3D12_BARRIER_LAYOUT_COPY_SOURCE},
+     {sync::native_layout::plain_forms[5], D3D12_BARRIER_LAYOUT_COPY_DEST}}));
 
 constexpr Stage vertex_shading = Stage::VertexAttributeInput | Stage::PreRasterizationShaders;
 constexpr Stage draw_stages = Stage::IndexInput | vertex_shading | Stage::FragmentShader |
@@ -127,6 +137,8 @@ constexpr std::pair<std::uint32_t, Access> access_rows[] = {
 constexpr Usage generic_read = Usage::ShaderRead | Usage::CopySrc;
 constexpr NativeLayout common{Layout::Common, generic_read | Usage::CopyDst};
 constexpr NativeLayout queue_common{Layout::General, common.permits | Usage::Storage};
+constexpr NativeLayout direct_read{Layout::General,
+                                   generic_read | Usage::DepthRead | Usage::ResolveSrc};
 constexpr NativeLayout unordered{Layout::ReadWrite, Usage::Storage};
 constexpr NativeLayout shader_resource{Layout::ShaderReadOnly, Usage::ShaderRead};
 constexpr NativeLayout copy_source{Layout::TransferSrc, Usage::CopySrc};
@@ -148,8 +160,9 @@ constexpr std::pair<std::uint32_t, NativeLayout> layout_rows[] = {
     {D3D12_BARRIER_LAYOUT_RESOLVE_DEST, {Layout::ResolveDst, Usage::ResolveDst}},
     {D3D12_BARRIER_LAYOUT_SHADING_RATE_SOURCE, {Layout::ShadingRate, {}}},
     {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COMMON, queue_common},
-    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_GENERIC_READ,
-     {Layout::General, generic_read | Usage::DepthRead | Usage::ResolveSrc}},
+    {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_GENERIC_READ, direct_read},
+    // DIRECT_QUEUE_GENERIC_READ_COMPUTE_QUEUE_ACCESSIBLE, which older headers lack.
+    {sync::native_layout::compute_accessible, direct_read},
     {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_UNORDERED_ACCESS, unordered},
     {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_SHADER_RESOURCE, shader_resource},
     {D3D12_BARRIER_LAYOUT_DIRECT_QUEUE_COPY_SOURCE, copy_source},

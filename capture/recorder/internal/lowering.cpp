@@ -26,6 +26,12 @@ Offset3 far_corner(const Image& image, std::uint32_t mip) {
 
 } // namespace
 
+Layout binding_layout(Usage usage) {
+    return usage == Usage::Storage          ? Layout::ReadWrite
+           : any(usage & Usage::ShaderRead) ? Layout::ShaderReadOnly
+                                            : Layout::Undefined;
+}
+
 void require_fences(Device& device, const std::vector<Fence>& fences) {
     for (const Fence& fence : fences) {
         if (fence.value != 0 && fence.value > device.queue(fence.queue).last_serial) {
@@ -47,8 +53,10 @@ void Lowering::touch(Resource& resource) {
     touched_.push_back(&resource);
     resource.last_serial = submission_.serial;
     resource.used = {};
-    for (Part& part : resource.parts) {
-        part.unordered = {};
+    if (rules_.contract() == Contract::Isolated) {
+        for (Part& part : resource.parts) {
+            part.unordered = {};
+        }
     }
     std::erase_if(resource.last_work, [&](const Fence& work) { return work.queue == queue_.id; });
     resource.last_work.push_back({queue_.id, submission_.serial});
@@ -117,6 +125,29 @@ void Lowering::before(const Dependency& dependency) {
 
 void Lowering::after(const Dependency& dependency) { append_merged(after_, dependency); }
 
+void Lowering::order_for_free(const ResourceUse& need, Usage copies) {
+    constexpr Usage attachments = Usage::Color | Usage::DepthRead | Usage::DepthWrite;
+    const Usage family = any(need.usage & attachments) ? attachments : copies;
+    need.resource->for_each_part(need.range, [&](Part& part, const ImageRange& range) {
+        const Usage earlier = part.unordered & family;
+        if (any(need.usage & family) && any(earlier) &&
+            (earlier | need.usage) != Usage::DepthRead && has_all(part.permits, need.usage)) {
+            const Dependency order =
+                transition(scope_of(earlier, queue()), scope_of(need.usage, queue()), part.layout,
+                           part.layout);
+            before(need.resource->covered_by(order, range));
+        }
+        part.unordered |= need.usage;
+    });
+}
+
+void Lowering::note(const sync::Breach& breach, Dialect dialect, const Resource& resource,
+                    const Part& part, const ImageRange& range) {
+    Dependency noted = sync::as_note(breach);
+    noted.old_layout = noted.new_layout = part.layout;
+    append_merged(notes_[dialect], resource.covered_by(noted, range));
+}
+
 Layout Lowering::settle(const ResourceUse& need) {
     if (!need.resource->is_image()) {
         return Layout::Undefined;
@@ -168,12 +199,19 @@ Layout Lowering::use(const ResourceUse& need) {
 
 void Lowering::close_command() {
     ++stretch_;
-    if (!before_.empty()) {
+    const auto put_first = [&](std::vector<Dependency>& dependencies, Dialect dialect) {
         const CallSiteId site = anchor_ < commands_.size() ? commands_[anchor_].site : site_;
         commands_.insert(
             commands_.begin() + static_cast<std::ptrdiff_t>(anchor_),
-            {Barrier{std::exchange(before_, {}), rules_.dialect(), BarrierOrigin::Engine}, site});
+            {Barrier{std::exchange(dependencies, {}), dialect, BarrierOrigin::Engine}, site});
+    };
+    if (!before_.empty()) {
+        put_first(before_, rules_.dialect());
     }
+    for (auto& [dialect, notes] : notes_) {
+        put_first(notes, dialect);
+    }
+    notes_.clear();
     if (!after_.empty()) {
         for (const Dependency& dependency : after_) {
             follow(dependency);
@@ -349,6 +387,7 @@ void Lowering::generate_mips(Resource& image) {
         rest == Layout::Undefined ? Layout::TransferSrc : rest.value_or(first.layout);
     engine_barrier({image.covered_by(
         transition({Stage::Blit}, everything, Layout::TransferSrc, last), image.whole)});
+    image.changes = {};
     std::fill(image.parts.begin(), image.parts.end(),
               last == first.layout ? first : Part{last, permitted_by(last)});
 }

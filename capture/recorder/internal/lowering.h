@@ -2,7 +2,10 @@
 // set of rules, so whatever a dialect does unasked becomes a barrier of origin Engine here.
 #pragma once
 
+#include <map>
+
 #include "capture/recorder/internal/encoder.h"
+#include "sync/dialects/breaches.h"
 
 namespace barrier::recording {
 
@@ -18,6 +21,8 @@ public:
     /// A sink to put in front of the trace's own, or null.
     virtual std::unique_ptr<RecordSink> filter(RecordSink& /*output*/) { return nullptr; }
 
+    /// The program has made a barrier call or a texture in these words, for any later submission.
+    virtual void hear(Dialect /*dialect*/) {}
     /// Completes a barrier that was recorded, emits it, and follows its effect.
     virtual void barrier(Lowering& lowering, const Barrier& barrier) = 0;
     /// Follows a use, and returns the layout that the command names for it.
@@ -63,6 +68,13 @@ public:
     /// first takes effect at once and the second when that has ended.
     void before(const Dependency& dependency);
     void after(const Dependency& dependency);
+
+    /// Gives the order that the dialect has no barrier for: between two passes on one target, and
+    /// between two of the writes in `copies`. Counts the use as unordered.
+    void order_for_free(const ResourceUse& need, Usage copies);
+    /// Leaves word for the checker that the current command breaks a rule, on one part.
+    void note(const sync::Breach& breach, Dialect dialect, const Resource& resource,
+              const Part& part, const ImageRange& range);
 
     /// The tracked layout if the parts permit the use. Otherwise a layout that suits the use and
     /// that they are not in, so that the checker reports it.
@@ -113,9 +125,13 @@ private:
     std::size_t anchor_ = 0;
     std::vector<Dependency> before_;
     std::vector<Dependency> after_;
+    std::map<Dialect, std::vector<Dependency>> notes_;
     /// Parts as they were before borrow().
     std::vector<std::pair<Part*, Part>> borrowed_;
 };
+
+/// What a buffer's descriptor has for a layout, where the binding decides the access.
+Layout binding_layout(Usage usage);
 
 /// Throws BadInput unless each fence is empty or came from a submission.
 void require_fences(Device& device, const std::vector<Fence>& fences);

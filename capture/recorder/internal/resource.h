@@ -10,6 +10,9 @@
 
 namespace barrier::recording {
 
+/// The generation of Direct3D 12's barriers that something goes by.
+enum class Model : std::uint8_t { Unknown, Legacy, Enhanced };
+
 /// One aspect of one mip of one layer, or the whole of a buffer.
 struct Part {
     Layout layout{};
@@ -19,8 +22,28 @@ struct Part {
     std::uint32_t state = 0;
     /// The state came from an access and not from a barrier.
     bool promoted = false;
-    /// How this submission has used the part since the last barrier on it.
+    /// How it has been used since the last barrier on it, or the last submission that isolates.
     Usage unordered{};
+    Model model{};
+    /// Evergine only: the run of barrier calls that last named it.
+    std::uint64_t named_in = 0;
+};
+
+/// When Evergine's barriers last changed some part of an image, by runs of barrier calls.
+struct StateChanges {
+    void add(std::uint64_t run, std::uint32_t state) {
+        to_another = state != last_state ? last : to_another;
+        last = run;
+        last_state = state;
+    }
+    /// Whether one of them would have taken the part out of its state, had it covered all.
+    [[nodiscard]] bool may_have_moved(const Part& part) const {
+        return part.named_in < (part.state == last_state ? to_another : last);
+    }
+
+    std::uint64_t last = 0;
+    std::uint32_t last_state = 0;
+    std::uint64_t to_another = 0; ///< to a state other than `last_state`
 };
 
 struct Resource {
@@ -83,6 +106,7 @@ struct Resource {
     /// The stages that have used it in that submission, and their accesses.
     Scope used;
     bool acquired = false;
+    StateChanges changes;
 
     // Direct3D 12 only.
     const void* native = nullptr;
@@ -92,6 +116,9 @@ struct Resource {
     bool displaced = false;
     /// An aliasing barrier has covered it since then.
     bool reclaimed = false;
+    /// The submission of that use, and how many aliasing barriers had come before it.
+    std::uint64_t displaced_in = 0;
+    std::uint64_t displaced_after = 0;
 };
 
 /// The part that a use plays in a pass.

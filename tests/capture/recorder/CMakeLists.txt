@@ -1,6 +1,8 @@
 barrier_add_test(recorder
   applied_advice_test.cpp
   d3d12_cases_test.cpp
+  d3d12_enhanced_test.cpp
+  d3d12_legacy_test.cpp
   d3d12_test.cpp
   evergine_test.cpp
   litefx_test.cpp
@@ -12,6 +14,7 @@ barrier_add_test(recorder
 barrier_add_shaders(recorder_tests
   shaders/count.comp
   shaders/inspect.comp
+  shaders/load.comp
   shaders/paint.comp
   shaders/peek.comp
 )

@@ -9,7 +9,7 @@ using scenes::Side;
 using testing::UnorderedElementsAre;
 
 struct Native : Studio<d3d12::Recorder> {
-    /// Until a trace has shown a legacy barrier, its buffers go by the rules of enhanced ones.
+    /// Until a trace has shown a legacy barrier, the states of its buffers are not judged.
     void use_legacy_barriers() { order_storage(buffer()); }
 
     void order_storage(BufferId data) {

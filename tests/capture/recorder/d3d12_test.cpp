@@ -185,7 +185,7 @@ TEST_F(D3d12, APromotedReadDecaysAndAPromotedCopyDestStays) {
 }
 
 TEST_F(D3d12, WhatACopyQueueUsedDecays) {
-    const ImageId texture = recorder.create_image(color_image(), copy_dest);
+    const ImageId texture = recorder.create_image(color_image(), common);
     submit(QueueKind::Transfer);
     commands.copy(buffer(), texture);
     recorder.wait(submit());

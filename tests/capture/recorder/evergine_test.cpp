@@ -71,7 +71,7 @@ TEST_F(Evergine, ARangeIsTakenExactlySoTheRestGetsNoStateFromIt) {
 TEST_F(Evergine, StatesTakeEffectInTheOrderOfSubmissionAndNotOfRecording) {
     const ImageId texture = image();
     evergine::CommandBuffer later = recorder.begin();
-    later.barrier(TextureBarrier(texture, T::CopySrc)).copy(texture, buffer());
+    later.barrier(TextureBarrier(texture, T::CopySrc)).copy(texture, result());
     commands.barrier(TextureBarrier(texture, T::UnorderedAccess));
     paint(texture);
     submit();
@@ -88,11 +88,12 @@ TEST_F(Evergine, TheLaterOfTwoStatesInOneCallWins) {
     EXPECT_THAT(hazards(), IsEmpty());
 }
 
-TEST_F(Evergine, ABarrierInsideAPassIsRecordedThere) {
+TEST_F(Evergine, ABarrierInsideAPassIsRecordedThereAndIsInvalid) {
     const ImageId target = image();
     commands.barrier(TextureBarrier(target, T::RenderTarget)).begin_pass({.colors = {{target}}});
     commands.barrier(TextureBarrier(image(), T::CopyDst)).end_pass();
     EXPECT_THAT(calls(), SizeIs(2));
+    EXPECT_THAT(hazards(), ElementsAre(InvalidBarrier));
 }
 
 TEST_F(Evergine, ASetKnowsTheStatesOfItsResources) {
@@ -128,6 +129,7 @@ TEST_F(Evergine, ACallThatIsSkippedLeavesNoTrace) {
     const ImageId texture = painted();
     commands.barrier(TextureBarrier(texture, T::UnorderedAccess));
     EXPECT_THAT(calls(), SizeIs(1));
+    EXPECT_THAT(findings().waste, IsEmpty());
 }
 
 TEST_F(Evergine, APassResolvesIntoResolveDst) {
@@ -141,6 +143,108 @@ TEST_F(Evergine, APassResolvesIntoResolveDst) {
     commands.barrier(TextureBarrier(resolved, T::NonPixelShaderResource));
     peek(resolved);
     EXPECT_THAT(hazards(), IsEmpty());
+}
+
+TEST_F(Evergine, TargetsInAnUnchangedStateAreOrderedFromPassToPassAndFrameToFrame) {
+    const ImageId color = image();
+    const ImageId depth = recorder.create_image(depth_stencil_image());
+    for (int frame = 0; frame < 2; ++frame) {
+        commands.barrier(
+            std::vector<TextureBarrier>{{color, T::RenderTarget}, {depth, T::DepthWrite}});
+        commands
+            .begin_pass(
+                {.colors = {{color}}, .depth = {.image = depth, .stencil_store = StoreOp::Store}})
+            .end_pass();
+        commands.begin_pass({.colors = {{color, LoadOp::Load}}, .depth = read_only(depth)})
+            .end_pass();
+        submit();
+    }
+    expect_silent();
+    EXPECT_THAT(calls(), SizeIs(1));
+}
+
+TEST_F(Evergine, CopiesIntoOneResourceInAnUnchangedStateAreOrdered) {
+    const BufferId data = buffer();
+    const ImageId texture = image();
+    commands.barrier(BufferBarrier(data, B::CopyDst)).barrier(TextureBarrier(texture, T::CopyDst));
+    for (int frame = 0; frame < 2; ++frame) {
+        commands.copy(buffer(), data).fill(data, 1).copy(buffer(), texture).copy(buffer(), texture);
+        submit();
+    }
+    expect_silent();
+}
+
+TEST_F(Evergine, TheEnginesOrderDoesNotReachAnotherQueue) {
+    const BufferId data = buffer();
+    commands.barrier(BufferBarrier(data, B::CopyDst)).copy(buffer(), data);
+    submit(QueueKind::Transfer);
+    commands.copy(buffer(), data);
+    EXPECT_THAT(hazards(), ElementsAre(WriteAfterWrite));
+}
+
+TEST_F(Evergine, ABufferInTheWrongStateIsReportedAtItsUseWithTheStateToName) {
+    const BufferId data = buffer();
+    commands.barrier(BufferBarrier(data, B::CopyDst));
+    load(structured(data));
+    const std::vector<sync::Hazard> found = findings().hazards;
+    ASSERT_THAT(found, SizeIs(1));
+    EXPECT_EQ(found[0].kind, LayoutMismatch);
+    EXPECT_EQ(found[0].later.what, "dispatch");
+    EXPECT_EQ(found[0].fix, "Barrier(\"data\", ShaderResource)");
+    EXPECT_EQ(causes_in(optimized()), causes());
+}
+
+TEST_F(Evergine, TheBindingDecidesTheStateThatABufferNeeds) {
+    const BufferId data = buffer();
+    commands.barrier(BufferBarrier(data, B::ShaderResource | B::CopySrc));
+    load(structured(data));
+    commands.copy(data, result());
+    expect_silent();
+    load(storage(data));
+    EXPECT_THAT(causes(), ElementsAre(HasSubstr("needs UnorderedAccess")));
+}
+
+TEST_F(Evergine, ABufferWithNoStateYetMayBeReadAndNotWritten) {
+    load(structured(buffer()));
+    expect_silent();
+    count(buffer());
+    EXPECT_THAT(causes(), ElementsAre(HasSubstr("in the state None")));
+}
+
+TEST_F(Evergine, ABarrierThatOnlyGivesABufferItsStateIsNoWaste) {
+    const BufferId data = buffer();
+    commands.barrier(BufferBarrier(data, B::UnorderedAccess));
+    count(data);
+    EXPECT_THAT(findings().waste, IsEmpty());
+    EXPECT_EQ(barriers_in(optimized(), BarrierOrigin::Call), calls());
+}
+
+TEST_F(Evergine, CountingOnTheStateOfAMipThatABarrierLeftOutIsAWarning) {
+    const ImageId texture = image(2);
+    commands.barrier(TextureBarrier(texture, T::UnorderedAccess));
+    paint(ImageSlice(texture).mip(0));
+    commands.barrier(TextureBarrier(texture, T::NonPixelShaderResource, 0, 1));
+    paint(ImageSlice(texture).mip(1));
+    const sync::Findings found = findings();
+    EXPECT_THAT(found.hazards, IsEmpty());
+    ASSERT_THAT(found.warnings, SizeIs(1));
+    EXPECT_THAT(found.warnings[0].fix, HasSubstr("UnorderedAccess"));
+}
+
+TEST_F(Evergine, RangesThatAreNamedTogetherOrEndInOneStateDrawNoWarning) {
+    const ImageId texture = image(3);
+    commands.barrier(TextureBarrier(texture, T::UnorderedAccess));
+    for (std::uint32_t mip = 0; mip < 3; ++mip) {
+        if (mip != 0) {
+            commands.barrier(TextureBarrier(texture, T::NonPixelShaderResource, mip - 1, 1));
+            commands.barrier(TextureBarrier(texture, T::UnorderedAccess, mip, 1));
+            peek(ImageSlice(texture).mip(mip - 1));
+        }
+        paint(ImageSlice(texture).mip(mip));
+    }
+    commands.barrier(TextureBarrier(texture, T::NonPixelShaderResource, 2, 1));
+    peek(texture);
+    expect_silent();
 }
 
 } // namespace barrier::studio::evergine_test

@@ -251,4 +251,104 @@ TEST_F(LiteFx, AFixIsGivenInTheDialectsWords) {
                 testing::AllOf(HasSubstr("ShaderReadWrite"), HasSubstr("TransferRead")));
 }
 
+TEST_F(LiteFx, TheBindingDecidesWhichAccessCoversABuffersRead) {
+    for (const bool writable : {false, true}) {
+        for (const A after : {A::ShaderRead, A::ShaderReadWrite}) {
+            Studio<litefx::Recorder> studio;
+            const BufferId data = studio.buffer();
+            studio.commands.fill(data, 1);
+            studio.commands.barrier(
+                Sync(S::Transfer, S::Compute).transition(data, A::TransferWrite, after));
+            studio.load(writable ? storage(data) : structured(data));
+            if (writable == (after == A::ShaderReadWrite)) {
+                studio.expect_silent();
+                continue;
+            }
+            const std::vector<sync::Hazard> found = studio.findings().hazards;
+            ASSERT_THAT(found, SizeIs(1));
+            EXPECT_EQ(found[0].kind, ReadAfterWrite);
+            EXPECT_THAT(found[0].fix, HasSubstr(writable ? "ShaderReadWrite)" : "ShaderRead)"));
+            EXPECT_THAT(causes_in(studio.optimized({.fix = true})), IsEmpty());
+        }
+    }
+}
+
+TEST_F(LiteFx, AdviceKeepsShaderReadWriteForAWritableBinding) {
+    const BufferId data = buffer();
+    commands.fill(data, 1);
+    commands.barrier(Sync(S::All, S::All).wait(A::Common, A::Common));
+    load(storage(data));
+    const std::vector<sync::Waste> waste = findings().waste;
+    ASSERT_THAT(waste, SizeIs(1));
+    EXPECT_THAT(waste[0].fix, HasSubstr("ShaderReadWrite"));
+}
+
+TEST_F(LiteFx, TwoReadsThroughWritableBindingsAreNoHazard) {
+    const BufferId data = buffer();
+    load(storage(data));
+    load(storage(data));
+    expect_silent();
+    EXPECT_THAT(findings().unanalyzed, IsEmpty());
+}
+
+TEST_F(LiteFx, TheStageTransferDoesNotCoverAResolve) {
+    for (const S stage : {S::Transfer, S::Resolve}) {
+        Studio<litefx::Recorder> studio;
+        Image many = color_image();
+        many.samples = 4;
+        many.usage = ImageUsage::ColorAttachment | ImageUsage::TransferSrc;
+        const ImageId from = studio.recorder.create_image(many);
+        const ImageId to = studio.image();
+        studio.pass(from);
+        studio.commands.barrier(
+            Sync(S::All, stage)
+                .transition(from, A::Common, A::Common, L::ResolveSource)
+                .transition(to, A::None, A::Common, L::Undefined, L::ResolveDestination));
+        studio.commands.resolve(from, to);
+        if (stage == S::Resolve) {
+            studio.expect_silent();
+        } else {
+            EXPECT_THAT(studio.hazards(), Contains(ReadAfterWrite));
+        }
+    }
+}
+
+TEST_F(LiteFx, TheAccessesOfTransferAndResolveDoNotStandInForEachOther) {
+    const auto fault_of = [&](S stage, A access, L layout) {
+        commands.barrier(
+            Sync(S::None, stage).transition(image(), A::None, access, L::Undefined, layout));
+        return fault();
+    };
+    EXPECT_EQ(fault_of(S::Resolve, A::ResolveWrite, L::ResolveDestination), "");
+    EXPECT_EQ(fault_of(S::All, A::TransferWrite, L::CopyDestination), "");
+    EXPECT_THAT(fault_of(S::Transfer, A::ResolveWrite, L::ResolveDestination), HasSubstr("stage"));
+    EXPECT_THAT(fault_of(S::Resolve, A::TransferWrite, L::CopyDestination), HasSubstr("stage"));
+    EXPECT_THAT(fault_of(S::All, A::TransferRead, L::ResolveSource), HasSubstr("doesn't permit"));
+    EXPECT_THAT(fault_of(S::All, A::ResolveRead, L::Common), HasSubstr("doesn't permit"));
+}
+
+TEST_F(LiteFx, AdviceJoinsStagesInOneCallAndLeavesImagesInCommon) {
+    const ImageId target = image();
+    const BufferId data = buffer();
+    change(target, L::Undefined, L::ReadWrite);
+    paint(target);
+    commands.fill(data, 1);
+    change(target, L::ReadWrite, L::Common);
+    commands.barrier(Sync(S::All, S::All).transition(data, A::Common, A::Common));
+    peek(target);
+    count(data);
+    submit();
+    MemorySink unused;
+    const sync::OptimizeResult advised =
+        sync::optimize([&] { return TraceReader(sink.records); }, unused);
+    std::string code;
+    for (const sync::Advice& piece : advised.advice) {
+        for (const std::string& line : piece.code) {
+            code += line;
+        }
+    }
+    EXPECT_THAT(code, HasSubstr("makeBarrier(Compute | Transfer, Compute)"));
+    EXPECT_THAT(code, HasSubstr("ReadWrite, Common)"));
+}
+
 } // namespace barrier::studio::litefx_test

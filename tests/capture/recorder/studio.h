@@ -5,6 +5,7 @@
 
 #include "sync/check.h"
 #include "sync/dialects/traits.h"
+#include "sync/optimize.h"
 #include "traces/scenes/props.h"
 
 namespace barrier::studio {
@@ -22,6 +23,9 @@ inline constexpr std::uint32_t count_code[] = {
 };
 inline constexpr std::uint32_t inspect_code[] = {
 #include "inspect.comp.inc"
+};
+inline constexpr std::uint32_t load_code[] = {
+#include "load.comp.inc"
 };
 inline constexpr std::uint32_t paint_code[] = {
 #include "paint.comp.inc"
@@ -63,6 +67,23 @@ inline std::vector<Barrier> barriers_in(const std::vector<Record>& records, Barr
     return found;
 }
 
+inline sync::Findings findings_in(const std::vector<Record>& records) {
+    TraceReader reader(records);
+    return sync::check(reader);
+}
+
+/// The cause of each hazard and each warning.
+inline std::vector<std::string> causes_in(const std::vector<Record>& records) {
+    const sync::Findings found = findings_in(records);
+    std::vector<std::string> causes;
+    for (const auto* list : {&found.hazards, &found.warnings}) {
+        for (const sync::Hazard& hazard : *list) {
+            causes.push_back(hazard.cause);
+        }
+    }
+    return causes;
+}
+
 template <class R> struct Studio {
     BufferId buffer() {
         using enum BufferUsage;
@@ -71,13 +92,23 @@ template <class R> struct Studio {
              .usage = StorageBuffer | UniformBuffer | TransferSrc | TransferDst | IndirectBuffer},
             std::array<std::uint8_t, 256>{});
     }
+    /// A buffer that a shader may write in any dialect, with no barrier.
+    BufferId result() {
+        return recorder.create_buffer(
+            {.name = "result",
+             .size = 256,
+             .usage = BufferUsage::StorageBuffer | BufferUsage::TransferDst,
+             .host_visible = true});
+    }
     ImageId image(std::uint32_t mips = 1, std::uint32_t layers = 1) {
         return recorder.create_image(color_image(mips, layers));
     }
 
     /// Dispatches that write a storage image, sample an image, and read and write a buffer.
     void paint(ImageSlice target) { run(paint_code, {storage(target)}); }
-    void peek(ImageSlice source) { run(peek_code, {sampled(source, sampler), storage(buffer())}); }
+    void peek(ImageSlice source) { run(peek_code, {sampled(source, sampler), storage(result())}); }
+    /// Reads a buffer, however it is bound.
+    void load(const Binding& source) { run(load_code, {source, storage(result())}); }
     void count(BufferId counter) { run(count_code, {storage(counter)}); }
     void run(std::span<const std::uint32_t> code, const std::vector<Binding>& bindings) {
         commands.use(recorder.create_pipeline({"compute", {code}}))
@@ -95,11 +126,34 @@ template <class R> struct Studio {
         return fence;
     }
 
-    std::vector<sync::HazardKind> hazards() {
+    sync::Findings findings() {
         submit();
-        TraceReader reader(sink.records);
+        return findings_in(sink.records);
+    }
+
+    std::vector<std::string> causes() {
+        submit();
+        return causes_in(sink.records);
+    }
+
+    std::vector<Record> optimized(const sync::OptimizeOptions& options = {}) {
+        submit();
+        MemorySink output;
+        sync::optimize([&] { return TraceReader(sink.records); }, output, options);
+        return std::move(output.records);
+    }
+
+    /// Nothing is listed, before or after optimizing.
+    void expect_silent() {
+        EXPECT_THAT(causes(), IsEmpty());
+        EXPECT_THAT(causes_in(optimized()), IsEmpty());
+        EXPECT_THAT(causes_in(optimized({.reorder = true})), IsEmpty());
+    }
+
+    std::vector<sync::HazardKind> hazards() {
         std::vector<sync::HazardKind> kinds;
-        for (const sync::Hazard& hazard : sync::check(reader).hazards) {
+        const sync::Findings found = findings();
+        for (const sync::Hazard& hazard : found.hazards) {
             kinds.push_back(hazard.kind);
         }
         return kinds;
