@@ -10,6 +10,12 @@ using namespace dialect;
 
 std::string legacy_code(const NamedDependency& named) {
     const Dependency& d = named.dependency;
+    // Only where two resources share memory does a legacy barrier lack a resource or a state.
+    if (is_global(d) || (is_transition(d) && d.old_layout == Layout::Undefined &&
+                         d.dst_stages == Stage::AllCommands && !has_native_values(d) &&
+                         any(d.dst_access & Access::MemoryWrite))) {
+        return fmt::format("CD3DX12_RESOURCE_BARRIER::Aliasing(nullptr, {})", named.name);
+    }
     if (is_between_storage_accesses(d)) {
         return fmt::format("CD3DX12_RESOURCE_BARRIER::UAV({})", named.name);
     }

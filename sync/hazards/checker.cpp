@@ -35,7 +35,7 @@ Origin Checker::take(const Record& record, std::span<const HostWrite> late_write
 void Checker::take_commands(const Submission& submission, std::span<const HostWrite> late_writes) {
     // No rewritten barrier changes what these find, so only the log gets it.
     const auto report = [&](const Fault& fault) { log_.on_fault(fault); };
-    D3d12Sequence sequence(objects_, report);
+    D3d12Sequence sequence(objects_, submission, report);
     NotedBreaches breaches(
         objects_, [&](const Fault& fault) { fault.in_barrier ? on_fault(fault) : report(fault); });
     LateWrites late(late_writes, parties_, report);
@@ -57,7 +57,7 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
         }
         breaches.command(command, uses, origin);
         if (listener_ != nullptr) {
-            if (is_required_call(command)) {
+            if (is_required_call(command) || sequence.relies_on(command)) {
                 listener_->on_required_barrier(origin);
             }
             listener_->on_command(command, uses, opaque, origin);

@@ -1,5 +1,7 @@
 #include "sync/hazards/d3d12_sequence.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "format/commands.h"
@@ -36,7 +38,43 @@ std::uint32_t states_for(const Use& use) {
     }
 }
 
+/// Whether it has a legacy barrier that no optimizer replaces.
+bool has_lasting_legacy_barrier(const Objects& objects, const Submission& submission) {
+    bool found = false;
+    bool in_pass = false;
+    for_each_command(objects, submission, [&](const Command& command) {
+        in_pass = std::holds_alternative<BeginPass>(command.op) ||
+                  (in_pass && !std::holds_alternative<EndPass>(command.op));
+        const auto* barrier = std::get_if<Barrier>(&command.op);
+        if (barrier == nullptr || barrier->dialect != Dialect::D3d12Legacy) {
+            return;
+        }
+        found = found || in_pass || is_required_call(command);
+        for (const Dependency& entry : barrier->dependencies) {
+            found = found || entry.split != Split::Whole ||
+                    (barrier->origin != BarrierOrigin::Call && entry.buffer != BufferId::None &&
+                     has_native_values(entry));
+        }
+    });
+    return found;
+}
+
 } // namespace
+
+bool D3d12Sequence::relies_on(const Command& command) {
+    const Barrier* call = barrier_call(command);
+    const auto changes_buffer = [](const Dependency& entry) {
+        return entry.buffer != BufferId::None && entry.native_old_layout != entry.native_new_layout;
+    };
+    if (call == nullptr || call->dialect != Dialect::D3d12Legacy ||
+        std::none_of(call->dependencies.begin(), call->dependencies.end(), changes_buffer)) {
+        return false;
+    }
+    if (!stays_legacy_) {
+        stays_legacy_ = has_lasting_legacy_barrier(objects_, submission_);
+    }
+    return *stays_legacy_;
+}
 
 template <class Ranged, class F> void D3d12Sequence::update_last(const Ranged& ranged, F&& visit) {
     IntervalMap<LastBarrier>& known = last_barriers_[resource_of(ranged)];

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <functional>
+#include <optional>
+#include <unordered_map>
 
 #include "sync/dialects/d3d12.h"
 #include "sync/tracker/conflict.h"
@@ -15,10 +17,15 @@ namespace barrier::sync {
 class D3d12Sequence {
 public:
     /// Make one for each submission: at its end all scopes close, and buffers decay.
-    D3d12Sequence(const Objects& objects, std::function<void(const Fault&)> report)
-        : objects_(objects), report_(std::move(report)) {}
+    D3d12Sequence(const Objects& objects, const Submission& submission,
+                  std::function<void(const Fault&)> report)
+        : objects_(objects), submission_(submission), report_(std::move(report)) {}
 
     void command(const Command& command, std::span<const Use> uses, const Origin& origin);
+
+    /// Whether it is a transition of a buffer that must stay as written. While any legacy barrier
+    /// of the submission does, the states of its buffers count.
+    bool relies_on(const Command& command);
 
 private:
     struct LastBarrier {
@@ -47,6 +54,8 @@ private:
                      bool in_barrier, const Origin& origin);
 
     const Objects& objects_;
+    const Submission& submission_;
+    std::optional<bool> stays_legacy_;
     std::function<void(const Fault&)> report_;
     std::uint32_t globals_ = 0;
     std::unordered_map<ObjectId, IntervalMap<LastBarrier>> last_barriers_;

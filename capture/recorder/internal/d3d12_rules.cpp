@@ -86,8 +86,10 @@ private:
 void keep_layouts(CallWriter& call, Resource& resource, const Dependency& dependency) {
     resource.for_each_part(dependency.range, [&](Part& part, const ImageRange& range) {
         part.unordered = {};
-        call.add_part(
-            resource.covered_by(with_layouts(dependency, part.layout, part.layout), range));
+        Dependency kept =
+            resource.covered_by(with_layouts(dependency, part.layout, part.layout), range);
+        kept.bytes = dependency.bytes;
+        call.add_part(kept);
     });
 }
 

@@ -230,6 +230,40 @@ TEST_F(D3d12Legacy, AnAliasingBarrierForAnotherTextureDoesNotActivateThisOne) {
                 ElementsAre(testing::Field(&sync::Hazard::fix, HasSubstr("Aliasing"))));
 }
 
+TEST_F(D3d12Legacy, TheFixForAMissingAliasingBarrierIsOne) {
+    for (const bool last_read : {false, true}) {
+        Program program;
+        const HeapId heap = program.new_heap();
+        const ImageId first = program.texture_in(target, heap);
+        const ImageId second = program.texture_in(target, heap);
+        program.call({program.aliasing(first)});
+        program.pass(first);
+        if (last_read) {
+            program.call({program.transition(first, target, non_pixel)});
+            program.peek(first);
+        }
+        program.pass(second);
+        EXPECT_THAT(program.findings().hazards,
+                    ElementsAre(testing::Field(&sync::Hazard::fix, HasSubstr("::Aliasing("))));
+        EXPECT_THAT(causes_in(program.optimized({.fix = true})), IsEmpty());
+    }
+}
+
+TEST_F(D3d12Legacy, ABuffersStatesStayRightWhereSomeOfItsBarriersMustStayAsWritten) {
+    const BufferId data = buffer();
+    call({transition(data, common, copy_source, begin_only)});
+    call({transition(data, common, copy_source, end_only)});
+    commands.copy(data, result());
+    call({transition(data, copy_source, non_pixel)});
+    load(structured(data));
+    submit();
+    commands.fill(data, 1);
+    call({aliasing()});
+    call({transition(data, copy_dest, non_pixel)});
+    load(structured(data));
+    expect_silent();
+}
+
 TEST_F(D3d12Legacy, AnActivatedTargetHasNoContentsToLoad) {
     const HeapId heap = new_heap();
     const ImageId first = texture_in(target, heap);

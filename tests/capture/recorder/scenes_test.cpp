@@ -175,6 +175,37 @@ TEST_F(Scenes, OneSceneGivesTheSameOutputsInEveryDialectAndWithNoBarriers) {
     EXPECT_EQ(paint_and_show<Recorder>([](auto&&...) {}), expected);
 }
 
+TEST_F(Scenes, TheOrderThatEverginesEngineGivesSatisfiesTheValidationLayer) {
+    using enum evergine::TextureState;
+    Studio<evergine::Recorder> studio;
+    const ImageId color = studio.image();
+    const ImageId copied = studio.image();
+    const ImageId depth = studio.recorder.create_image(depth_stencil_image());
+    studio.commands.barrier(std::vector<evergine::TextureBarrier>{
+        {color, RenderTarget}, {copied, CopyDst}, {depth, DepthWrite}});
+    for (int turn = 0; turn < 2; ++turn) {
+        studio.commands.begin_pass({.colors = {{color}}, .depth = {depth}}).end_pass();
+        studio.commands.copy(studio.buffer(), copied);
+    }
+    studio.submit();
+    studio.recorder.mark_output(color);
+    studio.recorder.finish();
+    EXPECT_THAT(clean_outputs(studio.sink.records), SizeIs(1));
+}
+
+TEST_F(Scenes, ANotedBreachAddsNothingToAReplay) {
+    Studio<evergine::Recorder> studio;
+    const ImageId texture = studio.image(2);
+    using enum evergine::TextureState;
+    studio.commands.barrier(evergine::TextureBarrier(texture, UnorderedAccess));
+    studio.count(studio.buffer());
+    studio.commands.barrier(evergine::TextureBarrier(texture, CopyDst, 0, 1));
+    studio.paint(ImageSlice(texture).mip(1));
+    EXPECT_THAT(studio.causes(), SizeIs(2));
+    TraceReader reader(studio.sink.records);
+    EXPECT_THAT(replay::replay(reader, {.validate = true}, {}).messages, IsEmpty());
+}
+
 TEST_F(Scenes, WithNoBarriersIndependentWorkSharesOneDerivedBarrier) {
     Studio<Recorder> studio;
     const BufferId counters[] = {studio.buffer(), studio.buffer()};

@@ -103,8 +103,9 @@ void expect_reported_and_mended(EditedScene scene, CommandListId damaged, int& r
     for (const sync::Hazard& left : scene.findings().hazards) {
         const bool same =
             left.kind == first.kind && left.resource == first.resource && left.part == first.part &&
-            left.earlier.stack == first.earlier.stack && left.later.stack == first.later.stack &&
-            left.later.label == first.later.label && left.later.stage == first.later.stage;
+            left.earlier.stack == first.earlier.stack && left.earlier.what == first.earlier.what &&
+            left.later.stack == first.later.stack && left.later.label == first.later.label &&
+            left.later.stage == first.later.stage;
         const bool fix_is_invalid = left.kind == sync::HazardKind::InvalidBarrier &&
                                     left.later.stack.empty() && left.earlier.stack.empty();
         EXPECT_FALSE(same || fix_is_invalid)
