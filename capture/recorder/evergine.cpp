@@ -145,9 +145,11 @@ private:
             return relies ? std::optional(sync::Breach{sync::BreachKind::UnnamedRange, part.state})
                           : std::nullopt;
         }
-        // Upload and readback buffers never change state, and any other starts ready to be read.
+        // Upload and readback buffers never change state, and acceleration structures have none.
+        // Any other buffer starts ready to be read.
         const bool writes = any(need.usage & (Usage::Storage | Usage::CopyDst));
         if (resource.buffer.host_visible ||
+            any(resource.buffer.usage & BufferUsage::AccelerationStructureStorage) ||
             (part.state == 0 ? !writes : has_all(part.permits, need.usage))) {
             return std::nullopt;
         }

@@ -36,8 +36,13 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
     // No rewritten barrier changes what these find, so only the log gets it.
     const auto report = [&](const Fault& fault) { log_.on_fault(fault); };
     D3d12Sequence sequence(objects_, submission, report);
-    NotedBreaches breaches(
-        objects_, [&](const Fault& fault) { fault.in_barrier ? on_fault(fault) : report(fault); });
+    NotedBreaches breaches(objects_, [&](const Fault& fault) {
+        report(fault);
+        // The optimizer leaves a barrier that is at fault as it was written.
+        if (fault.in_barrier && listener_ != nullptr) {
+            listener_->on_fault(fault);
+        }
+    });
     LateWrites late(late_writes, parties_, report);
     std::uint32_t index = 0;
     for_each_command(objects_, submission, [&](const Command& command) {

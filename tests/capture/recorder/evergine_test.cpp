@@ -132,17 +132,20 @@ TEST_F(Evergine, ACallThatIsSkippedLeavesNoTrace) {
     EXPECT_THAT(findings().waste, IsEmpty());
 }
 
-TEST_F(Evergine, APassResolvesIntoResolveDst) {
+TEST_F(Evergine, APassResolvesIntoResolveDstInEveryFrame) {
     Image description = scenes::color_target("samples", Format::R8G8B8A8Unorm, {8, 8});
     description.samples = 4;
     const ImageId samples = recorder.create_image(description);
     const ImageId resolved = image();
     commands.barrier(
         std::vector<TextureBarrier>{{samples, T::RenderTarget}, {resolved, T::ResolveDst}});
-    commands.begin_pass({.colors = {{.image = samples, .resolve = resolved}}}).end_pass();
+    for (int frame = 0; frame < 2; ++frame) {
+        commands.begin_pass({.colors = {{.image = samples, .resolve = resolved}}}).end_pass();
+        submit();
+    }
     commands.barrier(TextureBarrier(resolved, T::NonPixelShaderResource));
     peek(resolved);
-    EXPECT_THAT(hazards(), IsEmpty());
+    expect_silent();
 }
 
 TEST_F(Evergine, TargetsInAnUnchangedStateAreOrderedFromPassToPassAndFrameToFrame) {
