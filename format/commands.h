@@ -101,6 +101,20 @@ inline bool is_release(const Dependency& dependency, std::uint32_t family) {
            (dependency.src_family == family || dependency.src_family == 0);
 }
 
+/// A call of Vulkan's first generation is one dependency, so the accesses of its global entries
+/// hold for its buffers and images too. Gives the entry with those.
+inline Dependency with_shared_accesses(Dependency entry, const Barrier& barrier) {
+    if (barrier.dialect == Dialect::Vulkan1 && barrier.origin == BarrierOrigin::Call) {
+        // The layer puts the global entries first.
+        for (auto other = barrier.dependencies.begin();
+             other != barrier.dependencies.end() && is_global(*other); ++other) {
+            entry.src_access |= other->src_access;
+            entry.dst_access |= other->dst_access;
+        }
+    }
+    return entry;
+}
+
 /// Calls `visit(first, count)` for each run of a view's layers that a pass renders to: those of the
 /// view mask, or without one the first `layers`.
 template <class F>

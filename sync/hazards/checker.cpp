@@ -63,7 +63,7 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
         breaches.command(command, uses, origin);
         if (listener_ != nullptr) {
             if (is_required_call(command) || sequence.relies_on(command)) {
-                listener_->on_required_barrier(origin);
+                listener_->on_required_barriers(origin.id, origin.id);
             }
             listener_->on_command(command, uses, opaque, origin);
         }
@@ -106,7 +106,7 @@ void Checker::on_event_order(const Fault& race, bool ordered) {
         log_.on_fault(race);
     }
     if (listener_ != nullptr) {
-        listener_->on_event_order(race);
+        listener_->on_required_barriers(race.earlier.id, race.later.id);
     }
 }
 

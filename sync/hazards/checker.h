@@ -14,10 +14,9 @@ public:
     /// Safe conflicts too.
     virtual void on_conflict(const Conflict& conflict) = 0;
     virtual void on_fault(const Fault& fault) = 0;
-    virtual void on_event_order(const Fault& race) = 0;
-    /// A barrier that its dialect requires, whatever the accesses around it are. Like those between
-    /// two commands on an event, it must stay.
-    void on_required_barrier(const Origin& at) { on_event_order({.earlier = at, .later = at}); }
+    /// The barriers from `first` to `last` must stay, whatever the accesses around them are: they
+    /// order two commands on an event, or their dialect requires them.
+    virtual void on_required_barriers(StepId first, StepId last) = 0;
     /// After the command's conflicts and faults.
     virtual void on_command(const Command& command, std::span<const Use> uses, bool opaque,
                             const Origin& origin) = 0;

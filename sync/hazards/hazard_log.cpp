@@ -20,8 +20,11 @@ bool is_harmless(const Conflict& conflict) {
     const Use& later = conflict.later;
     const bool rewrites_first = earlier.caveat == Caveat::Rewrite;
     const bool rewrites_second = later.caveat == Caveat::Rewrite;
-    return conflict.ordering.doubt == Doubt::Layer || earlier.caveat == Caveat::OtherData ||
-           later.caveat == Caveat::OtherData ||
+    const auto either_is = [&](Caveat caveat) {
+        return earlier.caveat == caveat || later.caveat == caveat;
+    };
+    return conflict.ordering.doubt == Doubt::Layer || either_is(Caveat::OtherData) ||
+           either_is(Caveat::Precaution) ||
            (rewrites_first && (rewrites_second || !later.writes || later.stage == Stage::Host)) ||
            (rewrites_second && !earlier.writes);
 }
@@ -43,9 +46,12 @@ std::string_view warning_for(const Conflict& conflict) {
     if (!conflict.ordering.safe || !is_certain(conflict)) {
         return "";
     }
-    return conflict.ordering.doubt == Doubt::Luck
-               ? "only the image that an acquire happened to return orders them"
-               : "the dependency between them is by region, so it orders only the same pixel";
+    switch (conflict.ordering.doubt) {
+    case Doubt::Luck: return "only the image that an acquire happened to return orders them";
+    case Doubt::Signal:
+        return "the semaphore between them is signalled at BottomOfPipe, which names no access";
+    default: return "the dependency between them is by region, so it orders only the same pixel";
+    }
 }
 
 } // namespace
@@ -233,6 +239,9 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
     }
     if (!conflict.on_queue) {
         return "signal a semaphore at all commands after it, and let the present wait for that";
+    }
+    if (conflict.ordering.doubt == Doubt::Signal) {
+        return "signal it at all commands";
     }
     if (!any(missing.src_stages)) {
         return conflict.earlier.queue == presentation_engine

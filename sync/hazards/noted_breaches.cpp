@@ -12,7 +12,6 @@ HazardKind kind_of_breach(BreachKind kind) {
     return kind == BreachKind::ModelChange || kind == BreachKind::SyncNoneAfterUse ||
                    kind == BreachKind::NotActivated
                ? HazardKind::InvalidBarrier
-
                : HazardKind::LayoutMismatch;
 }
 

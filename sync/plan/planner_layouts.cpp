@@ -90,7 +90,7 @@ void Planner::prepare_layouts(std::uint32_t index) {
     for (const Use& use : plan_->uses_to_track(index)) {
         if (use.image == ImageId::None) {
             flush_aliases(object_id(use.buffer), index);
-        } else if (use.caveat != Caveat::Rewrite) {
+        } else if (!only_orders(use.caveat)) {
             const bool is_sure = use.grade != Grade::Possible || goal_ == Goal::Derive;
             prepare(use.image, use.range, is_sure ? use.layout : Layout::Undefined, index, &use);
         }
@@ -112,7 +112,7 @@ void Planner::prepare_layouts(std::uint32_t index) {
 void Planner::prepare_attachments(std::uint32_t index) {
     do {
         for (const Use& use : plan_->uses_to_track(++index)) {
-            if (use.role != Role::Command && use.caveat != Caveat::Rewrite) {
+            if (use.role != Role::Command && !only_orders(use.caveat)) {
                 layouts_.require(use.image, use.range, use.layout, false);
             }
         }
@@ -127,7 +127,7 @@ void Planner::prepare(ImageId image, const ImageRange& range, Layout layout, std
     const std::span<const Use> uses = is_candidate ? std::span(use, 1) : plan_->uses_of(index);
     const auto any_other = [&](auto predicate) {
         return std::any_of(uses.begin(), uses.end(), [&](const Use& other) {
-            return other.image == image && other.caveat != Caveat::Rewrite &&
+            return other.image == image && !only_orders(other.caveat) &&
                    overlap(other.range, range) && predicate(other);
         });
     };

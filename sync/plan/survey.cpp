@@ -81,9 +81,7 @@ void Survey::on_fault(const Fault& fault) {
     }
 }
 
-void Survey::on_event_order(const Fault& race) {
-    pin(ObjectId::None, race.earlier.id, race.later.id);
-}
+void Survey::on_required_barriers(StepId first, StepId last) { pin(ObjectId::None, first, last); }
 
 void Survey::on_command(const Command& command, std::span<const Use> uses, bool opaque,
                         const Origin& origin) {

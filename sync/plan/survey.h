@@ -65,7 +65,7 @@ public:
 private:
     void on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
-    void on_event_order(const Fault& race) override;
+    void on_required_barriers(StepId first, StepId last) override;
     void on_command(const Command& command, std::span<const Use> uses, bool opaque,
                     const Origin& origin) override;
 

@@ -171,7 +171,7 @@ Time Tracker::checked_since(const Use& use, const Cell& cell) const {
     for (const PastAccess& earlier :
          is_of_pass(use) ? cell.accesses : std::span<const PastAccess>()) {
         if (ordered_by_pass(earlier, use, subpasses_) &&
-            (earlier.caveat != Caveat::Rewrite || use.caveat == Caveat::Rewrite)) {
+            (!only_orders(earlier.caveat) || use.caveat == earlier.caveat)) {
             since =
                 std::max(since, earlier.pass == subpasses_.pass() ? subpasses_.pass_start()
                                                                   : subpasses_.render_pass_start());
@@ -218,7 +218,7 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
             }
         }
         const bool replaces = use.grade != Grade::Possible ||
-                              (use.caveat == Caveat::Rewrite && earlier.caveat == Caveat::Rewrite);
+                              (only_orders(use.caveat) && earlier.caveat == use.caveat);
         if (replaces && use.box.contains(earlier.box)) {
             if (writing) {
                 earlier.dead |= safe;
@@ -264,7 +264,7 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
                 cell.defined = false;
                 cell.changed = origin;
             } else if (use.writes && !use.discards && use.role != Role::Store &&
-                       use.caveat != Caveat::Rewrite) {
+                       !only_orders(use.caveat)) {
                 cell.defined = true;
             }
             if (use.grade != Grade::Possible) {

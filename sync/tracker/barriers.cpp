@@ -71,7 +71,8 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources, b
                 limits = limits_of(written, barrier, is_wait);
                 scope = written.split == Split::End
                             ? split_barriers_.end(written, guarantees(), limits, moment())
-                            : make_scope(written, sources, limits, moment());
+                            : make_scope(with_shared_accesses(written, barrier), sources, limits,
+                                         moment());
                 // An automatic transition pools the masks of dependencies that stand beside it.
                 const bool is_automatic =
                     !globals && std::max(written.src_subpass, written.dst_subpass) >= 0;
@@ -239,6 +240,7 @@ void Tracker::transition(const Dependency& dependency, const Scopes& scope,
                    .queue = queue_,
                    .stage = no_stage,
                    .origin = origin,
+                   .pass = mark.pass,
                    .writes = true,
                    .marks = {mark}});
     cell.change_layout(dependency, moment().family, origin);

@@ -190,6 +190,8 @@ Ordering QueueGuarantees::judge(const PastAccess& earlier, const LaterAccess& la
             (later.stage & framebuffer_stages()) != 0 &&
             !(any(earlier.access & own_pixel_accesses) && any(later.access & own_pixel_accesses));
         doubt = doubt != Doubt::Region || may_cross_pixels ? doubt : Doubt::None;
+        const bool needs_flush = earlier.writes && !earlier.is_transition();
+        doubt = doubt != Doubt::Signal || needs_flush ? doubt : Doubt::None;
         best = !best.safe || doubt < best.doubt ? Ordering{true, true, by, doubt} : best;
         return doubt == Doubt::None;
     };

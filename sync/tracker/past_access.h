@@ -47,6 +47,7 @@ struct Origin {
 enum class Doubt : std::uint8_t {
     None,
     Layer,  ///< the specification gives it, and the Khronos layer doesn't see that
+    Signal, ///< a signal at the bottom of the pipe made it available, and names no access
     Region, ///< it holds for the same pixel only
     Luck    ///< it holds through the image that an acquire happened to return
 };

@@ -62,6 +62,7 @@ void QueueOrder::host_wait(const HostWait& wait) {
 std::optional<Reuse> QueueOrder::signal(const SemaphoreOp& op, Signal signal, QueueIndex queue,
                                         Origin origin) {
     if (objects_.get(op.semaphore).timeline) {
+        timeline_doubts_[op.semaphore] = signal.doubt;
         timelines_[op.semaphore].add(op.value, std::move(signal.clock), host_);
         return std::nullopt;
     }
@@ -93,7 +94,7 @@ Signal QueueOrder::wait(const SemaphoreOp& op, QueueIndex queue, Time time, Orig
         const Clock* clock = op.value > semaphore.initial_value
                                  ? timelines_[op.semaphore].first_from(op.value)
                                  : nullptr;
-        return {clock != nullptr ? *clock : Clock{}};
+        return {clock != nullptr ? *clock : Clock{}, ImageId::None, timeline_doubts_[op.semaphore]};
     }
     waits_[op.semaphore] = {origin, queue, time, destination_stages(op.stages)};
     auto signal = signalled_.extract(op.semaphore);
@@ -123,6 +124,7 @@ Clock QueueOrder::acquire(ImageId image) {
 void QueueOrder::forget(ObjectId id) {
     const auto semaphore = static_cast<SemaphoreId>(id);
     timelines_.erase(semaphore);
+    timeline_doubts_.erase(semaphore);
     signalled_.erase(semaphore);
     waits_.erase(semaphore);
     present_waits_.erase(semaphore);

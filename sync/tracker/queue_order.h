@@ -12,6 +12,7 @@ namespace barrier::sync {
 struct Signal {
     Clock clock;
     ImageId acquired{}; ///< the signal came from this image's acquire
+    Doubt doubt{};
 };
 
 /// Why a binary semaphore can't be signalled yet.
@@ -77,6 +78,7 @@ private:
     std::uint64_t host_version_ = 0;
     std::unordered_map<QueueId, History> submissions_;
     std::unordered_map<SemaphoreId, History> timelines_;
+    std::unordered_map<SemaphoreId, Doubt> timeline_doubts_; ///< of each one's last signal
     std::unordered_map<SemaphoreId, std::pair<Signal, Origin>> signalled_;
     std::unordered_map<SemaphoreId, PendingWait> waits_;
     std::unordered_map<SemaphoreId, PendingWait> present_waits_;

@@ -31,10 +31,9 @@ void Subpasses::end(Time now) {
 void Subpasses::limit(const Dependency& dependency, Limits& limits) const {
     const bool moves = is_transition(dependency);
     const bool from_outside = !is_open_ && dependency.src_subpass < 0;
-    // What an automatic transition does holds for all later work, whose loads and stores follow it.
-    limits.destination_pass = is_open_                                ? pass_
-                              : dependency.dst_subpass >= 0 && !moves ? pass_ + 1
-                                                                      : 0;
+    // A transition on the way into a render pass comes before all of its subpasses.
+    const bool into_one = dependency.dst_subpass >= 0 && (!moves || !from_outside);
+    limits.destination_pass = is_open_ ? pass_ : into_one ? pass_ + 1 : 0;
     if (times_.empty() || (from_outside ? dependency.dst_subpass <= 0 : moves && !is_open_)) {
         return;
     }
@@ -76,6 +75,10 @@ void Subpasses::apply(const Dependency& dependency, std::uint32_t source, const 
         bool follows = access.time >= during.begin && access.time <= during.end &&
                        (access.stage & scope.sources) != 0;
         bool available = global && follows && access.writes && (access.stage & scope.writers) != 0;
+        // An automatic transition comes before every dependency into a subpass with its layout.
+        if (access.is_transition() && access.time > during.end && access.time < scope.mark.time) {
+            follows = available = true;
+        }
         for (const AccessGuarantee& mark : access.marks) {
             follows |= chains(mark);
             available |= chains(mark) && mark.available;

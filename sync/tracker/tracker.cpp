@@ -16,15 +16,16 @@ void Tracker::tick() {
     last_change_ = now_;
 }
 
-void Tracker::guarantee_everything(Clock clock, Stage stages) {
+void Tracker::guarantee_everything(Clock clock, Stage stages, Doubt doubt) {
     const StageSet after = destination_stages(stages) & device_stages;
     const StageSet named = named_stages(stages) & device_stages;
     // TopOfPipe holds back every stage, and names no access.
     const StageSet reached = destination_stages(stages & ~Stage::TopOfPipe) & device_stages;
     if (reached != named) {
-        guarantees().add({now_, 0, after, all_pairs(reached), stages, 0, clock, Doubt::Layer});
+        guarantees().add(
+            {now_, 0, after, all_pairs(reached), stages, 0, clock, std::max(doubt, Doubt::Layer)});
     }
-    guarantees().add({now_, after, after, all_pairs(named), stages, 0, std::move(clock)});
+    guarantees().add({now_, after, after, all_pairs(named), stages, 0, std::move(clock), doubt});
 }
 
 Clock Tracker::finished_work(StageSet stages) {
@@ -60,7 +61,7 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
             const AccessGuarantee mark{queue_, now_, after, after};
             end_presentation(signal.acquired, &mark);
         }
-        guarantee_everything(std::move(signal.clock), stages);
+        guarantee_everything(std::move(signal.clock), stages, signal.doubt);
     }
     if (keeps_entry_) {
         entry_ = guarantees();
@@ -79,7 +80,12 @@ void Tracker::end_submission(const Submission& submission, const Origin& origin)
         Clock clock = finished_work(stages);
         clock.join(earlier_signals);
         signalled.join(clock);
-        signal(op, {std::move(clock)}, queue_, origin);
+        const bool names_all =
+            source_stages(op.stages) == source_stages(op.stages & ~Stage::BottomOfPipe);
+        signal(op,
+               {std::move(clock), ImageId::None,
+                names_all || contract_ == Contract::Isolated ? Doubt::None : Doubt::Signal},
+               queue_, origin);
     }
     queue_order_.submitted(submission, finished_work(device_stages));
 }

@@ -100,7 +100,7 @@ private:
     void tick();
     [[nodiscard]] Moment moment() const { return {queue_, queues_[queue_].family, now_}; }
     QueueGuarantees& guarantees() { return queues_[queue_].guarantees; }
-    void guarantee_everything(Clock clock, Stage stages);
+    void guarantee_everything(Clock clock, Stage stages, Doubt doubt = Doubt::None);
     Clock finished_work(StageSet stages);
     void signal(const SemaphoreOp& op, Signal signal, QueueIndex queue, const Origin& origin);
 

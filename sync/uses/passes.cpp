@@ -1,6 +1,7 @@
 #include "sync/uses/passes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "format/commands.h"
 #include "format/formats.h"
@@ -54,6 +55,10 @@ void append(const std::vector<Use>& parts, const Use& how, std::vector<Use>& use
     }
 }
 
+void append_precaution(const std::vector<Use>& parts, const Use& how, std::vector<Use>& uses) {
+    append(parts, as_rewrite(how, Caveat::Precaution), uses);
+}
+
 Stage first_stage(Aspect aspect) {
     return aspect == Aspect::Color ? Stage::ColorAttachmentOutput : Stage::EarlyFragmentTests;
 }
@@ -76,6 +81,7 @@ bool changes_stencil(const StencilOps& ops, const StencilValues* values, Compare
 void PassUses::begin(const Objects& objects, const BeginPass& pass, std::vector<Use>& uses) {
     targets_.clear();
     joined_.clear();
+    view_mask_ = pass.view_mask;
     const std::size_t first = uses.size();
     for (std::uint32_t index = 0; index < pass.colors.size(); ++index) {
         add_target(objects, pass, pass.colors[index], Aspect::Color, index, uses);
@@ -120,7 +126,8 @@ void PassUses::add_other_aspects(std::size_t first, std::vector<Use>& uses) cons
             return use.image == other.image && use.role == other.role &&
                    use.range.aspects == other.range.aspects;
         };
-        if (std::count(joined_.begin(), joined_.end(), other.image) != 0 &&
+        if (uses[index].caveat == Caveat::None &&
+            std::count(joined_.begin(), joined_.end(), other.image) != 0 &&
             (other.writes || other.role == Role::Load) &&
             std::none_of(uses.begin() + first, uses.begin() + end, is_other)) {
             uses.push_back(other);
@@ -151,7 +158,7 @@ void PassUses::add_target(const Objects& objects, const BeginPass& pass,
     target.fills_resolve_area = area_fills(objects, pass.area, target.resolve_parts);
     target.written = attachment.load == LoadOp::Clear || attachment.load == LoadOp::DontCare;
     const auto join = [&](const std::vector<Use>& parts) {
-        if (joins_aspects_ && !parts.empty() &&
+        if (by_vulkan_ && !parts.empty() &&
             has_all(aspects_of(objects.get(parts[0].image).format),
                     Aspect::Depth | Aspect::Stencil)) {
             joined_.push_back(parts[0].image);
@@ -161,21 +168,48 @@ void PassUses::add_target(const Objects& objects, const BeginPass& pass,
     if (target.written || attachment.store != StoreOp::None) {
         join(target.parts);
     }
-    if (target.written || attachment.load == LoadOp::Load) {
-        append(attachment.earlier_views == 0
-                   ? target.parts
-                   : rendered_parts(objects, pass, attachment.view, attachment.layout, aspect,
-                                    attachment.earlier_views),
-               {.stage = first_stage(aspect),
-                .role = Role::Load,
-                .reads = !target.written,
-                .writes = target.written,
-                .overwrites = target.written && target.fills_area,
-                .discards = attachment.load == LoadOp::DontCare,
-                .feeds_input = pass.view_mask != 0 &&
-                               any(objects.get(objects.get(attachment.view).image).usage &
-                                   ImageUsage::InputAttachment)},
-               uses);
+    const ImageView& view = objects.get(attachment.view);
+    if (by_vulkan_ && !target.parts.empty() && target.parts[0].range.layers != view.range.layers) {
+        target.whole = target.parts[0];
+        target.whole->range.first_layer = view.range.first_layer;
+        target.whole->range.layers = view.range.layers;
+    }
+    target.has_access = target.written || attachment.load == LoadOp::Load;
+    if (!target.has_access) {
+        return;
+    }
+    const Use load{.stage = first_stage(aspect),
+                   .role = Role::Load,
+                   .reads = !target.written,
+                   .writes = target.written,
+                   .overwrites = target.written && target.fills_area,
+                   .discards = attachment.load == LoadOp::DontCare,
+                   .feeds_input = pass.view_mask != 0 &&
+                                  any(objects.get(view.image).usage & ImageUsage::InputAttachment)};
+    append(attachment.earlier_views == 0
+               ? target.parts
+               : rendered_parts(objects, pass, attachment.view, attachment.layout, aspect,
+                                attachment.earlier_views),
+           load, uses);
+    if (target.whole) {
+        append_precaution({*target.whole}, load, uses);
+    }
+}
+
+/// With multiview, each view reads its own layer of an input.
+void PassUses::narrow_inputs(std::vector<Use>& uses) const {
+    for (std::size_t index = 0, end = uses.size(); index < end; ++index) {
+        const Use whole = uses[index];
+        if (whole.access != Access::InputAttachmentRead || whole.range.layers == 1) {
+            continue;
+        }
+        uses[index] = as_rewrite(whole, Caveat::Precaution);
+        for_each_layer_run(view_mask_, 1, whole.range.layers,
+                           [&](std::uint32_t first, std::uint32_t count) {
+                               Use& part = uses.emplace_back(whole);
+                               part.range.first_layer += first;
+                               part.range.layers = count;
+                           });
     }
 }
 
@@ -198,10 +232,21 @@ void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::
         state.depth_test && std::any_of(targets_.begin(), targets_.end(), [](const Target& target) {
             return target.aspect == Aspect::Depth && !target.is_input;
         });
+    if (by_vulkan_ && view_mask_ != 0) {
+        narrow_inputs(uses);
+    }
     const CompareOp depth = tests_depth ? state.depth_compare : CompareOp::Always;
     for (Target& target : targets_) {
         if (target.is_input) {
             continue;
+        }
+        const bool tests = target.aspect == Aspect::Depth
+                               ? state.depth_test
+                               : target.aspect == Aspect::Stencil && state.stencil_test;
+        if (by_vulkan_ && tests && !std::exchange(target.has_access, true)) {
+            append_precaution(
+                target.parts,
+                {.stage = Stage::LateFragmentTests, .role = Role::Attachment, .reads = true}, uses);
         }
         if (target.aspect == Aspect::Color) {
             const Blend blend = target.color_index < state.blends.size()
@@ -259,6 +304,12 @@ void PassUses::end(std::vector<Use>& uses) {
                     .overwrites = discards && target.fills_area,
                     .discards = discards},
                    uses);
+            if (target.whole) {
+                append_precaution(
+                    {*target.whole},
+                    {.stage = last_stage(target.aspect), .role = Role::Store, .writes = true},
+                    uses);
+            }
         }
     }
     add_other_aspects(first, uses);

@@ -21,8 +21,16 @@ enum class Caveat : std::uint8_t {
     /// This run's data touches only what another use names. Other data may touch all of this.
     OtherData,
     /// The device may read this and write it back unchanged, beside what it was asked to write.
-    Rewrite
+    Rewrite,
+    /// It is no access for `check`, but the optimizer keeps its order: the Khronos layer assumes
+    /// it, or it stands for one whose stage is the device's choice.
+    Precaution
 };
+
+/// Whether such a use leaves contents and layouts alone.
+inline bool only_orders(Caveat caveat) {
+    return caveat == Caveat::Rewrite || caveat == Caveat::Precaution;
+}
 
 /// What makes the access. Accesses to an attachment keep their order within a pass.
 enum class Role : std::uint8_t { Command, Load, Attachment, Resolve, Store };
@@ -67,9 +75,9 @@ struct Use {
 };
 
 /// The same access as one that the device may make, and that changes no contents.
-inline Use as_rewrite(Use use) {
+inline Use as_rewrite(Use use, Caveat caveat = Caveat::Rewrite) {
     use.grade = Grade::Possible;
-    use.caveat = Caveat::Rewrite;
+    use.caveat = caveat;
     use.overwrites = use.discards = false;
     return use;
 }
@@ -85,7 +93,7 @@ public:
     /// The objects must outlive the finder.
     explicit UseFinder(const Objects& objects);
     /// For judging a trace under its contract. It also follows indices and indirect arguments, and
-    /// gives the uses with the caveats OtherData and Rewrite, which change no contents.
+    /// gives the uses with the caveats OtherData, Rewrite and Precaution, which change no contents.
     UseFinder(const Objects& objects, Contract contract);
     ~UseFinder();
 

@@ -61,7 +61,7 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
             continue;
         }
         const Owners owners = for_event ? Owners{} : state_.resources.owners(written);
-        const Dependency each = in_one_piece(written, owners);
+        const Dependency each = in_one_piece(with_shared_accesses(written, barrier), owners);
         const Scope src = scopes_.source(each.src_stages, each.src_access, as_written);
         const Scope dst = scopes_.destination(each.dst_stages, each.dst_access, as_written);
         const ImageRange& range = each.range;

@@ -159,5 +159,26 @@ TEST(CheckAttachment, DepthIsResolvedInTheColorOutputStageToo) {
     EXPECT_EQ(sample_after(depth_write), "read-after-write resolved");
 }
 
+/// The pass has view 1 alone, and the clear before it is of layer 0.
+std::vector<Record> other_view_after_clear(bool with_barrier) {
+    Scenario frame;
+    const Part eyes = frame.image("eyes", Layout::General, {.layers = 2});
+    frame.clear(eyes.layer(0));
+    if (with_barrier) {
+        frame.barrier(everything, everything);
+    }
+    frame.begin_pass({{eyes, LoadOp::Load}}, 0);
+    frame.last<BeginPass>().view_mask = 0b10;
+    frame.draw();
+    frame.end_pass();
+    return frame.records();
+}
+
+// The Khronos layer takes the pass to load both.
+TEST(CheckAttachment, AnUnrenderedViewIsNoHazardButKeepsItsBarrier) {
+    EXPECT_EQ(verdict(other_view_after_clear(false)), clean);
+    EXPECT_TRUE(Optimized(other_view_after_clear(true)).has(clear_write, color_read));
+}
+
 } // namespace
 } // namespace barrier::sync

@@ -410,5 +410,20 @@ TEST(CheckBarrier, AnEmptySourceFollowsAnImageBarrierThatHoldsAllCommands) {
     EXPECT_EQ(second_transition(Stage::Copy), "write-after-read image");
 }
 
+TEST(CheckBarrier, AFirstGenerationCallIsOneDependency) {
+    const auto clear_after = [](Dialect dialect) {
+        Scenario frame;
+        const Part image = frame.image("image", Layout::Undefined);
+        frame.add(Barrier{.dependencies = {dependency(no_scope, transfer_write),
+                                           dependency(image, no_scope, only(Stage::AllTransfer),
+                                                      Layout::Undefined, Layout::TransferDst)},
+                          .dialect = dialect});
+        frame.clear(image);
+        return verdict(frame);
+    };
+    EXPECT_EQ(clear_after(Dialect::Vulkan1), clean);
+    EXPECT_EQ(clear_after(Dialect::Vulkan2), "write-after-write image");
+}
+
 } // namespace
 } // namespace barrier::sync

@@ -1,5 +1,5 @@
 // Submissions, queues, semaphores, ownership and presentation, under both contracts.
-#include "tests/sync/verdicts.h"
+#include "tests/sync/optimized.h"
 
 namespace barrier::sync {
 namespace {
@@ -346,6 +346,26 @@ TEST(CheckQueue, OnlyAWaitAtAllCommandsIsSureToHoldBackAnAcquireOfOwnership) {
     };
     EXPECT_EQ(wait_at(Stage::AllCommands), clean);
     EXPECT_EQ(wait_at(Stage::Copy), "warning: queue-ownership moved");
+}
+
+TEST(CheckQueue, ASignalAtTheBottomOfThePipeIsAWarningAndReplacesNoBarrier) {
+    const auto hand_over = [](Stage signal, bool with_barrier) {
+        Scenario frame;
+        const Part data = frame.buffer("data");
+        const SemaphoreId done = frame.timeline();
+        frame.fill(data);
+        frame.submit({.signals = {{done, 1, signal}}});
+        if (with_barrier) {
+            frame.barrier(transfer_write, compute_read);
+        }
+        frame.dispatch({reads(data)});
+        frame.submit({.waits = {{done, 1}}});
+        return frame.records();
+    };
+    EXPECT_EQ(verdict(hand_over(Stage::AllCommands, false)), clean);
+    EXPECT_EQ(verdict(hand_over(Stage::BottomOfPipe, false)), "warning: read-after-write data");
+    EXPECT_EQ(Optimized(hand_over(Stage::AllCommands, true)).outline, "T ; D");
+    EXPECT_EQ(Optimized(hand_over(Stage::BottomOfPipe, true)).outline, "T ; |D");
 }
 
 } // namespace

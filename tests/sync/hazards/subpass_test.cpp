@@ -142,5 +142,32 @@ TEST(CheckSubpass, AColorWriteFollowsAnEarlierDrawsReadOfThatInput) {
     EXPECT_EQ(verdict(frame), clean);
 }
 
+TEST(CheckSubpass, ATransitionBetweenTwoIsVisibleOnlyThroughTheDependenciesIntoEach) {
+    const auto third_reads = [](std::int32_t from, Scope to) {
+        Scenario frame;
+        const Part albedo = frame.image("albedo", Layout::ColorAttachment);
+        frame.begin_pass({{albedo, LoadOp::Clear, StoreOp::Continue}}, 0);
+        frame.draw();
+        frame.end_pass();
+        frame.barrier(
+            {between_subpasses(dependency(color_write, fragment_input), 0, 1),
+             between_subpasses(dependency(albedo, color_write, fragment_input,
+                                          Layout::ColorAttachment, Layout::ShaderReadOnly),
+                               0, 1)},
+            BarrierOrigin::RenderPass);
+        frame.begin_pass({}, 1, {albedo});
+        frame.draw({loads_input(albedo)});
+        frame.end_pass();
+        frame.subpass_dependency(dependency(color_write, to), from, 2);
+        frame.begin_pass({}, 2, {albedo});
+        frame.draw({loads_input(albedo)});
+        frame.end_pass();
+        return verdict(frame);
+    };
+    EXPECT_EQ(third_reads(0, fragment_input), clean);
+    EXPECT_EQ(third_reads(1, fragment_input), clean);
+    EXPECT_EQ(third_reads(0, color_write), "read-after-write albedo");
+}
+
 } // namespace
 } // namespace barrier::sync
