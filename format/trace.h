@@ -5,7 +5,7 @@
 
 namespace barrier {
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 /// The queue family of whatever is outside the trace, in an ownership transfer.
 inline constexpr std::uint32_t external_family = 0xffffffff;

@@ -187,6 +187,8 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
                             use.access & (writing ? write_accesses : ~write_accesses),
                             subpasses_.open_pass()};
     bool all_safe = true;
+    PastAccess* old_write = nullptr;
+    bool waits_for_reads = false;
     cell.for_each_overlapping(use.box, [&](PastAccess& earlier) {
         if (!writing && !earlier.writes) {
             return;
@@ -198,6 +200,10 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
         const bool layer_looks = is_behind && is_input_read(use.access);
         bool safe = ordered_by_pass(earlier, use, subpasses_) ||
                     (was_read && (writing || (is_behind && !layer_looks)));
+        if (was_read && writing && !is_behind && earlier.writes && earlier.queue == queue_ &&
+            earlier.time < entry_time_ && contract_ == Contract::Vulkan) {
+            old_write = &earlier;
+        }
         if (!safe && is_behind && !layer_looks) {
             return;
         }
@@ -212,6 +218,7 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
                 {earlier, use, origin, resource, span, kind, ordering, nullptr, true, &cell});
             safe = ordering.safe || assumed;
             all_safe = all_safe && safe;
+            waits_for_reads |= assumed && !earlier.writes;
             if (assumed && !ordering.is_sure()) {
                 earlier.marks.push_back({queue_, now_, later.stage, later.stage, earlier.writes,
                                          access_pairs(later.stage, later.access)});
@@ -228,6 +235,15 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
             }
         }
     });
+    // Across submissions, the Khronos layer holds a write against the write before the reads too. A
+    // barrier that is planned for the reads names this write's access.
+    if (old_write != nullptr && !waits_for_reads) {
+        const Ordering ordering = guarantees().judge(*old_write, later);
+        listener_.on_conflict(
+            {*old_write, use, origin, resource, span, HazardKind::WriteAfterWrite,
+             ordering.is_sure() ? ordering : Ordering{true, true, now_, Doubt::Layer}, nullptr,
+             true, &cell});
+    }
     return all_safe;
 }
 

@@ -63,9 +63,9 @@ void Tracker::begin_submission(const Submission& submission, const Origin& origi
         }
         guarantee_everything(std::move(signal.clock), stages, signal.doubt);
     }
+    entry_time_ = now_;
     if (keeps_entry_) {
         entry_ = guarantees();
-        entry_time_ = now_;
     }
     subpasses_.begin_submission();
 }

@@ -188,6 +188,22 @@ TEST(OptimizeWrites, TheAccessOfAWriteAfterAReadIfTheWriteBeforeWasInAnEarlierSu
     EXPECT_EQ(last_destination(true), compute_write);
 }
 
+TEST(OptimizeWrites, ThatAccessAlsoWhereASemaphoreOrdersTheRead) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const SemaphoreId read = frame.semaphore();
+    frame.fill(data);
+    frame.submit();
+    frame.barrier(everything, everything);
+    frame.dispatch({reads(data)});
+    frame.submit({.signals = {{read, 0, Stage::ComputeShader}}});
+    frame.render({}, {writes(data)});
+    frame.submit({.waits = {{read, 0, Stage::TopOfPipe}}});
+    const Optimized optimized(frame);
+    EXPECT_EQ(optimized.outline, "T ; |D ; [d]");
+    EXPECT_TRUE(optimized.has(clear_write, fragment_write));
+}
+
 // With multiview, the Khronos layer doesn't see the load between the barrier and the draw.
 TEST(OptimizeWrites, TheReadOfAnInputBesideItsLoadInAMultiviewPass) {
     const auto names_the_read = [](std::uint32_t view_mask) {
