@@ -6,6 +6,7 @@
 #include "sync/dialects/barrier_code.h"
 #include "sync/dialects/barrier_faults.h"
 #include "sync/dialects/d3d12.h"
+#include "sync/hazards/severity.h"
 #include "sync/rules/layouts.h"
 #include "sync/tracker/missing_dependency.h"
 
@@ -13,46 +14,6 @@ namespace barrier::sync {
 namespace {
 
 constexpr std::size_t most_named = 8;
-
-/// The optimizer keeps the order of such a pair, and its lack does no harm in this trace.
-bool is_harmless(const Conflict& conflict) {
-    const PastAccess& earlier = conflict.earlier;
-    const Use& later = conflict.later;
-    const bool rewrites_first = earlier.caveat == Caveat::Rewrite;
-    const bool rewrites_second = later.caveat == Caveat::Rewrite;
-    const auto either_is = [&](Caveat caveat) {
-        return earlier.caveat == caveat || later.caveat == caveat;
-    };
-    return conflict.ordering.doubt == Doubt::Layer || either_is(Caveat::OtherData) ||
-           either_is(Caveat::Precaution) ||
-           (rewrites_first && (rewrites_second || !later.writes || later.stage == Stage::Host)) ||
-           (rewrites_second && !earlier.writes);
-}
-
-/// Empty unless the conflict is a warning.
-std::string_view warning_for(const Conflict& conflict) {
-    const bool rewrites =
-        conflict.earlier.caveat == Caveat::Rewrite || conflict.later.caveat == Caveat::Rewrite;
-    if (rewrites) {
-        // Against a write that is itself only possible, nothing is known.
-        const bool is_real =
-            conflict.earlier.grade != Grade::Possible || conflict.later.grade != Grade::Possible;
-        return conflict.ordering.safe || !is_real ? ""
-               : conflict.resource.is_image
-                   ? "a pass that writes depth or stencil may write the other back too, and "
-                     "nothing orders the two"
-                   : "on D3D12, two writes to one buffer need a barrier even where they lie apart";
-    }
-    if (!conflict.ordering.safe || !is_certain(conflict)) {
-        return "";
-    }
-    switch (conflict.ordering.doubt) {
-    case Doubt::Luck: return "only the image that an acquire happened to return orders them";
-    case Doubt::Signal:
-        return "the semaphore between them is signalled at BottomOfPipe, which names no access";
-    default: return "the dependency between them is by region, so it orders only the same pixel";
-    }
-}
 
 } // namespace
 
@@ -173,98 +134,6 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         hazard->missing.buffer = {};
     }
     hazard->fix = fix_for(conflict, hazard->missing);
-}
-
-std::string HazardLog::explain(const Conflict& conflict, const Dependency& missing) const {
-    const PastAccess& earlier = conflict.earlier;
-    if (conflict.later.stage == Stage::Host) {
-        return conflict.ordering.ordered ? "the host's wait does not make that write available"
-                                         : "the host has not waited for that work";
-    }
-    if (!conflict.on_queue) {
-        return "the present's semaphores don't cover it";
-    }
-    if (!any(missing.src_stages)) {
-        return earlier.queue == presentation_engine
-                   ? "nothing waits for the image's acquire"
-                   : "they are on different queues, and no wait orders them";
-    }
-    const std::string prefix =
-        earlier.aliased ? "they share memory through two resources, and " : "";
-    if (conflict.transition != nullptr) {
-        return fmt::format("{}the {}'s source is {}, {}", prefix,
-                           is_transition(*conflict.transition) ? "transition" : "release",
-                           to_string(conflict.transition->src_stages),
-                           to_string(conflict.transition->src_access));
-    }
-    if (earlier.is_transition() && earlier.marks.front().after == 0 && !conflict.ordering.ordered) {
-        return prefix +
-               "the transition has no destination, so only a barrier from all commands follows it";
-    }
-    if (in_pass_ && last_in_pass_ > earlier.origin.id && earlier.origin.id < pass_start_) {
-        return prefix + "a barrier inside a pass covers only the work of that subpass";
-    }
-    auto last = last_barriers_.find(conflict.resource.id);
-    if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {
-        last = last_barriers_.find(ObjectId::None);
-    }
-    if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {
-        return prefix + "no barrier call stands between them";
-    }
-    const Dependency& written = last->second.dependency;
-    const std::string site = site_text(parties_.party(last->second.origin).stack);
-    const std::string barrier =
-        prefix + (site.empty() ? "the last barrier" : "the barrier at " + site);
-    if (resource_of(written) != ObjectId::None && resource_of(written) != conflict.resource.id) {
-        return fmt::format("{} is on \"{}\" only", barrier, objects_.name(resource_of(written)));
-    }
-    bool covers = resource_of(written) == ObjectId::None;
-    conflict.resource.for_each_span(written,
-                                    [&](Span span) { covers |= span.overlaps(conflict.span); });
-    if (!covers) {
-        return fmt::format("{} covers {} only", barrier,
-                           conflict.resource.is_image
-                               ? part_text(objects_.get(written.image), written.range)
-                               : part_text(objects_.get(written.buffer), written.bytes));
-    }
-    return fmt::format(
-        "{} goes from {}, {} to {}, {}{}", barrier, to_string(written.src_stages),
-        to_string(written.src_access), to_string(written.dst_stages), to_string(written.dst_access),
-        conflict.ordering.ordered ? ", which orders them but does not make the write visible" : "");
-}
-
-std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missing) const {
-    if (conflict.later.stage == Stage::Host) {
-        return "wait for that submission first, or keep one copy for each frame in flight";
-    }
-    if (!conflict.on_queue) {
-        return "signal a semaphore at all commands after it, and let the present wait for that";
-    }
-    if (conflict.ordering.doubt == Doubt::Signal) {
-        return "signal it at all commands";
-    }
-    if (!any(missing.src_stages)) {
-        return conflict.earlier.queue == presentation_engine
-                   ? "wait for the acquire's semaphore or fence before using the image"
-                   : "signal a semaphore after the first, and wait for it before the second";
-    }
-    if (conflict.ordering.doubt == Doubt::Region) {
-        return "leave BY_REGION out, unless each fragment touches only its own pixel";
-    }
-    if (conflict.transition == nullptr) {
-        return barrier_code(missing, dialect_, objects_);
-    }
-    Dependency mended = *conflict.transition;
-    mended.src_stages = (mended.src_stages & ~Stage::TopOfPipe) | missing.src_stages;
-    mended.src_access |= missing.src_access;
-    if (parties_.kind(conflict.origin) == PartyKind::RenderPassBarrier) {
-        return fmt::format("give the render pass a dependency into that subpass from {}, {}",
-                           to_string(mended.src_stages), to_string(mended.src_access));
-    }
-    if (conflict.earlier.aliased && any(missing.src_access)) {
-        return barrier_code(missing, dialect_, objects_) + " before the transition";
-    }
-    return barrier_code(mended, dialect_, objects_);
 }
 
 void HazardLog::on_fault(const Fault& fault) {
