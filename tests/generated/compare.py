@@ -16,7 +16,7 @@ import causes
 from faults import generate
 from judge import Conflict, Judge
 from observe import Finding, Observation, observe
-from program import Call, Program
+from program import Call, Pass, Program
 from timeline import Timeline
 
 BATCH = 40
@@ -49,9 +49,35 @@ def verdict_problems(seen: Observation, hazards: list[Conflict]) -> Iterator[str
             yield f"check misses {hazard}"
 
 
+def layer_problems(
+    program: Program, seen: Observation, hazards: list[Conflict], found: set[str]
+) -> Iterator[str]:
+    """Adds the causes of disagreement to `found`. Only a resource's first finding is compared."""
+    real = {each.later.cell.resource: each for each in reversed(hazards)}
+    messages = {each.resource: each for each in reversed(seen.live)}
+    if nameless := messages.get(program.name):
+        in_passes = [each for each in hazards if isinstance(each.later.command, Pass)]
+        messages |= {each.later.cell.resource: nameless for each in in_passes}
+        if in_passes:
+            del messages[program.name]
+    for resource in sorted(real.keys() | messages.keys()):
+        if resource not in real:
+            cause = causes.of_false_alarm(program, messages[resource])
+            found.add(f"the layer alone reports: {cause}")
+            if not cause:
+                yield f"the layer reports, for no known cause, {messages[resource]}"
+        elif resource not in resources(seen.original.check):
+            if resource in resources(seen.original.doubts):
+                found.add("check lists a hazard as not certain")
+        elif resource not in messages:
+            cause = causes.of_miss(program, resource)
+            found.add(f"check alone reports: {cause}")
+            if not cause:
+                yield f"the layer misses, for no known cause, {real[resource]}"
+
+
 def problems(program: Program, seen: Observation, tally: Counter[str]) -> Iterator[str]:
-    timeline = Timeline(program.commands)
-    hazards = Judge(timeline).hazards()
+    hazards = Judge(Timeline(program.commands)).hazards()
     assert program.faults or not hazards, f"{program.name} is not right: {hazards[0]}"
     invalid = [each for each in seen.live if not each.kind.startswith("SYNC-HAZARD")]
     assert not invalid, f"{program.name} is not valid: {invalid[0]}"
@@ -63,21 +89,9 @@ def problems(program: Program, seen: Observation, tally: Counter[str]) -> Iterat
         return
     yield from verdict_problems(seen, hazards)
     yield from rewrite_problems(seen, is_right=not hazards)
-    by_layer, by_check = resources(seen.live), resources(seen.original.check)
-    tally["check and the layer name the same resources"] += by_layer == by_check
-    found = set()
-    for resource in sorted(by_layer ^ by_check):
-        real = [each for each in hazards if each.later.cell.resource == resource]
-        messages = [each for each in seen.live if each.resource == resource]
-        if bool(real) == bool(messages):
-            if resource in resources(seen.original.doubts) and real:
-                found.add("the layer alone: check lists it, but not as certain")
-        elif cause := causes.explain(program, timeline, real, messages):
-            found.add(cause)
-        else:
-            yield f"the layer {'reports' if messages else 'misses'}, for no known cause: " + str(
-                (messages or real)[0]
-            )
+    found: set[str] = set()
+    yield from layer_problems(program, seen, hazards, found)
+    tally["on which check and the layer agree"] += not found
     tally.update(found)
 
 

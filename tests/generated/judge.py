@@ -47,10 +47,6 @@ def conflicts(timeline: Timeline) -> Iterator[Conflict]:
             rivals = others or rivals
             written[cell], read[cell] = [access], []
         else:
-            # A load operation happens before the draws' accesses, which so stand in for it.
-            read[cell] = [
-                e for e in read[cell] if e.what != "load" or e.command is not access.command
-            ]
             read[cell].append(access)
         for rival in rivals:
             if not is_ordered_by_the_pass(rival, access):
@@ -60,14 +56,13 @@ def conflicts(timeline: Timeline) -> Iterator[Conflict]:
 class Judge:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
-        self.chained = {
-            first: [
-                second
-                for second in timeline.links
-                if first.after & second.before and first.blocks & second.waits_for
-            ]
-            for first in timeline.links
-        }
+
+    def chained_to(self, first: Link) -> list[Link]:
+        return [
+            second
+            for second in self.timeline.links
+            if first.after & second.before and first.blocks & second.waits_for
+        ]
 
     def hazards(self) -> list[Conflict]:
         return [each for each in conflicts(self.timeline) if not self.is_safe(each)]
@@ -93,7 +88,9 @@ class Judge:
         while open_ends:
             if (end := open_ends.pop()) not in seen:
                 seen.add(end)
-                open_ends += [(each, end[1] or not each.is_local) for each in self.chained[end[0]]]
+                open_ends += [
+                    (each, end[1] or not each.is_local) for each in self.chained_to(end[0])
+                ]
         return {link for link, is_global in seen if is_global or within_pixel}
 
     def first_links(self, access: Access, stage: str, with_memory: bool) -> list[Link]:

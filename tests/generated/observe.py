@@ -7,6 +7,7 @@ import json
 import os
 import re
 import subprocess
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Optional
@@ -64,6 +65,7 @@ class Batch:
         self.tool, self.player, self.programs, self.folder = tool, player, programs, folder
         self.script = "".join(map(script, programs))
         self.seen = {each.name: Observation() for each in programs}
+        self.nameless: Counter[str] = Counter()
         self.log = folder / "layer.log"
 
     def run(self, *words: object, statuses: tuple[int, ...] = (0,), **variables: str) -> str:
@@ -98,9 +100,11 @@ class Batch:
         for entry in re.findall(r"^\{\n.*?^\}", self.log.read_text(), re.M | re.S):
             kind = re.findall(r'"VUID" : "(.*)"', entry)[0]
             text = re.findall(r'"MainMessage" : "(.*)"', entry)[0].replace("\\n", "\n")
+            # Of a pass's hazards at submission, the layer names only the command buffer.
+            resource = [*re.findall(r"\bp\d+_\w+", text), *re.findall(r"\bp\d+", entry), ""][0]
             # The shaders have two outputs, whatever the subpass has.
             if kind != "Undefined-Value-ShaderOutputNotConsumed":
-                found.append(Finding([*re.findall(r"\bp\d+_\w+", text + entry), ""][0], kind, text))
+                found.append(Finding(resource, kind, text))
         return found
 
     def replay(self, title: str, trace: Path, *options: object) -> None:
@@ -126,7 +130,14 @@ class Batch:
             return owner.rewritten[rewrite] if rewrite else owner.original
 
         self.replay(rewrite or "the capture", trace, "--validate")
-        for finding in self.logged():
+        logged = self.logged()
+        if len(self.programs) > 1:
+            # A replay's command buffers have no names. Only a new message needs an owner.
+            nameless = Counter(each.kind for each in logged if not each.resource)
+            self.nameless = self.nameless if rewrite else nameless
+            if not nameless - self.nameless:
+                logged = [each for each in logged if each.resource]
+        for finding in logged:
             verdicts(finding).layer.append(finding)
         report = self.report("check", trace)
         for each in report["hazards"] + report["warnings"] + report["unanalyzed"]:

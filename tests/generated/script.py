@@ -80,5 +80,5 @@ def lines(commands: Sequence[Command]) -> Iterator[Line]:
 
 
 def script(program: Program) -> str:
-    every = [*program.resources, *lines(program.commands), ["idle"]]
+    every = [["program", program.name], *program.resources, *lines(program.commands), ["idle"]]
     return "".join(" ".join(map(str, line)) + "\n" for line in every)

@@ -39,7 +39,9 @@ int main() {
     };
     Player player;
     for (std::string verb; std::cin >> verb;) {
-        if (verb == "idle") {
+        if (verb == "program") {
+            player.program = generated::word();
+        } else if (verb == "idle") {
             generated::must(vkDeviceWaitIdle(player.device));
         } else {
             generated::expect(verbs.contains(verb), verb + " is a verb");

@@ -112,6 +112,7 @@ VkCommandBuffer Player::commands() {
         const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                                nullptr, pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
         must(vkAllocateCommandBuffers(device, &info, &recording));
+        name(VK_OBJECT_TYPE_COMMAND_BUFFER, recording, program);
         const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
         must(vkBeginCommandBuffer(recording, &begin));
     }

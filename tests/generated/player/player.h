@@ -104,6 +104,7 @@ struct Player {
     VkCommandBuffer recording{};
     VkRenderPass pass{};
     std::uint32_t subpass = 0;
+    std::string program;
     std::map<std::string, VkBuffer> buffers;
     std::map<std::string, Image> images;
     std::map<std::string, VkSwapchainKHR> swapchains;
