@@ -9,7 +9,7 @@ from typing import Callable, Optional
 
 from judge import Conflict, Judge, conflicts
 from observe import Finding
-from program import EXTERNAL, Call, Pass, Program, Submit
+from program import Call, Pass, Program, Submit
 from timeline import Access, Link, Timeline
 from vocabulary import EVERY_STAGE
 
@@ -157,6 +157,17 @@ def transition_into_a_later_subpass(case: Case, message: Finding) -> bool:
     )
 
 
+def chain_through_a_later_subpass(case: Case, message: Finding) -> bool:
+    """A chain may leave a pass from any subpass that it has reached."""
+
+    def stays_in_the_pass(conflict: Conflict, link: Link) -> bool:
+        leaves = conflict.earlier.command is not conflict.later.command
+        starts_there = bool(link.before >> conflict.earlier.slot & 1) and not link.before & 1
+        return leaves and link.kind == "subpass dependency" and starts_there and link.after > 0
+
+    return case.rests_on(stays_in_the_pass)
+
+
 def store_in_an_unrelated_subpass(case: Case, message: Finding) -> bool:
     """A store operation happens after every access to the attachment in its pass."""
     return "RACING" in message.kind and field(message, "message_type") == "RenderPassStoreOpError"
@@ -240,6 +251,7 @@ FALSE_ALARMS: dict[str, Callable[[Case, Finding], bool]] = {
     "a read between the writes of two submissions": read_between_two_writes,
     "a transition into a subpass that has several dependencies": transition_into_a_later_subpass,
     "a depth test that the layer doesn't record": unseen_depth_test,
+    "a chain through a later subpass": chain_through_a_later_subpass,
     "a store in a subpass that no dependency leads to": store_in_an_unrelated_subpass,
     "an attachment with multiview": attachment_of_several_views,
 }

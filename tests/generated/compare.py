@@ -6,6 +6,7 @@ An independent judge: nothing in this folder shares code or tables with sync/.
 
 import argparse
 import os
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -17,9 +18,20 @@ from faults import generate
 from judge import Conflict, Judge
 from observe import Finding, Observation, observe
 from program import Call, Pass, Program
+from script import script
 from timeline import Timeline
 
 BATCH = 40
+
+# A batch must have each of these, so that the generator can't lose one unnoticed.
+FEATURES = {
+    "with several subpasses": r"^next",
+    "with a barrier in a pass": r"^barrier . [13] ",
+    "with an input attachment": r"^draw input",
+    "with multiview": r"^begin . \d \w+ 0 2 ",
+    "with an event": r"^wait",
+    "with a swapchain": r"^present",
+}
 
 
 def resources(findings: list[Finding]) -> set[str]:
@@ -84,6 +96,11 @@ def problems(program: Program, seen: Observation, tally: Counter[str]) -> Iterat
     tally["programs"] += 1
     tally["right by construction" if not program.faults else "weakened"] += 1
     tally["with a hazard by the specification"] += bool(hazards)
+    tally["with a hazard that --shuffle shows"] += bool(hazards) and any(
+        "--shuffle" in each for each in seen.changed_outputs
+    )
+    text = script(program)
+    tally.update(name for name, pattern in FEATURES.items() if re.search(pattern, text, re.M))
     if seen.failure:
         yield seen.failure
         return
@@ -132,6 +149,7 @@ def main() -> int:
                     print(f"seed {program.name[1:]} {program.faults}: {problem}", flush=True)
     for what, number in sorted(tally.items()):
         print(f"{number:6} {what}")
+    assert len(seeds) < BATCH or all(tally[each] for each in FEATURES), "a feature never occurs"
     return 1 if tally["failed"] else 0
 
 

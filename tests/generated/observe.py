@@ -27,7 +27,11 @@ LAYER_SETTINGS = {
 }
 # Most of the time would go into optimizing shaders that run on 16 pixels.
 DRIVER_SETTINGS = {"GALLIVM_PERF": "nopt", "LP_NUM_THREADS": "0"}
-REWRITES = {"optimize": [], "optimize --reorder": ["--reorder"], "optimize --fix": ["--fix"]}
+REWRITES: dict[str, list[str]] = {
+    "optimize": [],
+    "optimize --reorder": ["--reorder"],
+    "optimize --fix": ["--fix"],
+}
 
 
 class Finding(NamedTuple):

@@ -80,5 +80,10 @@ def lines(commands: Sequence[Command]) -> Iterator[Line]:
 
 
 def script(program: Program) -> str:
-    every = [["program", program.name], *program.resources, *lines(program.commands), ["idle"]]
+    every: list[Line] = [
+        ["program", program.name],
+        *program.resources,
+        *lines(program.commands),
+        ["idle"],
+    ]
     return "".join(" ".join(map(str, line)) + "\n" for line in every)

@@ -33,7 +33,7 @@ class Speller:
             for given in (each for each in step.commands if isinstance(each, Pass)):
                 layouts.update({c: a.final_layout for a in given.attachments for c in a.cells})
             ending = [Submit(1, c.semaphore) for c in step.commands if isinstance(c, Present)]
-            commands = [Call(2, list(step.barriers)), *ending, *step.commands]
+            commands: list[Command] = [Call(2, list(step.barriers)), *ending, *step.commands]
             self.step_of.update({command: step for command in commands})
             bare += commands
         self.passes = [each for each in bare if isinstance(each, Pass)]

@@ -1,7 +1,7 @@
 """Draws up a program's work and its layout transitions, with no order between them yet."""
 
 from dataclasses import dataclass, field
-from typing import Optional
+from typing import Callable, Optional
 
 from dice import Dice
 from program import Acquire, Attachment, Barrier, Cell, Command, Pass, Present, Subpass, Touch, Work
@@ -36,9 +36,10 @@ class Draft:
         frames = dice.pick([0, 0, 0, 0, 1, 2])
         if frames:
             self.resources.append(["swapchain", self.screen.resource])
+        kinds: list[Callable[[], None]] = [self.add_pass] * 2 + [self.add_copy, self.add_dispatch]
         for frame in range(frames or 1):
             for _ in range(1 + dice.below(2 if frames else 5)):
-                dice.pick([self.add_pass, self.add_pass, self.add_copy, self.add_dispatch])()
+                dice.pick(kinds)()
             if frames:
                 self.add_frame(frame)
         self.add_readback()
