@@ -89,8 +89,9 @@ def is_at_submission(message: Finding) -> bool:
 
 def event_after_an_earlier_submission(case: Case, message: Finding) -> bool:
     """An event's first scope holds all that is earlier in submission order."""
-    if "WaitEvents" in field(message, "command"):
-        return any(is_event_transition(e.later) and case.spans(e) for e in case.pairs_with_first())
+    if is_at_submission(message) or "WaitEvents" in field(message, "command"):
+        if any(is_event_transition(e.later) and case.spans(e) for e in case.pairs_with_first()):
+            return True
     return is_at_submission(message) and case.rests_on(
         lambda conflict, link: link.kind == "event" and case.spans(conflict)
     )
@@ -144,16 +145,38 @@ def unseen_depth_test(case: Case, message: Finding) -> bool:
 
 def transition_into_a_later_subpass(case: Case, message: Finding) -> bool:
     """One chain is enough. The layer makes a transition along each dependency into the subpass."""
-    if not any(
-        "TRANSITION" in field(message, f"{side}access")
-        and "Next" in field(message, f"{side}command")
-        for side in ("", "prior_")
-    ):
+    if "layout transition" not in message.text or "vkCmdNextSubpass" not in message.text:
         return False
     return any(
         len({d.first for d in e.command.dependencies if d.second == e.subpass != d.first}) > 1
         for e in case.accesses
         if isinstance(e.command, Pass) and is_attachment_access(e)
+    )
+
+
+def external_dependency_of_another_subpass(case: Case, message: Finding) -> bool:
+    """The first and last transitions are inside those of every subpass that uses the attachment."""
+
+    def is_of_another_subpass(conflict: Conflict, link: Link) -> bool:
+        return any(
+            link in change.entering + change.leaving
+            and not link.after >> change.slot & 1
+            and not link.before >> (change.slot - 1) & 1
+            for change in conflict
+            if isinstance(change.command, Pass)
+        )
+
+    return "RenderPass" in message.text and case.rests_on(is_of_another_subpass)
+
+
+def input_read_after_a_load(case: Case, message: Finding) -> bool:
+    """Work before a pass needs to synchronize only with the load operation."""
+    judge = Judge(case.timeline)
+    return "INPUT_ATTACHMENT" in message.text and any(
+        later in case.accesses
+        and later.access == "INPUT_ATTACHMENT_READ"
+        and not judge.reaches(earlier, later, with_memory=True)
+        for earlier, later in conflicts(case.timeline)
     )
 
 
@@ -251,6 +274,8 @@ FALSE_ALARMS: dict[str, Callable[[Case, Finding], bool]] = {
     "a read between the writes of two submissions": read_between_two_writes,
     "a transition into a subpass that has several dependencies": transition_into_a_later_subpass,
     "a depth test that the layer doesn't record": unseen_depth_test,
+    "an external dependency of another subpass": external_dependency_of_another_subpass,
+    "an input attachment that is read after its load": input_read_after_a_load,
     "a chain through a later subpass": chain_through_a_later_subpass,
     "a store in a subpass that no dependency leads to": store_in_an_unrelated_subpass,
     "an attachment with multiview": attachment_of_several_views,

@@ -41,7 +41,7 @@ def resources(findings: list[Finding]) -> set[str]:
 def rewrite_problems(seen: Observation, is_right: bool) -> Iterator[str]:
     for title, after in seen.rewritten.items():
         for judge, found, known in (
-            ("the layer", after.layer, seen.original.layer),
+            ("the layer", after.layer, seen.live + seen.original.layer),
             ("check", after.check, seen.original.check),
         ):
             for each in found:

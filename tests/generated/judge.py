@@ -73,12 +73,14 @@ class Judge:
             return True  # they run in submission order
         if self.reaches(earlier, later, with_memory=earlier.writes()):
             return True
-        # All of a pass's accesses to an attachment follow its load operation.
-        return not earlier.writes() and any(
-            self.reaches(earlier, load, with_memory=False)
-            for load in self.timeline.accesses
+        # Work before a pass needs to synchronize only with the attachment's load operation.
+        if "ATTACHMENT" not in later.access:
+            return False
+        accesses = self.timeline.accesses
+        return any(
+            self.reaches(earlier, load, with_memory=earlier.writes())
+            for load in accesses[accesses.index(earlier) + 1 :]
             if (load.what, load.cell, load.command) == ("load", later.cell, later.command)
-            and not later.is_transition()
         )
 
     def chains(self, starts: Iterable[Link], within_pixel: bool) -> set[Link]:
@@ -100,7 +102,9 @@ class Judge:
             if link.before >> access.slot & 1 and stage in link.waits_for
         ]
         if access.is_transition():
-            return found + access.leaving  # its writes are available at once
+            return found + [
+                e for e in self.timeline.links if e in access.leaving
+            ]  # its writes are available at once
         return [
             link
             for link in found

@@ -144,12 +144,17 @@ class Timeline:
         kind = "event" if call.event else "barrier"
         before = up_to(self.set_at[call] if call.event else self.slot - 1) & reach
         after = ~up_to(self.slot) & reach
-        for each in call.effective():
-            link = Link(kind, before, after, each.source, each.target, each.cell, bool(call.flags))
-            self.links.append(link)
+        barriers = call.effective()
+        links = [
+            Link(kind, before, after, e.source, e.target, e.cell, bool(call.flags))
+            for e in barriers
+        ]
+        self.links += links
+        for each, link in zip(barriers, links):
             if each.cell and each.is_transition():
                 change = transition(each.cell, self.slot, call)
-                change.entering = change.leaving = [link]
+                # In the first version of the API, a call is one dependency with all their scopes.
+                change.entering = change.leaving = links if call.version == 1 else [link]
                 self.accesses.append(change)
 
     def add_pass(self, given: Pass) -> None:
