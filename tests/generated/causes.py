@@ -9,7 +9,7 @@ from typing import Callable, Optional
 
 from judge import Conflict, Judge, conflicts
 from observe import Finding
-from program import Call, Pass, Program, Submit
+from program import EXTERNAL, Call, Pass, Program, Submit
 from timeline import Access, Link, Timeline
 from vocabulary import EVERY_STAGE
 
@@ -117,7 +117,7 @@ def read_between_two_writes(case: Case, message: Finding) -> bool:
         return False
     pairs = [each for each in conflicts(case.timeline) if each.later in case.accesses]
     reads = {each.later for each in pairs if case.spans(each) and not each.later.writes()}
-    return any(each.earlier in reads and not case.spans(each) for each in pairs)
+    return any(each.earlier in reads for each in pairs)
 
 
 def attachment_of_several_views(case: Case, message: Finding) -> bool:
@@ -167,6 +167,23 @@ def external_dependency_of_another_subpass(case: Case, message: Finding) -> bool
         )
 
     return "RenderPass" in message.text and case.rests_on(is_of_another_subpass)
+
+
+def another_dependency_from_the_subpass(case: Case, message: Finding) -> bool:
+    """A transition follows the availability operations of all the dependencies from its subpass."""
+    return "vkCmdNextSubpass" in message.text and case.rests_on(
+        lambda conflict, link: link in conflict.later.entering
+        and link not in conflict.later.leaving
+    )
+
+
+def memory_barrier_of_the_same_call(case: Case, message: Finding) -> bool:
+    """vkCmdPipelineBarrier is one dependency, with the access scopes of all its barriers."""
+    return field(message, "message_type") == "ImageBarrierError" and case.rests_on(
+        lambda conflict, link: isinstance(conflict.later.command, Call)
+        and link in conflict.later.entering
+        and link.cell is None
+    )
 
 
 def input_read_after_a_load(case: Case, message: Finding) -> bool:
@@ -238,6 +255,39 @@ def transfers_taken_for_graphics(case: Case, hazard: Conflict) -> bool:
     return case.is_safe_with(hazard, widen)
 
 
+def wait_at_the_bottom_of_the_pipe(case: Case, hazard: Conflict) -> bool:
+    """As a destination, BOTTOM_OF_PIPE names no stage, so nothing chains to it."""
+
+    def widen(link: Link) -> None:
+        if link.kind == "semaphore" and "BOTTOM_OF_PIPE" in link.target.stages:
+            link.blocks = EVERY_STAGE
+
+    return case.is_safe_with(hazard, widen)
+
+
+def event_set_too_early(case: Case, hazard: Conflict) -> bool:
+    """The first scope ends at the set, also if the wait is in a later submission."""
+
+    def extend(link: Link) -> None:
+        if link.kind == "event":
+            link.before = ~link.after
+
+    return case.spans(hazard) and case.is_safe_with(hazard, extend)
+
+
+def store_with_no_final_transition(case: Case, hazard: Conflict) -> bool:
+    """The implicit dependency out of a pass exists only if there is a final transition."""
+    given = hazard.earlier.command
+    return (
+        hazard.earlier.what == "store"
+        and hazard.later.is_transition()
+        and isinstance(given, Pass)
+        and given is not hazard.later.command
+        and (hazard.earlier.subpass, EXTERNAL)
+        not in {(e.first, e.second) for e in given.dependencies}
+    )
+
+
 def visible_to_an_earlier_read(case: Case, hazard: Conflict) -> bool:
     """Order after one read doesn't make the write visible to a read of another stage or kind."""
     judge = Judge(case.timeline)
@@ -275,6 +325,8 @@ FALSE_ALARMS: dict[str, Callable[[Case, Finding], bool]] = {
     "a transition into a subpass that has several dependencies": transition_into_a_later_subpass,
     "a depth test that the layer doesn't record": unseen_depth_test,
     "an external dependency of another subpass": external_dependency_of_another_subpass,
+    "another dependency from the same subpass": another_dependency_from_the_subpass,
+    "a memory barrier in the transition's own call": memory_barrier_of_the_same_call,
     "an input attachment that is read after its load": input_read_after_a_load,
     "a chain through a later subpass": chain_through_a_later_subpass,
     "a store in a subpass that no dependency leads to": store_in_an_unrelated_subpass,
@@ -289,6 +341,9 @@ MISSES: dict[str, Callable[[Case, Conflict], bool]] = {
     "ALL_GRAPHICS taken for all commands": transfers_taken_for_graphics,
     "a write that is visible only to an earlier read": visible_to_an_earlier_read,
     "a transition in the wait for an event": transition_in_an_event,
+    "a semaphore wait at BOTTOM_OF_PIPE": wait_at_the_bottom_of_the_pipe,
+    "an event that an earlier submission sets too early": event_set_too_early,
+    "a store with no final transition and no dependency": store_with_no_final_transition,
     "a submission's second hazard": second_hazard_of_a_submission,
     "an attachment with multiview": missed_attachment_of_several_views,
 }

@@ -34,7 +34,9 @@ def weaken_call(program: Program, call: Call, dice: Dice) -> str:
     sets = [c for c in program.commands if isinstance(c, SetEvent) and c.wait is call]
     if sets and dice.chance(35):
         place = program.commands.index(sets[0])
-        if not isinstance(program.commands[place - 1], Await):
+        passed = program.commands[place - 1]
+        # The second version's transitions begin at the set, where the old layout must hold.
+        if not isinstance(passed, Await if call.version == 1 else (Await, Pass, Call)):
             program.commands.insert(max(place - 1, 0), program.commands.pop(place))
             return "an event that is set too early"
     barrier = dice.pick(call.barriers)

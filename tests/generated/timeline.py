@@ -37,6 +37,7 @@ class Link:
     target: Scope
     cell: Optional[Cell] = None
     is_local: bool = False  # by region or by view
+    is_implicit: bool = False  # it serves the final transitions only
 
     def __post_init__(self) -> None:
         self.waits_for = grown(self.source.stages, is_source=True)
@@ -208,7 +209,9 @@ class Timeline:
             changes = attachment.final_layout != given.subpasses[last].layouts[number]
             if changes and (last, EXTERNAL) not in joined:
                 source = Scope(ALL, ATTACHMENT_WRITES)
-                yield last, EXTERNAL, link(last, EXTERNAL, source, Scope(), False)
+                implicit = link(last, EXTERNAL, source, Scope(), False)
+                implicit.is_implicit = True
+                yield last, EXTERNAL, implicit
 
     def add_transitions(self, given: Pass, into: int, links: list[tuple[int, int, Link]]) -> None:
         for number, attachment in enumerate(given.attachments):
@@ -228,6 +231,8 @@ class Timeline:
                 change = transition(cell, self.slot, given)
                 change.subpass, change.into = away, into
                 for first, second, link in links:
+                    if link.is_implicit and into != EXTERNAL:
+                        continue
                     if first == away and (away != EXTERNAL or second in users):
                         change.entering.append(link)
                     if second in sharing and (into != EXTERNAL or first in users):
