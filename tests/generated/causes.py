@@ -255,11 +255,11 @@ def transfers_taken_for_graphics(case: Case, hazard: Conflict) -> bool:
     return case.is_safe_with(hazard, widen)
 
 
-def wait_at_the_bottom_of_the_pipe(case: Case, hazard: Conflict) -> bool:
+def chain_from_the_bottom_of_the_pipe(case: Case, hazard: Conflict) -> bool:
     """As a destination, BOTTOM_OF_PIPE names no stage, so nothing chains to it."""
 
     def widen(link: Link) -> None:
-        if link.kind == "semaphore" and "BOTTOM_OF_PIPE" in link.target.stages:
+        if not link.blocks:
             link.blocks = EVERY_STAGE
 
     return case.is_safe_with(hazard, widen)
@@ -341,7 +341,7 @@ MISSES: dict[str, Callable[[Case, Conflict], bool]] = {
     "ALL_GRAPHICS taken for all commands": transfers_taken_for_graphics,
     "a write that is visible only to an earlier read": visible_to_an_earlier_read,
     "a transition in the wait for an event": transition_in_an_event,
-    "a semaphore wait at BOTTOM_OF_PIPE": wait_at_the_bottom_of_the_pipe,
+    "a chain from BOTTOM_OF_PIPE": chain_from_the_bottom_of_the_pipe,
     "an event that an earlier submission sets too early": event_set_too_early,
     "a store with no final transition and no dependency": store_with_no_final_transition,
     "a submission's second hazard": second_hazard_of_a_submission,

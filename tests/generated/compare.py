@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Iterator
 
 import causes
+import limits
 from faults import generate
 from judge import Conflict, Judge
 from observe import Finding, Observation, observe
@@ -38,27 +39,33 @@ def resources(findings: list[Finding]) -> set[str]:
     return {each.resource for each in findings}
 
 
-def rewrite_problems(seen: Observation, is_right: bool) -> Iterator[str]:
+def rewrite_problems(program: Program, seen: Observation, found: set[str]) -> Iterator[str]:
+    def new(after: list[Finding], before: list[Finding]) -> list[Finding]:
+        return [each for each in after if each[:2] not in {old[:2] for old in before}]
+
     for title, after in seen.rewritten.items():
-        for judge, found, known in (
-            ("the layer", after.layer, seen.live + seen.original.layer),
-            ("check", after.check, seen.original.check),
-        ):
-            for each in found:
-                if each[:2] not in {old[:2] for old in known}:
-                    yield f"{title} gains a finding of {judge}: {each}"
-    if is_right:
-        yield from (f"an output changes: {each}" for each in seen.changed_outputs)
+        for each in new(after.check, seen.original.check):
+            yield f"{title} gains a finding of check: {each}"
+        for each in new(after.layer, seen.live + seen.original.layer):
+            if limit := limits.of_optimize(program, each):
+                found.add(f"optimize gains a message: {limit}")
+            else:
+                yield f"{title} gains a finding of the layer: {each}"
 
 
-def verdict_problems(seen: Observation, hazards: list[Conflict]) -> Iterator[str]:
+def verdict_problems(
+    program: Program, seen: Observation, hazards: list[Conflict], found: set[str]
+) -> Iterator[str]:
     real = {each.later.cell.resource: each for each in reversed(hazards)}
     for each in seen.original.check:
         if each.resource not in real:
             yield f"check has a false alarm: {each}"
     for resource, hazard in real.items():
         if resource not in resources(seen.original.check + seen.original.doubts):
-            yield f"check misses {hazard}"
+            if limit := limits.of_check(program, resource):
+                found.add(f"check misses: {limit}")
+            else:
+                yield f"check misses {hazard}"
 
 
 def layer_problems(
@@ -104,12 +111,16 @@ def problems(program: Program, seen: Observation, tally: Counter[str]) -> Iterat
     if seen.failure:
         yield seen.failure
         return
-    yield from verdict_problems(seen, hazards)
-    yield from rewrite_problems(seen, is_right=not hazards)
-    found: set[str] = set()
-    yield from layer_problems(program, seen, hazards, found)
-    tally["on which check and the layer agree"] += not found
-    tally.update(found)
+    if not hazards:
+        yield from (f"an output changes: {each}" for each in seen.changed_outputs)
+    disagreements: set[str] = set()
+    shortfalls: set[str] = set()
+    yield from verdict_problems(program, seen, hazards, shortfalls)
+    yield from rewrite_problems(program, seen, shortfalls)
+    yield from layer_problems(program, seen, hazards, disagreements)
+    agree = resources(seen.live) == resources(seen.original.check)
+    tally["on which check and the layer name the same resources"] += agree
+    tally.update(disagreements | shortfalls)
 
 
 def check_that_a_known_hazard_is_reported(tool: Path, player: Path, folder: Path) -> None:
