@@ -12,6 +12,9 @@ bool is_of_pass(const Use& use) { return use.role != Role::Command || is_input_r
 /// Rasterization order within a subpass, and loads and stores around all else that a render pass
 /// does to an attachment.
 bool ordered_by_pass(const PastAccess& earlier, const Use& later, const Subpasses& passes) {
+    if (earlier.is_transition()) {
+        return later.role == Role::Store && earlier.time > passes.render_pass_start();
+    }
     if (earlier.pass == 0 || earlier.pass < passes.first_of_render_pass() || !is_of_pass(later)) {
         return false;
     }

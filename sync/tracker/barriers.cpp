@@ -240,7 +240,6 @@ void Tracker::transition(const Dependency& dependency, const Scopes& scope,
                    .queue = queue_,
                    .stage = no_stage,
                    .origin = origin,
-                   .pass = mark.pass,
                    .writes = true,
                    .marks = {mark}});
     cell.change_layout(dependency, moment().family, origin);

@@ -169,5 +169,22 @@ TEST(CheckSubpass, ATransitionBetweenTwoIsVisibleOnlyThroughTheDependenciesIntoE
     EXPECT_EQ(third_reads(0, color_write), "read-after-write albedo");
 }
 
+TEST(CheckSubpass, ATransitionBetweenTwoMustBeVisibleToTheDrawsAfterIt) {
+    const auto draw_after = [](Scope to) {
+        Scenario frame;
+        const Part color = frame.image("color", Layout::General);
+        frame.begin_pass({{color, LoadOp::Clear, StoreOp::Continue}}, 0);
+        frame.end_pass();
+        frame.subpass_dependency(
+            dependency(color, color_write, to, Layout::General, Layout::ColorAttachment), 0, 1);
+        frame.begin_pass({{color.in(Layout::ColorAttachment), LoadOp::Continue}}, 1);
+        frame.draw();
+        frame.end_pass();
+        return verdict(frame);
+    };
+    EXPECT_EQ(draw_after(color_write), clean);
+    EXPECT_EQ(draw_after(only(Stage::ColorAttachmentOutput)), "write-after-write color");
+}
+
 } // namespace
 } // namespace barrier::sync
