@@ -100,7 +100,7 @@ def event_after_an_earlier_submission(case: Case, message: Finding) -> bool:
 def dependency_on_an_earlier_submission(case: Case, message: Finding) -> bool:
     """So does the first scope of a dependency from VK_SUBPASS_EXTERNAL."""
     return is_at_submission(message) and case.rests_on(
-        lambda conflict, link: link.kind == "subpass dependency" and case.spans(conflict)
+        lambda conflict, link: link.kind in ("subpass dependency", "event") and case.spans(conflict)
     )
 
 
@@ -317,6 +317,15 @@ def missed_attachment_of_several_views(case: Case, hazard: Conflict) -> bool:
     return any(is_in_multiview(each) and each.is_own_pixel() for each in hazard)
 
 
+def implicit_entry_after_a_submission(case: Case, hazard: Conflict) -> bool:
+    """The implicit dependency has no source, so its transition follows no earlier read."""
+    change = hazard.later
+    if not isinstance(change.command, Pass) or not change.is_transition():
+        return False
+    into_its_subpass = {d.first for d in change.command.dependencies if d.second == change.into}
+    return case.spans(hazard) and change.subpass == EXTERNAL and EXTERNAL not in into_its_subpass
+
+
 FALSE_ALARMS: dict[str, Callable[[Case, Finding], bool]] = {
     "an event after work of an earlier submission": event_after_an_earlier_submission,
     "a subpass dependency on an earlier submission": dependency_on_an_earlier_submission,
@@ -346,6 +355,7 @@ MISSES: dict[str, Callable[[Case, Conflict], bool]] = {
     "a store with no final transition and no dependency": store_with_no_final_transition,
     "a submission's second hazard": second_hazard_of_a_submission,
     "an attachment with multiview": missed_attachment_of_several_views,
+    "an implicit dependency after an earlier submission": implicit_entry_after_a_submission,
 }
 
 

@@ -85,7 +85,9 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
                 const VkImageLayout same = state_.device.instance.has_old_layer()
                                                ? VK_IMAGE_LAYOUT_UNDEFINED
                                                : layout_in_use(each.new_layout);
-                call.image(src, dst, target.handle, range, same, same);
+                // A later transition follows a real one with no chain, and must follow this too.
+                const bool ends_chain = is_transition(each) && !any(each.dst_stages & ~Stage::BottomOfPipe);
+                call.image(src, ends_chain ? scopes_.destination(Stage::AllCommands) : dst, target.handle, range, same, same);
                 continue;
             }
             call.image(for_event || owners.change() ? src : scopes_.before_transition(src), dst,
