@@ -38,7 +38,7 @@ def time_suite(folder: Path) -> None:
 
 
 def time_report(folder: Path) -> None:
-    sys.path.append(str(ROOT / "tests/support"))
+    sys.path.append(str(ROOT / "tests/report"))
     from chromium import open_page, start_chromium
 
     trace, page = folder / "long.trace", folder / "long.html"

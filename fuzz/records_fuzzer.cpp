@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "format/file/chunk_codec.h"
 #include "format/error.h"
+#include "format/file/chunk_codec.h"
 #include "format/io/trace_output.h"
 #include "fuzz/exercise.h"
 #include "fuzz/mutate_records.h"

@@ -4,13 +4,13 @@
 #include <flatbuffers/idl.h>
 #include <fmt/core.h>
 
-#include "format/file/chunk_codec.h"
 #include "format/error.h"
+#include "format/file/chunk_codec.h"
 #include "format/filtered_source.h"
 #include "format/limits.h"
-#include "format/text/text_form.h"
 #include "format/text/names.h"
 #include "format/text/scanner.h"
+#include "format/text/text_form.h"
 
 namespace barrier {
 namespace {

@@ -8,8 +8,8 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
-#include "format/limits.h"
 #include "format/file/read_progress.h"
+#include "format/limits.h"
 
 namespace barrier {
 namespace {

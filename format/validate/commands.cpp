@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "format/validate/validate.h"
 #include "format/validate/support.h"
+#include "format/validate/validate.h"
 
 namespace barrier::validation {
 namespace {

@@ -15,6 +15,12 @@ HazardKind kind_of_breach(BreachKind kind) {
                : HazardKind::LayoutMismatch;
 }
 
+/// Both APIs let the first use of a buffer go without a barrier.
+bool is_only_suspect(const Breach& breach) {
+    return breach.kind == BreachKind::UnnamedRange ||
+           (breach.kind == BreachKind::BufferState && breach.found == 0);
+}
+
 } // namespace
 
 void NotedBreaches::command(const Command& command, std::span<const Use> uses,
@@ -67,7 +73,7 @@ void NotedBreaches::settle(ObjectId resource, const ImageRange& range, const Use
                      .in_barrier = breach.of_barrier,
                      .cause = text.cause,
                      .fix = text.fix,
-                     .is_warning = breach.kind == BreachKind::UnnamedRange});
+                     .is_warning = is_only_suspect(breach)});
         }
         entry = open_.erase(entry);
     }

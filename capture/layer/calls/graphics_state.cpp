@@ -1,8 +1,8 @@
 // The commands that set dynamic state.
 #include "capture/layer/calls/graphics_state.h"
 
-#include "capture/layer/state/command_buffer.h"
 #include "capture/layer/hooks.h"
+#include "capture/layer/state/command_buffer.h"
 
 namespace barrier::layer {
 namespace {

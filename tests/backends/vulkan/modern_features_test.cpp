@@ -2,9 +2,9 @@
 #include <fstream>
 
 #include "format/file/chunk_file.h"
-#include "tests/support/workshop/workshop.h"
 #include "tests/support/run.h"
 #include "tests/support/temp_folder.h"
+#include "tests/support/workshop/workshop.h"
 
 namespace barrier::modern {
 namespace {

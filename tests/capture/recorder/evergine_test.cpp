@@ -207,11 +207,14 @@ TEST_F(Evergine, TheBindingDecidesTheStateThatABufferNeeds) {
     EXPECT_THAT(causes(), ElementsAre(HasSubstr("needs UnorderedAccess")));
 }
 
-TEST_F(Evergine, ABufferWithNoStateYetMayBeReadAndNotWritten) {
+TEST_F(Evergine, ABufferWithNoStateYetMayBeReadAndWritingItIsAWarning) {
     load(structured(buffer()));
     expect_silent();
     count(buffer());
-    EXPECT_THAT(causes(), ElementsAre(HasSubstr("in the state None")));
+    const sync::Findings found = findings();
+    EXPECT_THAT(found.hazards, IsEmpty());
+    ASSERT_THAT(found.warnings, SizeIs(1));
+    EXPECT_THAT(found.warnings[0].cause, HasSubstr("in the state None"));
 }
 
 TEST_F(Evergine, ABarrierThatOnlyGivesABufferItsStateIsNoWaste) {

@@ -6,8 +6,8 @@
 #include "capture/recorder/d3d12.h"
 #include "capture/recorder/evergine.h"
 #include "capture/recorder/litefx.h"
-#include "format/reflect.h"
 #include "format/io/trace_reader.h"
+#include "format/reflect.h"
 
 namespace barrier {
 namespace {
