@@ -100,7 +100,7 @@ std::string characters_as_bytes(const std::string& text) {
 }
 
 struct FieldWriter {
-    nlohmann::json object;
+    nlohmann::json& object;
 
     FieldWriter& operator()(const char* name, auto& value) {
         object[name] = encode(value);
@@ -111,9 +111,10 @@ struct FieldWriter {
         if constexpr (std::is_scalar_v<T>) {
             return value;
         } else {
-            FieldWriter writer;
+            nlohmann::json object;
+            FieldWriter writer{object};
             list_fields(value, writer);
-            return std::move(writer.object);
+            return object;
         }
     }
 
@@ -136,7 +137,8 @@ struct FieldWriter {
     }
 
     static nlohmann::json encode(Task& task) {
-        FieldWriter writer;
+        nlohmann::json object;
+        FieldWriter writer{object};
         if (auto* probe = std::get_if<DeviceProbe>(&task)) {
             return writer("probe", *probe).object;
         }

@@ -1,6 +1,8 @@
 // Has SPIRV-Cross translate the flattened SPIR-V.
 #include "backends/d3d12/shaders/hlsl.h"
 
+#include <memory>
+
 #include <fmt/core.h>
 #include <spirv_cross/spirv_cross_c.h>
 

@@ -1,6 +1,8 @@
 // The main function around the one that SPIRV-Cross wrote.
 #include "backends/d3d12/shaders/hlsl.h"
 
+#include <optional>
+
 #include <fmt/core.h>
 
 #include "backends/d3d12/shaders/hlsl_text.h"
