@@ -111,6 +111,8 @@ def check_with_clang(files: list[Path]) -> bool:
     generated = [f"cmake_object_order_depends_target_{target.name}" for target in units]
     subprocess.run(["ninja", "--quiet", "-C", BUILD, *generated], stdout=sys.stderr, check=True)
     sources = [(t, file) for t in units for file in units[t] if file.suffix == ".cpp"]
+    # With the tests, this would take twice as long.
+    sources = [source for source in sources if not source[1].is_relative_to(ROOT / "tests")]
     longest_first = sorted(units, key=lambda t: -sum(file.stat().st_size for file in units[t]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         tidied = pool.map(lambda target: tidy(target, units[target]), longest_first)
