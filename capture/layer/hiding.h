@@ -1,6 +1,7 @@
 // Keeps from the program what a trace can't express.
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
