@@ -4,6 +4,7 @@
 #include <set>
 
 #include "sync/dialects/barrier_code.h"
+#include "sync/tracker/past_access.h"
 
 namespace barrier::sync {
 
