@@ -92,6 +92,8 @@ def qt_quick() -> Program:
         "QSG_RENDER_LOOP": "basic",
         "QT_QPA_PLATFORM": "xcb",
         "QML_DISABLE_DISK_CACHE": "1",
+        # Otherwise glyphs land elsewhere in their atlas each run, which changes a few pixels.
+        "QT_HASH_SEED": "0",
     }
     command = ["/usr/lib/qt6/bin/qml", str(INPUTS / "scene.qml")]
     return Program(command, environment, has_window=True, result="out.ppm")
