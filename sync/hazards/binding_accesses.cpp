@@ -46,11 +46,26 @@ Layout BindingAccesses::layout_of(const Use& use, const Bindings& bindings) {
     return layout;
 }
 
-std::span<const Use> BindingAccesses::widen(const Command& command, std::span<const Use> uses) {
+void BindingAccesses::add(std::span<const Use> given, const Use& added) {
+    if (uses_.empty()) {
+        uses_.assign(given.begin(), given.end());
+    }
+    uses_.push_back(added);
+}
+
+std::span<const Use> BindingAccesses::widen(const Command& command, std::span<const Use> uses,
+                                            bool is_d3d12) {
     const Bindings* bindings = bindings_of(command.op);
     uses_.clear();
     for (std::size_t index = 0; bindings != nullptr && index < uses.size(); ++index) {
         Use added = uses[index];
+        if (is_d3d12 && added.buffer != BufferId::None && added.writes &&
+            added.bytes.size != objects_.get(added.buffer).size) {
+            // Two writers may corrupt even separate bytes of one buffer.
+            added.bytes = {0, objects_.get(added.buffer).size};
+            add(uses, as_rewrite(added, Caveat::Precaution));
+            continue;
+        }
         if (added.buffer == BufferId::None || added.access != Access::ShaderStorageRead) {
             continue;
         }
@@ -68,13 +83,11 @@ std::span<const Use> BindingAccesses::widen(const Command& command, std::span<co
         } else {
             continue;
         }
-        if (uses_.empty()) {
-            uses_.assign(uses.begin(), uses.end());
-        }
-        uses_[index].layout = added.layout;
+        const Layout binding = added.layout;
         // Only a read that is itself certain leaves this to uncovered_read().
-        added.layout = uses[index].grade == Grade::Possible ? Layout::Undefined : added.layout;
-        uses_.push_back(added);
+        added.layout = uses[index].grade == Grade::Possible ? Layout::Undefined : binding;
+        add(uses, added);
+        uses_[index].layout = binding;
     }
     return uses_.empty() ? uses : uses_;
 }

@@ -16,7 +16,7 @@ public:
 
     /// The uses, with what their bindings add to the reads of storage buffers. Those reads get the
     /// descriptor's layout. Valid until the next call.
-    std::span<const Use> widen(const Command& command, std::span<const Use> uses);
+    std::span<const Use> widen(const Command& command, std::span<const Use> uses, bool is_d3d12);
 
     /// If a write is not visible to the access that a writable binding adds, the read through that
     /// binding, which then has a hazard.
@@ -31,6 +31,8 @@ private:
 
     const Layouts& layouts_in(BindGroupId group);
     Layout layout_of(const Use& use, const Bindings& bindings);
+
+    void add(std::span<const Use> given, const Use& added);
 
     const Objects& objects_;
     std::unordered_map<BindGroupId, Layouts> groups_;

@@ -47,7 +47,9 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
     std::uint32_t index = 0;
     for_each_command(objects_, submission, [&](const Command& command) {
         std::span<const Use> uses = finder_.uses(command);
-        uses = contract_ == Contract::Isolated ? bindings_.widen(command, uses) : uses;
+        if (contract_ == Contract::Isolated) {
+            uses = bindings_.widen(command, uses, traits(log_.dialect()).is_d3d12);
+        }
         const bool opaque = finder_.last_was_opaque();
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,
                             submission.serial};

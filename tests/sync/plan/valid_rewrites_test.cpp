@@ -127,6 +127,20 @@ TEST(OptimizeWrites, AChainOfTwoCallsAsOneThatStandsAlone) {
     EXPECT_TRUE(optimized.has(compute_write, fragment_read));
 }
 
+TEST(OptimizeKeeps, AD3d12BarrierBetweenShadersThatWriteSeparatePartsOfABuffer) {
+    const auto outline = [](Dialect dialect) {
+        Scenario frame(Contract::Isolated);
+        const Part data = frame.buffer("data");
+        frame.dispatch({writes(data.at(0, 256))});
+        frame.add(Barrier{.dependencies = {dependency(data, compute_write, compute_write)},
+                          .dialect = dialect});
+        frame.dispatch({writes(data.at(512, 256))});
+        return Optimized(frame).outline;
+    };
+    EXPECT_EQ(outline(Dialect::D3d12Enhanced), "D|D");
+    EXPECT_EQ(outline(Dialect::Explicit), "DD");
+}
+
 /// The aspects of each call that changes a layout.
 std::vector<Aspect> transitioned(const Optimized& optimized) {
     std::vector<Aspect> calls;
