@@ -50,10 +50,18 @@ ENUMS = [
     ("QueryType", "VkQueryType", "QUERY_TYPE"),
 ]
 VENDORS = ("KHR", "EXT")
+# The text form stores names, so a value keeps its released one when vk.xml renames it.
+RELEASED_NAMES = {
+    "VK_PIPELINE_STAGE_2_SUBPASS_SHADER_BIT_HUAWEI": "SubpassShadingHuawei",
+    "VK_FORMAT_R16G16_SFIXED5_NV": "R16G16S105Nv",
+    "VK_QUERY_TYPE_VIDEO_ENCODE_FEEDBACK_KHR": "VideoEncodeBitstreamBufferRange",
+}
 
 
 def short_name(name: str, prefix: str) -> str:
     """VK_ACCESS_2_SHADER_READ_BIT is ShaderRead; VK_IMAGE_TYPE_2D is Type2D."""
+    if name in RELEASED_NAMES:
+        return RELEASED_NAMES[name]
     words = [w for w in name.removeprefix(f"VK_{prefix}_").split("_") if w not in ("BIT", *VENDORS)]
     if words[0][0].isdigit():
         words.insert(0, prefix.split("_")[-1])

@@ -175,7 +175,7 @@ TEST(ReplayProperty, OptimizedProgramsDrawNoValidationMessage) {
     const auto drawn = [](const std::vector<Record>& program) {
         return messages(run_on_device(program, {.validate = true}));
     };
-    ASSERT_THAT(drawn(fill_then_copy(false)), testing::HasSubstr("SYNC-HAZARD"));
+    ASSERT_THAT(drawn(fill_then_copy(false)), testing::HasSubstr("READ_AFTER_WRITE"));
     int inherited = 0;
     for (std::uint32_t seed = 0; seed < program_count(8); ++seed) {
         const auto program = generate_program(seed);

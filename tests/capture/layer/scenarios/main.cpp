@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +20,11 @@ namespace {
 void rounds(const Gpu& gpu, int count) {
     const Buffer from = gpu.buffer();
     const Buffer to = gpu.buffer();
+    // Not sooner, as some drivers keep their memory in a file.
+    if (const char* bytes = std::getenv("MOST_FILE_BYTES")) {
+        const rlimit limit{std::strtoul(bytes, nullptr, 10), RLIM_INFINITY};
+        expect(setrlimit(RLIMIT_FSIZE, &limit) == 0, "the size of files is limited");
+    }
     std::uint32_t noise = 1;
     for (int round = 0; round < count; ++round) {
         for (std::size_t i = 0; i < buffer_bytes / 4; ++i) {
