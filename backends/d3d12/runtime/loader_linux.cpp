@@ -28,8 +28,12 @@ constexpr rlim_t most_compiler_seconds = 120;
 void* open_library(const std::string& name, const char* package) {
     void* library = dlopen(name.c_str(), RTLD_NOW | RTLD_NODELETE);
     if (library == nullptr) {
+        const std::string_view cause = dlerror();
         throw Unavailable(
-            fmt::format("no Direct3D 12 runtime: {}; install {}", dlerror(), package));
+            fmt::format("no Direct3D 12 runtime: {}; {}", cause,
+                        cause.find("executable stack") != std::string_view::npos
+                            ? "set GLIBC_TUNABLES=glibc.rtld.execstack=2 to let it load"
+                            : fmt::format("install {}", package)));
     }
     return library;
 }

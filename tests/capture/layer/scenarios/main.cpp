@@ -22,7 +22,8 @@ void rounds(const Gpu& gpu, int count) {
     const Buffer to = gpu.buffer();
     // Not sooner, as some drivers keep their memory in a file.
     if (const char* bytes = std::getenv("MOST_FILE_BYTES")) {
-        const rlimit limit{std::strtoul(bytes, nullptr, 10), RLIM_INFINITY};
+        const rlim_t most = std::strtoul(bytes, nullptr, 10);
+        const rlimit limit{most, most};
         expect(setrlimit(RLIMIT_FSIZE, &limit) == 0, "the size of files is limited");
     }
     std::uint32_t noise = 1;
