@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import platform
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -135,7 +134,8 @@ MODERN_PROGRAMS: dict[str, Callable[[], Program]] = {"ffv1": ffv1}
 
 
 def use_lavapipe_without_display() -> None:
-    os.environ["VK_ICD_FILENAMES"] = f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
+    manifests = Path("/usr/share/vulkan/icd.d").glob("lvp_icd*.json")
+    os.environ["VK_ICD_FILENAMES"] = ":".join(map(str, manifests))
     for name in ("DISPLAY", "WAYLAND_DISPLAY"):
         os.environ.pop(name, None)
 
