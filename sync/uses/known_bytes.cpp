@@ -3,6 +3,8 @@
 #include <cstring>
 #include <limits>
 
+#include "sync/uses/host_writes.h"
+
 namespace barrier::sync {
 namespace {
 
@@ -78,15 +80,12 @@ void KnownBytes::erase(BufferId buffer, ByteRange bytes) {
 }
 
 void KnownBytes::follow(const HostWrite& write) {
-    const Blob* blob = objects_.find(write.data);
-    std::uint64_t taken = 0;
-    for (const ByteRange& range : write.ranges) {
+    for_each_written(objects_, write, [&](ByteRange range, const auto& bytes) {
         erase(write.buffer, range);
-        if (blob != nullptr) {
-            keep(write.buffer, range.offset, std::span(blob->bytes).subspan(taken, range.size));
+        if (bytes) {
+            keep(write.buffer, range.offset, *bytes);
         }
-        taken += range.size;
-    }
+    });
 }
 
 void KnownBytes::follow(const Command& command, std::span<const Use> uses, bool opaque) {

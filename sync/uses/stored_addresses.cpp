@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "sync/uses/host_writes.h"
+
 namespace barrier::sync {
 namespace {
 
@@ -53,15 +55,12 @@ void StoredAddresses::scan(BufferId buffer, std::uint64_t offset,
 
 void StoredAddresses::follow(const HostWrite& write) {
     sees_host_ = true;
-    const Blob* blob = objects_.find(write.data);
-    std::uint64_t taken = 0;
-    for (const ByteRange& range : write.ranges) {
+    for_each_written(objects_, write, [&](ByteRange range, const auto& bytes) {
         erase(write.buffer, range);
-        if (blob != nullptr) {
-            scan(write.buffer, range.offset, std::span(blob->bytes).subspan(taken, range.size));
+        if (bytes) {
+            scan(write.buffer, range.offset, *bytes);
         }
-        taken += range.size;
-    }
+    });
 }
 
 void StoredAddresses::follow(const Command& command, std::span<const Use> uses, bool opaque) {
