@@ -25,6 +25,11 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
+/// Of a ByteRange, or anything else with an offset and a size.
+template <class Bytes> Span span_of(const Bytes& bytes) {
+    return {bytes.offset, bytes.offset + bytes.size};
+}
+
 inline constexpr Span all_bytes{0, UINT64_MAX};
 
 /// Appends a span that starts no earlier than the last one, and joins the two if they meet.

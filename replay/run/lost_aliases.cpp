@@ -134,7 +134,7 @@ void LostAliases::touch(const sync::Use& use) {
         return;
     }
     Sharer& sharer = found->second;
-    const Span bytes{use.bytes.offset, use.bytes.offset + use.bytes.size};
+    const Span bytes = span_of(use.bytes);
     const auto parts = [&](bool whole) {
         return is_buffer ? std::vector{bytes} : numbered_rows(objects_.get(use.image), use, whole);
     };

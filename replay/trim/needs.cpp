@@ -19,7 +19,7 @@ ObjectId host_write_target(const Record& record) {
 }
 
 void NeededRanges::touch(ByteRange range, bool needs_contents) {
-    for (const Span fresh : touched_.cover({range.offset, range.offset + range.size})) {
+    for (const Span fresh : touched_.cover(span_of(range))) {
         if (needs_contents) {
             needed.push_back({fresh.begin, fresh.size()});
         }

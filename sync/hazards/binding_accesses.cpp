@@ -53,19 +53,11 @@ void BindingAccesses::add(std::span<const Use> given, const Use& added) {
     uses_.push_back(added);
 }
 
-std::span<const Use> BindingAccesses::widen(const Command& command, std::span<const Use> uses,
-                                            bool is_d3d12) {
+std::span<const Use> BindingAccesses::widen(const Command& command, std::span<const Use> uses) {
     const Bindings* bindings = bindings_of(command.op);
     uses_.clear();
     for (std::size_t index = 0; bindings != nullptr && index < uses.size(); ++index) {
         Use added = uses[index];
-        if (is_d3d12 && added.buffer != BufferId::None && added.writes &&
-            added.bytes.size != objects_.get(added.buffer).size) {
-            // Two writers may corrupt even separate bytes of one buffer.
-            added.bytes = {0, objects_.get(added.buffer).size};
-            add(uses, as_rewrite(added, Caveat::Precaution));
-            continue;
-        }
         if (added.buffer == BufferId::None || added.access != Access::ShaderStorageRead) {
             continue;
         }

@@ -16,7 +16,7 @@ public:
 
     /// The uses, with what their bindings add to the reads of storage buffers. Those reads get the
     /// descriptor's layout. Valid until the next call.
-    std::span<const Use> widen(const Command& command, std::span<const Use> uses, bool is_d3d12);
+    std::span<const Use> widen(const Command& command, std::span<const Use> uses);
 
     /// If a write is not visible to the access that a writable binding adds, the read through that
     /// binding, which then has a hazard.

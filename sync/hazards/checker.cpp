@@ -46,9 +46,10 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
     LateWrites late(late_writes, parties_, report);
     std::uint32_t index = 0;
     for_each_command(objects_, submission, [&](const Command& command) {
+        finder_.follow_d3d12(traits(log_.dialect()).is_d3d12);
         std::span<const Use> uses = finder_.uses(command);
         if (contract_ == Contract::Isolated) {
-            uses = bindings_.widen(command, uses, traits(log_.dialect()).is_d3d12);
+            uses = bindings_.widen(command, uses);
         }
         const bool opaque = finder_.last_was_opaque();
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,

@@ -1,11 +1,6 @@
 #include "sync/hazards/late_writes.h"
 
 namespace barrier::sync {
-namespace {
-
-Span span_of_bytes(ByteRange bytes) { return {bytes.offset, bytes.offset + bytes.size}; }
-
-} // namespace
 
 LateWrites::LateWrites(std::span<const HostWrite> writes, PartyTable& parties,
                        std::function<void(const Fault&)> report)
@@ -14,7 +9,7 @@ LateWrites::LateWrites(std::span<const HostWrite> writes, PartyTable& parties,
         const PartyId party = parties.of(write);
         for (const ByteRange& bytes : write.ranges) {
             buffers_[write.buffer].update(
-                span_of_bytes(bytes), [&](Span /*span*/, Written& written) { written = {party}; });
+                span_of(bytes), [&](Span /*span*/, Written& written) { written = {party}; });
         }
     }
 }
@@ -28,7 +23,7 @@ void LateWrites::command(const Command& command, std::span<const Use> uses, cons
         }
         const AccessPairs pair =
             access_pairs(named_stages(use.stage), use.access & ~write_accesses);
-        buffer->second.update(span_of_bytes(use.bytes), [&](Span /*span*/, const Written& written) {
+        buffer->second.update(span_of(use.bytes), [&](Span /*span*/, const Written& written) {
             if (written.party != PartyId::None && !written.visible.overlaps(pair) &&
                 !visible_everywhere_.overlaps(pair)) {
                 report_({.kind = HazardKind::ReadAfterWrite,
@@ -56,9 +51,9 @@ void LateWrites::command(const Command& command, std::span<const Use> uses, cons
         if (is_global(dependency)) {
             visible_everywhere_.add(visible);
         } else if (const auto buffer = buffers_.find(dependency.buffer); buffer != buffers_.end()) {
-            buffer->second.update(
-                span_of_bytes(dependency.bytes),
-                [&](Span /*span*/, Written& written) { written.visible.add(visible); });
+            buffer->second.update(span_of(dependency.bytes), [&](Span /*span*/, Written& written) {
+                written.visible.add(visible);
+            });
         }
     }
 }

@@ -261,12 +261,10 @@ bool Planner::on_conflict(const Conflict& conflict) {
 
 Dependency Planner::masks_to_plan(const Conflict& conflict) const {
     Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
-    // Across submissions, the Khronos layer holds a write against the write before the reads too.
     const auto is_old_write = [&](const PastAccess& access) {
-        return access.writes && access.origin.id < submission_id_;
+        return tracker_.is_write_of_earlier_submission(access);
     };
-    if (contract_ == Contract::Vulkan && conflict.kind == HazardKind::WriteAfterRead &&
-        conflict.cell != nullptr &&
+    if (conflict.kind == HazardKind::WriteAfterRead && conflict.cell != nullptr &&
         std::any_of(conflict.cell->accesses.begin(), conflict.cell->accesses.end(), is_old_write)) {
         add_destination(masks, conflict.later);
     }

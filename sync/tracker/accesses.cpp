@@ -183,6 +183,11 @@ Time Tracker::checked_since(const Use& use, const Cell& cell) const {
     return since;
 }
 
+bool Tracker::is_write_of_earlier_submission(const PastAccess& access) const {
+    return access.writes && access.queue == queue_ && access.time < entry_time_ &&
+           contract_ == Contract::Vulkan;
+}
+
 bool Tracker::check_order(const Use& use, bool writing, const Resource& resource, Span span,
                           Cell& cell, const Origin& origin) {
     const Time since = checked_since(use, cell);
@@ -203,8 +208,9 @@ bool Tracker::check_order(const Use& use, bool writing, const Resource& resource
         const bool layer_looks = is_behind && is_input_read(use.access);
         bool safe = ordered_by_pass(earlier, use, subpasses_) ||
                     (was_read && (writing || (is_behind && !layer_looks)));
-        if (was_read && writing && !is_behind && earlier.writes && earlier.queue == queue_ &&
-            earlier.time < entry_time_ && contract_ == Contract::Vulkan) {
+        // With multiview, the layer overlooks the load that stands between the two.
+        if (was_read && writing && (!is_behind || subpasses_.has_views()) &&
+            is_write_of_earlier_submission(earlier)) {
             old_write = &earlier;
         }
         if (!safe && is_behind && !layer_looks) {

@@ -55,6 +55,12 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources, b
     // Promises are made at the end, as the dependencies of one barrier don't chain.
     promised_.clear();
     Clock global_scopes;
+    // The Khronos layer follows an event within one submission only.
+    const bool was_set_earlier =
+        std::any_of(sources.begin(), sources.end(), [&](const Source& source) {
+            return source.stages != 0 && source.time < entry_time_;
+        });
+    const Doubt doubt = was_set_earlier ? Doubt::Layer : Doubt::None;
     for (const bool globals : {true, false}) {
         const Dependency* previous = nullptr;
         Limits limits;
@@ -73,6 +79,7 @@ void Tracker::barrier(const Barrier& barrier, std::span<const Source> sources, b
                             ? split_barriers_.end(written, guarantees(), limits, moment())
                             : make_scope(with_shared_accesses(written, barrier), sources, limits,
                                          moment());
+                scope.mark.doubt = std::max(scope.mark.doubt, doubt);
                 // An automatic transition pools the masks of dependencies that stand beside it.
                 const bool is_automatic =
                     !globals && std::max(written.src_subpass, written.dst_subpass) >= 0;

@@ -9,6 +9,7 @@ void Subpasses::begin_submission() {
 
 void Subpasses::begin(const BeginPass& pass, Time now) {
     is_open_ = true;
+    has_views_ = pass.view_mask != 0;
     last_break_ = now;
     repeats_.clear();
     if (pass.subpass < 0 && continues_attachments(pass) && !times_.empty()) {

@@ -17,6 +17,7 @@ public:
     [[nodiscard]] std::uint32_t pass() const { return pass_; }
     [[nodiscard]] std::uint32_t open_pass() const { return is_open_ ? pass_ : 0; }
     [[nodiscard]] std::uint32_t first_of_render_pass() const { return first_; }
+    [[nodiscard]] bool has_views() const { return has_views_; }
     [[nodiscard]] Time pass_start() const { return times_.back().begin; }
     [[nodiscard]] Time render_pass_start() const { return times_.front().begin; }
 
@@ -50,6 +51,7 @@ private:
     std::uint32_t pass_ = 0;
     std::uint32_t first_ = 0;
     bool is_open_ = false;
+    bool has_views_ = false;
     Time last_break_ = 0;
     std::vector<Times> times_;
     std::vector<std::pair<ObjectId, Span>> touched_;

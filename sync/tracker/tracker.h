@@ -1,4 +1,3 @@
-// Follows a trace, and tells for each pair of conflicting accesses what orders it.
 // Follows a trace, and says of each two accesses to the same memory whether the first is ordered
 // before the second and, if it is a write, visible to it. It judges and reports; what a hazard is
 // called, or which barrier would mend it, is up to its listener.
@@ -76,6 +75,8 @@ public:
     /// Makes the tracker keep what planned_transition() and entry_guarantees() need.
     void keep_entry_guarantees() { keeps_entry_ = true; }
     [[nodiscard]] const QueueGuarantees& entry_guarantees() const { return entry_; }
+    /// Against such a write the Khronos layer holds a later one, even with reads between them.
+    [[nodiscard]] bool is_write_of_earlier_submission(const PastAccess& access) const;
     [[nodiscard]] QueueIndex queue() const { return queue_; }
     [[nodiscard]] const Clock& host_clock() const { return queue_order_.host(); }
     MemoryState& memory() { return memory_; }

@@ -202,14 +202,24 @@ struct UseFinder::State {
         }
     }
 
-    /// On D3D12, two copies into one buffer may corrupt each other even where they lie apart.
-    void add_buffer_rewrite() {
-        const auto copied = std::find_if(uses.begin(), uses.end(), [](const Use& use) {
-            return use.writes && use.buffer != BufferId::None && use.stage == Stage::Copy;
-        });
-        if (copied != uses.end() && copied->bytes.size != objects.get(copied->buffer).size) {
-            uses.push_back(as_rewrite(*copied));
-            uses.back().bytes = {0, objects.get(uses.back().buffer).size};
+    /// On D3D12, two writes to one buffer may corrupt each other even where they lie apart. So may
+    /// two to a simultaneous-access texture, which is in the layout General.
+    void add_rewrites() {
+        bool has_copy = false;
+        for (std::size_t index = 0, count = uses.size(); index < count; ++index) {
+            Use whole = uses[index];
+            const bool copies = whole.stage == Stage::Copy;
+            const Buffer* buffer = objects.find(whole.buffer);
+            if (!whole.writes || (copies && std::exchange(has_copy, true))) {
+                continue;
+            }
+            if (buffer != nullptr && whole.bytes.size != buffer->size && (copies || is_d3d12)) {
+                whole.bytes = {0, buffer->size};
+                uses.push_back(as_rewrite(whole, copies ? Caveat::Rewrite : Caveat::Precaution));
+            } else if (buffer == nullptr && is_d3d12 && whole.layout == Layout::General &&
+                       std::exchange(whole.box, {}) != Box{}) {
+                uses.push_back(as_rewrite(whole, Caveat::Precaution));
+            }
         }
     }
 
@@ -277,6 +287,7 @@ struct UseFinder::State {
     PassUses pass;
     std::vector<Use> uses;
     bool opaque = false;
+    bool is_d3d12 = false;
 };
 
 UseFinder::UseFinder(const Objects& objects)
@@ -294,10 +305,12 @@ std::span<const Use> UseFinder::uses(const Command& command) {
         state_->known.follow(command, state_->uses, state_->opaque);
     }
     if (state_->contract == Contract::Isolated) {
-        state_->add_buffer_rewrite();
+        state_->add_rewrites();
     }
     return state_->uses;
 }
+
+void UseFinder::follow_d3d12(bool is_d3d12) { state_->is_d3d12 = is_d3d12; }
 
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 

@@ -97,6 +97,9 @@ public:
     UseFinder(const Objects& objects, Contract contract);
     ~UseFinder();
 
+    /// Whether the program's barriers are Direct3D 12's, whose rules on writes are stricter.
+    void follow_d3d12(bool is_d3d12);
+
     /// Valid until the next call. Give the commands of a submission in order: a draw's uses depend
     /// on the pass that it is in. Barriers and labels have none.
     std::span<const Use> uses(const Command& command);

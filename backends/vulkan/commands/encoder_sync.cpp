@@ -87,9 +87,11 @@ BarrierCall Encoder::translate(const Barrier& barrier, Purpose purpose) {
                                                : layout_in_use(each.new_layout);
                 // A later transition follows a real one with no chain, and must follow this too.
                 const bool ends_chain =
-                    is_transition(each) && !any(each.dst_stages & ~Stage::BottomOfPipe);
-                call.image(src, ends_chain ? scopes_.destination(Stage::AllCommands) : dst,
-                           target.handle, range, same, same);
+                    is_transition(each) && (!any(each.dst_stages & ~Stage::BottomOfPipe) ||
+                                            each.new_layout == Layout::Present);
+                call.image(
+                    src, ends_chain ? Scope{raw(Stage::AllCommands) | dst.stages, dst.access} : dst,
+                    target.handle, range, same, same);
                 continue;
             }
             call.image(for_event || owners.change() ? src : scopes_.before_transition(src), dst,

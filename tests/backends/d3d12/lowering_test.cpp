@@ -71,6 +71,101 @@ TEST(D3d12Legacy, DependentDispatchesNeedAUavBarrier) {
     }
 }
 
+TEST(D3d12Legacy, OneTransitionJoinsTheReadsUpToTheNextBarrier) {
+    Scenario frame;
+    const Part data = frame.buffer("B");
+    frame.dispatch({writes(data)});
+    frame.barrier(everything, everything);
+    frame.dispatch({uniform(data)});
+    frame.copy(data, frame.buffer("out"));
+    EXPECT_THAT(Plan(frame.records(), legacy).barriers,
+                ElementsAre("transition \"B\": UNORDERED_ACCESS -> "
+                            "VERTEX_AND_CONSTANT_BUFFER|COPY_SOURCE"));
+}
+
+TEST(D3d12Legacy, ABarrierBetweenEqualStatesIsLeftOut) {
+    Scenario frame;
+    const Part target = frame.image("T", Layout::ColorAttachment);
+    frame.render({{target}});
+    frame.barrier(target, color_write, color_read | color_write);
+    frame.render({{target, LoadOp::Load}});
+    const Plan plan(frame.records(), legacy);
+    EXPECT_THAT(plan.barriers, IsEmpty());
+    EXPECT_THAT(plan.faults, IsEmpty());
+}
+
+TEST(D3d12Legacy, ATransitionFromUndefinedStartsFromTheRealState) {
+    Scenario frame;
+    const Part image = frame.image("T", Layout::General);
+    frame.dispatch({writes(image)});
+    frame.transition(image, compute_write, copy_write, Layout::Undefined, Layout::TransferDst);
+    frame.copy(frame.buffer("in"), image.in(Layout::TransferDst));
+    EXPECT_THAT(Plan(frame.records(), legacy).barriers,
+                Contains("transition \"T\": UNORDERED_ACCESS -> COPY_DEST"));
+}
+
+TEST(D3d12Lowering, GeneralBecomesWhatEachAccessNeeds) {
+    Scenario frame;
+    const Part image = frame.image("T", Layout::General);
+    frame.dispatch({writes(image)});
+    frame.barrier(everything, everything);
+    frame.copy(image, frame.buffer("out"));
+    for (const bool model : {legacy, enhanced}) {
+        const Plan plan(frame.records(), model);
+        EXPECT_THAT(plan.barriers, Contains(testing::ContainsRegex(
+                                       "^[a-z]+ \"T\".*UNORDERED_ACCESS ->.*COPY_SOURCE")));
+        EXPECT_THAT(plan.faults, IsEmpty());
+    }
+}
+
+TEST(D3d12Lowering, ACopyWithinOneBufferNeedsNoTwoStatesAtOnce) {
+    Scenario frame;
+    const Part data = frame.buffer("B", {.size = 512});
+    frame.copy(data.at(0, 256), data.at(256, 256));
+    for (const bool model : {legacy, enhanced}) {
+        const Plan plan(frame.records(), model);
+        EXPECT_THAT(plan.barriers, Contains(HasSubstr("COPY_SOURCE")));
+        EXPECT_THAT(plan.faults, IsEmpty());
+    }
+}
+
+TEST(D3d12Lowering, AnEventBecomesOneBarrierAndABarrierToTheHostNone) {
+    Scenario frame;
+    const Part data = frame.buffer("B");
+    const EventId written = frame.event();
+    frame.dispatch({writes(data)});
+    frame.set_event(written, dependency(compute_write, copy_read));
+    frame.wait_event(written, dependency(compute_write, copy_read));
+    frame.copy(data, frame.buffer("out"));
+    frame.barrier(copy_write, host_reading);
+    for (const bool model : {legacy, enhanced}) {
+        const Plan plan(frame.records(), model);
+        EXPECT_THAT(plan.barriers, ElementsAre(testing::ContainsRegex("^[a-z]+ \"B\"")));
+        EXPECT_THAT(plan.queues, ElementsAre(QueueKind::Graphics));
+    }
+}
+
+TEST(D3d12Lowering, AnOwnershipTransferToACopyQueuePassesThroughCommon) {
+    Scenario frame;
+    const Part image = frame.image("T", Layout::ColorAttachment);
+    const SemaphoreId drawn = frame.semaphore();
+    const Dependency handover = between_families(
+        dependency(image, color_write, copy_read, Layout::ColorAttachment, Layout::TransferSrc), 1,
+        2);
+    frame.render({{image}});
+    frame.barrier({handover});
+    frame.submit({.signals = {{drawn}}});
+    frame.switch_to(frame.queue(QueueKind::Transfer, 2));
+    frame.barrier({handover});
+    frame.copy(image, frame.buffer("out"));
+    frame.submit({.waits = {{drawn}}});
+    for (const bool model : {legacy, enhanced}) {
+        const Plan plan(frame.records(), model);
+        EXPECT_THAT(plan.queues, ElementsAre(QueueKind::Graphics, QueueKind::Transfer));
+        EXPECT_EQ(plan.complaints, "");
+    }
+}
+
 TEST(D3d12Enhanced, AResolveGetsTheBarriersThatTheTraceLacks) {
     Scenario frame;
     const Image shape{.format = Format::R8G8B8A8Unorm};

@@ -187,6 +187,33 @@ TEST_F(Synchronization, EachFrameHoldsWhatWasPresentedThoughItsImageIsReused) {
     }
 }
 
+TEST_F(Synchronization, ATransitionFollowsOneToPresentThatChangesNoLayoutOnTheDevice) {
+    const ImageId image = script.image({.initial_layout = Layout::General});
+    Barrier leave = transition(image, Layout::General, Layout::Present);
+    leave.dependencies[0].dst_stages = Stage::Copy;
+    leave.dependencies[0].dst_access = Access::TransferRead;
+    Barrier enter = transition(image, Layout::Present, Layout::TransferDst);
+    enter.dependencies[0].src_stages = Stage::None;
+    enter.dependencies[0].src_access = Access::None;
+    script.run({ClearImage{image, Layout::General, clear_red, {first_color}}, leave, enter});
+    EXPECT_THAT(script.replay().complaints(), IsEmpty());
+}
+
+TEST_F(Isolated, AFenceOrdersTwoQueuesInEveryStageAndTheHostNeedsNoBarrier) {
+    script.run({write}, {.signals = {{timeline, 1, Stage::ComputeShader}}});
+    script.run({read}, {.queue = other, .waits = {{timeline, 1, Stage::ComputeShader}}});
+    expect_clean_copy();
+}
+
+TEST_F(Isolated, AnImageStartsInItsLayoutAndServesEveryCopyInCommon) {
+    const ImageId image = script.image({.initial_layout = Layout::Common});
+    script.run({ClearImage{image, Layout::Common, clear_red, {first_color}}});
+    script.run({CopyImageToBuffer{
+        image, Layout::Common, target, {{0, 0, 0, color_layer, {}, {1, 1, 1}}}}});
+    script.output(target, 1);
+    EXPECT_THAT(script.replay_cleanly().words(), ElementsAre(red));
+}
+
 TEST_F(Isolated, SubmissionsNeedNoBarrierBetweenThem) {
     script.run({write});
     script.run({read});

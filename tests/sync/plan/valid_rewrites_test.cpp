@@ -235,6 +235,57 @@ TEST(OptimizeWrites, TheReadOfAnInputBesideItsLoadInAMultiviewPass) {
     EXPECT_TRUE(names_the_read(1));
 }
 
+TEST(OptimizeWrites, TheWriteOfAMultiviewDrawAfterAWriteOfAnEarlierSubmission) {
+    const auto outline = [](std::uint32_t view_mask) {
+        Scenario frame;
+        const Part color = frame.image("color", Layout::General);
+        frame.clear(color);
+        frame.submit();
+        frame.barrier(everything, everything);
+        frame.subpass_dependency(dependency(clear_write, color_read), -1, 0);
+        frame.begin_pass({{color, LoadOp::Load}}, 0);
+        frame.last<BeginPass>().view_mask = view_mask;
+        frame.draw();
+        frame.end_pass();
+        return Optimized(frame).outline;
+    };
+    EXPECT_EQ(outline(0), "T ; |[d]");
+    EXPECT_EQ(outline(1), "T ; ||[d]");
+}
+
+// The Khronos layer follows an event within one submission only.
+TEST(OptimizeKeeps, ABarrierBesideAnEventThatSpansSubmissions) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const EventId filled = frame.event();
+    frame.fill(data);
+    frame.set_event(filled, dependency(clear_write, compute_read));
+    frame.submit();
+    frame.barrier(everything, everything);
+    frame.submit();
+    frame.wait_event(filled, dependency(clear_write, compute_read));
+    frame.dispatch({reads(data)});
+    EXPECT_TRUE(Optimized(frame).has(clear_write, compute_read));
+}
+
+TEST(OptimizeKeeps, Direct3DsBarrierBetweenSeparateWritesToASimultaneousAccessTexture) {
+    const auto outline = [](Layout layout) {
+        Scenario frame(Contract::Isolated);
+        const Part atlas =
+            frame.image("atlas", layout, {.format = Format::R8G8B8A8Unorm}).in(layout);
+        for (const std::int32_t x : {0, 4}) {
+            frame.barrier(atlas, copy_write, copy_write);
+            frame.last<Barrier>().dialect = Dialect::D3d12Enhanced;
+            frame.copy(frame.buffer("in"), atlas);
+            frame.last<CopyBufferToImage>().regions[0].offset.x = x;
+            frame.last<CopyBufferToImage>().regions[0].extent.width = 4;
+        }
+        return Optimized(frame).outline;
+    };
+    EXPECT_EQ(outline(Layout::TransferDst), "TT");
+    EXPECT_EQ(outline(Layout::General), "T|T");
+}
+
 TEST(OptimizeFix, TransitionsAResolveTargetBeforeItsPass) {
     Scenario frame;
     frame.render({{frame.image("many", Layout::Undefined, {.samples = 4}), LoadOp::Clear,
