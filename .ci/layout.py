@@ -23,7 +23,7 @@ MAY_USE = {
     # The shuffle judges the checker, so it must not see accesses.
     "sync/shuffle": "sync/rules",
     "sync/tracker": "sync/uses sync/dialects",
-    "sync/hazards": "sync/tracker",
+    "sync/hazards": "sync/tracker format/io",
     "sync/plan": "sync/hazards",
     "sync/rewrite": "sync/plan format/io",
     "sync/advice": "sync/rewrite",

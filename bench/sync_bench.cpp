@@ -99,8 +99,7 @@ void read_trace(benchmark::State& state) {
 
 void check_trace(benchmark::State& state) {
     measure(state, [&](const std::filesystem::path& path) {
-        TraceReader trace(path);
-        if (!sync::check(trace).hazards.empty()) {
+        if (!sync::check([&] { return TraceReader(path); }).findings.hazards.empty()) {
             state.SkipWithError("the trace has hazards");
         }
     });

@@ -94,7 +94,7 @@ void print_table() {
         const auto all_bytes = static_cast<double>(std::filesystem::file_size(path));
         std::vector<double> times;
         TraceReader reader(std::make_unique<TimedSource>(path, times), "table");
-        sync::check(reader);
+        sync::find_hazards(reader);
         std::filesystem::remove(path);
         fmt::print("{:>11}  {:>6}  {:<6}  {:>16.0f}  {:>8.0f}  {:>17.1f}  {:>8.2f}\n",
                    shape.descriptors, shape.images, shape.dynamic ? "any" : "pushed",

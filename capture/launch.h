@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "capture/run_folder.h"
+
 namespace barrier {
 
 struct LaunchOptions {
@@ -20,8 +22,7 @@ struct LaunchOptions {
 struct LaunchResult {
     int exit_status = 0;
     int signal = 0; ///< what killed the program, or 0
-    /// One for each device that was given work, in the order of their first submissions.
-    std::vector<std::filesystem::path> traces;
+    CapturedTraces traces;
 };
 
 /// Waits for the program, and passes on the signals that ask this process to stop. Throws BadInput

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "capture/launch.h"
+#include "cli/captured.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
 #include "platform/foreground.h"
@@ -8,6 +8,21 @@
 #include "report/common/text.h"
 
 namespace barrier {
+namespace {
+
+void say_where(const std::string& trace, const std::vector<std::filesystem::path>& files) {
+    if (files.empty() || files.front() != trace) {
+        report::warn(fmt::format(
+            "{} was not written{}{}", trace,
+            std::filesystem::exists(trace) ? ", and is still an earlier run's" : "",
+            files.empty() ? "" : "; what was recorded is in " + platform::to_utf8(files.front())));
+    }
+    for (std::size_t index = 1; index < files.size(); ++index) {
+        report::warn("the trace of another device is in " + platform::to_utf8(files[index]));
+    }
+}
+
+} // namespace
 
 Action capture_command(Options& options) {
     options.describe("Record a Vulkan program", "capture -o cube.fbs --frames 10 -- vkcube");
@@ -29,24 +44,19 @@ Action capture_command(Options& options) {
             throw BadInput(
                 "--hash-frames is for replays, and --no-contents leaves nothing to replay");
         }
-        const LaunchResult result = launch_under_capture({.command = command,
-                                                          .trace = trace,
-                                                          .frames = frames.value_or(0),
-                                                          .contents = !no_contents,
-                                                          .hide = !no_hide,
-                                                          .hash_frames = hash_frames});
-        if (result.traces.empty()) {
-            report::warn(fmt::format("{} submitted no Vulkan work, so {} was not written",
-                                     command[0], trace));
-        }
-        for (std::size_t i = 1; i < result.traces.size(); ++i) {
-            report::warn(fmt::format("the trace of another device is in {}",
-                                     platform::to_utf8(result.traces[i])));
-        }
+        const LaunchOptions launch{.command = command,
+                                   .trace = trace,
+                                   .frames = frames.value_or(0),
+                                   .contents = !no_contents,
+                                   .hide = !no_hide,
+                                   .hash_frames = hash_frames};
+        const LaunchResult result = launch_under_capture(launch);
+        const bool lacks_work = warn_of_missing_work(launch, result);
+        say_where(trace, result.traces.files);
         if (result.signal != 0) {
             platform::die_of(result.signal);
         }
-        return result.exit_status;
+        return result.exit_status == 0 && lacks_work ? exit_unavailable : result.exit_status;
     };
 }
 

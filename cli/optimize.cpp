@@ -1,11 +1,14 @@
 #include "sync/optimize.h"
+
+#include <future>
+
 #include "backends/backend.h"
 #include "cli/subcommands.h"
 #include "format/io/trace_output.h"
+#include "report/advice/optimize_report.h"
 #include "report/common/text.h"
-#include "report/findings/findings_report.h"
 #include "report/runs/measure_report.h"
-#include "report/symbols/symbols.h"
+#include "report/symbols/trace_set.h"
 
 namespace barrier {
 
@@ -25,16 +28,16 @@ Action optimize_command(Options& options) {
     const auto& repeat = options.number("--repeat", "N", "Measure N runs of each trace", 1);
     const auto& json = options.json();
     return [&] {
-        report::Symbols symbols(trace);
+        report::TraceSet traces({trace});
+        std::future<sync::Advice> advising =
+            std::async(std::launch::async, [&] { return traces.examine({}).advice; });
         std::unique_ptr<TraceOutput> file;
-        std::unique_ptr<RecordSink> sink;
-        const auto start = [&]() -> RecordSink& {
-            file = std::make_unique<TraceOutput>(output);
-            sink = symbols.as_recorded(*file);
-            return *sink;
-        };
-        const sync::OptimizeResult result =
-            sync::optimize([&] { return symbols.open(); }, start, {.fix = fix, .reorder = reorder});
+        const sync::OptimizeResult result = sync::optimize(
+            [&] { return TraceReader(trace); },
+            [&]() -> RecordSink& { return *(file = std::make_unique<TraceOutput>(output)); },
+            {.fix = fix, .reorder = reorder});
+        sync::Advice advice = advising.get();
+        std::erase_if(advice.changes, [&](const sync::Change& each) { return each.mends && !fix; });
         std::optional<replay::Measurement> measured;
         if (measures) {
             // The output may replace the input, so this comes first.
@@ -42,14 +45,14 @@ Action optimize_command(Options& options) {
                                        {.backend = backend, .device = device.value_or("")}, repeat);
         }
         file->commit();
-        report::warn_of_newer_modules(symbols);
+        traces.warn_of_newer_modules();
         if (json) {
-            report::Json object = report::optimize_json(result);
+            report::Json object = report::optimize_json(result, advice);
             report::print(
                 (measured ? object.set("measured", report::measurement_json(*measured)) : object)
                     .text());
         } else {
-            report::print(report::optimize_text(result) +
+            report::print(report::optimize_text(result, advice) +
                           (measured ? '\n' + report::measurement_text(*measured) : ""));
         }
         return measured && !measured->differing.empty() ? exit_finding : exit_ok;

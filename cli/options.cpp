@@ -74,6 +74,24 @@ const std::vector<std::string>& Options::arguments(const std::string& value,
     return words;
 }
 
+const std::vector<std::string>& Options::list(const std::string& value, const std::string& help) {
+    auto& words = new_value<std::vector<std::string>>();
+    app_.add_option(value, words, help)->type_name("")->required();
+    return words;
+}
+
+const std::vector<std::string>& Options::after_dashes() {
+    rest_ = &new_value<std::vector<std::string>>();
+    return *rest_;
+}
+
+const std::vector<std::string>& Options::texts(const std::string& names, const std::string& value,
+                                               const std::string& help) {
+    auto& words = new_value<std::vector<std::string>>();
+    app_.add_option(names, words, help)->type_name(value)->allow_extra_args(false);
+    return words;
+}
+
 const bool& Options::flag(const std::string& names, const std::string& help) {
     bool& given = new_value<bool>();
     app_.add_flag_callback(
@@ -151,6 +169,19 @@ std::optional<std::pair<std::uint64_t, std::uint64_t>> rising_pair(const std::st
     return std::pair(*first, *second);
 }
 
+std::optional<std::pair<std::uint64_t, std::uint64_t>>
+frame_range(const std::optional<std::string>& text) {
+    if (!text) {
+        return std::nullopt;
+    }
+    const auto range =
+        rising_pair(text->find('-') != std::string::npos ? *text : *text + '-' + *text, '-');
+    if (!range) {
+        throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
+    }
+    return range;
+}
+
 int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
     CLI::App app(
         "Records GPU command streams, replays them, and checks and rewrites their barriers.",
@@ -179,9 +210,6 @@ int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
         app.parse(static_cast<int>(dashes - argv), argv);
         if (rest != nullptr) {
             rest->insert(rest->end(), dashes == end ? end : dashes + 1, end);
-            if (rest->empty()) {
-                throw CLI::RequiredError("a program to run");
-            }
         }
     } catch (const CLI::Success& request) {
         return app.exit(request);

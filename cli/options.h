@@ -33,6 +33,10 @@ public:
     void hide();
 
     const std::string& argument(const std::string& value, const std::string& help);
+    /// One or more.
+    const std::vector<std::string>& list(const std::string& value, const std::string& help);
+    /// The words after "--", of which there may be none.
+    const std::vector<std::string>& after_dashes();
     /// A program and its arguments; after "--" they may start with a dash.
     const std::vector<std::string>& arguments(const std::string& value, const std::string& help);
 
@@ -43,6 +47,12 @@ public:
                                 const std::string& help);
     const std::optional<std::string>& text(const std::string& names, const std::string& value,
                                            const std::string& help);
+    /// It may be given any number of times.
+    const std::vector<std::string>& texts(const std::string& names, const std::string& value,
+                                          const std::string& help);
+    const std::vector<std::string>& wrappers() {
+        return texts("--wrapper", "PATTERN", "A function or file that only passes commands on");
+    }
     /// The first choice is the default.
     const std::string& choice(const std::string& names, const std::vector<std::string>& choices,
                               const std::string& help);
@@ -55,7 +65,7 @@ public:
     const std::optional<double>& real(const std::string& names, const std::string& value,
                                       const std::string& help);
 
-    /// Where arguments() keeps its words; null if it wasn't called.
+    /// Where the words after "--" go; null if the subcommand takes none.
     [[nodiscard]] std::vector<std::string>* rest() const { return rest_; }
 
 private:
@@ -69,6 +79,10 @@ private:
 /// Reads "2/4" or "8-10": two numbers from 1, of which the second is no smaller.
 std::optional<std::pair<std::uint64_t, std::uint64_t>> rising_pair(const std::string& text,
                                                                    char separator);
+
+/// Reads the value of --frames: "8-10", or one frame. Throws BadInput.
+std::optional<std::pair<std::uint64_t, std::uint64_t>>
+frame_range(const std::optional<std::string>& text);
 
 /// Does a subcommand's work and returns the exit status. It may throw BadInput or Unavailable.
 using Action = std::function<int()>;

@@ -2,7 +2,8 @@
 #include "cli/barriers_option.h"
 #include "cli/subcommands.h"
 #include "platform/paths.h"
-#include "replay/outputs/files.h"
+#include "replay/outputs/folder.h"
+#include "replay/run/shortfalls.h"
 #include "report/common/text.h"
 #include "report/runs/replay_report.h"
 
@@ -39,13 +40,19 @@ Action replay_command(Options& options) {
         };
         report::ReplayReport report{.runs = repeat.value_or(1)};
         replay::OutputHandler write;
+        std::optional<replay::OutputFolder> files;
         if (folder) {
+            files.emplace(*folder);
             write = [&](const replay::OutputData& output) {
-                report.files.push_back(platform::to_utf8(replay::write_output(*folder, output)));
+                report.files.push_back(platform::to_utf8(files->write(output)));
             };
         }
         TraceReader reader = open(how);
         report.result = replay::replay(reader, how, write);
+        if (files) {
+            files->finish();
+        }
+        report.unfaithful = replay::unfaithful_output(trace, how, report.result);
         report.instability = replay::find_instability(open, how, report.result, report.runs);
         if (time) {
             report.timing = replay::time_replays([&] { return open(how); }, how, repeat);

@@ -31,13 +31,7 @@ Action report_command(Options& options) {
                                    .expected = expected.value_or(""),
                                    .tolerance = tolerance.value(),
                                    .replay = {backend, device.value_or("")}};
-        if (frames) {
-            const bool is_range = frames->find('-') != std::string::npos;
-            study.frames = rising_pair(is_range ? *frames : *frames + '-' + *frames, '-');
-            if (!study.frames) {
-                throw BadInput("--frames takes A-B with A from 1 to B, such as 8-10, or one frame");
-            }
-        }
+        study.frames = frame_range(frames);
         if (std::error_code ignored; std::filesystem::equivalent(trace, output, ignored)) {
             throw BadInput(output + ": the page would overwrite the trace");
         }

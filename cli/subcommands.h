@@ -6,6 +6,7 @@
 
 namespace barrier {
 
+Action advise_command(Options& options);
 Action capture_command(Options& options);
 Action check_command(Options& options);
 Action convert_command(Options& options);
@@ -29,6 +30,7 @@ inline constexpr Subcommand subcommands[] = {
     {"convert", convert_command},
     {"trim", trim_command},
     {"check", check_command},
+    {"advise", advise_command},
     {"optimize", optimize_command},
     {"replay", replay_command},
     {"diff", diff_command},

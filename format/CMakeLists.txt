@@ -8,7 +8,8 @@ set(schema ${CMAKE_CURRENT_SOURCE_DIR}/trace.fbs)
 set(generators ${CMAKE_CURRENT_SOURCE_DIR}/generate)
 file(MAKE_DIRECTORY ${out})
 
-add_custom_command(OUTPUT ${out}/vulkan_enums.fbs ${out}/format_rows.inc
+add_custom_command(
+  OUTPUT ${out}/vulkan_enums.fbs ${out}/format_rows.inc ${out}/stage_names.inc ${out}/access_names.inc
   COMMAND Python3::Interpreter ${generators}/vulkan_tables.py ${VULKAN_REGISTRY} ${out}
   DEPENDS ${generators}/vulkan_tables.py ${VULKAN_REGISTRY} VERBATIM)
 add_custom_command(

@@ -73,6 +73,14 @@ inline bool is_global(const Dependency& dependency) {
     return resource_of(dependency) == ObjectId::None;
 }
 
+/// Adds the stages and accesses of `masks`.
+inline void widen(Dependency& dependency, const Dependency& masks) {
+    dependency.src_stages |= masks.src_stages;
+    dependency.src_access |= masks.src_access;
+    dependency.dst_stages |= masks.dst_stages;
+    dependency.dst_access |= masks.dst_access;
+}
+
 inline bool covers_nothing(const Dependency& dependency) {
     return dependency.image != ImageId::None &&
            (dependency.range.mips == 0 || dependency.range.layers == 0);

@@ -26,9 +26,13 @@ inline constexpr std::uint32_t color_attachments = 8;
 inline constexpr std::uint32_t input_attachments = 1024;
 inline constexpr std::uint32_t patch_points = 64;
 
-/// The rows of a copy that leaves gaps between them; analysis tracks each by itself.
-inline constexpr std::uint64_t copy_rows = 1 << 24;
+/// The rows or slices of a copy that leaves gaps between them.
+inline constexpr std::uint64_t copy_rows = 1 << 21;
 inline constexpr std::uint64_t submission_commands = 1 << 26;
+/// Those of lists that a submission has named before. They cost memory, and the file nothing.
+inline constexpr std::uint64_t repeated_commands = 1 << 20;
+/// What the optimizer holds of one submission.
+inline constexpr std::uint64_t submission_accesses = 1 << 23;
 
 inline constexpr std::uint64_t record_text_bytes = 1 << 30;
 /// The same without a blob's bytes.

@@ -5,11 +5,10 @@
 
 namespace barrier::fuzz {
 
-void exercise(const sync::OpenInput& open, std::size_t variant) {
+void exercise(const OpenInput& open, std::size_t variant) {
     MemorySink optimized;
     try {
-        TraceReader reader = open();
-        sync::check(reader);
+        sync::check(open);
         sync::optimize(open, optimized, {.fix = variant % 3 == 1, .reorder = variant % 3 == 2});
     } catch (const BadInput&) {
         return;

@@ -6,6 +6,6 @@
 namespace barrier::fuzz {
 
 /// Reads and checks the trace, optimizes it in the way that `variant` picks, and reads the result.
-void exercise(const sync::OpenInput& open, std::size_t variant);
+void exercise(const OpenInput& open, std::size_t variant);
 
 } // namespace barrier::fuzz

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
-#include <string_view>
 #include <system_error>
 
 namespace barrier::platform {
@@ -19,21 +18,19 @@ std::FILE* open_to_write(const std::filesystem::path& file);
 /// Returns once the file's bytes would survive a power cut.
 [[nodiscard]] std::error_code sync_to_disk(const std::filesystem::path& file);
 
-/// A file to append to, which no other LockedFile has while this one lives. If the file doesn't
-/// exist, it is not made, and what is appended is dropped.
-class LockedFile {
+/// Tells other processes that a file is still being written, until this or its process ends.
+class FileInUse {
 public:
-    explicit LockedFile(const std::filesystem::path& file);
-    LockedFile(const LockedFile&) = delete;
-    LockedFile& operator=(const LockedFile&) = delete;
-    ~LockedFile();
-
-    [[nodiscard]] bool exists_and_is_empty() const;
-    void append(std::string_view bytes) const;
+    explicit FileInUse(const std::filesystem::path& file);
+    FileInUse(const FileInUse&) = delete;
+    FileInUse& operator=(const FileInUse&) = delete;
+    ~FileInUse();
 
 private:
     std::intptr_t handle_;
 };
+
+bool is_in_use(const std::filesystem::path& file);
 
 /// Whether this process has a limit on the size of files, as under `ulimit -f`.
 bool file_size_is_limited();

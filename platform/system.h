@@ -13,7 +13,6 @@ namespace barrier::platform {
 enum class ProcessId : std::int64_t {};
 
 ProcessId own_process();
-bool is_running(ProcessId process);
 
 /// The file of the running program. Empty if the system doesn't tell.
 std::filesystem::path own_path();
@@ -32,6 +31,18 @@ enum class Stream { Output, Errors };
 
 /// Whether it goes to a terminal that understands escape sequences.
 bool is_terminal(Stream stream);
+
+/// While it lives, standard output leads to standard error, also in the programs that are started.
+class OutputToErrors {
+public:
+    OutputToErrors();
+    OutputToErrors(const OutputToErrors&) = delete;
+    OutputToErrors& operator=(const OutputToErrors&) = delete;
+    ~OutputToErrors();
+
+private:
+    int output_;
+};
 
 /// Zeroes memory. Where it can, it gives whole pages back to the system instead of writing them.
 void zero_lazily(std::span<std::uint8_t> bytes);

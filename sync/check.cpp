@@ -1,88 +1,204 @@
 #include "sync/check.h"
 
-#include <fmt/core.h>
-
 #include "format/commands.h"
-#include "format/error.h"
-#include "sync/advice/waste_log.h"
-#include "sync/plan/analysis.h"
+#include "sync/advice/attribution.h"
+#include "sync/advice/changes.h"
+#include "sync/advice/fixes.h"
+#include "sync/advice/joins.h"
+#include "sync/advice/narrowing.h"
+#include "sync/advice/patterns.h"
 
 namespace barrier::sync {
 namespace {
 
-/// What is counted by frame, under one rule.
-struct FrameTally {
-    void add(std::uint64_t frame, const Plan* plan, std::size_t hazards) {
-        first_frames.resize(hazards, frame);
-        if (plan == nullptr) {
-            return;
-        }
-        if (current.frame != frame) {
-            current = {frame, 0};
-        }
-        current.barrier_calls +=
-            std::count_if(plan->commands.begin(), plan->commands.end(),
-                          [](const Command* command) { return barrier_call(*command) != nullptr; });
-        busiest = current.barrier_calls > busiest.barrier_calls ? current : busiest;
-    }
+class CallCounter final : public CheckListener {
+public:
+    FrameTally* tally = nullptr;
 
-    FrameLoad current;
-    FrameLoad busiest;
-    std::vector<std::uint64_t> first_frames; ///< of each hazard
+private:
+    void on_command(const Command& command, std::span<const Use> /*uses*/, bool /*opaque*/,
+                    const Origin& origin) override {
+        if (barrier_call(command) != nullptr) {
+            tally->count_call(origin);
+        }
+    }
 };
+
+CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers) {
+    CallCounter counter;
+    Checker checker(trace.objects(), trace.info(), &counter);
+    FrameTally tally(frames, checker.log(), checker.parties());
+    counter.tally = &tally;
+    while (const Record* record = trace.next()) {
+        tally.begin(*record);
+        checker.take(*record, trace.late_writes());
+    }
+    tally.end();
+    checker.finish(trace.stuck());
+    wrappers.learn(checker.parties().all());
+    return tally.result(trace);
+}
+
+/// The same, and notes what each barrier call is needed for.
+CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrappers,
+                   CallLog& log) {
+    TraceReader trace = recorded.open();
+    Lookahead lookahead;
+    Survey survey(trace.objects(), trace.info(), lookahead, false);
+    Attribution attribution(trace.objects(), trace.info().contract, survey, lookahead.pins, log);
+    FrameTally tally(frames, survey.log(), survey.parties());
+    Plan plan;
+    while (const Record* record = trace.next()) {
+        tally.begin(*record);
+        if (const auto* submission = std::get_if<Submission>(record)) {
+            plan.clear();
+            const Origin origin = survey.submission(*record, trace.late_writes(), plan);
+            attribution.submission(*submission, origin, plan, tally.is_budgeted());
+            for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+                if (barrier_call(*plan.commands[index]) != nullptr) {
+                    tally.count_call(plan.steps[index].origin);
+                }
+            }
+        } else {
+            attribution.host(*record, survey.host(*record));
+        }
+        std::ranges::copy_if(survey.pairs(), std::back_inserter(recorded.open_pairs),
+                             [](const Pair& pair) { return !pair.ordering.is_sure(); });
+    }
+    tally.end();
+    survey.finish(trace.stuck());
+    attribution.finish();
+    wrappers.learn(survey.parties().all());
+    CheckResult result = tally.result(trace);
+    log.has_seen_a_seam |= result.frames > 1 || trace.info().contract == Contract::Isolated;
+    return result;
+}
+
+/// The sites to leave alone, for the changes to hold in every trace. Nothing if they hold.
+std::optional<std::set<std::string>> objections(std::span<const Recorded> traces,
+                                                const Wrappers& wrappers,
+                                                std::span<const Change> changes) {
+    std::optional<std::set<std::string>> sites;
+    for (const Recorded& trace : changes.empty() ? std::span<const Recorded>() : traces) {
+        Trial trial = try_changes(trace, wrappers, changes, true);
+        const std::vector<const Hazard*> added = new_findings(trace.findings, trial.findings, true);
+        if (!trial.has_lost_a_pair && added.empty()) {
+            continue;
+        }
+        for (const Hazard* hazard : trial.has_lost_a_pair ? std::vector<const Hazard*>() : added) {
+            trial.blamed.insert({site_key(hazard->earlier), site_key(hazard->later)});
+        }
+        (sites ? *sites : sites.emplace()).merge(trial.blamed);
+    }
+    return sites;
+}
+
+/// Pins each site that a failed proof blames, and plans again.
+Sites tuned(const Sites& written, const CallLog& log, std::span<const Recorded> traces,
+            const Wrappers& wrappers) {
+    constexpr int most_rounds = 8;
+    Sites start = written;
+    for (int round = 1;; ++round) {
+        Sites sites = start;
+        narrow(sites, log);
+        // A join makes its call stronger for some pairs, so the others are proved without it.
+        const bool has_chains = std::ranges::any_of(
+            sites.all, [](const Site& site) { return site.call.pin == Pin::Chain; });
+        const std::vector<Change> narrowed = changes_of(sites);
+        join(sites, log);
+        const bool has_joins =
+            std::ranges::any_of(sites.all, [](const Site& site) { return site.host.has_value(); });
+        auto blamed =
+            has_joins && has_chains ? objections(traces, wrappers, narrowed) : std::nullopt;
+        blamed = blamed ? blamed : objections(traces, wrappers, changes_of(sites));
+        if (!blamed) {
+            return sites;
+        }
+        const bool is_known =
+            round < most_rounds && std::ranges::any_of(sites.all, [&](const Site& site) {
+                return site.is_edited && blamed->contains(site.key);
+            });
+        for (std::size_t index = 0; index < sites.all.size(); ++index) {
+            if (sites.all[index].is_edited &&
+                (!is_known || blamed->contains(sites.all[index].key))) {
+                start.all[index].call.pin = Pin::Chain;
+            }
+        }
+    }
+}
+
+bool has_remedies(const Findings& findings) {
+    const auto has_one = [](const Hazard& hazard) { return hazard.remedy.has_value(); };
+    return std::ranges::any_of(findings.hazards, has_one) ||
+           std::ranges::any_of(findings.warnings, has_one);
+}
+
+void mark_wrappers(CheckResult& result, const Wrappers& wrappers) {
+    wrappers.mark(result.findings);
+    for (auto& [party, count] : result.busiest.callers) {
+        wrappers.mark(party);
+    }
+}
 
 } // namespace
 
-Findings check(TraceReader& trace) { return check_frames(trace, std::nullopt).findings; }
-
-CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>& frames) {
-    Lookahead lookahead;
-    Analysis analysis(trace.objects(), trace.info().contract, lookahead, Goal::Keep);
-    HazardLog& log = analysis.survey.log();
-    WasteLog waste(trace.objects(), analysis.survey.parties());
-    // Only the trace's end shows which rule holds.
-    FrameCounters counters;
-    FrameTally tallies[2];
-    std::uint64_t last_with_work = 0;
-    while (const Record* record = trace.next()) {
-        counters.take(*record);
-        const std::uint64_t frame = frames ? counters.under(frames->rule).frame() : 0;
-        const bool counts = !frames || (frame >= frames->first && frame <= frames->last);
-        log.set_counting(counts);
-        const bool is_work = analysis.take(*record, trace.late_writes()) != nullptr;
-        last_with_work = is_work ? frame : last_with_work;
-        if (is_work && counts) {
-            waste.add(analysis.plan, log.dialect());
-        }
-        for (const FrameRule rule : {FrameRule::Presents, FrameRule::HostWaits}) {
-            tallies[raw(rule)].add(counters.under(rule).frame(),
-                                   is_work && counts ? &analysis.plan : nullptr,
-                                   log.hazard_count());
-        }
-        waste.withdraw(analysis.survey.late_pins());
-        for (const StepId id : analysis.planner.relied_on()) {
-            waste.withdraw({id, id + 1});
-        }
-        // There is no second pass to use it.
-        lookahead.found = {};
-    }
-    const std::vector<Record> stuck = trace.stuck();
-    log.set_counting(true);
-    analysis.survey.finish(stuck);
-    waste.withdraw(analysis.survey.late_pins());
-
-    FrameTally& tally = tallies[raw(counters.rule())];
-    const FrameCounter& counter = counters.under(counters.rule());
-    const std::uint64_t total = std::max(counter.whole_frames(), last_with_work);
-    if (frames && frames->last > total && stuck.empty()) {
-        throw BadInput(fmt::format("{}: there is no frame {}; the trace has {}", trace.name(),
-                                   frames->last, total));
-    }
-    tally.first_frames.resize(log.hazard_count(),
-                              stuck.empty() ? counter.frame() : counter.frame_of(stuck.front()));
-    CheckResult result{{.waste = waste.finish()}, tally.busiest};
-    log.move_into(result.findings, tally.first_frames);
+CheckResult find_hazards(TraceReader& trace, const FrameChoice& frames) {
+    Wrappers wrappers;
+    CheckResult result = follow(trace, frames, wrappers);
+    mark_wrappers(result, wrappers);
     return result;
+}
+
+Examination examine(std::span<const OpenInput> traces, const CheckOptions& options) {
+    Examination all{.wrappers = Wrappers(options.wrappers)};
+    std::vector<FrameChoice> frames = options.frames;
+    frames.resize(traces.size());
+    if (options.hazards_only && traces.size() == 1) {
+        TraceReader trace = traces.front()();
+        CheckResult result = follow(trace, frames.front(), all.wrappers);
+        if (!has_remedies(result.findings)) {
+            mark_wrappers(all.results.emplace_back(std::move(result)), all.wrappers);
+            return all;
+        }
+    }
+    CallLog log;
+    std::vector<Recorded> recorded;
+    for (std::size_t index = 0; index < traces.size(); ++index) {
+        all.results.push_back(gather(recorded.emplace_back(Recorded{traces[index]}), frames[index],
+                                     all.wrappers, log));
+    }
+    for (std::size_t index = 0; index < traces.size(); ++index) {
+        mark_wrappers(all.results[index], all.wrappers);
+        recorded[index].findings =
+            frames[index].reported ? try_changes(recorded[index], all.wrappers, {}, false).findings
+                                   : all.results[index].findings;
+    }
+    const Sites written(log, all.wrappers);
+    all.advice.changes = prove_fixes(recorded, written, all.wrappers);
+    for (std::size_t index = 0; index < traces.size(); ++index) {
+        if (frames[index].reported) {
+            copy_fixes(recorded[index].findings, all.results[index].findings);
+        } else {
+            all.results[index].findings = recorded[index].findings;
+        }
+    }
+    if (options.hazards_only) {
+        return all;
+    }
+    Sites untouched = written;
+    for (const Change& fix : all.advice.changes) {
+        if (const auto site = untouched.by_key.find(fix.edits.front().site);
+            site != untouched.by_key.end()) {
+            untouched.all[site->second].call.pin = Pin::Hazard;
+        }
+    }
+    const Sites sites = tuned(untouched, log, recorded, all.wrappers);
+    std::ranges::move(changes_of(sites), std::back_inserter(all.advice.changes));
+    std::vector<Waste>& waste = all.results.front().findings.waste;
+    waste = waste_of(sites, all.advice.changes);
+    add_patterns(sites, all.advice, waste);
+    all.advice.saw_one_frame = !log.has_seen_a_seam;
+    return all;
 }
 
 } // namespace barrier::sync

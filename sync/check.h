@@ -1,35 +1,36 @@
+// The hazards of a trace, and what to change in its program.
 #pragma once
 
-#include <optional>
-
-#include "format/frames.h"
-#include "format/io/trace_reader.h"
-#include "sync/hazards/findings.h"
+#include "sync/advice/advice.h"
+#include "sync/hazards/frame_tally.h"
+#include "sync/hazards/wrappers.h"
 
 namespace barrier::sync {
 
-/// The frames to report on, both included.
-struct CheckedFrames {
-    FrameRule rule{};
-    std::uint64_t first = 0;
-    std::uint64_t last = 0;
+/// One pass, which gives no waste, and no fix where that is code. Throws BadInput if a frame that
+/// was asked for is missing.
+CheckResult find_hazards(TraceReader& trace, const FrameChoice& frames = {});
+
+struct CheckOptions {
+    /// By trace; none stands for all. They choose what is reported. Advice holds for all frames.
+    std::vector<FrameChoice> frames;
+    bool hazards_only = false;
+    /// See Wrappers.
+    std::vector<std::string> wrappers;
 };
 
-struct FrameLoad {
-    std::uint64_t frame = 1;
-    std::uint64_t barrier_calls = 0;
+struct Examination {
+    /// One for each trace. The first has the waste of all.
+    std::vector<CheckResult> results;
+    Advice advice;
+    Wrappers wrappers;
 };
 
-struct CheckResult {
-    Findings findings;
-    FrameLoad busiest; ///< the first of the frames with the most barrier calls
-};
+/// Each change is proved in every one of the traces, which must be of one build of one program.
+Examination examine(std::span<const OpenInput> traces, const CheckOptions& options = {});
 
-/// Reads the trace to its end.
-Findings check(TraceReader& trace);
-
-/// Follows the whole trace, but counts only what happens in `frames`. A deadlock is reported
-/// wherever it is, since it keeps work from being checked. Throws BadInput if a frame is missing.
-CheckResult check_frames(TraceReader& trace, const std::optional<CheckedFrames>& frames);
+inline CheckResult check(const OpenInput& trace, const CheckOptions& options = {}) {
+    return std::move(examine({&trace, 1}, options).results.front());
+}
 
 } // namespace barrier::sync

@@ -2,7 +2,6 @@
 
 #include "format/commands.h"
 #include "format/reflect.h"
-#include "sync/advice/adviser.h"
 #include "sync/plan/analysis.h"
 #include "sync/plan/verifier.h"
 #include "sync/plan/writer.h"
@@ -49,7 +48,7 @@ public:
         constexpr int passes_before_pinning_all = 12;
         for (int passes = 1; passes <= passes_before_pinning_all + 3; ++passes) {
             if (std::optional<OptimizeResult> result = pass(start())) {
-                return std::move(*result);
+                return *result;
             }
             if (passes == passes_before_pinning_all) {
                 pin_all();
@@ -71,7 +70,7 @@ public:
 
 private:
     void pin_all() {
-        lookahead_.pins.add(ObjectId::None, StepId::None, last_origin_id);
+        lookahead_.pins.add(ObjectId::None, StepId::None, last_origin_id, Pin::Chain);
         lookahead_.before_present.clear();
         lookahead_.before_host.clear();
         goal_ = Goal::Keep;
@@ -80,10 +79,9 @@ private:
     std::optional<OptimizeResult> pass(RecordSink& output) {
         TraceReader trace = open_();
         const Objects& objects = trace.objects();
-        Analysis analysis(objects, trace.info().contract, lookahead_, goal_);
+        Analysis analysis(objects, trace.info(), lookahead_, goal_);
         Verifier verifier(objects, trace.info().contract, analysis.survey);
         PlanWriter writer(output, trace.info(), objects, last_id_);
-        Adviser adviser(objects, analysis.survey.parties());
         OptimizeResult result;
         lookahead_.stale = has_more_to_gain_ = false;
         while (const Record* record = trace.next()) {
@@ -104,9 +102,8 @@ private:
             }
             verifier.submission(*submission, analysis.origin, analysis.plan);
             writer.write(*submission, analysis.plan);
-            const std::vector<SharedLayout> shared = shared_layouts(analysis.plan, objects);
-            has_more_to_gain_ = has_more_to_gain_ || !shared.empty();
-            adviser.add(analysis.plan, shared, analysis.survey.dialect());
+            has_more_to_gain_ =
+                has_more_to_gain_ || !shared_layouts(analysis.plan, objects).empty();
             count(result, analysis.plan);
         }
         analysis.survey.finish(trace.stuck());
@@ -119,7 +116,7 @@ private:
         writer.finish(trace.stuck(), trace.complete());
         result.lower_bound = analysis.lower_bound + result.pinned;
         result.hazards = verifier.hazards();
-        result.advice = adviser.finish();
+        result.complete = trace.complete();
         has_more_to_gain_ =
             has_more_to_gain_ || (analysis.survey.has_pinned_a_race() && result.hazards == 0);
         return result;
@@ -129,7 +126,7 @@ private:
     bool is_sound(const Verifier& verifier) {
         bool pinned_more = false;
         for (const auto& [first, last] : verifier.losses()) {
-            pinned_more |= lookahead_.pins.add(ObjectId::None, first, last).has_value();
+            pinned_more |= lookahead_.pins.add(ObjectId::None, first, last, Pin::Chain).has_value();
         }
         const bool sound = verifier.losses().empty() && !verifier.has_new_faults();
         if (!sound && !pinned_more) {
@@ -145,11 +142,9 @@ private:
     bool has_more_to_gain_ = false;
 };
 
-/// The figures of a later stage, as the answer for the first one's input. A program can't apply
-/// another order line by line, so its advice is for what it has.
-OptimizeResult as_result_for(OptimizeResult first, OptimizeResult later) {
+/// The figures of a later stage, as the answer for the first one's input.
+OptimizeResult as_result_for(const OptimizeResult& first, OptimizeResult later) {
     later.before = first.before;
-    later.advice = std::move(first.advice);
     return later;
 }
 
@@ -162,8 +157,8 @@ OptimizeResult in_chosen_order(const OpenInput& open, bool reorder, const Round&
     // What a fix would mend must not move before it has been mended.
     Optimizer in_place(open, Goal::Keep);
     DiscardingSink nowhere;
-    OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
-    return as_result_for(std::move(unmoved), round(in_place.rewriter(write_reordered)));
+    const OptimizeResult unmoved = in_place.run([&]() -> RecordSink& { return nowhere; });
+    return as_result_for(unmoved, round(in_place.rewriter(write_reordered)));
 }
 
 OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start,
@@ -174,13 +169,13 @@ OptimizeResult optimize_in_order(const OpenInput& open, const StartOutput& start
         return result;
     }
     // With fewer transitions or pins, another order may be the best.
-    OptimizeResult second = in_chosen_order(
+    const OptimizeResult second = in_chosen_order(
         optimizer.rewriter(write_with_shared_layouts), options.reorder,
         [&](const OpenInput& ordered) { return Optimizer(ordered, Goal::Keep).run(start); });
     // That run verified its result against the new layouts, and this verifies those.
     if (second.hazards == result.hazards &&
         second.after.barrier_calls <= result.after.barrier_calls) {
-        return as_result_for(std::move(result), std::move(second));
+        return as_result_for(result, second);
     }
     return optimizer.run(start);
 }

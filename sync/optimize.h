@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "format/io/trace_reader.h"
-#include "sync/advice/advice.h"
 
 namespace barrier::sync {
 
@@ -25,7 +24,7 @@ struct OptimizeResult {
     std::uint64_t lower_bound = 0;
     std::uint64_t pinned = 0;  ///< calls that were kept as they were written
     std::uint64_t hazards = 0; ///< occurrences that are left in the result
-    std::vector<Advice> advice;
+    bool complete = true;      ///< false if the input was cut off, as the result then is
 };
 
 /// The result failed its own verification. This is a fault of the optimizer, not of the trace.
@@ -36,7 +35,6 @@ public:
 
 /// Both are called once for each pass over the trace. The sink of the last call holds the result;
 /// the others, and after an exception that one too, must be thrown away.
-using OpenInput = std::function<TraceReader()>;
 using StartOutput = std::function<RecordSink&()>;
 
 /// Writes the trace with new barriers.

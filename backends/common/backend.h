@@ -20,6 +20,8 @@ struct DeviceInfo {
     std::string barrier_model;
     /// Why no trace can replay on it. Empty if it is usable.
     std::string problem;
+    /// As in TraceInfo.
+    std::string driver_id;
 };
 
 /// Which of Direct3D 12's two kinds of barriers to issue.

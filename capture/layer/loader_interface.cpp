@@ -12,6 +12,7 @@
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
 #include "capture/layer/state/variables.h"
+#include "format/driver_id.h"
 #include "platform/module.h"
 #include "platform/system.h"
 
@@ -246,6 +247,7 @@ void start_recording(Device& device, Instance& instance, VkPhysicalDevice physic
         .extensions = {create.ppEnabledExtensionNames,
                        create.ppEnabledExtensionNames + create.enabledExtensionCount},
         .contents = instance.settings.contents,
+        .driver_id = driver_id(properties.driverVersion, properties.pipelineCacheUUID),
     };
     instance.hide(physical,
                   [&](HiddenNames& hidden) { info.hidden.assign(hidden.begin(), hidden.end()); });

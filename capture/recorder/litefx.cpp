@@ -2,6 +2,7 @@
 
 #include "capture/recorder/internal/lowering.h"
 #include "format/formats.h"
+#include "sync/dialects/native_masks.h"
 #include "sync/dialects/native_values.h"
 
 namespace barrier::litefx {
@@ -19,49 +20,9 @@ static_assert(raw(ResourceAccess::ResolveRead | ResourceAccess::ResolveWrite) ==
 
 using namespace recording;
 
-constexpr std::pair<PipelineStage, Stage> stage_rows[] = {
-    {PipelineStage::None, {}},
-    {PipelineStage::All, Stage::AllCommands},
-    {PipelineStage::Draw, Stage::AllGraphics},
-    {PipelineStage::InputAssembly, Stage::VertexInput},
-    {PipelineStage::Vertex, Stage::VertexShader},
-    {PipelineStage::TessellationControl, Stage::TessellationControlShader},
-    {PipelineStage::TessellationEvaluation, Stage::TessellationEvaluationShader},
-    {PipelineStage::Geometry, Stage::GeometryShader},
-    {PipelineStage::Task, Stage::TaskShader},
-    {PipelineStage::Mesh, Stage::MeshShader},
-    {PipelineStage::Fragment, Stage::FragmentShader},
-    {PipelineStage::DepthStencil, depth_stages},
-    {PipelineStage::RenderTarget, Stage::ColorAttachmentOutput},
-    {PipelineStage::Indirect, Stage::DrawIndirect},
-    {PipelineStage::Compute, Stage::ComputeShader},
-    {PipelineStage::Transfer, copy_stages},
-    {PipelineStage::Resolve, Stage::Resolve},
-    {PipelineStage::AllShading, shader_stages},
-    {PipelineStage::AccelerationStructureBuild, Stage::AccelerationStructureBuild},
-    {PipelineStage::AccelerationStructureCopy, Stage::AccelerationStructureCopy},
-    {PipelineStage::Raytracing, Stage::RayTracingShader},
-};
-
-constexpr std::pair<ResourceAccess, Access> access_rows[] = {
-    {ResourceAccess::None, {}},
-    {ResourceAccess::VertexBuffer, Access::VertexAttributeRead},
-    {ResourceAccess::IndexBuffer, Access::IndexRead},
-    {ResourceAccess::UniformBuffer, Access::UniformRead},
-    {ResourceAccess::ShaderRead, shader_reads},
-    {ResourceAccess::ShaderReadWrite, storage_access},
-    {ResourceAccess::RenderTarget, color_access},
-    {ResourceAccess::DepthStencilRead, Access::DepthStencilAttachmentRead},
-    {ResourceAccess::DepthStencilWrite, Access::DepthStencilAttachmentWrite},
-    {ResourceAccess::Indirect, Access::IndirectCommandRead},
-    {ResourceAccess::TransferRead, Access::TransferRead},
-    {ResourceAccess::TransferWrite, Access::TransferWrite},
-    {ResourceAccess::ResolveRead, Access::TransferRead},
-    {ResourceAccess::ResolveWrite, Access::TransferWrite},
-    {ResourceAccess::AccelerationStructureRead, Access::AccelerationStructureRead},
-    {ResourceAccess::AccelerationStructureWrite, Access::AccelerationStructureWrite},
-    {ResourceAccess::Common, everything.access},
-};
+static_assert(raw(PipelineStage::Raytracing) ==
+                  sync::flag_named(sync::litefx_stages, "Raytracing") &&
+              raw(ResourceAccess::Common) == sync::flag_named(sync::litefx_accesses, "Common"));
 
 constexpr std::pair<ImageLayout, Layout> layout_rows[] = {
     {ImageLayout::Undefined, Layout::Undefined},
@@ -89,29 +50,17 @@ Layout lower(ImageLayout layout) {
 }
 
 Scope lower(PipelineStage stages, ResourceAccess access, QueueKind queue) {
-    Scope scope;
-    std::uint32_t unknown_stages = raw(stages);
-    for (const auto& [theirs, ours] : stage_rows) {
-        if ((raw(stages) & raw(theirs)) != 0) {
-            // These two mean as much of them as the queue has.
-            const bool narrowed =
-                theirs == PipelineStage::Transfer ||
-                (theirs == PipelineStage::AllShading && queue == QueueKind::Compute);
-            scope.stages |= narrowed ? on_queue(ours, queue) : ours;
-            unknown_stages &= ~raw(theirs);
-        }
-    }
-    std::uint32_t unknown_access = raw(access);
-    for (const auto& [theirs, ours] : access_rows) {
-        if ((raw(access) & raw(theirs)) != 0) {
-            scope.access |= ours;
-            unknown_access &= ~raw(theirs);
-        }
-    }
-    if (unknown_stages != 0 || unknown_access != 0) {
+    if (sync::has_unknown_flags(sync::litefx_stages, raw(stages)) ||
+        sync::has_unknown_flags(sync::litefx_accesses, raw(access))) {
         misuse("the barrier has a PipelineStage or a ResourceAccess that doesn't exist");
     }
-    return scope;
+    // These two mean as much of them as the queue has.
+    const std::uint32_t narrowed =
+        raw(PipelineStage::Transfer) |
+        (queue == QueueKind::Compute ? raw(PipelineStage::AllShading) : 0);
+    return {sync::lower_flags(sync::litefx_stages, raw(stages) & ~narrowed) |
+                on_queue(sync::lower_flags(sync::litefx_stages, raw(stages) & narrowed), queue),
+            sync::lower_flags(sync::litefx_accesses, raw(access))};
 }
 
 class ExplicitRules final : public Rules {

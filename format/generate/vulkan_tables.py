@@ -1,4 +1,4 @@
-"""Writes the schema's Vulkan enums and the table of formats, from vk.xml."""
+"""Writes the schema's Vulkan enums, the table of formats and the names of barrier flags, from vk.xml."""
 
 import argparse
 import re
@@ -103,6 +103,12 @@ def enums_schema(registry: ElementTree.Element) -> str:
     return "\n".join(lines) + "\n"
 
 
+def flag_rows(registry: ElementTree.Element, type_name: str) -> str:
+    """Initializers of EnumName with Vulkan's own name for each flag."""
+    names = enum_values(registry, type_name)
+    return "".join(f'{{1ULL << {bit}U, "{name}"}},\n' for bit, name in names.items())
+
+
 def format_row(entry: ElementTree.Element) -> str:
     """An initializer of FormatInfo, in format/formats.h."""
     channels = [
@@ -142,6 +148,8 @@ def main() -> None:
     (args.folder / "vulkan_enums.fbs").write_text(enums_schema(registry))
     rows = map(format_row, registry.findall("formats/format"))
     (args.folder / "format_rows.inc").write_text("".join(rows))
+    for ours, theirs, _ in ENUMS[:2]:
+        (args.folder / f"{ours.lower()}_names.inc").write_text(flag_rows(registry, theirs))
 
 
 if __name__ == "__main__":

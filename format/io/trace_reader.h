@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "format/objects.h"
@@ -49,5 +50,8 @@ private:
     struct State;
     std::unique_ptr<State> state_;
 };
+
+/// Gives a new reader of the same trace each time.
+using OpenInput = std::function<TraceReader()>;
 
 } // namespace barrier

@@ -189,6 +189,9 @@ bool starts_like_text_form(std::string_view first_bytes) {
     if (first_bytes.starts_with("\xff\xfe") || first_bytes.starts_with("\xfe\xff")) {
         throw BadInput("the text is UTF-16 or UTF-32; save it as UTF-8");
     }
+    if (first_bytes.starts_with(lfs_pointer_start)) {
+        throw BadInput("it is a Git LFS pointer; run `git lfs pull` to get the trace");
+    }
     // Traces and schemas share the extension .fbs.
     if (first_bytes.find("\nnamespace ") != std::string_view::npos) {
         throw BadInput("not a trace: it is a FlatBuffers schema");

@@ -8,6 +8,9 @@
 
 namespace barrier {
 
+/// What a checkout has in place of a file that Git LFS has not fetched.
+inline constexpr std::string_view lfs_pointer_start = "version https://git-lfs.";
+
 bool starts_like_text_form(std::string_view first_bytes);
 
 /// Reads one record at a time. A mistake throws BadInput that starts with its line.

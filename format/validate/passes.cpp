@@ -158,9 +158,15 @@ void validate_submission(const Submission& submission, const Objects& objects) {
             }
         }
         std::uint64_t commands = 0;
+        std::uint64_t repeated = 0;
+        std::set<CommandListId> named;
         for (const CommandListId list : submission.lists) {
-            commands += need(objects, list, "a command list").commands.size();
+            const std::size_t count = need(objects, list, "a command list").commands.size();
+            commands += count;
+            repeated += named.insert(list).second ? 0 : count;
         }
+        require_at_most(repeated, limits::repeated_commands,
+                        "its count of commands from lists that it repeats");
         require_at_most(commands, limits::submission_commands, "its command count");
         Sequence sequence(need(objects, submission.queue, "its queue").kind, objects);
         for_each_command(objects, submission, [&](const Command& command) {

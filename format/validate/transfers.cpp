@@ -19,6 +19,8 @@ void validate_regions(const Buffer& buffer, const char* doing_to_buffer, const I
         require_bytes(buffer, footprint.span, doing_to_buffer);
         if (footprint.row_pitch != footprint.row_bytes) {
             separate_rows += footprint.rows * footprint.slices;
+        } else if (footprint.slice_pitch != footprint.row_pitch * footprint.rows) {
+            separate_rows += footprint.slices;
         }
     }
     require_at_most(separate_rows, limits::copy_rows, "the copy's count of padded rows");

@@ -49,29 +49,22 @@ std::error_code sync_to_disk(const std::filesystem::path& file) {
     return close(descriptor) == 0 && written ? std::error_code() : last_error();
 }
 
-LockedFile::LockedFile(const std::filesystem::path& file)
-    : handle_(open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)) {
+FileInUse::FileInUse(const std::filesystem::path& file)
+    : handle_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {
     flock(static_cast<int>(handle_), LOCK_EX);
 }
 
-LockedFile::~LockedFile() {
+FileInUse::~FileInUse() {
     // Closing alone would leave the lock to a child that was forked meanwhile.
     flock(static_cast<int>(handle_), LOCK_UN);
     close(static_cast<int>(handle_));
 }
 
-bool LockedFile::exists_and_is_empty() const {
-    return lseek(static_cast<int>(handle_), 0, SEEK_END) == 0;
-}
-
-void LockedFile::append(std::string_view bytes) const {
-    while (!bytes.empty()) {
-        const ssize_t written = write(static_cast<int>(handle_), bytes.data(), bytes.size());
-        if (written <= 0) {
-            return;
-        }
-        bytes.remove_prefix(written);
-    }
+bool is_in_use(const std::filesystem::path& file) {
+    const int handle = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+    const bool is_locked = flock(handle, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(handle);
+    return is_locked;
 }
 
 bool file_size_is_limited() {

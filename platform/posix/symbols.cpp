@@ -62,9 +62,33 @@ std::vector<DebugRange> functions_of(Dwarf_Die unit) {
     return code;
 }
 
+/// Rust's default scheme is C++'s, with a hash at the end and escapes for punctuation.
+std::string rust_name(std::string name) {
+    name.erase(name.rfind("::h"));
+    constexpr std::pair<std::string_view, std::string_view> escapes[] = {
+        {"_$", "$"},    {"..", "::"},   {"$LT$", "<"},  {"$GT$", ">"},  {"$RF$", "&"},
+        {"$BP$", "*"},  {"$LP$", "("},  {"$RP$", ")"},  {"$C$", ","},   {"$u20$", " "},
+        {"$u27$", "'"}, {"$u2b$", "+"}, {"$u3b$", ";"}, {"$u5b$", "["}, {"$u5d$", "]"},
+        {"$u7b$", "{"}, {"$u7d$", "}"}};
+    for (const auto& [escape, plain] : escapes) {
+        for (std::size_t at = 0; (at = name.find(escape, at)) != std::string::npos; ++at) {
+            if (escape != "_$" || at == 0 || name[at - 1] == ':') {
+                name.replace(at, escape.size(), plain);
+            }
+        }
+    }
+    return name;
+}
+
 /// "Renderer::draw": without parameters, and without a suffix such as ".cold" or "@@V1".
 std::string plain_name(std::string symbol) {
-    symbol = symbol.substr(0, symbol.find_first_of(".@"));
+    constexpr std::size_t hash_length = 19; // "17h" and sixteen digits
+    const std::size_t hash = symbol.rfind("17h");
+    const bool is_rust =
+        symbol.starts_with("_ZN") && hash != std::string::npos &&
+        symbol.find_first_not_of("0123456789abcdef", hash + 3) == hash + hash_length &&
+        symbol[hash + hash_length] == 'E';
+    symbol = symbol.substr(0, is_rust ? hash + hash_length + 1 : symbol.find_first_of(".@"));
     const std::unique_ptr<char, decltype(&std::free)> demangled(
         symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
                                  : nullptr,
@@ -73,6 +97,9 @@ std::string plain_name(std::string symbol) {
         return symbol;
     }
     const std::string name = demangled.get();
+    if (is_rust) {
+        return rust_name(name);
+    }
     int depth = 0;
     for (std::size_t at = name.rfind(')') + 1; at-- > 0;) {
         depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -12,8 +13,6 @@
 namespace barrier::platform {
 
 ProcessId own_process() { return ProcessId{getpid()}; }
-
-bool is_running(ProcessId process) { return kill(static_cast<pid_t>(process), 0) == 0; }
 
 std::filesystem::path own_path() {
     std::error_code unknown;
@@ -47,6 +46,15 @@ std::size_t usable_cores() {
 bool is_terminal(Stream stream) {
     return isatty(stream == Stream::Output ? STDOUT_FILENO : STDERR_FILENO) != 0 &&
            variable("TERM") != "dumb";
+}
+
+OutputToErrors::OutputToErrors() : output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+OutputToErrors::~OutputToErrors() {
+    dup2(output_, STDOUT_FILENO);
+    close(output_);
 }
 
 void zero_lazily(std::span<std::uint8_t> bytes) {

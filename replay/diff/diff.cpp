@@ -1,5 +1,7 @@
 #include "replay/diff/diff.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -10,8 +12,10 @@
 #include "format/error.h"
 #include "format/io/trace_reader.h"
 #include "platform/paths.h"
+#include "replay/outputs/folder.h"
 #include "replay/outputs/picture_colors.h"
 #include "replay/outputs/picture_files.h"
+#include "replay/run/shortfalls.h"
 
 namespace barrier::replay {
 namespace {
@@ -69,7 +73,7 @@ public:
     [[nodiscard]] bool is_single_file() const { return single_; }
 
     /// Replays the trace, if this is one.
-    void load(const ReplayOptions& options, std::vector<std::string>& warnings) {
+    void load(const ReplayOptions& options, bool judge, DiffResult& so_far) {
         if (!trace_) {
             return;
         }
@@ -79,18 +83,16 @@ public:
                 opaque.insert(name);
             }
             order.emplace(name, order.size());
+            offsets[name] = output.offset;
             outputs[name] = spill_.keep(std::move(output));
         });
-        const auto warn_if = [&](bool holds, const char* message) {
-            if (holds) {
-                warnings.push_back(platform::to_utf8(path_) + ": " + message);
-            }
-        };
-        warn_if(!result.complete, "the trace was cut off");
-        warn_if(!result.unsupported.empty(), "its unsupported calls were left out; see info");
-        warn_if(!result.stuck.empty(), "work that waits for a missing signal was left out");
+        const std::string name = platform::to_utf8(path_);
+        for (const std::string& line :
+             judge ? shortfalls(name, options, result) : std::vector<std::string>()) {
+            so_far.shortfalls.push_back(fmt::format("{}: {}", name, line));
+        }
         for (const std::string& line : result.substitutions) {
-            warn_if(true, line.c_str());
+            so_far.warnings.push_back(fmt::format("{}: {}", name, line));
         }
         trace_.reset();
         replayed = {path_, options};
@@ -101,14 +103,24 @@ public:
     std::optional<TraceToReplay> replayed;
     std::map<std::string, std::size_t> order;
     std::set<std::string> opaque;
+    /// Where each readback starts in its buffer, if that is known.
+    std::map<std::string, std::uint64_t> offsets;
+    /// Of a folder that lists its outputs: the other files.
+    std::set<std::string> unlisted;
 
 private:
     void list_folder() {
+        const WrittenFiles list = output_list(path_);
         for (const auto& entry : std::filesystem::directory_iterator(path_)) {
             const path& file = entry.path();
             if (!entry.is_directory() && has_output_extension(file) &&
                 !platform::to_utf8(file.filename()).ends_with(".diff.png")) {
                 const auto read = [file] { return read_output(file); };
+                if (const std::string name = platform::to_utf8(file.filename()); list.lists(name)) {
+                    offsets[platform::to_utf8(file.stem())] = list.number_of(name);
+                } else if (list.exists()) {
+                    unlisted.insert(platform::to_utf8(file.stem()));
+                }
                 if (!outputs.emplace(platform::to_utf8(file.stem()), read).second) {
                     throw BadInput(platform::to_utf8(file) +
                                    ": another output there has the same name");
@@ -178,6 +190,18 @@ OutputDiff compare_named(const std::string& name, const OutputContent& a, const 
     return result;
 }
 
+/// Equal bytes in another place are another result.
+std::optional<OutputDiff> moved_readback(const std::string& name, const Side& first,
+                                         const Side& second) {
+    const auto a = first.offsets.find(name);
+    const auto b = second.offsets.find(name);
+    if (a == first.offsets.end() || b == second.offsets.end() || a->second == b->second) {
+        return std::nullopt;
+    }
+    return OutputDiff{name, DiffVerdict::Mismatched, fmt::format("at offset {}", a->second),
+                      fmt::format("at offset {}", b->second)};
+}
+
 /// Only an explanation, so a failure of its own takes nothing from the result.
 void add_first_step(DiffResult& result, const Side& first, const Side& second) {
     std::size_t earliest = SIZE_MAX;
@@ -199,25 +223,33 @@ void add_first_step(DiffResult& result, const Side& first, const Side& second) {
 } // namespace
 
 bool DiffResult::equal() const {
-    return std::all_of(outputs.begin(), outputs.end(), std::mem_fn(&OutputDiff::passes));
+    return shortfalls.empty() &&
+           std::all_of(outputs.begin(), outputs.end(), std::mem_fn(&OutputDiff::passes));
 }
 
 DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
     DiffResult result;
     Side first(a);
     Side second(b);
-    first.load(options.replay_a, result.warnings);
-    second.load(options.replay_b, result.warnings);
+    first.load(options.replay_a, options.judge_replays, result);
+    second.load(options.replay_b, options.judge_replays, result);
     pair_single(second, first);
     pair_single(first, second);
     for (const auto& [name, load] : first.outputs) {
         const auto other = second.outputs.extract(name);
         const bool opaque = first.opaque.contains(name) || second.opaque.contains(name) ||
                             options.opaque.contains(name);
-        result.outputs.push_back(other ? compare_named(name, as_shown(load(), opaque),
-                                                       as_shown(other.mapped()(), opaque), options,
-                                                       result)
-                                       : OutputDiff{name, DiffVerdict::OnlyInA});
+        if (!other) {
+            if (!options.only_listed || !first.unlisted.contains(name)) {
+                result.outputs.push_back({name, DiffVerdict::OnlyInA});
+            }
+        } else if (const std::optional<OutputDiff> moved = moved_readback(name, first, second)) {
+            result.outputs.push_back(*moved);
+        } else {
+            result.outputs.push_back(compare_named(name, as_shown(load(), opaque),
+                                                   as_shown(other.mapped()(), opaque), options,
+                                                   result));
+        }
     }
     for (const auto& output : second.outputs) {
         result.outputs.push_back({output.first, DiffVerdict::OnlyInB});
@@ -227,8 +259,8 @@ DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
     if (options.find_first_step) {
         add_first_step(result, first, second);
     }
-    if (result.outputs.empty()) {
-        result.warnings.emplace_back("neither side has an output, so nothing was compared");
+    if (result.outputs.empty() && options.judge_replays) {
+        result.shortfalls.emplace_back("neither side has an output, so nothing was compared");
     }
     return result;
 }

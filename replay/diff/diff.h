@@ -31,12 +31,18 @@ struct DiffOptions {
     std::size_t most_shown = 0;
     /// The names of opaque frames among files, which unlike a trace don't tell.
     std::set<std::string> opaque;
+    /// Of a folder A that lists its outputs, take no other file unless B has its name.
+    bool only_listed = false;
+    /// Fill in DiffResult::shortfalls.
+    bool judge_replays = true;
 };
 
 struct DiffResult {
     /// Sorted by name.
     std::vector<OutputDiff> outputs;
-    /// What makes the comparison say less than it seems to, such as a trace that was cut off.
+    /// What could not be compared, such as the rest of a trace that was cut off. With any, the two
+    /// sides don't count as equal.
+    std::vector<std::string> shortfalls;
     std::vector<std::string> warnings;
     std::optional<FirstDifference> first_step;
     std::vector<ShownDifference> shown;

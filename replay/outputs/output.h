@@ -19,6 +19,8 @@ struct OutputData {
     std::vector<std::uint8_t> bytes;
     /// A frame that is shown whatever its alpha is. The bytes keep the alpha that was drawn.
     bool opaque = false;
+    /// Where in its buffer the first of the bytes lies.
+    std::uint64_t offset = 0;
 };
 
 using OutputHandler = std::function<void(OutputData)>;

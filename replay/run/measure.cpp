@@ -43,7 +43,7 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
     options.time = true;
     // The three use the same resources on the same queues.
     options.file = platform::to_utf8(original);
-    const std::array<TraceOpener, 3> traces{
+    const std::array<OpenInput, 3> traces{
         [&] { return TraceReader(original); }, [&] { return TraceReader(optimized); },
         [&] {
             return TraceReader(sync::stripped(open_records(optimized)),

@@ -6,7 +6,7 @@
 namespace barrier::replay {
 
 /// Optimizes a trace into a file that is only needed for a while.
-inline sync::OptimizeResult write_optimized(const sync::OpenInput& open,
+inline sync::OptimizeResult write_optimized(const OpenInput& open,
                                             const std::filesystem::path& file,
                                             const sync::OptimizeOptions& options = {}) {
     std::unique_ptr<RecordSink> sink;

@@ -6,7 +6,7 @@
 namespace barrier::replay {
 namespace {
 
-std::vector<backends::GpuTimes> sample(const TraceOpener& open, const ReplayOptions& options,
+std::vector<backends::GpuTimes> sample(const OpenInput& open, const ReplayOptions& options,
                                        std::optional<std::uint64_t> runs) {
     Replayer replayer(options);
     const auto once = [&] {
@@ -64,7 +64,7 @@ Spread spread_of(std::vector<double> samples) {
     return {quantile(0.5), quantile(0.25), quantile(0.75)};
 }
 
-Timing time_replays(const TraceOpener& open, ReplayOptions options,
+Timing time_replays(const OpenInput& open, ReplayOptions options,
                     std::optional<std::uint64_t> runs) {
     options.validate = options.time_labels = false;
     options.time = true;

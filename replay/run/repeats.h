@@ -8,9 +8,6 @@
 
 namespace barrier::replay {
 
-/// Gives a new reader of the same trace each time.
-using TraceOpener = std::function<TraceReader()>;
-
 struct Instability {
     std::string output;
     /// The first run that differed there from run 1.
@@ -46,7 +43,7 @@ struct Timing {
 
 /// Times `runs` replays, after one to warm up. Without a number, as many as fit into about three
 /// seconds, from 5 to 41.
-Timing time_replays(const TraceOpener& open, ReplayOptions options,
+Timing time_replays(const OpenInput& open, ReplayOptions options,
                     std::optional<std::uint64_t> runs = {});
 
 } // namespace barrier::replay

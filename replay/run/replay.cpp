@@ -32,16 +32,23 @@ struct PendingOutput {
     std::unique_ptr<backends::Readback> readback;
 };
 
+std::uint64_t first_offset(const std::vector<ByteRange>& ranges) {
+    std::uint64_t first = UINT64_MAX;
+    for (const ByteRange& range : ranges) {
+        first = range.size != 0 ? std::min(first, range.offset) : first;
+    }
+    return first != UINT64_MAX ? first : 0;
+}
+
 /// Puts ranges that lie back to back at their offsets from the first byte of any.
 std::vector<std::uint8_t> spread(std::vector<std::uint8_t> packed, std::vector<ByteRange> ranges) {
     std::erase_if(ranges, [](const ByteRange& range) { return range.size == 0; });
     if (ranges.size() < 2) {
         return packed;
     }
-    std::uint64_t first = ranges.front().offset;
+    const std::uint64_t first = first_offset(ranges);
     std::uint64_t end = 0;
     for (const ByteRange& range : ranges) {
-        first = std::min(first, range.offset);
         end = std::max(end, range.offset + range.size);
     }
     std::vector<std::uint8_t> bytes(end - first);
@@ -107,6 +114,10 @@ public:
         const backends::DeviceInfo device = backend_.device();
         result_.backend = device.backend;
         result_.device = device.name;
+        const TraceInfo& info = trace_.info();
+        result_.is_capturing_driver = !info.driver_id.empty() &&
+                                      info.driver_id == device.driver_id &&
+                                      info.device == device.name;
         result_.stuck = backend_.stuck();
         for (const Record& record : trace_.stuck()) {
             result_.stuck.push_back(describe_stuck(record, objects_));
@@ -232,6 +243,7 @@ private:
                 done.matches_capture = done.hash == output.recorded_hash;
             }
             if (on_output_) {
+                output.data.offset = first_offset(output.ranges);
                 output.data.bytes = spread(std::move(packed), std::move(output.ranges));
                 on_output_(std::move(output.data));
             }

@@ -55,6 +55,8 @@ struct ReplayResult {
     std::vector<std::string> substitutions;
     /// False if the trace was cut off.
     bool complete = true;
+    /// It ran on the device and the driver that the program did.
+    bool is_capturing_driver = false;
     backends::GpuTimes times;
 };
 

@@ -40,9 +40,10 @@ void list_fields(CaseOptions& value, auto& field) {
 }
 
 void list_fields(backends::DeviceInfo& value, auto& field) {
-    auto& [backend, name, kind, driver, api_version, barrier_model, problem] = value;
+    auto& [backend, name, kind, driver, api_version, barrier_model, problem, driver_id] = value;
     field("backend", backend)("name", name)("kind", kind)("driver", driver);
     field("api_version", api_version)("barrier_model", barrier_model)("problem", problem);
+    field("driver_id", driver_id);
 }
 
 void list_fields(CasePlan& value, auto& field) {

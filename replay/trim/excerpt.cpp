@@ -50,16 +50,21 @@ bool has_address(const Record& record) {
     return buffer != nullptr ? buffer->address != 0 : std::holds_alternative<Structure>(record);
 }
 
-bool holds_an_address(const Blob& blob, const Objects& objects) {
+/// The blob with zeros for all but its device addresses, if it has any.
+std::optional<Blob> addresses_in(const Blob& blob, const Objects& objects) {
+    std::optional<Blob> kept;
     std::uint64_t value = 0;
     for (std::size_t at = 0; !objects.addressed().empty() && at + sizeof value <= blob.bytes.size();
          at += sizeof(std::uint32_t)) {
         std::memcpy(&value, &blob.bytes[at], sizeof value);
         if (objects.buffer_at(value) != nullptr) {
-            return true;
+            if (!kept) {
+                kept = Blob{blob.id, std::vector<std::uint8_t>(blob.bytes.size())};
+            }
+            std::memcpy(&kept->bytes[at], &value, sizeof value);
         }
     }
-    return false;
+    return kept;
 }
 
 /// A submission's commands without those whose pass, query or label no longer begins.
@@ -193,8 +198,8 @@ void Excerpt::add(const Record& record, const Objects& objects) {
     ExcerptStep& step = steps.emplace_back(ExcerptStep{record});
     if (auto* write = std::get_if<HostWrite>(&step.record)) {
         const Blob* blob = objects.find(write->data);
-        if (blob != nullptr && holds_an_address(*blob, objects)) {
-            definitions_.insert_or_assign(object_id(blob->id), Definition{defined_++, *blob});
+        if (const auto kept = blob != nullptr ? addresses_in(*blob, objects) : std::nullopt) {
+            definitions_.insert_or_assign(object_id(blob->id), Definition{defined_++, *kept});
         } else {
             write->data = BlobId::None;
         }
@@ -202,6 +207,8 @@ void Excerpt::add(const Record& record, const Objects& objects) {
         texels->data = BlobId::None;
     } else if (auto* output = std::get_if<Output>(&step.record)) {
         output->hash = 0;
+    } else if (auto* present = std::get_if<Present>(&step.record)) {
+        present->hash = 0;
     } else if (auto* submission = std::get_if<Submission>(&step.record)) {
         std::uint32_t passes = 0;
         bool in_pass = false;

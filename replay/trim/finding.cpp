@@ -34,9 +34,14 @@ bool is_same_hazard(const sync::Hazard& found, const sync::Hazard& wanted,
                ((now.place.command == 0 && before.place.command == 0) ||
                 std::count(parties.begin(), parties.end(), now.place) != 0);
     };
+    const auto masks = [](const sync::Hazard& hazard) {
+        const Dependency& d = hazard.missing;
+        return std::tuple(d.src_stages, d.src_access, d.dst_stages, d.dst_access);
+    };
     return same_actors(found, wanted) && is_same(found.earlier, wanted.earlier) &&
            is_same(found.later, wanted.later) && found.resource == wanted.resource &&
-           found.part == wanted.part && found.cause == wanted.cause && found.fix == wanted.fix;
+           found.part == wanted.part && found.cause == wanted.cause && found.fix == wanted.fix &&
+           masks(found) == masks(wanted);
 }
 
 std::uint64_t occurrences(const std::vector<sync::Hazard>& hazards) {
@@ -57,7 +62,7 @@ public:
         try {
             ExcerptTrace trace = excerpt_.trace();
             TraceReader reader(std::move(trace.records));
-            std::vector<sync::Hazard> found = sync::check(reader).hazards;
+            std::vector<sync::Hazard> found = sync::find_hazards(reader).findings.hazards;
             const auto is_wanted = [&](const sync::Hazard& each) {
                 return is_same_hazard(each, wanted_, trace.parties);
             };
@@ -90,6 +95,13 @@ public:
             }
             shrink(excerpt_.addressed, 0);
         } while (progress_);
+        for (ExcerptStep& step : excerpt_.steps) {
+            for (ExcerptCommand& each : step.commands) {
+                if (auto* update = std::get_if<UpdateBuffer>(&each.command.op)) {
+                    blank(update->bytes);
+                }
+            }
+        }
     }
 
     [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
@@ -111,6 +123,20 @@ private:
                     at = end;
                 }
             }
+        }
+    }
+
+    /// Zeroes all words but those that the hazard rests on: addresses, indices and arguments.
+    void blank(std::span<std::uint8_t> bytes) {
+        const std::vector<std::uint8_t> kept(bytes.begin(), bytes.end());
+        std::ranges::fill(bytes, 0);
+        if (std::ranges::equal(bytes, kept) || holds()) {
+            return;
+        }
+        std::ranges::copy(kept, bytes.begin());
+        if (const std::size_t half = bytes.size() / 8 * 4; half != 0) {
+            blank(bytes.first(half));
+            blank(bytes.subspan(half));
         }
     }
 
@@ -169,7 +195,8 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
                                   const std::function<TraceReader()>& open, std::uint64_t number,
                                   const std::filesystem::path& output) {
     TraceReader whole = open();
-    const std::vector<sync::Hazard> all = sync::check(whole).hazards;
+    const std::vector<sync::Hazard> all =
+        sync::one_for_each_cause(sync::find_hazards(whole).findings.hazards);
     if (number == 0 || number > all.size()) {
         throw BadInput(fmt::format("{}: there is no hazard {}; the trace has {}",
                                    platform::to_utf8(input), number, all.size()));

@@ -63,6 +63,19 @@ void keep_with_all_it_names(ObjectId id, const Objects& objects, std::set<Object
     }
 }
 
+/// What such a call did lasts past the cut, and no replay can fetch it.
+void note_unsupported(const Record& record, std::set<std::string>& names) {
+    if (const auto* call = std::get_if<Unsupported>(&record)) {
+        names.insert(call->name);
+    } else if (const auto* list = std::get_if<CommandList>(&record)) {
+        for (const Command& command : list->commands) {
+            if (const auto* recorded = std::get_if<Unsupported>(&command.op)) {
+                names.insert(recorded->name);
+            }
+        }
+    }
+}
+
 /// Reads up to the cut, and returns the kept objects that are alive there, in their order.
 std::vector<ObjectId> read_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
                                          CutReader& reader) {
@@ -145,10 +158,15 @@ TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {
         plan.last_id = id <= INT32_MAX ? std::max(plan.last_id, id) : plan.last_id;
     };
     NeedsAfterCut needs(objects);
+    std::set<std::string> unsupported;
     while (const Record* record = reader.next_before()) {
         note_id(*record);
         plan.state.add(*record, objects);
         needs.skip(*record);
+        note_unsupported(*record, unsupported);
+    }
+    for (const std::string& name : unsupported) {
+        plan.early.emplace_back(Unsupported{name});
     }
     while (const Record* record = reader.next_kept()) {
         note_id(*record);

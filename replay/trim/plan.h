@@ -13,6 +13,7 @@ struct TrimPlan {
     StateAtCut state;
     std::set<ObjectId> kept;
     /// The kept objects from before the cut, as they are at the cut, each after those it names.
+    /// The unsupported calls from there come first.
     std::vector<Record> early;
     /// The contents to carry over.
     std::vector<Output> fetches;

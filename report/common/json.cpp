@@ -59,6 +59,18 @@ Json& Json::push(Json value) {
     return *this;
 }
 
+Json& Json::append(const Json& elements) {
+    const nlohmann::ordered_json& more = elements.value_->json;
+    value_->json.insert(value_->json.end(), more.begin(), more.end());
+    return *this;
+}
+
+Json Json::parse(std::string_view text) {
+    Json parsed;
+    parsed.value_->json = nlohmann::ordered_json::parse(text);
+    return parsed;
+}
+
 std::string Json::text() const {
     return value_->json.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + '\n';
 }

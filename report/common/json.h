@@ -47,6 +47,11 @@ public:
 
     Json& set(std::string_view key, Json value);
     Json& push(Json value);
+    /// Pushes each element of another array.
+    Json& append(const Json& elements);
+
+    /// Reads what compact() wrote.
+    static Json parse(std::string_view text);
 
     /// Indented ASCII that ends in a newline. Bytes that are not UTF-8 become U+FFFD.
     [[nodiscard]] std::string text() const;

@@ -43,6 +43,23 @@ std::string counted(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string wrapped(std::string_view line, std::size_t indent) {
+    constexpr std::size_t width = 120;
+    std::string text;
+    for (std::size_t room = width; line.size() > room; room = width - indent) {
+        const std::size_t start = line.find_first_not_of(' ');
+        std::size_t end = line.rfind(' ', room);
+        end = end != std::string_view::npos && end > start ? end : line.find(' ', start);
+        if (line.find_first_not_of(' ', end) == std::string_view::npos) {
+            break;
+        }
+        text += line.substr(0, line.find_last_not_of(' ', end) + 1);
+        text += '\n' + std::string(indent, ' ');
+        line.remove_prefix(line.find_first_not_of(' ', end));
+    }
+    return text + std::string(line) + '\n';
+}
+
 void print(std::string_view text) {
     // Results that flow are progress enough, and may be in a pager that a bar would garble.
     on_read_progress = nullptr;

@@ -17,6 +17,10 @@ std::string in_quotes(std::string_view text);
 /// "1 frame", "2 frames".
 std::string counted(std::uint64_t count, std::string_view noun);
 
+/// One line or more of at most 120 columns, broken at spaces. Those after the first start with
+/// `indent` spaces.
+std::string wrapped(std::string_view line, std::size_t indent);
+
 /// Writes a result to standard output, as it is.
 void print(std::string_view text);
 

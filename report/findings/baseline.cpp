@@ -100,13 +100,24 @@ void Baseline::add_line(std::string text) {
     lines_.push_back({std::move(text), std::move(key)});
 }
 
+bool Baseline::holds(const std::string& text, std::size_t ordinal) const {
+    const auto found = counts_.find(text);
+    return found != counts_.end() && ordinal < found->second;
+}
+
 bool Baseline::accepts(const FindingKey& key) const {
-    const auto found = counts_.find(key.text);
-    return found != counts_.end() && key.ordinal < found->second;
+    return holds(key.text, key.ordinal) ||
+           (key.older_text != key.text && holds(key.older_text, key.older_ordinal));
 }
 
 std::vector<std::string> Baseline::stale(const std::vector<FindingKey>& keys) const {
-    std::map<std::string, std::size_t> needed = counts_of(keys);
+    std::vector<FindingKey> used = keys;
+    for (const FindingKey& key : keys) {
+        if (!holds(key.text, key.ordinal)) {
+            used.push_back({key.older_text, key.older_ordinal});
+        }
+    }
+    std::map<std::string, std::size_t> needed = counts_of(used);
     std::vector<std::string> entries;
     for (const Line& line : lines_) {
         if (!line.key.text.empty() && line.key.ordinal >= needed[line.key.text]) {
@@ -116,12 +127,23 @@ std::vector<std::string> Baseline::stale(const std::vector<FindingKey>& keys) co
     return entries;
 }
 
-void Baseline::update(const std::vector<FindingKey>& keys) {
+void Baseline::update(const std::vector<FindingKey>& keys, bool is_whole) {
     std::map<std::string, std::size_t> needed = counts_of(keys);
+    std::map<std::pair<std::string, std::size_t>, std::string> migrated;
+    for (const FindingKey& key : keys) {
+        if (!holds(key.text, key.ordinal)) {
+            migrated.try_emplace({key.older_text, key.older_ordinal}, key.text);
+        }
+    }
     counts_.clear();
     for (Line& line : std::exchange(lines_, {})) {
-        if (line.key.text.empty() || line.key.ordinal < needed[line.key.text]) {
+        const auto newer = migrated.find({line.key.text, line.key.ordinal});
+        if (line.key.text.empty() || line.key.ordinal < needed[line.key.text] || !is_whole) {
             add_line(std::move(line.text));
+        } else if (newer != migrated.end() && counts_[newer->second] < needed[newer->second]) {
+            const std::size_t comment = line.text.find('#');
+            add_line(newer->second +
+                     (comment == std::string::npos ? "" : "    " + line.text.substr(comment)));
         }
     }
     for (const auto& [text, count] : needed) {

@@ -20,8 +20,9 @@ public:
     /// The entries that none of `keys` needs.
     [[nodiscard]] std::vector<std::string> stale(const std::vector<FindingKey>& keys) const;
 
-    /// Drops the stale entries and adds the missing ones. All other lines stay as they are.
-    void update(const std::vector<FindingKey>& keys);
+    /// Adds the missing entries, and drops the stale ones if `keys` are those of a whole trace. All
+    /// other lines stay as they are.
+    void update(const std::vector<FindingKey>& keys, bool is_whole = true);
 
     [[nodiscard]] std::string text() const;
 
@@ -32,6 +33,7 @@ private:
     };
 
     void add_line(std::string text);
+    [[nodiscard]] bool holds(const std::string& text, std::size_t ordinal) const;
 
     std::vector<Line> lines_;
     std::map<std::string, std::size_t> counts_;

@@ -1,6 +1,7 @@
 #include "report/findings/keys.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "report/common/text.h"
@@ -11,19 +12,30 @@ namespace {
 
 constexpr const char* decimal_digits = "0123456789";
 
-/// Empty for the name that an object gets from its id.
-std::string lasting_name(const std::string& name) {
+enum class Form { Exact, Older };
+
+bool ends_in_a_source_file(std::string_view text) {
+    const std::size_t dot = text.rfind('.');
+    constexpr std::array extensions{".c:",   ".cc:", ".cpp:", ".cxx:", ".h:",  ".hpp:",
+                                    ".inl:", ".m:",  ".mm:",  ".rs:",  ".cs:", ".zig:"};
+    return dot != std::string_view::npos && std::ranges::count(extensions, text.substr(dot)) != 0;
+}
+
+/// What stands for the name that an object gets from its id. Nothing for any other name.
+std::optional<std::string> in_place_of_an_id(const std::string& name) {
     const std::string stem = name.substr(0, name.find_last_not_of(decimal_digits) + 1);
-    if (stem != name) {
-        for (const char* type :
-             {"buffer ", "image ", "pipeline ", "semaphore ", "event ", "object "}) {
-            if (stem == type) {
-                return {};
-            }
-        }
-        if (stem == "swapchain image ") {
-            return "swapchain image";
-        }
+    constexpr std::array types{"buffer ", "image ", "pipeline ", "semaphore ", "event ", "object "};
+    if (stem != name && std::ranges::count(types, stem) != 0) {
+        return "";
+    }
+    return stem != name && stem == "swapchain image "
+               ? std::optional<std::string>("swapchain image")
+               : std::nullopt;
+}
+
+std::string lasting_name(const std::string& name, Form form) {
+    if (const std::optional<std::string> general = in_place_of_an_id(name)) {
+        return *general;
     }
     // Programs put addresses, and their own "file.c:629", into names.
     std::string lasting;
@@ -32,16 +44,19 @@ std::string lasting_name(const std::string& name) {
         const bool is_address =
             lasting.ends_with("0x") &&
             std::min(name.find_first_not_of("0123456789abcdefABCDEF", at), name.size()) >= at + 6;
-        const bool is_line = lasting.ends_with(':') && lasting.find('.') != std::string::npos;
+        const bool is_line =
+            lasting.ends_with(':') && (form == Form::Older ? lasting.find('.') != std::string::npos
+                                                           : ends_in_a_source_file(lasting));
         if (is_address || is_line) {
             at = name.find_first_not_of(is_line ? decimal_digits : "0123456789abcdefABCDEF", at);
+            lasting += form == Form::Exact ? "*" : "";
         }
     }
     return lasting;
 }
 
-std::string named(std::string_view prefix, const std::string& name) {
-    const std::string lasting = lasting_name(name);
+std::string named(std::string_view prefix, const std::string& name, Form form) {
+    const std::string lasting = lasting_name(name, form);
     return lasting.empty() ? "" : std::string(prefix) + '"' + lasting + '"';
 }
 
@@ -56,23 +71,21 @@ std::string frame_name(const StackFrame& frame) {
     return version == std::string::npos ? name : name.substr(0, version + 3);
 }
 
-/// Inlining changes how many functions a recorded stack holds, so a key takes only those that are
-/// always there. A capture has a stack for a barrier, and one address for most other commands.
-std::size_t functions_in_key(const sync::Party& party) {
-    return party.what.starts_with("barrier") ? 3 : 1;
-}
+bool is_barrier(const sync::Party& party) { return party.what.starts_with("barrier"); }
 
-std::string party_key(const sync::Party& party) {
+std::string party_key(const sync::Party& party, Form form) {
     if (party.what.empty()) {
         return {};
     }
+    // Inlining changes how many functions a recorded stack holds, so a key takes only a few.
+    const std::size_t functions = is_barrier(party) ? 3 : form == Form::Exact ? 2 : 1;
     std::string key =
-        " | " + party.what + named(" ", party.label) + named(" with ", party.pipeline);
+        " | " + party.what + named(" ", party.label, form) + named(" with ", party.pipeline, form);
     std::string last;
     std::size_t count = 0;
     for (const StackFrame& frame : party.stack) {
         const std::string name = frame_name(frame);
-        if (name != last && last != "main" && count < functions_in_key(party)) {
+        if (name != last && last != "main" && count < functions) {
             key += (count++ == 0 ? " in " : " < ") + name;
             last = name;
         }
@@ -80,10 +93,13 @@ std::string party_key(const sync::Party& party) {
     return key;
 }
 
-std::string party_identity(const sync::Party& party) {
+std::string party_identity(const sync::Party& party, Form form) {
     std::string identity = party.label + '\n' + party.pipeline + '\n';
     for (const StackFrame& frame : party.stack) {
         identity += sync::frame_text(frame) + '\n';
+        if (form == Form::Older && !is_barrier(party)) {
+            break;
+        }
     }
     return identity;
 }
@@ -92,22 +108,29 @@ class Keys {
 public:
     void add(std::string_view kind, const std::string& resource, const sync::Party& first,
              const sync::Party& second = {}) {
-        std::string text;
-        for (const char letter : printable(std::string(kind) + named(" on ", resource) +
-                                           party_key(first) + party_key(second))) {
-            text += letter == '#' ? "\\x23" : std::string(1, letter);
-        }
-        text = single_spaced(text);
-        auto& causes = causes_[text];
-        const auto cause =
-            causes.try_emplace(party_identity(first) + party_identity(second), causes.size());
-        keys.push_back({std::move(text), cause.first->second});
+        const auto make = [&](Form form, std::string& text) {
+            for (const char letter : printable(std::string(kind) + named(" on ", resource, form) +
+                                               party_key(first, form) + party_key(second, form))) {
+                text += letter == '#' ? "\\x23" : std::string(1, letter);
+            }
+            text = single_spaced(text);
+            const bool counts_names = form == Form::Exact && !in_place_of_an_id(resource);
+            auto& causes = causes_[{form, text}];
+            return causes
+                .try_emplace(party_identity(first, form) + party_identity(second, form) +
+                                 (counts_names ? resource : ""),
+                             causes.size())
+                .first->second;
+        };
+        FindingKey& key = keys.emplace_back();
+        key.ordinal = make(Form::Exact, key.text);
+        key.older_ordinal = make(Form::Older, key.older_text);
     }
 
     std::vector<FindingKey> keys;
 
 private:
-    std::map<std::string, std::map<std::string, std::size_t>> causes_;
+    std::map<std::pair<Form, std::string>, std::map<std::string, std::size_t>> causes_;
 };
 
 } // namespace

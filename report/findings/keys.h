@@ -12,6 +12,9 @@ struct FindingKey {
     /// Counts from 0 through the causes with this text, which differ only in what it leaves out.
     /// The images of a swapchain are one cause.
     std::size_t ordinal = 0;
+    /// The same in a baseline of release 0.1, whose entries say less.
+    std::string older_text;
+    std::size_t older_ordinal = 0;
 };
 
 /// One key for each finding, in their order.

@@ -20,6 +20,7 @@ struct Rule {
 };
 
 constexpr std::string_view budget_rule = "over-budget";
+constexpr std::string_view gap_rule = "incomplete-trace";
 
 constexpr Rule rules[] = {
     {"read-after-write", "error", "A read is not ordered after a write, or can't see it."},
@@ -42,6 +43,7 @@ constexpr Rule rules[] = {
     {unanalyzed_name, "note", "The trace does not show enough to judge a command."},
     {budget_rule, "error", "The trace exceeds a budget."},
     {"interrupted-pass", "error", "Something stands between a suspended pass and its resumption."},
+    {gap_rule, "error", "Part of the program's work could not be checked."},
 };
 
 /// Braces would be placeholders, and "](" could make a link of a name from the trace.
@@ -65,31 +67,39 @@ std::string percent_encoded(std::string_view path) {
     return encoded;
 }
 
+std::string with_links_followed(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
+    return platform::to_utf8(error ? path.lexically_normal() : real);
+}
+
 class Log {
 public:
-    Log(const std::optional<Baseline>& baseline, const std::filesystem::path& trace,
-        const std::filesystem::path& root)
-        : baseline_(baseline), trace_(platform::to_utf8(trace)),
-          root_(platform::to_utf8(root / "")) {}
+    Log(const std::filesystem::path& trace, const std::filesystem::path& root)
+        : trace_(platform::to_utf8(trace)), root_(with_links_followed(root) + '/') {}
 
     template <class Finding> void add_all(const std::vector<Finding>& findings) {
         const std::vector<FindingKey> keys = keys_of(findings);
         for (std::size_t index = 0; index < findings.size(); ++index) {
             Json entry = result(findings[index]);
             entry.set("occurrenceCount", std::max<std::uint64_t>(findings[index].count, 1));
-            add(std::move(entry), keys[index]);
+            add(std::move(entry), keys[index].text);
         }
     }
 
     void add_budget(const ExceededBudget& budget) {
-        add(result(budget_rule, "Over budget: " + budget.text + '.', {}),
-            {std::string(budget_rule) + ' ' + std::string(budget.name)});
+        add(result(budget_rule, budget_text(budget),
+                   budget.spenders.empty() ? sync::Party() : budget.spenders.front().first),
+            std::string(budget_rule) + ' ' + std::string(budget.name));
     }
 
-    [[nodiscard]] Json json() const;
+    void add_gap(const std::string& gap) { add(result(gap_rule, gap, {}), std::string(gap_rule)); }
+
+    Json results = Json::array();
 
 private:
-    void add(Json entry, const FindingKey& key);
+    void add(Json entry, const std::string& key);
+    [[nodiscard]] bool is_below_root(const StackFrame& frame) const;
     [[nodiscard]] Json artifact(std::string path) const;
     [[nodiscard]] Json location(const StackFrame& frame) const;
     [[nodiscard]] Json location(const sync::Party& party) const;
@@ -108,10 +118,8 @@ private:
         return result(unanalyzed_name, finding_text(entry), entry.where);
     }
 
-    const std::optional<Baseline>& baseline_;
     std::string trace_;
     std::string root_; ///< ends in a slash
-    Json results_ = Json::array();
     std::map<std::string, std::size_t> seen_;
 };
 
@@ -122,7 +130,7 @@ Json Log::artifact(std::string path) const {
         return Json::object(
             {{"uri", "file:///" + path.substr(0, 2) + percent_encoded(path.substr(2))}});
     }
-    path = platform::to_utf8((std::filesystem::path(root_) / path).lexically_normal());
+    path = with_links_followed(std::filesystem::path(root_) / path);
     if (path.starts_with(root_)) {
         return Json::object(
             {{"uri", percent_encoded(path.substr(root_.size()))}, {"uriBaseId", "SRCROOT"}});
@@ -135,9 +143,12 @@ Json Log::location(const StackFrame& frame) const {
                               : !frame.module.empty() ? frame.module
                                                       : trace_;
     Json physical = Json::object({{"artifactLocation", artifact(path)}});
-    if (!frame.file.empty() && frame.line != 0) {
-        physical.set("region", Json::object({{"startLine", frame.line}}));
-    } else if (frame.file.empty() && !frame.module.empty()) {
+    const std::uint32_t line = frame.file.empty() ? 1 : std::max(frame.line, 1U);
+    physical.set(
+        "region",
+        Json::object(
+            {{"startLine", line}, {"startColumn", 1}, {"endLine", line}, {"endColumn", 2}}));
+    if (frame.file.empty() && !frame.module.empty()) {
         physical.set("address", Json::object({{"absoluteAddress", frame.offset}}));
     }
     Json place = Json::object({{"physicalLocation", std::move(physical)}});
@@ -149,8 +160,19 @@ Json Log::location(const StackFrame& frame) const {
     return place;
 }
 
+bool Log::is_below_root(const StackFrame& frame) const {
+    return !frame.file.empty() &&
+           with_links_followed(std::filesystem::path(root_) / frame.file).starts_with(root_);
+}
+
+/// A service can show only the files of the checkout.
 Json Log::location(const sync::Party& party) const {
-    return location(party.stack.empty() ? StackFrame{} : party.stack.front());
+    const auto own = std::find_if(party.stack.begin() + static_cast<std::ptrdiff_t>(party.wrappers),
+                                  party.stack.end(),
+                                  [&](const StackFrame& each) { return is_below_root(each); });
+    return location(own != party.stack.end() ? *own
+                    : party.stack.empty()    ? StackFrame{}
+                                             : *party.site());
 }
 
 Json Log::result(std::string_view rule, const std::string& text, const sync::Party& where,
@@ -178,9 +200,12 @@ Json Log::result(std::string_view rule, const std::string& text, const sync::Par
             related.push(location(earlier).set("id", ++id).set("message", message(name)));
         }
         if (party->stack.size() > 1) {
-            related.push(location(party->stack[1])
-                             .set("id", ++id)
-                             .set("message", message("caller of the " + name)));
+            const bool is_wrapped = party->wrappers != 0;
+            related.push(
+                location(party->stack[is_wrapped ? 0 : 1])
+                    .set("id", ++id)
+                    .set("message",
+                         message((is_wrapped ? "wrapper of the " : "caller of the ") + name)));
             stacks.push(Json::object(
                 {{"message", message(name)}, {"frames", Json::array(party->stack, frame_json)}}));
         }
@@ -189,54 +214,83 @@ Json Log::result(std::string_view rule, const std::string& text, const sync::Par
     return entry;
 }
 
-void Log::add(Json entry, const FindingKey& key) {
+void Log::add(Json entry, const std::string& key) {
     const std::string print =
-        fmt::format("{:016x}:{}", XXH64(key.text.data(), key.text.size(), 0), ++seen_[key.text]);
-    entry.set("partialFingerprints", Json::object({{"cause/v1", print}}));
-    // Either all results have suppressions or none has.
-    if (baseline_) {
-        Json suppressions = Json::array();
-        if (baseline_->accepts(key)) {
-            suppressions.push(Json::object({{"kind", "external"}, {"status", "accepted"}}));
-        }
-        entry.set("suppressions", std::move(suppressions));
-    }
-    results_.push(std::move(entry));
+        fmt::format("{:016x}:{}", XXH64(key.data(), key.size(), 0), ++seen_[key]);
+    // GitHub reads only the first.
+    results.push(entry.set("partialFingerprints", Json::object({{"primaryLocationLineHash", print},
+                                                                {"cause/v1", print}})));
 }
 
-Json Log::json() const {
-    const auto rule_json = [](const Rule& rule) {
-        return Json::object({{"id", rule.id},
-                             {"shortDescription", message(rule.description)},
-                             {"defaultConfiguration", Json::object({{"level", rule.level}})}});
-    };
+Json rule_json(const Rule& rule) {
+    const bool is_waste = std::string_view(rule.level) == "warning";
+    const std::string help =
+        std::string(rule.description) +
+        (is_waste ? " Run `barrier-tool advise` on the trace for the changes that remove the waste."
+                  : " Run `barrier-tool check --all` on the trace for the details and the fix.");
+    return Json::object({{"id", rule.id},
+                         {"shortDescription", message(rule.description)},
+                         {"fullDescription", message(rule.description)},
+                         {"help", message(help)},
+                         {"defaultConfiguration", Json::object({{"level", rule.level}})}});
+}
+
+Json run_json(const SarifPart& part, const std::filesystem::path& root) {
     const Json driver = Json::object({{"name", "barrier-tool"},
                                       {"version", BARRIER_VERSION},
                                       {"rules", Json::array(rules, rule_json)}});
-    const Json root = Json::object({{"uri", "file://" + percent_encoded(root_)}});
-    Json run = Json::object({{"tool", Json::object({{"driver", driver}})},
-                             {"originalUriBaseIds", Json::object({{"SRCROOT", root}})},
-                             {"results", results_}});
-    return Json::object({{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
-                                     "schemas/sarif-schema-2.1.0.json"},
-                         {"version", "2.1.0"},
-                         {"runs", Json::array().push(std::move(run))}});
+    const Json base =
+        Json::object({{"uri", "file://" + percent_encoded(with_links_followed(root) + '/')}});
+    return Json::object(
+        {{"tool", Json::object({{"driver", driver}})},
+         // The category is all before the last slash.
+         {"automationDetails", Json::object({{"id", "barrier-tool/" + part.name + '/'}})},
+         {"invocations", Json::array().push(Json::object({{"executionSuccessful", part.is_complete},
+                                                          {"workingDirectory", base}}))},
+         {"originalUriBaseIds", Json::object({{"SRCROOT", base}})},
+         {"results", part.results}});
+}
+
+/// A part stays in its group whatever others come and go.
+std::vector<SarifPart> grouped(const std::vector<SarifPart>& parts, std::size_t count) {
+    std::vector<SarifPart> groups;
+    for (std::size_t index = 0; index < count; ++index) {
+        groups.push_back({fmt::format("group-{}", index + 1), Json::array()});
+    }
+    for (const SarifPart& part : parts) {
+        SarifPart& group = groups[XXH64(part.name.data(), part.name.size(), 0) % count];
+        group.results.append(part.results);
+        group.is_complete &= part.is_complete;
+    }
+    return groups;
 }
 
 } // namespace
 
-Json sarif_log(const sync::Findings& findings, const std::optional<Baseline>& baseline,
-               const std::vector<ExceededBudget>& exceeded, const std::filesystem::path& trace,
-               const std::filesystem::path& root) {
-    Log log(baseline, trace, root);
-    log.add_all(findings.hazards);
-    log.add_all(findings.warnings);
-    log.add_all(findings.waste);
-    log.add_all(findings.unanalyzed);
-    for (const ExceededBudget& budget : exceeded) {
+Json sarif_results(const CheckReport& report, const std::filesystem::path& trace,
+                   const std::filesystem::path& root) {
+    Log log(trace, root);
+    log.add_all(report.reported.hazards);
+    log.add_all(report.reported.warnings);
+    log.add_all(report.reported.waste);
+    log.add_all(report.reported.unanalyzed);
+    for (const ExceededBudget& budget : report.exceeded) {
         log.add_budget(budget);
     }
-    return log.json();
+    if (!report.gap.empty()) {
+        log.add_gap(report.gap);
+    }
+    return log.results;
+}
+
+Json sarif_log(const std::vector<SarifPart>& parts, const std::filesystem::path& root) {
+    constexpr std::size_t most_runs = 20; // GitHub refuses a file with more
+    return Json::object(
+        {{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/"
+                     "schemas/sarif-schema-2.1.0.json"},
+         {"version", "2.1.0"},
+         {"runs", Json::array(parts.size() > most_runs ? grouped(parts, most_runs) : parts,
+                              [&](const SarifPart& part) { return run_json(part, root); })}});
 }
 
 } // namespace barrier::report

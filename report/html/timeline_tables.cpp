@@ -85,8 +85,9 @@ std::uint32_t TimelineTables::text(const std::string& text) {
 }
 
 std::uint32_t TimelineTables::actor(const sync::Party& party) {
-    return parties_.number({text(party.what), text(party.label), text(party.pipeline),
-                            text(sync::site_text(party.stack))});
+    return parties_.number(
+        {text(party.what), text(party.label), text(party.pipeline),
+         text(party.stack.empty() ? "" : sync::frame_text(party.stack.front()))});
 }
 
 std::uint32_t TimelineTables::touch(const Objects& objects, const Touch& touch) {

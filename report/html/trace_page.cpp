@@ -32,12 +32,13 @@ public:
                              {"fix", printable(hazard.fix)}});
     }
 
-    Json operator()(const sync::Advice& advice) {
-        return Json::object({{"kind", sync::kind_name(advice.kind)},
-                             {"where", party(advice.where, finder_.find(advice.where))},
-                             {"text", printable(advice.text)},
-                             {"code", Json::array(advice.code, printable)},
-                             {"calls_saved", advice.calls_saved}});
+    Json operator()(const sync::Change& change) {
+        const sync::Edit& edit = change.edits.front();
+        return Json::object({{"kind", sync::action_name(edit.action)},
+                             {"where", party(edit.where, finder_.find(edit.where))},
+                             {"text", printable(change.title)},
+                             {"code", Json::array(edit.code, printable)},
+                             {"calls_saved", change.barrier_calls_saved}});
     }
 
     Json operator()(const sync::Unanalyzed& entry) {
@@ -57,7 +58,7 @@ private:
             {{"name", party_name(party)},
              {"site", printable(sync::place_text(party))},
              {"masks", has_masks ? to_string(party.stage) + ", " + to_string(party.access) : ""},
-             {"source", party.stack.empty() ? Json() : sources_.around(party.stack[0])},
+             {"source", party.stack.empty() ? Json() : sources_.around(*party.site())},
              {"event", event}});
     }
 
@@ -121,7 +122,7 @@ Json trace_page(const TraceStudy& study, std::size_t most_events) {
                               {"hazards", Json::array(findings.hazards, cards)},
                               {"warnings", Json::array(findings.warnings, cards)},
                               {"unanalyzed", Json::array(findings.unanalyzed, cards)},
-                              {"advice", Json::array(result.advice, cards)}});
+                              {"advice", Json::array(study.advice.changes, cards)}});
     page.set("recorded", track_json(before)).set("optimized", track_json(after));
     tables.add_to(page);
     if (study.comparison) {

@@ -101,9 +101,16 @@ std::string diff_text(const replay::DiffResult& result, std::string_view a, std:
     if (result.first_step) {
         text += first_step_text(*result.first_step) + '\n';
     }
+    for (const std::string& line : result.shortfalls) {
+        text += printable(line) + '\n';
+    }
     const std::string all = counted(result.outputs.size(), "output");
     if (failed != 0) {
         return text + fmt::format("{}: {} of {}\n", tinted("different", Tint::Bad), failed, all);
+    }
+    if (!result.shortfalls.empty()) {
+        return text +
+               fmt::format("{}: no difference in {}\n", tinted("incomplete", Tint::Bad), all);
     }
     return text + fmt::format("{}{}: {}\n", tinted("equal", Tint::Good),
                               text.empty() ? "" : " within the tolerance", all);
@@ -114,6 +121,8 @@ Json diff_json(const replay::DiffResult& result) {
         {{"equal", result.equal()},
          {"outputs", Json::array(result.outputs, output_json)},
          {"first_difference", result.first_step ? first_step_json(*result.first_step) : Json()},
+         {"complete", result.shortfalls.empty()},
+         {"shortfalls", Json::array(result.shortfalls)},
          {"warnings", Json::array(result.warnings)}});
 }
 

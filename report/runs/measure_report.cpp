@@ -48,6 +48,22 @@ std::string measurement_text(const replay::Measurement& measured) {
                                      in_quotes(measured.differing.front())));
 }
 
+std::string ceiling_text(const replay::Measurement& measured) {
+    const double ceiling = std::max(0.0, percent_less(measured.before, measured.stripped));
+    const bool is_noise = measured.before.low <= measured.stripped.high;
+    return wrapped(fmt::format("The trace takes {:.4f} ms on {}, the median of {}.",
+                               measured.before.median, printable(measured.device),
+                               counted(measured.runs, "run")),
+                   2) +
+           (is_noise || ceiling < 2
+                ? fmt::format("Tuning barriers is not worth your time on this GPU: stripping them "
+                              "as far as is safe saves {:.1f}%{}.\n",
+                              ceiling, is_noise ? ", within noise" : "")
+                : fmt::format("No tuning of barriers can save more than {:.1f}% of that. The "
+                              "optimizer saves {:.1f}%.\n",
+                              ceiling, percent_less(measured.before, measured.after)));
+}
+
 Json measurement_json(const replay::Measurement& measured) {
     return Json::object({{"device", measured.device},
                          {"runs", measured.runs},

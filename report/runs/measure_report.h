@@ -7,6 +7,8 @@
 namespace barrier::report {
 
 std::string measurement_text(const replay::Measurement& measured);
+/// What the optimizer gains, and what no tuning can pass.
+std::string ceiling_text(const replay::Measurement& measured);
 Json measurement_json(const replay::Measurement& measured);
 
 } // namespace barrier::report

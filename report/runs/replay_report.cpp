@@ -89,6 +89,9 @@ std::string replay_text(const ReplayReport& report) {
     std::string text =
         fmt::format("replayed on {} ({}): {}\n{}", printable(result.device), result.backend,
                     counted(result.outputs.size(), "output"), outputs_text(report));
+    if (report.unfaithful) {
+        text += *report.unfaithful + " is not what the program got on this device and driver\n";
+    }
     if (!result.complete) {
         text += "the trace was cut off; it ran up to its last whole submission\n";
     }
@@ -130,14 +133,16 @@ Json replay_json(const ReplayReport& report) {
     const auto message_json = [](const backends::ValidationMessage& message) {
         return Json::object({{"id", message.id}, {"count", message.count}, {"text", message.text}});
     };
-    Json json = Json::object({{"backend", result.backend},
-                              {"device", result.device},
-                              {"outputs", outputs},
-                              {"messages", Json::array(result.messages, message_json)},
-                              {"unsupported", Json::array(result.unsupported)},
-                              {"stuck", Json::array(result.stuck)},
-                              {"substitutions", Json::array(result.substitutions)},
-                              {"complete", result.complete}});
+    Json json =
+        Json::object({{"backend", result.backend},
+                      {"device", result.device},
+                      {"outputs", outputs},
+                      {"messages", Json::array(result.messages, message_json)},
+                      {"unsupported", Json::array(result.unsupported)},
+                      {"stuck", Json::array(result.stuck)},
+                      {"substitutions", Json::array(result.substitutions)},
+                      {"complete", result.complete},
+                      {"unfaithful", report.unfaithful ? Json(*report.unfaithful) : Json()}});
     if (report.runs > 1) {
         json.set("unstable", report.instability ? Json(report.instability->output) : Json());
     }

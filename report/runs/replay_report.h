@@ -16,9 +16,12 @@ struct ReplayReport {
     std::optional<replay::Timing> timing;
 
     /// Waits that the missing end of a cut-off trace might have met are no finding.
+    /// See replay::unfaithful_output().
+    std::optional<std::string> unfaithful;
+
     [[nodiscard]] bool has_finding() const {
-        return !result.messages.empty() || instability ||
-               (result.complete && !result.stuck.empty());
+        return !result.messages.empty() || instability || unfaithful || !result.complete ||
+               !result.stuck.empty() || !result.unsupported.empty();
     }
 };
 

@@ -4,11 +4,13 @@
 #include "format/io/frame_reader.h"
 #include "platform/paths.h"
 #include "replay/run/optimized_file.h"
+#include "replay/run/timed_changes.h"
 
 namespace barrier::report {
 namespace {
 
 constexpr std::size_t most_studied_differences = 12;
+constexpr std::size_t most_timed_changes = 30;
 
 replay::DiffResult compare_with_expected(const std::filesystem::path& trace,
                                          const StudyOptions& options) {
@@ -37,23 +39,28 @@ TraceStudy study_trace(const std::filesystem::path& trace, const StudyOptions& o
     TraceStudy study{.trace = trace,
                      .symbols = std::make_unique<Symbols>(trace),
                      .frames = {frame_rule_of(trace), first, last}};
-    TraceReader checked = study.symbols->open();
-    study.findings =
-        sync::check_frames(checked, options.frames ? std::optional(study.frames) : std::nullopt)
-            .findings;
-    study.info = checked.info();
-    study.complete = checked.complete();
+    const OpenInput open = [&] { return study.symbols->open(); };
+    sync::Examination examined = sync::examine(
+        {&open, 1}, {.frames = {{options.frames ? std::optional(study.frames) : std::nullopt}}});
+    study.findings = std::move(examined.results.front().findings);
+    study.findings.hazards = sync::one_for_each_cause(study.findings.hazards);
+    study.findings.warnings = sync::one_for_each_cause(study.findings.warnings);
+    study.info = TraceReader(trace).info();
+    study.complete = !examined.results.front().is_cut_off;
 
     study.scratch = std::make_unique<platform::ScratchFolder>();
     study.optimized = *study.scratch / "optimized.fbs";
-    study.optimization = replay::write_optimized([&] { return study.symbols->open(); },
-                                                 study.optimized, options.optimize);
+    study.optimization = replay::write_optimized(open, study.optimized, options.optimize);
     if (!options.expected.empty()) {
         study.comparison = compare_with_expected(trace, options);
     }
     if (options.time) {
         study.times = time_both(study, options.replay);
+        replay::ReplayOptions timed = options.replay;
+        timed.file = platform::to_utf8(trace);
+        replay::time_changes(open, examined, timed, most_timed_changes);
     }
+    study.advice = std::move(examined.advice);
     return study;
 }
 

@@ -42,7 +42,10 @@ struct TraceStudy {
     TraceInfo info;
     bool complete = false;
     sync::CheckedFrames frames;
+    /// One for each cause.
     sync::Findings findings;
+    /// With `time`, its changes are measured, and in the order of what they save.
+    sync::Advice advice;
 
     sync::OptimizeResult optimization;
     std::filesystem::path optimized;

@@ -5,7 +5,7 @@
 #include "report/findings/findings_report.h"
 #include "report/html/trace_page.h"
 #include "report/runs/trace_study.h"
-#include "report/symbols/symbols.h"
+#include "report/symbols/trace_set.h"
 #include "sync/hazards/party_table.h"
 
 namespace barrier::report {
@@ -22,9 +22,7 @@ replay::CaseFindings check_case(const std::filesystem::path& trace,
     if (!settings.baseline.empty()) {
         baseline.emplace(settings.baseline);
     }
-    Symbols symbols(trace);
-    TraceReader reader = symbols.open();
-    const CheckReport report = judge(sync::check_frames(reader, std::nullopt), baseline,
+    const CheckReport report = judge(TraceSet({trace}).check({}), baseline,
                                      {settings.max_barrier_calls, settings.max_waste});
     replay::CaseFindings found;
     for (const sync::Hazard& hazard : report.reported.hazards) {

@@ -6,16 +6,25 @@
 
 namespace barrier::sync {
 
-/// The call, or the structure, that writes this dependency.
-std::string barrier_code(const Dependency& dependency, Dialect dialect, const Objects& objects);
-
 NamedDependency with_name(const Dependency& dependency, const Objects& objects);
+NamedCall with_names(const Barrier& barrier, const Objects& objects);
 
-/// In quotes.
-std::string name_in_code(const Dependency& dependency, const Objects& objects);
+/// Takes in another run of the same entry.
+void note_variation(NamedDependency& named, const Dependency& other, const Objects& objects);
 
-/// The lines of one barrier call. Stages are joined where a call has only one pair of them.
-std::vector<std::string> call_code(std::span<const NamedDependency> call, Dialect dialect);
+/// An identifier, such as bloom_chain_image, whatever the debug name holds.
+std::string name_in_code(const NamedDependency& named);
+
+/// The call as it is once it is written in its dialect.
+NamedCall rounded(NamedCall call);
+
+/// Statements that compile, given `commands` and a variable for each resource.
+CodeLines call_code(const NamedCall& call);
+
+/// The lines of `after` that differ from those of `before`, each after "- " or "+ ". `origins` has
+/// for each entry of `after` its index in `before`, or -1.
+CodeLines code_difference(const NamedCall& before, const NamedCall& after,
+                          std::span<const int> origins);
 
 /// "mip 2", "layers 0-5".
 std::string numbered(std::string_view noun, std::uint64_t first, std::uint64_t count);

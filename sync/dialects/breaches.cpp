@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sync/dialects/d3d12.h"
+#include "sync/dialects/engines.h"
 #include "sync/dialects/native_values.h"
 
 namespace barrier::sync {
@@ -18,7 +19,9 @@ BreachText breach_text(const Breach& breach, Dialect dialect, const std::string&
         return {fmt::format("it is in the state {}, and this use needs {}",
                             evergine_buffer::text(breach.found),
                             evergine_buffer::text(breach.wanted)),
-                fmt::format("Barrier({}, {})", name, evergine_buffer::text(breach.wanted))};
+                fmt::format(
+                    "commands.barrier(BufferBarrier({}, {}));", name,
+                    dialect::with_prefix("BufferState::", evergine_buffer::text(breach.wanted)))};
     case BreachKind::UnnamedRange:
         return {"a barrier has since changed the state of other mips or layers, and a backend may "
                 "transition more than it is asked to",

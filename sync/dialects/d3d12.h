@@ -77,6 +77,8 @@ constexpr std::uint32_t for_any_queue(std::uint32_t layout) {
 /// tell what it is: equal states are otherwise a UAV barrier.
 namespace legacy_entry {
 inline constexpr std::uint32_t transition_to_itself = 1, aliasing = 2;
+/// In a fix, and in no trace: the state after is whichever its destination needs.
+inline constexpr std::uint32_t open_state = 3;
 } // namespace legacy_entry
 
 namespace native_state {

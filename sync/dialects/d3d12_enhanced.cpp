@@ -1,44 +1,119 @@
 // Direct3D 12's enhanced barriers.
+#include "sync/dialects/barrier_code.h"
 #include "sync/dialects/d3d12.h"
 #include "sync/dialects/engines.h"
+
+#include <bit>
 
 namespace barrier::sync {
 namespace {
 
 using namespace dialect;
 
-std::string enhanced_code(const NamedDependency& named) {
-    const Dependency& d = named.dependency;
-    const std::string& name = named.name;
-    const auto sync = [](Stage mask) {
-        return in_words(mask, stage_words, &Words<Stage>::enhanced, "D3D12_BARRIER_SYNC_", "NONE");
-    };
-    const auto access = [](const Side& side, bool writes_wanted) {
-        return in_words(engine_access(with_some_access(side, writes_wanted)), access_words,
-                        &Words<Access>::enhanced, "D3D12_BARRIER_ACCESS_", "NO_ACCESS");
-    };
-    const std::string masks = fmt::format("{}, {}, {}, {}", sync(d.src_stages), sync(d.dst_stages),
-                                          access(before(d), false), access(after(d), true));
-    if (d.image == ImageId::None) {
-        return d.buffer == BufferId::None
-                   ? fmt::format("D3D12_GLOBAL_BARRIER{{{}}}", masks)
-                   : fmt::format("D3D12_BUFFER_BARRIER{{{}, {}, 0, UINT64_MAX}}", masks, name);
+std::uint32_t native_access_of(const Side& side, bool writes_wanted) {
+    const Access access = engine_access(with_some_access(side, writes_wanted));
+    if (!any(access) || side.layout == Layout::Undefined) {
+        return native_access::none;
     }
-    const auto layout = [](const Side& side) {
-        return side.layout != Layout::General ? words(side.layout).enhanced : "DIRECT_QUEUE_COMMON";
-    };
-    const bool two_planes = has_all(d.range.aspects, Aspect::Depth | Aspect::Stencil);
-    return fmt::format(
-        "D3D12_TEXTURE_BARRIER{{{}, D3D12_BARRIER_LAYOUT_{}, D3D12_BARRIER_LAYOUT_{}, {}, "
-        "{{{}, {}, {}, {}, {}, {}}}{}}}",
-        masks, layout(before(d)), layout(after(d)), name, d.range.first_mip, d.range.mips,
-        d.range.first_layer, d.range.layers, d.range.aspects == Aspect::Stencil ? 1 : 0,
-        two_planes ? 2 : 1,
-        d.old_layout == Layout::Undefined ? ", D3D12_TEXTURE_BARRIER_FLAG_DISCARD" : "");
+    return any(access & lowered::anything)
+               ? 0
+               : native_flags(access, access_words, &Words<Access>::enhanced, enhanced_accesses);
 }
 
-std::string enhanced_layout(Layout layout) {
-    return fmt::format("D3D12_BARRIER_LAYOUT_{}", words(layout).enhanced);
+/// The dependency's own layout, if it has one. That may be the form of one kind of queue.
+std::uint32_t native_layout_of(const Side& side, std::uint32_t own) {
+    if (own != 0 || side.layout == Layout::General) {
+        return own != 0 ? own : native_layout::direct_queue_common;
+    }
+    for (std::uint32_t layout = 0; layout < native_layout::compute_queue_common; ++layout) {
+        if (layout_text(layout) == words(side.layout).enhanced &&
+            side.layout != Layout::Undefined) {
+            return layout;
+        }
+    }
+    return side.layout == Layout::Undefined ? native_layout::undefined : native_layout::common;
+}
+
+void round_to_enhanced(Barrier& barrier) {
+    const auto syncs = [](Stage mask) {
+        return any(mask & Stage::AllCommands)
+                   ? native_sync::all
+                   : native_flags(mask, stage_words, &Words<Stage>::enhanced, enhanced_syncs);
+    };
+    for (Dependency& d : barrier.dependencies) {
+        d.native_src_sync = syncs(d.src_stages);
+        d.native_dst_sync = syncs(d.dst_stages);
+        d.native_src_access = native_access_of(before(d), false);
+        d.native_dst_access = native_access_of(after(d), true);
+        if (d.image != ImageId::None) {
+            d.native_old_layout = native_layout_of(before(d), d.native_old_layout);
+            d.native_new_layout = native_layout_of(after(d), d.native_new_layout);
+        }
+        d.src_stages = lower_flags(enhanced_syncs, d.native_src_sync);
+        d.dst_stages = lower_flags(enhanced_syncs, d.native_dst_sync);
+        d.src_access = lower_enhanced_access(d.native_src_access);
+        d.dst_access = lower_enhanced_access(d.native_dst_access);
+    }
+}
+
+CodeLines enhanced_fields(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    const auto sync = [](std::uint32_t bits) {
+        return flags_code(bits, enhanced_syncs, "D3D12_BARRIER_SYNC_", "NONE");
+    };
+    const auto access = [](std::uint32_t bits) {
+        return flags_code(bits, enhanced_accesses, "D3D12_BARRIER_ACCESS_", "COMMON");
+    };
+    CodeLines fields{".SyncBefore = " + sync(d.native_src_sync),
+                     ".SyncAfter = " + sync(d.native_dst_sync),
+                     ".AccessBefore = " + access(d.native_src_access),
+                     ".AccessAfter = " + access(d.native_dst_access)};
+    if (d.buffer != BufferId::None) {
+        fields.push_back(".pResource = " + name_in_code(named) +
+                         ", .Offset = 0, .Size = UINT64_MAX");
+    } else if (d.image != ImageId::None) {
+        const auto layout = [&](const char* variable, std::uint32_t value) {
+            return named.layouts_vary ? variable : "D3D12_BARRIER_LAYOUT_" + layout_text(value);
+        };
+        const std::string range = fmt::format("{{{}, {}, {}, {}, {}, {}}}", d.range.first_mip,
+                                              d.range.mips, d.range.first_layer, d.range.layers,
+                                              d.range.aspects == Aspect::Stencil ? 1 : 0,
+                                              std::popcount(raw(d.range.aspects)));
+        fields.insert(fields.end(), {".LayoutBefore = " + layout("old_layout", d.native_old_layout),
+                                     ".LayoutAfter = " + layout("new_layout", d.native_new_layout),
+                                     ".pResource = " + name_in_code(named),
+                                     ".Subresources = " + (named.range_varies ? "range" : range)});
+        fields.insert(fields.end(), d.discard ? 1 : 0,
+                      ".Flags = D3D12_TEXTURE_BARRIER_FLAG_DISCARD");
+    }
+    return fields;
+}
+
+Code enhanced_code(const NamedCall& call) {
+    constexpr std::array<const char*, 3> kinds[] = {{"GLOBAL", "globals", "Global"},
+                                                    {"BUFFER", "buffers", "Buffer"},
+                                                    {"TEXTURE", "textures", "Texture"}};
+    Code code;
+    Code groups;
+    for (std::size_t kind = 0; kind < std::size(kinds); ++kind) {
+        const auto& [type, array, field] = kinds[kind];
+        const auto fields_of = [&](std::size_t index) {
+            const Dependency& d = call.entries[index].dependency;
+            const std::size_t own = d.image != ImageId::None ? 2 : is_global(d) ? 0 : 1;
+            return own == kind ? enhanced_fields(call.entries[index]) : CodeLines();
+        };
+        if (const std::size_t count =
+                add_array(code, call, fmt::format("D3D12_{}_BARRIER", type), array, fields_of)) {
+            groups.push_back({fmt::format(
+                "    {{.Type = D3D12_BARRIER_TYPE_{}, .NumBarriers = {}, .p{}Barriers = {}}},",
+                type, count, field, array)});
+        }
+    }
+    code.push_back({"const D3D12_BARRIER_GROUP groups[] = {"});
+    code.insert(code.end(), groups.begin(), groups.end());
+    code.insert(code.end(),
+                {{"};"}, {fmt::format("commands->Barrier({}, groups);", groups.size())}});
+    return code;
 }
 
 struct SyncRule {
@@ -158,10 +233,9 @@ bool changes_layout_unseen(const Dependency& d) {
 } // namespace
 
 const DialectTraits d3d12_enhanced_traits{.is_d3d12 = true,
-                                          .advised_in = Dialect::D3d12Enhanced,
                                           .fault = enhanced_fault,
-                                          .dependency_code = enhanced_code,
-                                          .layout_code = enhanced_layout,
+                                          .call_code = enhanced_code,
+                                          .round = round_to_enhanced,
                                           .is_required = changes_layout_unseen};
 
 } // namespace barrier::sync

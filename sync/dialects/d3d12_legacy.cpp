@@ -3,45 +3,73 @@
 #include "sync/dialects/d3d12.h"
 #include "sync/dialects/engines.h"
 
+#include <bit>
+
 namespace barrier::sync {
 namespace {
 
 using namespace dialect;
 
-std::string legacy_code(const NamedDependency& named) {
-    const Dependency& d = named.dependency;
-    // Only where two resources share memory does a legacy barrier lack a resource or a state.
-    if (is_global(d) || (is_transition(d) && d.old_layout == Layout::Undefined &&
-                         d.dst_stages == Stage::AllCommands && !has_native_values(d) &&
-                         any(d.dst_access & Access::MemoryWrite))) {
-        return fmt::format("CD3DX12_RESOURCE_BARRIER::Aliasing(nullptr, {})", named.name);
-    }
-    if (is_between_storage_accesses(d)) {
-        return fmt::format("CD3DX12_RESOURCE_BARRIER::UAV({})", named.name);
-    }
-    const auto state = [&](const Side& side, bool writes_wanted) {
-        return d.image != ImageId::None
-                   ? fmt::format("D3D12_RESOURCE_STATE_{}", words(side.layout).legacy)
-                   : in_words(engine_access(with_some_access(side, writes_wanted)), access_words,
-                              &Words<Access>::legacy, "D3D12_RESOURCE_STATE_", "COMMON");
-    };
-    const std::string start =
-        fmt::format("CD3DX12_RESOURCE_BARRIER::Transition({}, {}, {}", named.name,
-                    state(before(d), false), state(after(d), true));
-    if (!is_partial(named)) {
-        return start + ')';
-    }
-    if (d.range.mips * d.range.layers == 1 && named.whole.aspects == Aspect::Color) {
-        return fmt::format("{}, {})", start,
-                           d.range.first_mip + d.range.first_layer * named.whole.mips);
-    }
-    return fmt::format("{}, subresource) for each subresource of {} and {}", start,
-                       numbered("mip", d.range.first_mip, d.range.mips),
-                       numbered("layer", d.range.first_layer, d.range.layers));
+/// Only where two resources share memory does a new legacy barrier lack a resource or a state.
+bool takes_over_memory(const Dependency& d) {
+    return !has_native_values(d) &&
+           (is_global(d) ||
+            (is_transition(d) && d.old_layout == Layout::Undefined &&
+             d.dst_stages == Stage::AllCommands && any(d.dst_access & Access::MemoryWrite)));
 }
 
-std::string legacy_layout(Layout layout) {
-    return fmt::format("D3D12_RESOURCE_STATE_{}", words(layout).legacy);
+/// A transition names one subresource or all, so a range takes several.
+CodeLines legacy_entries(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    const std::string name = name_in_code(named);
+    if (d.native_src_sync == legacy_entry::aliasing || takes_over_memory(d)) {
+        return {fmt::format("Aliasing(nullptr, {})", name)};
+    }
+    const bool is_written = (d.native_old_layout | d.native_new_layout) != 0;
+    if (is_written ? d.native_old_layout == d.native_new_layout : is_between_storage_accesses(d)) {
+        return {fmt::format("UAV({})", name)};
+    }
+    const auto state = [&](std::uint32_t own, const Side& side, bool is_after) {
+        const bool is_known =
+            own != 0 || (is_written && d.native_src_sync != legacy_entry::open_state);
+        return with_prefix("D3D12_RESOURCE_STATE_",
+                           is_known ? legacy_state_text(own)
+                                    : state_for(side, d.image != ImageId::None, true, is_after));
+    };
+    const std::string start =
+        fmt::format("Transition({}, {}, {}", name, state(d.native_old_layout, before(d), false),
+                    state(d.native_new_layout, after(d), true));
+    if (d.image == ImageId::None || (d.range == named.whole && !named.range_varies)) {
+        return {start + ')'};
+    }
+    if (named.range_varies) {
+        return {start + ", subresource)"};
+    }
+    CodeLines entries;
+    for_each_flag(d.range.aspects, [&](Aspect aspect) {
+        const std::uint32_t plane = std::popcount(raw(named.whole.aspects) & (raw(aspect) - 1));
+        for (std::uint32_t part = 0; part < d.range.layers * d.range.mips; ++part) {
+            const std::uint32_t layer =
+                plane * named.whole.layers + d.range.first_layer + part / d.range.mips;
+            entries.push_back(
+                fmt::format("{}, {})", start,
+                            layer * named.whole.mips + d.range.first_mip + part % d.range.mips));
+        }
+    });
+    return entries;
+}
+
+Code legacy_code(const NamedCall& call) {
+    Code code{{"const D3D12_RESOURCE_BARRIER barriers[] = {"}};
+    for (int entry = 0; entry < std::ssize(call.entries); ++entry) {
+        for (const std::string& text : legacy_entries(call.entries[entry])) {
+            code.push_back({fmt::format("    CD3DX12_RESOURCE_BARRIER::{},", text), entry});
+        }
+    }
+    const std::size_t count = code.size() - 1;
+    code.insert(code.end(),
+                {{"};"}, {fmt::format("commands->ResourceBarrier({}, barriers);", count)}});
+    return code;
 }
 
 std::string state_fault(std::uint32_t state, QueueKind queue) {
@@ -74,13 +102,10 @@ bool is_aliasing_barrier(const Dependency& d) {
 
 } // namespace
 
-// Legacy code is better off with enhanced barriers.
 const DialectTraits d3d12_legacy_traits{.is_d3d12 = true,
                                         .names_stages = false,
-                                        .advised_in = Dialect::D3d12Enhanced,
                                         .fault = legacy_fault,
-                                        .dependency_code = legacy_code,
-                                        .layout_code = legacy_layout,
+                                        .call_code = legacy_code,
                                         .is_required = is_aliasing_barrier};
 
 } // namespace barrier::sync

@@ -18,6 +18,56 @@ Layout layout_of_side(const Dependency& d, Layout layout) {
 
 } // namespace
 
+std::string with_prefix(std::string_view prefix, std::string_view names) {
+    std::string text(prefix);
+    for (const char letter : names) {
+        text += letter;
+        text += text.ends_with("| ") ? prefix : "";
+    }
+    return text;
+}
+
+void share_stages(Barrier& barrier) {
+    Stage sources{};
+    Stage destinations{};
+    for (const Dependency& entry : barrier.dependencies) {
+        sources |= entry.src_stages;
+        destinations |= entry.dst_stages;
+    }
+    for (Dependency& entry : barrier.dependencies) {
+        entry.src_stages = any(sources & Stage::AllCommands)
+                               ? sources & (Stage::AllCommands | Stage::Host)
+                               : sources;
+        entry.dst_stages = any(destinations & Stage::AllCommands)
+                               ? destinations & (Stage::AllCommands | Stage::Host)
+                               : destinations;
+    }
+}
+
+std::size_t add_array(Code& code, const NamedCall& call, std::string_view type,
+                      std::string_view name,
+                      const std::function<CodeLines(std::size_t entry)>& fields_of) {
+    std::size_t count = 0;
+    for (int entry = 0; entry < std::ssize(call.entries); ++entry) {
+        const CodeLines fields = fields_of(entry);
+        if (fields.empty()) {
+            continue;
+        }
+        if (count++ == 0) {
+            code.push_back({fmt::format("const {} {}[] = {{", type, name)});
+        }
+        code.push_back({fmt::format("    {}{{", type), entry});
+        for (const std::string& field : fields) {
+            code.push_back({fmt::format("        {},", field), entry});
+        }
+        code.push_back({"    },", entry});
+    }
+    if (count != 0) {
+        code.push_back({"};"});
+    }
+    return count;
+}
+
 Side before(const Dependency& d) {
     return {d.src_stages, d.src_access, layout_of_side(d, d.old_layout)};
 }
@@ -74,6 +124,31 @@ Side with_some_access(Side side, bool writes_wanted) {
                   : (writes_wanted && any(writes)) || !any(reads) ? writes
                                                                   : reads;
     return side;
+}
+
+std::string state_for(const Side& side, bool is_image, bool is_legacy, bool writes_wanted) {
+    const Access access = engine_access(with_some_access(side, writes_wanted));
+    constexpr Access of_shaders = Access::ShaderRead | lowered::reads;
+    if (any(access) && !any(access & ~of_shaders) && (is_image || is_legacy)) {
+        // One layout stands for both states, so the stages tell.
+        const std::string pixel = is_legacy ? "PIXEL_SHADER_RESOURCE" : "PixelShaderResource";
+        const std::string other = is_legacy ? "NON_" + pixel : "Non" + pixel;
+        return side.stages == Stage::FragmentShader ? pixel
+               : !any(side.stages & (Stage::FragmentShader | Stage::AllCommands))
+                   ? other
+                   : pixel + " | " + other;
+    }
+    if (is_image && (side.layout != Layout::General || any(access & lowered::anything))) {
+        return std::string(is_legacy ? words(side.layout).legacy : words(side.layout).state);
+    }
+    std::string text;
+    for (const Words<Access>& row : access_words) {
+        const std::string_view word = is_legacy ? row.legacy : row.state;
+        if (any(access & row.ours) && text.find(word) == std::string::npos) {
+            text += fmt::format("{}{}", text.empty() ? "" : " | ", word);
+        }
+    }
+    return !text.empty() ? text : is_legacy ? "COMMON" : "None";
 }
 
 bool is_between_storage_accesses(const Dependency& d) {

@@ -1,4 +1,5 @@
 // Evergine's barriers, which name only the next state.
+#include "sync/dialects/barrier_code.h"
 #include "sync/dialects/engines.h"
 #include "sync/dialects/native_values.h"
 
@@ -7,22 +8,30 @@ namespace {
 
 using namespace dialect;
 
-std::string evergine_code(const NamedDependency& named) {
+std::string evergine_statement(const NamedDependency& named) {
     const Dependency& d = named.dependency;
+    const std::string name = name_in_code(named);
     if (is_between_storage_accesses(d)) {
-        return fmt::format("ResourceBarrierUnorderedAccessView({})", named.name);
+        return fmt::format("commands.resourceBarrierUnorderedAccessView({});", name);
     }
-    const std::string state = d.image != ImageId::None
-                                  ? std::string(words(d.new_layout).state)
-                                  : in_words(engine_access(with_some_access(after(d), true)),
-                                             access_words, &Words<Access>::state, "", "None");
-    return is_partial(named)
-               ? fmt::format("Barrier({}, {}, {}, {}, {}, {})", named.name, state,
-                             d.range.first_mip, d.range.mips, d.range.first_layer, d.range.layers)
-               : fmt::format("Barrier({}, {})", named.name, state);
+    const bool is_image = d.image != ImageId::None;
+    const std::string kind = is_image ? "Texture" : "Buffer";
+    const std::string range = is_partial(named)
+                                  ? fmt::format(", {}, {}, {}, {}", d.range.first_mip, d.range.mips,
+                                                d.range.first_layer, d.range.layers)
+                                  : "";
+    return fmt::format("commands.barrier({}Barrier({}, {}{}));", kind, name,
+                       with_prefix(kind + "State::", state_for(after(d), is_image, false, true)),
+                       range);
 }
 
-std::string evergine_layout(Layout layout) { return std::string(words(layout).state); }
+Code evergine_code(const NamedCall& call) {
+    Code code;
+    for (int entry = 0; entry < std::ssize(call.entries); ++entry) {
+        code.push_back({evergine_statement(call.entries[entry]), entry});
+    }
+    return code;
+}
 
 BarrierFault evergine_fault(const Dependency& d, const BarrierContext& at) {
     const std::uint32_t writes =
@@ -38,10 +47,8 @@ bool changes_buffer_state(const Dependency& d) {
 
 const DialectTraits evergine_traits{.names_stages = false,
                                     .has_global_barriers = false,
-                                    .advised_in = Dialect::StateOnly,
                                     .fault = evergine_fault,
-                                    .dependency_code = evergine_code,
-                                    .layout_code = evergine_layout,
+                                    .call_code = evergine_code,
                                     .is_required = changes_buffer_state};
 
 } // namespace barrier::sync

@@ -1,4 +1,5 @@
 // LiteFX's barriers: a pair of stage masks, and accesses and layouts for each resource.
+#include "sync/dialects/barrier_code.h"
 #include "sync/dialects/engines.h"
 #include "sync/dialects/native_values.h"
 
@@ -7,35 +8,78 @@ namespace {
 
 using namespace dialect;
 
-std::string litefx_code(const NamedDependency& named) {
-    const Dependency& d = named.dependency;
-    const std::string& name = named.name;
-    const auto access = [](const Side& side) {
-        return in_words(engine_access(side), access_words, &Words<Access>::explicit_word, "",
-                        "None");
+void round_to_litefx(Barrier& barrier) {
+    const auto stages = [](Stage mask) {
+        return std::max(
+            native_flags(mask, stage_words, &Words<Stage>::explicit_word, litefx_stages),
+            litefx_none);
     };
-    const std::string accesses = access(before(d)) + ", " + access(after(d));
-    if (d.image == ImageId::None) {
-        return d.buffer == BufferId::None ? fmt::format(".wait({})", accesses)
-                                          : fmt::format(".transition({}, {})", name, accesses);
+    const auto access = [](const Side& side) {
+        return std::max(native_flags(engine_access(side), access_words,
+                                     &Words<Access>::explicit_word, litefx_accesses),
+                        litefx_none);
+    };
+    // An entry's own stages tell a copy from a resolve.
+    for (Dependency& d : barrier.dependencies) {
+        d.native_src_access = access(before(d));
+        d.native_dst_access = access(after(d));
     }
-    std::string code;
-    for_each_flag(d.range.aspects, [&](Aspect aspect) {
-        code += fmt::format(".transition({}, {}, {}, {}, {}, {}, {}, {}, {})", name,
-                            d.range.first_mip, d.range.mips, d.range.first_layer, d.range.layers,
-                            aspect == Aspect::Stencil ? 1 : 0, accesses,
-                            words(d.old_layout).explicit_word, words(d.new_layout).explicit_word);
-    });
-    return code;
+    share_stages(barrier);
+    for (Dependency& d : barrier.dependencies) {
+        d.native_src_sync = stages(d.src_stages);
+        d.native_dst_sync = stages(d.dst_stages);
+        d.src_stages = lower_flags(litefx_stages, d.native_src_sync);
+        d.dst_stages = lower_flags(litefx_stages, d.native_dst_sync);
+        d.src_access = lower_flags(litefx_accesses, d.native_src_access);
+        d.dst_access = lower_flags(litefx_accesses, d.native_dst_access);
+    }
 }
 
-std::string litefx_layout(Layout layout) { return std::string(words(layout).explicit_word); }
+CodeLines litefx_entries(const NamedDependency& named) {
+    const Dependency& d = named.dependency;
+    const std::string name = name_in_code(named);
+    const std::string accesses =
+        flags_code(d.native_src_access, litefx_accesses, "ResourceAccess::", "None") + ", " +
+        flags_code(d.native_dst_access, litefx_accesses, "ResourceAccess::", "None");
+    if (d.image == ImageId::None) {
+        return {is_global(d) ? fmt::format(".wait({})", accesses)
+                             : fmt::format(".transition({}, {})", name, accesses)};
+    }
+    const std::string layouts = named.layouts_vary ? "old_layout, new_layout"
+                                                   : fmt::format("ImageLayout::{}, ImageLayout::{}",
+                                                                 words(d.old_layout).explicit_word,
+                                                                 words(d.new_layout).explicit_word);
+    if (d.range == named.whole && !named.range_varies) {
+        return {fmt::format(".transition({}, {}, {})", name, accesses, layouts)};
+    }
+    const std::string range = named.range_varies
+                                  ? "level, levels, layer, layers"
+                                  : fmt::format("{}, {}, {}, {}", d.range.first_mip, d.range.mips,
+                                                d.range.first_layer, d.range.layers);
+    CodeLines entries;
+    for_each_flag(d.range.aspects, [&](Aspect aspect) {
+        entries.push_back(fmt::format(".transition({}, {}, {}, {}, {})", name, range,
+                                      aspect == Aspect::Stencil ? 1 : 0, accesses, layouts));
+    });
+    return entries;
+}
 
-std::string start_litefx_call(Stage sources, Stage destinations, CodeLines& /*lines*/) {
-    const auto stages = [](Stage mask) {
-        return in_words(mask, stage_words, &Words<Stage>::explicit_word, "", "None");
+Code litefx_code(const NamedCall& call) {
+    const Dependency& first = call.entries.front().dependency;
+    const auto stages = [](std::uint32_t bits) {
+        return flags_code(bits, litefx_stages, "PipelineStage::", "None");
     };
-    return fmt::format("makeBarrier({}, {})", stages(sources), stages(destinations));
+    Code code{{"commands.barrier("},
+              {fmt::format("    commands.makeBarrier({}, {})", stages(first.native_src_sync),
+                           stages(first.native_dst_sync)),
+               CodeLine::shared}};
+    for (int entry = 0; entry < std::ssize(call.entries); ++entry) {
+        for (const std::string& text : litefx_entries(call.entries[entry])) {
+            code.push_back({"        " + text, entry});
+        }
+    }
+    code.push_back({");"});
+    return code;
 }
 
 std::string none_fault(std::uint32_t sync, std::uint32_t access) {
@@ -80,10 +124,8 @@ BarrierFault litefx_fault(const Dependency& d, const BarrierContext& at) {
 } // namespace
 
 const DialectTraits litefx_traits{.rests_in_common = true,
-                                  .advised_in = Dialect::Explicit,
                                   .fault = litefx_fault,
-                                  .dependency_code = litefx_code,
-                                  .layout_code = litefx_layout,
-                                  .start_call = start_litefx_call};
+                                  .call_code = litefx_code,
+                                  .round = round_to_litefx};
 
 } // namespace barrier::sync

@@ -8,8 +8,21 @@ namespace barrier::sync {
 /// A dependency that can be written after its resource is gone.
 struct NamedDependency {
     Dependency dependency;
-    std::string name; ///< the resource, as the code shall have it
-    ImageRange whole; ///< all of its image
+    std::string resource; ///< its debug name, or empty for all memory
+    ImageRange whole;     ///< all of its image
+    bool is_disjoint = false;
+    /// What differs between the runs of its site. The code has a variable there.
+    bool resource_varies = false;
+    bool range_varies = false;
+    bool layouts_vary = false;
+};
+
+/// One barrier call, or the dependencies of a render pass.
+struct NamedCall {
+    std::vector<NamedDependency> entries;
+    Dialect dialect{};
+    DependencyFlags flags{};
+    bool in_pass = false;
 };
 
 /// Where a dependency stands.
@@ -26,6 +39,15 @@ struct BarrierFault {
 
 using CodeLines = std::vector<std::string>;
 
+struct CodeLine {
+    static constexpr int frame = -1;  ///< it only holds the entries together
+    static constexpr int shared = -2; ///< it has masks that hold for all entries
+    std::string text;
+    int entry = frame;
+};
+
+using Code = std::vector<CodeLine>;
+
 struct DialectTraits {
     /// Written with Vulkan's own calls.
     bool is_vulkan = false;
@@ -37,15 +59,11 @@ struct DialectTraits {
     bool has_global_barriers = true;
     /// Passes and other queues expect an idle image in the layout Common.
     bool rests_in_common = false;
-    /// The dialect of the optimizer's advice for a program that is written in this one.
-    Dialect advised_in{};
-
     /// What its own rules forbid, judged by the words that the user wrote.
     BarrierFault (*fault)(const Dependency&, const BarrierContext&) = nullptr;
-    std::string (*dependency_code)(const NamedDependency&) = nullptr;
-    std::string (*layout_code)(Layout) = nullptr;
-    /// Where a call has one pair of stage masks: returns how it starts, and may edit its lines.
-    std::string (*start_call)(Stage sources, Stage destinations, CodeLines& lines) = nullptr;
+    Code (*call_code)(const NamedCall&) = nullptr;
+    /// Gives a barrier the masks and native values that it has once it is written in these words.
+    void (*round)(Barrier&) = nullptr;
     /// Whether it does more than the trace's vocabulary shows, so that it must stay as written.
     bool (*is_required)(const Dependency&) = nullptr;
 };

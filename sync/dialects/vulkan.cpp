@@ -1,97 +1,12 @@
 // Both generations of Vulkan's barriers, and the derived ones, which are printed as the second.
-#include <cctype>
-
 #include "sync/dialects/engines.h"
+#include "sync/dialects/vulkan_code.h"
 #include "sync/rules/scopes.h"
 
 namespace barrier::sync {
 namespace {
 
 using namespace dialect;
-
-template <class E>
-std::string vulkan_flags(E mask, std::string_view prefix, std::string_view none) {
-    std::string text;
-    for_each_flag(mask, [&](E flag) {
-        text += fmt::format("{}{}", text.empty() ? "" : " | ", prefix);
-        for (const char letter : to_string(flag)) {
-            text += std::isupper(letter) != 0
-                        ? std::string{'_', letter}
-                        : std::string{static_cast<char>(std::toupper(letter))};
-        }
-        text += "_BIT";
-    });
-    return text.empty() ? std::string(none) : text;
-}
-
-/// The first generation has coarser flags, and one pair of stage masks for a call.
-std::string vulkan1_stages(Stage mask, std::string_view none) {
-    const Stage transfers =
-        Stage::Copy | Stage::Blit | Stage::Resolve | Stage::Clear | Stage::AllTransfer;
-    const Stage inputs = Stage::IndexInput | Stage::VertexAttributeInput;
-    const Stage rest =
-        (mask & ~transfers & ~inputs) | (any(mask & inputs) ? Stage::VertexInput : Stage::None);
-    if (!any(mask & transfers)) {
-        return vulkan_flags(rest, "VK_PIPELINE_STAGE", none);
-    }
-    return (any(rest) ? vulkan_flags(rest, "VK_PIPELINE_STAGE", "") + " | " : "") +
-           "VK_PIPELINE_STAGE_TRANSFER_BIT";
-}
-
-std::string vulkan1_access(Access mask) {
-    const Access reads = Access::ShaderSampledRead | Access::ShaderStorageRead;
-    return vulkan_flags(
-        (mask & ~reads & ~Access::ShaderStorageWrite) |
-            (any(mask & reads) ? Access::ShaderRead : Access::None) |
-            (any(mask & Access::ShaderStorageWrite) ? Access::ShaderWrite : Access::None),
-        "VK_ACCESS", "0");
-}
-
-template <bool first_generation> std::string vulkan_code(const NamedDependency& named) {
-    const Dependency& d = named.dependency;
-    const std::string& name = named.name;
-    std::string_view type = "VkMemoryBarrier";
-    std::string target;
-    if (d.image != ImageId::None) {
-        type = "VkImageMemoryBarrier";
-        target = fmt::format(", .oldLayout = VK_IMAGE_LAYOUT_{}, .newLayout = VK_IMAGE_LAYOUT_{}, "
-                             ".image = {}, .subresourceRange = {{{}, {}, {}, {}, {}}}",
-                             words(d.old_layout).vulkan, words(d.new_layout).vulkan, name,
-                             vulkan_flags(d.range.aspects, "VK_IMAGE_ASPECT", "0"),
-                             d.range.first_mip, d.range.mips, d.range.first_layer, d.range.layers);
-    } else if (d.buffer != BufferId::None) {
-        type = "VkBufferMemoryBarrier";
-        target = fmt::format(", .buffer = {}, .offset = {}, .size = {}", name, d.bytes.offset,
-                             d.bytes.size);
-    }
-    if (first_generation) {
-        return fmt::format("{}{{.srcAccessMask = {}, .dstAccessMask = {}{}}}", type,
-                           vulkan1_access(d.src_access), vulkan1_access(d.dst_access), target);
-    }
-    const auto stages = [](Stage mask) {
-        return vulkan_flags(mask, "VK_PIPELINE_STAGE_2", "VK_PIPELINE_STAGE_2_NONE");
-    };
-    const auto access = [](Access mask) {
-        return vulkan_flags(mask, "VK_ACCESS_2", "VK_ACCESS_2_NONE");
-    };
-    return fmt::format(
-        "{}2{{.srcStageMask = {}, .srcAccessMask = {}, .dstStageMask = {}, .dstAccessMask = {}{}}}",
-        type, stages(d.src_stages), access(d.src_access), stages(d.dst_stages),
-        access(d.dst_access), target);
-}
-
-std::string vulkan_layout(Layout layout) {
-    return fmt::format("VK_IMAGE_LAYOUT_{}", words(layout).vulkan);
-}
-
-std::string start_vulkan1_call(Stage sources, Stage destinations, CodeLines& lines) {
-    for (std::string& line : lines) {
-        line = fmt::format(" {}{}", line, &line == &lines.back() ? ')' : ',');
-    }
-    return fmt::format("vkCmdPipelineBarrier({}, {},",
-                       vulkan1_stages(sources, "VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT"),
-                       vulkan1_stages(destinations, "VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT"));
-}
 
 BarrierFault mask_fault(std::string_view side, Stage stages, Access access) {
     const Access impossible = impossible_accesses(named_stages(stages), access);
@@ -156,22 +71,12 @@ BarrierFault derived_fault(const Dependency& dependency, const BarrierContext& a
 
 } // namespace
 
-const DialectTraits vulkan1_traits{.is_vulkan = true,
-                                   .advised_in = Dialect::Vulkan1,
-                                   .fault = vulkan_fault,
-                                   .dependency_code = vulkan_code<true>,
-                                   .layout_code = vulkan_layout,
-                                   .start_call = start_vulkan1_call};
+const DialectTraits vulkan1_traits{
+    .is_vulkan = true, .fault = vulkan_fault, .call_code = vulkan1_code, .round = round_to_vulkan1};
 
-const DialectTraits vulkan2_traits{.is_vulkan = true,
-                                   .advised_in = Dialect::Vulkan2,
-                                   .fault = vulkan_fault,
-                                   .dependency_code = vulkan_code<false>,
-                                   .layout_code = vulkan_layout};
+const DialectTraits vulkan2_traits{
+    .is_vulkan = true, .fault = vulkan_fault, .call_code = vulkan2_code};
 
-const DialectTraits derived_traits{.advised_in = Dialect::Derived,
-                                   .fault = derived_fault,
-                                   .dependency_code = vulkan_code<false>,
-                                   .layout_code = vulkan_layout};
+const DialectTraits derived_traits{.fault = derived_fault, .call_code = vulkan2_code};
 
 } // namespace barrier::sync

@@ -7,19 +7,20 @@
 
 namespace barrier::sync {
 
-Checker::Checker(const Objects& objects, Contract contract, CheckListener* listener)
-    : objects_(objects), contract_(contract), listener_(listener), parties_(objects),
-      finder_(objects, contract), bindings_(objects), log_(objects, contract, parties_),
-      tracker_(objects, contract, *this) {
+Checker::Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener)
+    : objects_(objects), contract_(info.contract), listener_(listener), parties_(objects),
+      finder_(objects, contract_), bindings_(objects), log_(objects, info, parties_),
+      tracker_(objects, contract_, *this) {
     tracker_.keep_entry_guarantees();
 }
 
-Origin Checker::take(const Record& record, std::span<const HostWrite> late_writes) {
+Origin Checker::take(const Record& record, std::span<const HostWrite> late_writes,
+                     const std::vector<const Command*>* instead) {
     Origin origin{next_id(), parties_.of(record)};
     if (const auto* submission = std::get_if<Submission>(&record)) {
         origin.serial = submission->serial;
         tracker_.begin_submission(*submission, origin);
-        take_commands(*submission, late_writes);
+        take_commands(*submission, late_writes, instead);
         log_.end_submission();
         tracker_.end_submission(*submission, origin);
     } else {
@@ -32,7 +33,8 @@ Origin Checker::take(const Record& record, std::span<const HostWrite> late_write
     return origin;
 }
 
-void Checker::take_commands(const Submission& submission, std::span<const HostWrite> late_writes) {
+void Checker::take_commands(const Submission& submission, std::span<const HostWrite> late_writes,
+                            const std::vector<const Command*>* instead) {
     // No rewritten barrier changes what these find, so only the log gets it.
     const auto report = [&](const Fault& fault) { log_.on_fault(fault); };
     D3d12Sequence sequence(objects_, submission, report);
@@ -45,7 +47,7 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
     });
     LateWrites late(late_writes, parties_, report);
     std::uint32_t index = 0;
-    for_each_command(objects_, submission, [&](const Command& command) {
+    const auto take_command = [&](const Command& command) {
         finder_.follow_d3d12(traits(log_.dialect()).is_d3d12);
         std::span<const Use> uses = finder_.uses(command);
         if (contract_ == Contract::Isolated) {
@@ -54,6 +56,7 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
         const bool opaque = finder_.last_was_opaque();
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,
                             submission.serial};
+        log_.before_command(command, origin);
         tracker_.command(command, uses, origin);
         log_.on_command(command, uses, opaque, origin, submission.queue, tracker_);
         queries_.command(command, submission.queue, origin);
@@ -70,7 +73,14 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
             }
             listener_->on_command(command, uses, opaque, origin);
         }
-    });
+    };
+    if (instead == nullptr) {
+        for_each_command(objects_, submission, take_command);
+        return;
+    }
+    for (const Command* command : *instead) {
+        take_command(*command);
+    }
 }
 
 void Checker::finish(const std::vector<Record>& stuck) {

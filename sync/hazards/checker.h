@@ -12,24 +12,26 @@ class CheckListener {
 public:
     virtual ~CheckListener() = default;
     /// Safe conflicts too.
-    virtual void on_conflict(const Conflict& conflict) = 0;
-    virtual void on_fault(const Fault& fault) = 0;
+    virtual void on_conflict(const Conflict& /*conflict*/) {}
+    virtual void on_fault(const Fault& /*fault*/) {}
     /// The barriers from `first` to `last` must stay, whatever the accesses around them are: they
     /// order two commands on an event, or their dialect requires them.
-    virtual void on_required_barriers(StepId first, StepId last) = 0;
+    virtual void on_required_barriers(StepId /*first*/, StepId /*last*/) {}
     /// After the command's conflicts and faults.
-    virtual void on_command(const Command& command, std::span<const Use> uses, bool opaque,
-                            const Origin& origin) = 0;
+    virtual void on_command(const Command& /*command*/, std::span<const Use> /*uses*/,
+                            bool /*opaque*/, const Origin& /*origin*/) {}
 };
 
 class Checker final : private TrackerListener {
 public:
     /// The objects and the listener must outlive it.
-    Checker(const Objects& objects, Contract contract, CheckListener* listener = nullptr);
+    Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener = nullptr);
 
     /// Takes the records in the order that they execute. Returns the record's origin.
     /// `late_writes` are those of TraceReader::late_writes().
-    Origin take(const Record& record, std::span<const HostWrite> late_writes = {});
+    /// A submission runs the commands `instead`, if those are given.
+    Origin take(const Record& record, std::span<const HostWrite> late_writes = {},
+                const std::vector<const Command*>* instead = nullptr);
     /// `stuck` are the records that never ran.
     void finish(const std::vector<Record>& stuck);
 
@@ -45,7 +47,8 @@ private:
     bool on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
     void on_event_order(const Fault& race, bool ordered) override;
-    void take_commands(const Submission& submission, std::span<const HostWrite> late_writes);
+    void take_commands(const Submission& submission, std::span<const HostWrite> late_writes,
+                       const std::vector<const Command*>* instead);
 
     const Objects& objects_;
     Contract contract_;

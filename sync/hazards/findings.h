@@ -1,6 +1,9 @@
 // What the checker reports. All text in here comes from the trace and is untrusted.
 #pragma once
 
+#include <optional>
+
+#include "sync/dialects/traits.h"
 #include "sync/tracker/hazard_kind.h"
 
 namespace barrier::sync {
@@ -27,13 +30,37 @@ struct Party {
     Stage stage{};
     Access access{};
     PartyKind kind{};
+    std::string queue; ///< empty in a trace that has used only one so far
+    /// How many of the innermost frames only pass the command on. The next one is its site.
+    std::size_t wrappers = 0;
+
+    [[nodiscard]] const StackFrame* site() const {
+        return stack.empty() ? nullptr : &stack[wrappers];
+    }
+};
+
+/// What an edit of the source needs to know, to mend all occurrences of a hazard.
+struct Remedy {
+    /// A call to add before `anchor`, or a dependency for the render pass that begins there.
+    NamedCall added;
+    Party anchor;
+    /// Different occurrences want different calls, or the trace can't show what one would do.
+    bool can_be_proved = true;
+    /// A call that stands between the two in all occurrences, and the entry that falls short.
+    struct Widening {
+        Party party;
+        NamedCall written;
+        std::size_t entry = 0;
+        Dependency masks;
+    };
+    std::optional<Widening> widening;
 };
 
 /// All occurrences of one cause.
 struct Hazard {
     HazardKind kind{};
     std::string resource;
-    /// The first few other resources of the same cause, which have no name of their own.
+    /// The first few other resources of the same cause.
     std::vector<std::string> also_on;
     std::string part; ///< "mip 2", "bytes 0-255"; empty for the whole resource
     std::uint64_t count = 0;
@@ -44,7 +71,11 @@ struct Hazard {
     bool rests_on_binding = false; ///< a shader may touch less than what is bound to it
     /// The dependency to add before `later`, where one would mend it.
     Dependency missing;
-    std::string fix;         ///< in the words of the trace's dialect
+    std::string fix;
+    CodeLines code;       ///< in the trace's dialect
+    CodeLines difference; ///< what that changes, where it replaces a call
+    bool is_proved = false;
+    std::optional<Remedy> remedy;
     bool is_warning = false; ///< legal but suspect, or right only by luck
 };
 
@@ -75,6 +106,7 @@ struct Waste {
     std::uint64_t count = 0;
     Party where;
     std::string fix;
+    CodeLines code;
 };
 
 struct Findings {

@@ -15,14 +15,33 @@ namespace {
 
 constexpr std::size_t most_named = 8;
 
+Dependency missing_transition(const Fault& fault) {
+    Dependency missing{.src_stages = Stage::AllCommands,
+                       .src_access =
+                           fault.found != Layout::Undefined ? Access::MemoryWrite : Access::None,
+                       .old_layout = fault.found,
+                       .new_layout = fault.needed};
+    if (fault.resource != nullptr && fault.resource->is_image) {
+        missing.image = static_cast<ImageId>(fault.resource->id);
+        missing.range = fault.resource->subresources.ranges({fault.span}).front();
+    }
+    if (fault.use != nullptr) {
+        add_destination(missing, *fault.use);
+    }
+    return missing;
+}
+
 } // namespace
 
-HazardLog::HazardLog(const Objects& objects, Contract contract, const PartyTable& parties)
+HazardLog::HazardLog(const Objects& objects, const TraceInfo& info, const PartyTable& parties)
     : objects_(objects), parties_(parties),
-      dialect_(contract == Contract::Vulkan ? Dialect::Vulkan2 : Dialect::Explicit) {}
+      dialect_(info.dialect != Dialect::Derived    ? info.dialect
+               : info.contract == Contract::Vulkan ? Dialect::Vulkan2
+                                                   : Dialect::Explicit) {}
 
 Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier,
                          const Origin& later, bool is_warning) {
+    counted_ = nullptr;
     if (!counting_) {
         return nullptr;
     }
@@ -37,6 +56,7 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
                             .is_warning = is_warning});
     }
     Hazard& hazard = hazards_[entry->second.index];
+    counted_ = &hazard;
     if (object != ObjectId::None && hazard.also_on.size() < most_named) {
         std::string name = objects_.name(object);
         if (name != hazard.resource &&
@@ -108,7 +128,15 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
     }
     Hazard* hazard = count(conflict.kind, conflict.resource.id, earlier.origin, conflict.origin,
                            !warning.empty());
+    Dependency missing;
+    if (counted_ != nullptr && conflict.on_queue) {
+        missing = masks_for(conflict, tracker.entry_guarantees(), tracker.queue());
+        missing.old_layout = missing.new_layout = later.layout;
+    }
     if (hazard == nullptr) {
+        if (counted_ != nullptr && counted_->remedy && any(missing.src_stages)) {
+            add_remedy(*counted_, remedy_for(conflict, missing));
+        }
         return;
     }
     if (earlier.is_transition()) {
@@ -123,22 +151,25 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
     hazard->later.stage = later.stage;
     hazard->later.access = later.access;
     hazard->rests_on_binding = earlier.grade == Grade::Bounded || later.grade == Grade::Bounded;
-    if (conflict.on_queue) {
-        hazard->missing = masks_for(conflict, tracker.entry_guarantees(), tracker.queue());
-        hazard->missing.old_layout = hazard->missing.new_layout = later.layout;
-    }
+    hazard->missing = missing;
     set_range(*hazard, conflict.resource, conflict.span);
     hazard->cause = warning.empty() ? explain(conflict, hazard->missing) : warning;
     if (earlier.aliased || conflict.transition != nullptr) {
         hazard->missing.image = {};
         hazard->missing.buffer = {};
     }
-    hazard->fix = fix_for(conflict, hazard->missing);
+    hazard->fix = fix_in_words(conflict, hazard->missing);
+    if (hazard->fix.empty()) {
+        add_remedy(*hazard, remedy_for(conflict, missing));
+    }
 }
 
 void HazardLog::on_fault(const Fault& fault) {
     Hazard* hazard = count(fault.kind, fault.object, fault.earlier, fault.later, fault.is_warning);
     if (hazard == nullptr) {
+        if (counted_ != nullptr && counted_->remedy) {
+            add_remedy(*counted_, remedy_for(fault, missing_transition(fault)));
+        }
         return;
     }
     hazard->cause = fault.cause;
@@ -160,17 +191,12 @@ void HazardLog::on_fault(const Fault& fault) {
     } else if (fault.kind == HazardKind::LayoutMismatch && fault.cause.empty()) {
         hazard->cause =
             fmt::format("it is in {}, not in {}", to_string(fault.found), to_string(fault.needed));
-        Dependency& missing = hazard->missing;
-        missing.src_stages = Stage::AllCommands;
-        missing.src_access = fault.found != Layout::Undefined ? Access::MemoryWrite : Access::None;
-        missing.old_layout = fault.found;
-        missing.new_layout = fault.needed;
-        if (fault.use != nullptr) {
-            add_destination(missing, *fault.use);
+        hazard->missing = missing_transition(fault);
+        if (fault.in_barrier) {
+            hazard->fix = fmt::format("give {} as the layout before", to_string(fault.found));
+        } else {
+            add_remedy(*hazard, remedy_for(fault, hazard->missing));
         }
-        hazard->fix = fault.in_barrier
-                          ? fmt::format("give {} as the layout before", to_string(fault.found))
-                          : barrier_code(missing, dialect_, objects_);
     }
 }
 
@@ -187,9 +213,11 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
     }
     last_in_pass_ = in_pass_ && traits(barrier.dialect).is_vulkan ? origin.id : StepId::None;
     const QueueKind kind = objects_.get(queue).kind;
-    for (const Dependency& dependency : barrier.dependencies) {
+    const auto call = std::make_shared<const Barrier>(barrier);
+    for (std::size_t entry = 0; entry < barrier.dependencies.size(); ++entry) {
+        const Dependency& dependency = barrier.dependencies[entry];
         if (resource_of(dependency) != ObjectId::None) {
-            last_barriers_[resource_of(dependency)] = {dependency, origin};
+            last_barriers_[resource_of(dependency)] = {dependency, origin, call, entry};
         }
         const BarrierFault fault =
             barrier_fault(dependency, barrier.dialect, {barrier.flags, kind, in_pass_});
@@ -202,7 +230,7 @@ void HazardLog::on_barrier(const Barrier& barrier, const Origin& origin, QueueId
         }
     }
     if (!barrier.dependencies.empty()) {
-        last_barriers_[ObjectId::None] = {barrier.dependencies.front(), origin};
+        last_barriers_[ObjectId::None] = {barrier.dependencies.front(), origin, call};
     }
 }
 
@@ -219,6 +247,19 @@ void HazardLog::check_layout(const Use& use, const Origin& origin) {
                   .cause = fmt::format("the layout {} doesn't permit the access {}",
                                        to_string(use.layout), to_string(forbidden)),
                   .fix = "move it into a layout that does, and name that layout here"});
+    }
+}
+
+void HazardLog::before_command(const Command& command, const Origin& origin) {
+    current_ = &command;
+    if (const auto* begin = std::get_if<BeginPass>(&command.op)) {
+        has_subpasses_ = begin->subpass >= 0;
+        if (begin->subpass == 0 || (!has_subpasses_ && !continues_attachments(*begin))) {
+            subpasses_.clear();
+        }
+        if (has_subpasses_ || subpasses_.empty()) {
+            subpasses_.push_back(origin);
+        }
     }
 }
 
@@ -261,6 +302,8 @@ void HazardLog::follow_passes(const Command& command, const Origin& origin) {
 }
 
 void HazardLog::end_submission() {
+    current_ = nullptr;
+    subpasses_.clear();
     if (suspended_.id != StepId::None) {
         on_fault({.kind = HazardKind::InterruptedPass,
                   .later = std::exchange(suspended_, {}),

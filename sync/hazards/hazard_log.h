@@ -1,6 +1,8 @@
 // Groups what the tracker finds by cause, and puts it into words.
 #pragma once
 
+#include <memory>
+
 #include "sync/hazards/party_table.h"
 #include "sync/hazards/unseen_writes.h"
 #include "sync/tracker/tracker.h"
@@ -9,10 +11,11 @@ namespace barrier::sync {
 
 class HazardLog {
 public:
-    HazardLog(const Objects& objects, Contract contract, const PartyTable& parties);
+    HazardLog(const Objects& objects, const TraceInfo& info, const PartyTable& parties);
 
     void on_conflict(const Conflict& conflict, const Tracker& tracker);
     void on_fault(const Fault& fault);
+    void before_command(const Command& command, const Origin& origin);
     /// Call after the tracker has taken the command.
     void on_command(const Command& command, std::span<const Use> uses, bool opaque,
                     const Origin& origin, QueueId queue, const Tracker& tracker);
@@ -34,6 +37,8 @@ private:
     struct Seen {
         Dependency dependency;
         Origin origin;
+        std::shared_ptr<const Barrier> call;
+        std::size_t entry = 0;
     };
     struct Tally {
         std::size_t index = 0;
@@ -53,14 +58,31 @@ private:
     void set_range(Hazard& hazard, const Resource& resource, Span span) const;
 
     [[nodiscard]] std::string explain(const Conflict& conflict, const Dependency& missing) const;
-    [[nodiscard]] std::string fix_for(const Conflict& conflict, const Dependency& missing) const;
+    /// Empty if a barrier can mend it.
+    [[nodiscard]] std::string fix_in_words(const Conflict& conflict,
+                                           const Dependency& missing) const;
+
+    // remedies.cpp
+    [[nodiscard]] const Seen* barrier_between(const Conflict& conflict) const;
+    [[nodiscard]] std::int32_t subpass_of(StepId id) const;
+    [[nodiscard]] Remedy remedy_for(const Conflict& conflict, Dependency missing) const;
+    [[nodiscard]] std::optional<Remedy::Widening> widening_for(const Conflict& conflict,
+                                                               const Dependency& missing) const;
+    [[nodiscard]] Remedy remedy_for(const Fault& fault, Dependency missing) const;
+    [[nodiscard]] Party anchor_for(const Origin& origin) const;
+    void add_remedy(Hazard& hazard, Remedy remedy) const;
 
     const Objects& objects_;
     const PartyTable& parties_;
     Dialect dialect_;
     bool counting_ = true;
+    Hazard* counted_ = nullptr; ///< by the last count(), unless that left it out
     bool in_pass_ = false;
     StepId pass_start_{};
+    /// Where each subpass of the current render pass began; one entry for a pass that stands alone.
+    std::vector<Origin> subpasses_;
+    bool has_subpasses_ = false;
+    const Command* current_ = nullptr;
     StepId last_in_pass_{}; ///< the last barrier call, if it stood inside a pass
     bool suspends_ = false;
     Origin suspended_; ///< the end of a pass that is yet to be resumed

@@ -64,7 +64,8 @@ void NotedBreaches::settle(ObjectId resource, const ImageRange& range, const Use
             ++entry;
             continue;
         }
-        const BreachText text = breach_text(breach, dialect, name_in_code(where, objects_));
+        const BreachText text =
+            breach_text(breach, dialect, name_in_code(with_name(where, objects_)));
         if (!text.cause.empty()) {
             report_({.kind = kind_of_breach(breach.kind),
                      .object = resource,

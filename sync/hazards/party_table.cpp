@@ -83,7 +83,7 @@ PartyId PartyTable::of(const Command& command, QueueId queue) {
         return PartyId::None;
     }
     return intern({words_for(command.op), command.site, pipeline, open.empty() ? 0 : open.back(),
-                   party_kind(command.op)});
+                   party_kind(command.op), queue});
 }
 
 PartyId PartyTable::of(const Record& record) {
@@ -95,7 +95,7 @@ PartyId PartyTable::of(const Record& record) {
             return CallSiteId::None;
         },
         record);
-    return intern({words_for(record), site, {}, 0, PartyKind::Work});
+    return intern({words_for(record), site, {}, 0, PartyKind::Work, {}});
 }
 
 PartyId PartyTable::intern(const Key& key) {
@@ -109,8 +109,10 @@ PartyId PartyTable::intern(const Key& key) {
     if (const CallSite* site = objects_.find(key.site)) {
         party.stack = site->frames;
     }
+    party.queue = key.queue != QueueId::None ? objects_.name(key.queue) : "";
     // A site that was retired and defined again is still the same site.
-    std::string content = fmt::format("{}\n{}\n{}", party.what, key.label, party.pipeline);
+    std::string content =
+        fmt::format("{}\n{}\n{}\n{}", party.what, key.label, party.pipeline, party.queue);
     for (const StackFrame& frame : party.stack) {
         content += '\n' + frame_text(frame);
     }
@@ -125,6 +127,7 @@ PartyId PartyTable::intern(const Key& key) {
 Party PartyTable::party(const Origin& origin) const {
     Party party = parties_[raw(origin.party)];
     party.place = {origin.serial, origin.command};
+    party.queue = open_labels_.size() > 1 ? party.queue : "";
     return party;
 }
 
@@ -136,16 +139,9 @@ std::string frame_text(const StackFrame& frame) {
                        frame.offset);
 }
 
-std::string site_text(const std::vector<StackFrame>& stack) {
-    if (stack.empty()) {
-        return {};
-    }
-    return frame_text(stack[0]) + (stack.size() > 1 ? " (from " + frame_text(stack[1]) + ')' : "");
-}
-
 std::string place_text(const Party& party) {
     if (!party.stack.empty()) {
-        return site_text(party.stack);
+        return frame_text(*party.site());
     }
     return party.place.serial == 0 ? "host"
                                    : fmt::format("submission {}, command {}", party.place.serial,

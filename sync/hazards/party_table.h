@@ -20,6 +20,7 @@ public:
     PartyId of(const Record& record);
 
     [[nodiscard]] Party party(const Origin& origin) const;
+    [[nodiscard]] std::span<const Party> all() const { return parties_; }
     [[nodiscard]] PartyKind kind(const Origin& origin) const {
         return parties_[raw(origin.party)].kind;
     }
@@ -31,6 +32,7 @@ private:
         PipelineId pipeline;
         std::uint32_t label;
         PartyKind kind;
+        QueueId queue;
         bool operator==(const Key&) const = default;
     };
     struct KeyHash {
@@ -50,10 +52,6 @@ private:
 
 /// "bloom.cpp:88", or "libengine.so+0x4f10".
 std::string frame_text(const StackFrame& frame);
-
-/// "gpu.cpp:12 (from bloom.cpp:88)", since a wrapper's line alone says little; empty for an empty
-/// stack.
-std::string site_text(const std::vector<StackFrame>& stack);
 
 /// The call site, or else the place in the trace.
 std::string place_text(const Party& party);

@@ -36,17 +36,12 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
     if (in_pass_ && last_in_pass_ > earlier.origin.id && earlier.origin.id < pass_start_) {
         return prefix + "a barrier inside a pass covers only the work of that subpass";
     }
-    auto last = last_barriers_.find(conflict.resource.id);
-    if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {
-        last = last_barriers_.find(ObjectId::None);
-    }
-    if (last == last_barriers_.end() || last->second.origin.id < earlier.origin.id) {
+    const Seen* last = barrier_between(conflict);
+    if (last == nullptr) {
         return prefix + "no barrier call stands between them";
     }
-    const Dependency& written = last->second.dependency;
-    const std::string site = site_text(parties_.party(last->second.origin).stack);
-    const std::string barrier =
-        prefix + (site.empty() ? "the last barrier" : "the barrier at " + site);
+    const Dependency& written = last->dependency;
+    const std::string barrier = prefix + "the last barrier";
     if (resource_of(written) != ObjectId::None && resource_of(written) != conflict.resource.id) {
         return fmt::format("{} is on \"{}\" only", barrier, objects_.name(resource_of(written)));
     }
@@ -65,7 +60,7 @@ std::string HazardLog::explain(const Conflict& conflict, const Dependency& missi
         conflict.ordering.ordered ? ", which orders them but does not make the write visible" : "");
 }
 
-std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missing) const {
+std::string HazardLog::fix_in_words(const Conflict& conflict, const Dependency& missing) const {
     if (conflict.later.stage == Stage::Host) {
         return "wait for that submission first, or keep one copy for each frame in flight";
     }
@@ -83,20 +78,7 @@ std::string HazardLog::fix_for(const Conflict& conflict, const Dependency& missi
     if (conflict.ordering.doubt == Doubt::Region) {
         return "leave BY_REGION out, unless each fragment touches only its own pixel";
     }
-    if (conflict.transition == nullptr) {
-        return barrier_code(missing, dialect_, objects_);
-    }
-    Dependency mended = *conflict.transition;
-    mended.src_stages = (mended.src_stages & ~Stage::TopOfPipe) | missing.src_stages;
-    mended.src_access |= missing.src_access;
-    if (parties_.kind(conflict.origin) == PartyKind::RenderPassBarrier) {
-        return fmt::format("give the render pass a dependency into that subpass from {}, {}",
-                           to_string(mended.src_stages), to_string(mended.src_access));
-    }
-    if (conflict.earlier.aliased && any(missing.src_access)) {
-        return barrier_code(missing, dialect_, objects_) + " before the transition";
-    }
-    return barrier_code(mended, dialect_, objects_);
+    return {};
 }
 
 } // namespace barrier::sync

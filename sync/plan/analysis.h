@@ -9,10 +9,10 @@ namespace barrier::sync {
 
 class Analysis {
 public:
-    Analysis(const Objects& objects, Contract contract, Lookahead& lookahead, Goal goal)
-        : survey(objects, contract, lookahead, goal != Goal::Keep),
-          planner(objects, contract, survey, lookahead, goal), objects_(objects),
-          contract_(contract) {}
+    Analysis(const Objects& objects, const TraceInfo& info, Lookahead& lookahead, Goal goal)
+        : survey(objects, info, lookahead, goal != Goal::Keep),
+          planner(objects, info.contract, survey, lookahead, goal), objects_(objects),
+          contract_(info.contract) {}
 
     /// Returns the record if it is a submission, whose plan is then complete.
     const Submission* take(const Record& record, std::span<const HostWrite> late_writes = {}) {

@@ -13,8 +13,7 @@ public:
 
     void write(const Record& record) override {
         if (const auto* info = std::get_if<TraceInfo>(&record)) {
-            analysis_ =
-                std::make_unique<Analysis>(objects_, info->contract, lookahead_, Goal::Derive);
+            analysis_ = std::make_unique<Analysis>(objects_, *info, lookahead_, Goal::Derive);
             writer_ = std::make_unique<PlanWriter>(output_, *info, objects_, last_input_id);
         } else if (std::holds_alternative<End>(record)) {
             writer_->finish({}, true);

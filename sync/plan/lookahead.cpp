@@ -6,29 +6,34 @@
 
 namespace barrier::sync {
 
-std::optional<StepId> Pins::add(ObjectId resource, StepId first, StepId last) {
+std::optional<StepId> Pins::add(ObjectId resource, StepId first, StepId last, Pin why) {
     const Span ids{raw(first), std::uint64_t{raw(last)} + 1};
     std::optional<StepId> news;
-    by_resource_[resource].update(ids, [&](Span span, bool& pinned) {
-        if (!std::exchange(pinned, true) && !news) {
-            news = static_cast<StepId>(span.begin);
+    by_resource_[resource].update(ids, [&](Span span, Pin& pin) {
+        if (pin == Pin::None) {
+            pin = why;
+            news = news.value_or(static_cast<StepId>(span.begin));
         }
     });
     any_.update(ids, [](Span /*span*/, bool& pinned) { pinned = true; });
     return news;
 }
 
-bool Pins::holds(const Barrier& barrier, StepId id) const {
-    const auto is_pinned = [&](ObjectId resource) {
+Pin Pins::holds(const Barrier& barrier, StepId id) const {
+    if (!any_.at(raw(id))) {
+        return Pin::None;
+    }
+    const auto pin_on = [&](ObjectId resource) {
         const auto found = by_resource_.find(resource);
-        return found != by_resource_.end() && found->second.at(raw(id));
+        return found != by_resource_.end() ? found->second.at(raw(id)) : Pin::None;
     };
-    return any_.at(raw(id)) &&
-           (is_pinned(ObjectId::None) ||
-            std::any_of(barrier.dependencies.begin(), barrier.dependencies.end(),
-                        [&](const Dependency& dependency) {
-                            return is_global(dependency) || is_pinned(resource_of(dependency));
-                        }));
+    Pin pin = pin_on(ObjectId::None);
+    for (auto entry = barrier.dependencies.begin();
+         pin == Pin::None && entry != barrier.dependencies.end(); ++entry) {
+        // Only a hazard pins by resource.
+        pin = is_global(*entry) ? Pin::Hazard : pin_on(resource_of(*entry));
+    }
+    return pin;
 }
 
 bool Pins::touches(StepId first, StepId last) const {

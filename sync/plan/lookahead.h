@@ -20,18 +20,32 @@ struct Steps {
     StepId end{};
 };
 
+/// Why a barrier call stays as it was written.
+enum class Pin : std::uint8_t {
+    None,
+    InPass,
+    Paired,     ///< it is half of a split barrier or of an ownership transfer
+    Host,       ///< it serves the host, whose accesses a trace need not show
+    TwoLayouts, ///< it gives depth and stencil different layouts
+    Hazard,
+    Unknown, ///< a command near it may touch anything
+    Events,
+    Required, ///< by its dialect
+    Chain     ///< something relies on it together with another
+};
+
 /// The barrier calls that stay as they were written.
 class Pins {
 public:
     /// Pins the calls from `first` to `last` that name the resource or all memory; with None, all
     /// of them. Returns the first id that this is news for, or nothing.
-    std::optional<StepId> add(ObjectId resource, StepId first, StepId last);
+    std::optional<StepId> add(ObjectId resource, StepId first, StepId last, Pin why);
 
-    [[nodiscard]] bool holds(const Barrier& barrier, StepId id) const;
+    [[nodiscard]] Pin holds(const Barrier& barrier, StepId id) const;
     [[nodiscard]] bool touches(StepId first, StepId last) const;
 
 private:
-    std::unordered_map<ObjectId, IntervalMap<bool>> by_resource_;
+    std::unordered_map<ObjectId, IntervalMap<Pin>> by_resource_;
     mutable IntervalMap<bool> any_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/commands.h"
 #include "sync/rules/subresources.h"
 
 namespace barrier::sync {
@@ -63,13 +64,6 @@ std::size_t position_for(const Need& need, const std::vector<std::uint32_t>& gap
 
 Dependency masks_of(const Need& need) {
     return {need.src_stages, need.src_access, need.dst_stages, need.dst_access};
-}
-
-void widen(Dependency& dependency, const Dependency& masks) {
-    dependency.src_stages |= masks.src_stages;
-    dependency.src_access |= masks.src_access;
-    dependency.dst_stages |= masks.dst_stages;
-    dependency.dst_access |= masks.dst_access;
 }
 
 /// Joins global dependencies that share one side. Pooling any others would make waits that nothing

@@ -5,7 +5,7 @@
 
 #include "format/ranges.h"
 #include "sync/plan/gaps.h"
-#include "sync/tracker/past_access.h"
+#include "sync/plan/lookahead.h"
 
 namespace barrier::sync {
 
@@ -23,14 +23,10 @@ struct Need {
     ObjectId resource{};
     /// D3D12 gives this order by itself, so it takes no barrier call there.
     bool implied = false;
-    /// Above 0 if it would not be needed had the later command this many bytes of its own to write.
-    std::uint64_t reused_bytes = 0;
 
     // For a layout transition of `resource`:
     bool is_transition = false;
     bool after_alias = false; ///< it follows a write through another resource
-    bool only_reads = true;   ///< nothing writes just before it or just after it
-    bool newly_discards = false;
     Span subresources;
     Layout old_layout{};
     Layout new_layout{};
@@ -58,6 +54,7 @@ struct Step {
     std::uint32_t redundant_uses = 0; ///< they come last; see Tracker::was_redundant
     bool opaque = false;
     bool replaced = false; ///< a barrier call that is not pinned
+    Pin pin{};
 };
 
 struct Plan {
@@ -66,8 +63,6 @@ struct Plan {
     std::vector<Use> uses;
     Gaps gaps;
     std::vector<Need> needs;
-    /// Barriers whose transition was undone before anything used it.
-    std::vector<std::pair<std::uint32_t, ImageId>> round_trips;
     /// In the order of their gaps. As many needs as this have no gap in common.
     std::vector<Position> positions;
     /// The same for the implied needs. These barriers are the engine's, and not calls.
@@ -79,7 +74,6 @@ struct Plan {
         steps.clear();
         uses.clear();
         needs.clear();
-        round_trips.clear();
         positions.clear();
         implied.clear();
     }

@@ -2,7 +2,6 @@
 
 #include "format/commands.h"
 #include "sync/dialects/traits.h"
-#include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
 
 namespace barrier::sync {
@@ -52,10 +51,7 @@ Planner::Planner(const Objects& objects, Contract contract, const Survey& survey
     tracker_.keep_entry_guarantees();
 }
 
-void Planner::host(const Record& record, const Origin& origin) {
-    relied_on_.clear();
-    tracker_.host(record, origin);
-}
+void Planner::host(const Record& record, const Origin& origin) { tracker_.host(record, origin); }
 
 void Planner::on_fault(const Fault& fault) {
     const auto image = static_cast<ImageId>(fault.object);
@@ -73,7 +69,6 @@ void Planner::submission(const Submission& submission, const Origin& origin, Pla
     next_work_ = 0;
     first_transition_ += transitions_.size();
     transitions_.clear();
-    relied_on_.clear();
     layouts_.clear();
 
     tracker_.begin_submission(submission, origin);
@@ -139,7 +134,7 @@ void Planner::keep_in_place(const Dependency& masks, ObjectId resource, std::uin
 
 void Planner::mend_for_host(const Conflict& conflict) {
     const PastAccess& write = conflict.earlier;
-    const Ordering input = input_ordering(conflict);
+    const Ordering input = survey_.ordering_of(conflict);
     if (input.ordered && !input.safe && write.caveat == Caveat::None) {
         const Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), write.queue);
         const Demand demand{write.origin.id, masks.src_stages, masks.src_access, Stage::Host,
@@ -205,25 +200,6 @@ void Planner::take_demands() {
     }
 }
 
-/// The most that the input gave any part of the conflict.
-Ordering Planner::input_ordering(const Conflict& conflict) const {
-    const Pair wanted = Pair::of(conflict);
-    const auto rank = [](const Ordering& each) {
-        return std::tuple(each.safe, -raw(each.doubt), each.ordered, each.by);
-    };
-    std::optional<Ordering> best;
-    for (const Pair& pair : survey_.pairs_into(wanted.later)) {
-        if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
-            pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
-            pair.span.overlaps(wanted.span) && (!best || rank(pair.ordering) > rank(*best))) {
-            best = pair.ordering;
-        }
-    }
-    // Where the input has no such pair, something stood between the two: a transition that has
-    // since folded away.
-    return best.value_or(Ordering{true, true, raw(wanted.later)});
-}
-
 bool Planner::on_conflict(const Conflict& conflict) {
     if (planning_ != nullptr) {
         return follow_transition(conflict);
@@ -237,7 +213,7 @@ bool Planner::on_conflict(const Conflict& conflict) {
         }
         return false;
     }
-    const Ordering input = input_ordering(conflict);
+    const Ordering input = survey_.ordering_of(conflict);
     // A doubt that the input had too may stay, unless barriers are being added.
     if (conflict.ordering.safe && (!input.safe || input.doubt >= conflict.ordering.doubt) &&
         (goal_ == Goal::Keep || conflict.ordering.doubt == Doubt::Layer)) {
@@ -249,7 +225,7 @@ bool Planner::on_conflict(const Conflict& conflict) {
     const bool both_atomic = conflict.earlier.atomic && conflict.later.atomic;
     const bool in_full =
         input.safe || goal_ == Goal::Derive || (goal_ == Goal::Mend && !both_atomic);
-    Dependency masks = masks_to_plan(conflict);
+    Dependency masks = masks_to_write(conflict, tracker_);
     if (!any(masks.src_stages) || (!in_full && (!input.ordered || conflict.ordering.ordered))) {
         return false;
     }
@@ -257,18 +233,6 @@ bool Planner::on_conflict(const Conflict& conflict) {
         masks.src_access = masks.dst_access = Access::None;
     }
     return add_need(conflict, masks, in_full && !input.safe ? Ordering{} : input) && in_full;
-}
-
-Dependency Planner::masks_to_plan(const Conflict& conflict) const {
-    Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());
-    const auto is_old_write = [&](const PastAccess& access) {
-        return tracker_.is_write_of_earlier_submission(access);
-    };
-    if (conflict.kind == HazardKind::WriteAfterRead && conflict.cell != nullptr &&
-        std::any_of(conflict.cell->accesses.begin(), conflict.cell->accesses.end(), is_old_write)) {
-        add_destination(masks, conflict.later);
-    }
-    return masks;
 }
 
 /// The last gap for a need. What an event's wait moves follows only what came before the set, or a
@@ -303,7 +267,6 @@ bool Planner::add_need(const Conflict& conflict, Dependency masks, const Orderin
         return false;
     }
     if (source != StepId::None && source < submission_id_ && goal_ != Goal::Derive) {
-        relied_on_.push_back(source);
         add_demand(
             lookahead_.found.of_barriers[source],
             {earlier.id, masks.src_stages, masks.src_access, masks.dst_stages, masks.dst_access});
@@ -315,7 +278,6 @@ bool Planner::add_need(const Conflict& conflict, Dependency masks, const Orderin
               .resource = conflict.resource.id,
               .implied =
                   traits(survey_.dialect()).is_d3d12 && is_between_passes_on_one_target(conflict),
-              .reused_bytes = reuses_memory(conflict) ? bytes_of(objects_, conflict.later) : 0,
               .old_layout = conflict.later.layout,
               .new_layout = conflict.later.layout};
     if (need.first > need.last) {

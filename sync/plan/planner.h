@@ -22,9 +22,6 @@ public:
     /// Fills in the needs of a plan that has been surveyed.
     void submission(const Submission& submission, const Origin& origin, Plan& plan);
 
-    /// The input's barriers in earlier submissions that the last one relied on.
-    [[nodiscard]] const std::vector<StepId>& relied_on() const { return relied_on_; }
-
 private:
     // planner.cpp
     bool on_conflict(const Conflict& conflict) override;
@@ -33,12 +30,10 @@ private:
     void replace(const Barrier& barrier, std::uint32_t index);
     void keep_in_place(const Dependency& masks, ObjectId resource, std::uint32_t index);
     void mend_for_host(const Conflict& conflict);
-    [[nodiscard]] Dependency masks_to_plan(const Conflict& conflict) const;
     [[nodiscard]] std::uint32_t gap_before(const Conflict& conflict, Dependency& masks) const;
     void note_promises();
     [[nodiscard]] bool is_promised(const PastAccess& earlier, const Dependency& masks);
     void take_demands();
-    [[nodiscard]] Ordering input_ordering(const Conflict& conflict) const;
     bool add_need(const Conflict& conflict, Dependency masks, const Ordering& input);
     [[nodiscard]] std::uint32_t gap_after(const Origin& origin) const;
 
@@ -73,7 +68,6 @@ private:
     std::map<QueueIndex, std::vector<StepId>> replaced_;
     /// By queue, what earlier plans do for all accesses up to some step, wherever it is placed.
     std::map<QueueIndex, std::vector<Demand>> promises_;
-    std::vector<StepId> relied_on_;
     std::map<ImageId, StepId> last_presentable_use_;
 };
 

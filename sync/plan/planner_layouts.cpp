@@ -3,7 +3,6 @@
 
 #include "format/commands.h"
 #include "format/formats.h"
-#include "sync/plan/reused_memory.h"
 #include "sync/tracker/missing_dependency.h"
 #include "sync/uses/pipelines.h"
 
@@ -41,11 +40,6 @@ bool Planner::follow_transition(const Conflict& conflict) {
     need.first = std::min(std::max(need.first, gap_after(earlier.origin)), need.last);
     need.widen({.src_stages = masks.src_stages, .src_access = masks.src_access});
     need.after_alias |= earlier.aliased && any(masks.src_access);
-    need.only_reads &= !earlier.writes && earlier.queue != presentation_engine;
-    if (need.old_layout == Layout::Undefined && earlier.queue != presentation_engine &&
-        any(masks.src_stages)) {
-        need.reused_bytes = bytes_of(objects_, conflict.later);
-    }
     return any(masks.src_stages);
 }
 
@@ -61,7 +55,6 @@ bool Planner::extend_transition(const Conflict& conflict) {
     if (number >= first_transition_) {
         Need& need = plan_->needs[transitions_[number - first_transition_]];
         need.widen({.dst_stages = masks.dst_stages, .dst_access = masks.dst_access});
-        need.only_reads &= !conflict.later.writes;
         return true;
     }
     if (goal_ == Goal::Derive) {
@@ -70,7 +63,6 @@ bool Planner::extend_transition(const Conflict& conflict) {
     Demand& demand = lookahead_.found.of_transitions[number];
     demand.dst_stages |= masks.dst_stages;
     demand.dst_access |= masks.dst_access;
-    relied_on_.push_back(earlier.origin.id);
     return true;
 }
 
@@ -169,7 +161,6 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
     for (const PendingLayouts::Due& due : layouts_.take(image, range, plan_->gaps.after(index))) {
         const PendingLayout& wanted = due.plan;
         if (due.current == wanted.target && !wanted.discards) {
-            plan_->round_trips.emplace_back(wanted.source, image);
             continue;
         }
         const std::uint32_t first = std::min(wanted.first_gap, wanted.source);
@@ -184,8 +175,6 @@ void Planner::flush(ImageId image, const ImageRange& range, std::uint32_t index,
                         .dst_access = as_written ? wanted.dst_access : Access::None,
                         .resource = object_id(image),
                         .is_transition = true,
-                        .only_reads = !as_written && !discards && index < plan_->steps.size(),
-                        .newly_discards = overwritten && !discards,
                         .subresources = due.span,
                         .old_layout = discards || overwritten ? Layout::Undefined : due.current,
                         .new_layout = wanted.target};

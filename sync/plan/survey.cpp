@@ -1,6 +1,10 @@
 #include "sync/plan/survey.h"
 
+#include <fmt/core.h>
+
 #include "format/commands.h"
+#include "format/error.h"
+#include "format/limits.h"
 #include "sync/dialects/traits.h"
 #include "sync/tracker/missing_dependency.h"
 
@@ -13,20 +17,24 @@ bool is_event_command(const Command* command) {
            std::holds_alternative<WaitEvent>(command->op);
 }
 
-/// Half of a pair, or a promise to the host that the accesses around it can't reproduce.
-bool must_stay(const Dependency& dependency) {
-    return dependency.split != Split::Whole || transfers_ownership(dependency) ||
-           has_impossible_layout(dependency) ||
-           (takes_host_writes(dependency) && is_transition(dependency) &&
-            dependency.old_layout != Layout::Undefined) ||
-           (serves_host_read(dependency) &&
-            (is_transition(dependency) || !any(dependency.src_access & write_accesses)));
+Pin own_pin(const Dependency& dependency) {
+    if (dependency.split != Split::Whole || transfers_ownership(dependency)) {
+        return Pin::Paired;
+    }
+    // The accesses around it can't reproduce such a promise to the host.
+    if ((takes_host_writes(dependency) && is_transition(dependency) &&
+         dependency.old_layout != Layout::Undefined) ||
+        (serves_host_read(dependency) &&
+         (is_transition(dependency) || !any(dependency.src_access & write_accesses)))) {
+        return Pin::Host;
+    }
+    return has_impossible_layout(dependency) ? Pin::Hazard : Pin::None;
 }
 
 /// Without separate layouts, depth and stencil change in one structure, whose two layouts the trace
 /// holds as two dependencies. No planned transition has that form.
 bool parts_depth_from_stencil(const Barrier& barrier) {
-    const auto are_halves = [](const Dependency& depth, const Dependency& stencil) {
+    const auto differ = [](const Dependency& depth, const Dependency& stencil) {
         return depth.image == stencil.image && depth.range.aspects == Aspect::Depth &&
                stencil.range.aspects == Aspect::Stencil &&
                (is_transition(depth) || is_transition(stencil)) &&
@@ -34,7 +42,7 @@ bool parts_depth_from_stencil(const Barrier& barrier) {
     };
     const std::vector<Dependency>& all = barrier.dependencies;
     return traits(barrier.dialect).is_vulkan &&
-           std::adjacent_find(all.begin(), all.end(), are_halves) != all.end();
+           std::adjacent_find(all.begin(), all.end(), differ) != all.end();
 }
 
 } // namespace
@@ -51,11 +59,11 @@ Pair Pair::of(const Conflict& conflict) {
             conflict.ordering};
 }
 
-Survey::Survey(const Objects& objects, Contract contract, Lookahead& lookahead, bool mending)
-    : lookahead_(lookahead), mending_(mending), checker_(objects, contract, this) {}
+Survey::Survey(const Objects& objects, const TraceInfo& info, Lookahead& lookahead, bool mending)
+    : lookahead_(lookahead), mending_(mending), checker_(objects, info, this) {}
 
-void Survey::pin(ObjectId resource, StepId first, StepId last) {
-    const std::optional<StepId> news = lookahead_.pins.add(resource, first, last);
+void Survey::pin(ObjectId resource, StepId first, StepId last, Pin why) {
+    const std::optional<StepId> news = lookahead_.pins.add(resource, first, last, why);
     if (news && *news < record_id_) {
         lookahead_.stale = true;
         late_pins_ = {late_pins_.end == StepId::None ? *news : std::min(*news, late_pins_.begin),
@@ -67,7 +75,7 @@ void Survey::on_conflict(const Conflict& conflict) {
     pairs_.push_back(Pair::of(conflict));
     if (!conflict.ordering.safe && !mending_ && is_certain(conflict) &&
         !conflict.earlier.shadowed && conflict.later.stage != Stage::Host) {
-        pin(conflict.resource.id, conflict.earlier.origin.id, conflict.origin.id);
+        pin(conflict.resource.id, conflict.earlier.origin.id, conflict.origin.id, Pin::Hazard);
         has_pinned_a_race_ = true;
     }
 }
@@ -77,11 +85,13 @@ void Survey::on_fault(const Fault& fault) {
     if (fault.kind == HazardKind::QueueOwnership ||
         (fault.kind == HazardKind::LayoutMismatch && !mending_)) {
         pin(fault.object, fault.earlier.id != StepId::None ? fault.earlier.id : fault.later.id,
-            fault.later.id);
+            fault.later.id, Pin::Hazard);
     }
 }
 
-void Survey::on_required_barriers(StepId first, StepId last) { pin(ObjectId::None, first, last); }
+void Survey::on_required_barriers(StepId first, StepId last) {
+    pin(ObjectId::None, first, last, first == last ? Pin::Required : Pin::Events);
+}
 
 void Survey::on_command(const Command& command, std::span<const Use> uses, bool opaque,
                         const Origin& origin) {
@@ -92,6 +102,10 @@ void Survey::on_command(const Command& command, std::span<const Use> uses, bool 
               .opaque = opaque};
     if (opaque) {
         opaque_[tracker.queue()] = tracker.now();
+    }
+    if (plan_->uses.size() + uses.size() > limits::submission_accesses) {
+        throw BadInput(fmt::format("submission {} is past the limit of {} accesses", origin.serial,
+                                   limits::submission_accesses));
     }
     for (const bool redundant : {false, true}) {
         for (std::size_t index = 0; index < uses.size(); ++index) {
@@ -116,7 +130,7 @@ Origin Survey::host(const Record& record) {
     const Origin origin = checker_.take(record);
     if (std::holds_alternative<Unsupported>(record)) {
         // It may have changed what any later command does.
-        pin(ObjectId::None, last_idle_, last_origin_id);
+        pin(ObjectId::None, last_idle_, last_origin_id, Pin::Unknown);
     } else if (std::holds_alternative<HostWait>(record)) {
         const auto has_finished = [&](const auto& entry) {
             return checker_.tracker().host_clock().has_finished(entry.first, entry.second);
@@ -144,21 +158,27 @@ Origin Survey::submission(const Record& record, std::span<const HostWrite> late_
 /// seen that access finish.
 void Survey::pin_around_opaque() {
     if (!opaque_.empty()) {
-        pin(ObjectId::None, last_idle_, last_id());
+        pin(ObjectId::None, last_idle_, last_id(), Pin::Unknown);
     }
 }
 
 void Survey::choose_replaced(Plan& plan) {
     // Resets and waits need execution dependencies of their own, which no access shows.
     if (std::any_of(plan.commands.begin(), plan.commands.end(), is_event_command)) {
-        pin(ObjectId::None, record_id_, last_id());
+        pin(ObjectId::None, record_id_, last_id(), Pin::Events);
     }
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
-            plan.steps[index].replaced =
-                plan.gaps.stands_alone(index) && !parts_depth_from_stencil(*call) &&
-                !lookahead_.pins.holds(*call, plan.steps[index].origin.id) &&
-                std::none_of(call->dependencies.begin(), call->dependencies.end(), must_stay);
+            Step& step = plan.steps[index];
+            step.pin = plan.gaps.stands_alone(index) ? lookahead_.pins.holds(*call, step.origin.id)
+                                                     : Pin::InPass;
+            for (const Dependency& entry : call->dependencies) {
+                step.pin = step.pin == Pin::None ? own_pin(entry) : step.pin;
+            }
+            if (step.pin == Pin::None && parts_depth_from_stencil(*call)) {
+                step.pin = Pin::TwoLayouts;
+            }
+            step.replaced = step.pin == Pin::None;
         }
     }
 }
@@ -168,8 +188,26 @@ void Survey::finish(const std::vector<Record>& stuck) {
     if (!stuck.empty()) {
         begin_record();
         // What never ran may rely on any barrier since the device was last idle.
-        pin(ObjectId::None, last_idle_, record_id_);
+        pin(ObjectId::None, last_idle_, record_id_, Pin::Hazard);
     }
+}
+
+Ordering Survey::ordering_of(const Conflict& conflict) const {
+    const Pair wanted = Pair::of(conflict);
+    const auto rank = [](const Ordering& each) {
+        return std::tuple(each.safe, -raw(each.doubt), each.ordered, each.by);
+    };
+    std::optional<Ordering> best;
+    for (const Pair& pair : pairs_into(wanted.later)) {
+        if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
+            pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
+            pair.span.overlaps(wanted.span) && (!best || rank(pair.ordering) > rank(*best))) {
+            best = pair.ordering;
+        }
+    }
+    // Where the input has no such pair, something stood between the two: a transition that has
+    // since folded away.
+    return best.value_or(Ordering{true, true, raw(wanted.later)});
 }
 
 std::span<const Pair> Survey::pairs_into(StepId later) const {

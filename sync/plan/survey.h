@@ -20,6 +20,12 @@ struct Pair {
     Ordering ordering;
 
     static Pair of(const Conflict& conflict);
+
+    /// Whether it has all the order and visibility that `input` has.
+    [[nodiscard]] bool is_no_worse_than(const Pair& input) const {
+        return input.ordering.safe ? ordering.safe && ordering.doubt <= input.ordering.doubt
+                                   : !input.ordering.ordered || ordering.ordered;
+    }
 };
 
 /// How many bytes, subresources or semaphores have met each kind of fault.
@@ -42,7 +48,7 @@ private:
 class Survey final : private CheckListener {
 public:
     /// With `mending`, a hazard pins nothing.
-    Survey(const Objects& objects, Contract contract, Lookahead& lookahead, bool mending);
+    Survey(const Objects& objects, const TraceInfo& info, Lookahead& lookahead, bool mending);
 
     /// Any record but a submission. Returns its origin.
     Origin host(const Record& record);
@@ -52,6 +58,8 @@ public:
 
     /// The pairs of the last record that end in the command or event with this id.
     [[nodiscard]] std::span<const Pair> pairs_into(StepId later) const;
+    /// The most that the input gave any part of a conflict that another tracker has met there.
+    [[nodiscard]] Ordering ordering_of(const Conflict& conflict) const;
     [[nodiscard]] std::span<const Pair> pairs() const { return pairs_; }
     [[nodiscard]] const FaultCounts& faults() const { return faults_; }
     /// The ids that the last record pinned in submissions before it.
@@ -71,7 +79,7 @@ private:
 
     void begin_record();
     [[nodiscard]] StepId last_id() const { return StepId{checker_.tracker().now()}; }
-    void pin(ObjectId resource, StepId first, StepId last);
+    void pin(ObjectId resource, StepId first, StepId last, Pin why);
     void pin_around_opaque();
     void choose_replaced(Plan& plan);
 

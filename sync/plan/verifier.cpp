@@ -36,11 +36,8 @@ bool Verifier::on_conflict(const Conflict& conflict) {
     const std::span<const Pair> candidates =
         into_derived ? survey_.pairs() : survey_.pairs_into(pair.later);
     const bool was_open = std::any_of(candidates.begin(), candidates.end(), [&](const Pair& input) {
-        const bool is_no_worse =
-            input.ordering.safe ? pair.ordering.safe && pair.ordering.doubt <= input.ordering.doubt
-                                : !input.ordering.ordered || pair.ordering.ordered;
-        return is_no_worse && input.resource == pair.resource && input.span.overlaps(pair.span) &&
-               input.into_transition == pair.into_transition &&
+        return pair.is_no_worse_than(input) && input.resource == pair.resource &&
+               input.span.overlaps(pair.span) && input.into_transition == pair.into_transition &&
                (from_derived ? input.from_transition || !conflict.on_queue
                              : input.earlier == pair.earlier);
     });

@@ -3,30 +3,17 @@
 namespace barrier::sync {
 namespace {
 
-class RewrittenSource final : public RecordSource {
+class RewrittenSource final : public RefilledSource {
 public:
     RewrittenSource(TraceReader trace, Settled settled, Rewrite rewrite)
         : trace_(std::move(trace)), lookahead_(std::move(settled.lookahead)), rewrite_(rewrite),
-          analysis_(trace_.objects(), trace_.info().contract, lookahead_, settled.goal),
-          writer_(ready_, trace_.info(), trace_.objects(), settled.last_id) {}
-
-    std::optional<Record> next() override {
-        while (position_ == ready_.records.size() && !at_end_) {
-            ready_.records.clear();
-            position_ = 0;
-            advance();
-        }
-        if (position_ == ready_.records.size()) {
-            return std::nullopt;
-        }
-        return std::move(ready_.records[position_++]);
-    }
+          analysis_(trace_.objects(), trace_.info(), lookahead_, settled.goal),
+          writer_(ready, trace_.info(), trace_.objects(), settled.last_id) {}
 
 private:
-    void advance() {
+    bool refill() override {
         const Record* record = trace_.next();
         if (record == nullptr) {
-            at_end_ = true;
             writer_.finish(trace_.stuck(), trace_.complete());
         } else if (const Submission* submission = analysis_.take(*record)) {
             rewrite_(
@@ -35,16 +22,14 @@ private:
         } else {
             writer_.pass_on(*record);
         }
+        return record != nullptr;
     }
 
     TraceReader trace_;
     Lookahead lookahead_;
     Rewrite rewrite_;
     Analysis analysis_;
-    MemorySink ready_;
     PlanWriter writer_;
-    std::size_t position_ = 0;
-    bool at_end_ = false;
 };
 
 } // namespace

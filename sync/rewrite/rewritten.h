@@ -7,6 +7,32 @@
 
 namespace barrier::sync {
 
+/// Hands out what is written into it, a few records at a time.
+class RefilledSource : public RecordSource {
+public:
+    std::optional<Record> next() final {
+        while (position_ == ready.records.size() && has_more_) {
+            ready.records.clear();
+            position_ = 0;
+            has_more_ = refill();
+        }
+        if (position_ == ready.records.size()) {
+            return std::nullopt;
+        }
+        return std::move(ready.records[position_++]);
+    }
+
+protected:
+    /// Returns false once it has written the last record.
+    virtual bool refill() = 0;
+
+    MemorySink ready;
+
+private:
+    std::size_t position_ = 0;
+    bool has_more_ = true;
+};
+
 /// What a run of the optimizer ended with. From it, one pass gives the same plans again.
 struct Settled {
     Goal goal{};

@@ -80,4 +80,16 @@ Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, Que
     return masks;
 }
 
+Dependency masks_to_write(const Conflict& conflict, const Tracker& tracker) {
+    Dependency masks = masks_for(conflict, tracker.entry_guarantees(), tracker.queue());
+    const auto is_old_write = [&](const PastAccess& access) {
+        return tracker.is_write_of_earlier_submission(access);
+    };
+    if (conflict.kind == HazardKind::WriteAfterRead && conflict.cell != nullptr &&
+        std::ranges::any_of(conflict.cell->accesses, is_old_write)) {
+        add_destination(masks, conflict.later);
+    }
+    return masks;
+}
+
 } // namespace barrier::sync

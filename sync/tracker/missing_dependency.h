@@ -1,7 +1,7 @@
 // What a barrier must name to cover a conflict.
 #pragma once
 
-#include "sync/tracker/conflict.h"
+#include "sync/tracker/tracker.h"
 
 namespace barrier::sync {
 
@@ -12,6 +12,9 @@ bool is_certain(const Conflict& conflict);
 /// The narrowest masks that cover the conflict, in a dependency that names no resource. Without
 /// source stages, no barrier on the later access's queue can do it.
 Dependency masks_for(const Conflict& conflict, const QueueGuarantees& entry, QueueIndex queue);
+
+/// Those, and what the Khronos layer wants besides.
+Dependency masks_to_write(const Conflict& conflict, const Tracker& tracker);
 
 /// Adds what a barrier before `use` must name as its destination.
 void add_destination(Dependency& dependency, const Use& use);

@@ -5,6 +5,7 @@
 #include "format/commands.h"
 #include "format/formats.h"
 #include "sync/uses/geometry.h"
+#include "sync/uses/padded_rows.h"
 #include "sync/uses/passes.h"
 #include "sync/uses/pipelines.h"
 
@@ -126,11 +127,23 @@ struct UseFinder::State {
         uses.back().overwrites = false;
     }
 
+    /// Whoever needs contents needs the exact rows.
+    std::vector<Use> rows_of(BufferId buffer, const Image& image, const BufferImageCopy& region) {
+        if (contract) {
+            return padded_rows.uses(buffer, image.format, region);
+        }
+        std::vector<Use> rows;
+        for (const ByteRange& bytes : copy_ranges(image.format, region)) {
+            rows.push_back({.buffer = buffer, .bytes = bytes});
+        }
+        return rows;
+    }
+
     void add(const CopyBufferToImage& copy) {
         const Image& image = objects.get(copy.image);
         for (const BufferImageCopy& region : copy.regions) {
-            for (const ByteRange& bytes : copy_ranges(image.format, region)) {
-                read({.buffer = copy.buffer, .bytes = bytes}, Stage::Copy);
+            for (const Use& row : rows_of(copy.buffer, image, region)) {
+                read(row, Stage::Copy);
             }
             write(image_region(image, region.layers, region.offset, region.extent), Stage::Copy,
                   copy.layout);
@@ -142,8 +155,9 @@ struct UseFinder::State {
         for (const BufferImageCopy& region : copy.regions) {
             read(image_region(image, region.layers, region.offset, region.extent), Stage::Copy,
                  copy.layout);
-            for (const ByteRange& bytes : copy_ranges(image.format, region)) {
-                write({.buffer = copy.buffer, .bytes = bytes}, Stage::Copy);
+            for (const Use& row : rows_of(copy.buffer, image, region)) {
+                write(row, Stage::Copy);
+                uses.back().overwrites = row.grade == Grade::Exact;
             }
         }
     }
@@ -288,6 +302,7 @@ struct UseFinder::State {
     std::vector<Use> uses;
     bool opaque = false;
     bool is_d3d12 = false;
+    PaddedRows padded_rows;
 };
 
 UseFinder::UseFinder(const Objects& objects)
@@ -315,6 +330,11 @@ void UseFinder::follow_d3d12(bool is_d3d12) { state_->is_d3d12 = is_d3d12; }
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 
 void UseFinder::take(const Record& record) {
+    if (const auto* retire = std::get_if<Retire>(&record)) {
+        for (const ObjectId id : retire->objects) {
+            state_->padded_rows.forget(static_cast<BufferId>(id));
+        }
+    }
     if (const auto* write = std::get_if<HostWrite>(&record)) {
         state_->context.stored.follow(*write);
         if (state_->contract) {

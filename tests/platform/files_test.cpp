@@ -38,29 +38,17 @@ TEST(PlatformFiles, AnOpenFileIsNotPassedOnToOtherPrograms) {
     std::fclose(file);
 }
 
-TEST(PlatformFiles, ALockedFileKeepsOthersOutAndAppends) {
+TEST(PlatformFiles, AFileIsInUseUntilItsWriterLetsGo) {
     const TempFolder folder;
     const std::filesystem::path log = folder / "log";
-    const auto is_free = [&] { return run_program({"flock", "-n", log, "true"}).status == 0; };
+    EXPECT_FALSE(is_in_use(log));
     write_file(log, "");
     {
-        const LockedFile file(log);
-        EXPECT_FALSE(is_free());
-        EXPECT_TRUE(file.exists_and_is_empty());
-        file.append("one ");
+        const FileInUse writing(log);
+        EXPECT_TRUE(is_in_use(log));
+        EXPECT_NE(run_program({"flock", "-n", log, "true"}).status, 0);
     }
-    EXPECT_TRUE(is_free());
-    EXPECT_FALSE(LockedFile(log).exists_and_is_empty());
-    LockedFile(log).append("two");
-    EXPECT_EQ(read_file(log), "one two");
-}
-
-TEST(PlatformFiles, ALockedFileThatIsMissingIsNotMade) {
-    const TempFolder folder;
-    const LockedFile file(folder / "log");
-    file.append("dropped");
-    EXPECT_FALSE(file.exists_and_is_empty());
-    EXPECT_TRUE(is_empty(folder.path()));
+    EXPECT_FALSE(is_in_use(log));
 }
 
 TEST(PlatformFiles, TemporariesGoWithTheirObjects) {

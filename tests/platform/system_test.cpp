@@ -23,10 +23,7 @@ TEST(PlatformSystem, AnEmptyVariableIsSetButGivesWayToADefault) {
     EXPECT_EQ(variable(name), std::nullopt);
 }
 
-TEST(PlatformSystem, KnowsItsOwnProcess) {
-    EXPECT_EQ(own_path().filename(), "platform_tests");
-    EXPECT_TRUE(is_running(own_process()));
-}
+TEST(PlatformSystem, KnowsItsOwnProcess) { EXPECT_EQ(own_path().filename(), "platform_tests"); }
 
 TEST(PlatformSystem, ZeroesExactlyTheBytesAskedFor) {
     for (const std::size_t size : {0, 100, 300'001}) {

@@ -6,7 +6,7 @@
 #include <gmock/gmock.h>
 
 #include "report/trace/listing.h"
-#include "sync/check.h"
+#include "tests/support/advised.h"
 #include "tests/support/scenario/scenario.h"
 
 namespace barrier::sync {
@@ -27,10 +27,7 @@ inline std::string listing(const std::vector<Record>& records) {
     return text;
 }
 
-inline Findings findings(const std::vector<Record>& records) {
-    TraceReader trace(records);
-    return check(trace);
-}
+inline Findings findings(const std::vector<Record>& records) { return findings_of(records); }
 
 inline Findings findings(Scenario& frame) { return findings(frame.records()); }
 

@@ -78,6 +78,16 @@ Device::Device(const BackendOptions& options) : runtime_(load_runtime()) {
     if (!handle_) {
         throw_no_device("Direct3D 12", options.device, passed_over);
     }
+    if (const Com<ID3D12InfoQueue> log = query<ID3D12InfoQueue>(*handle_)) {
+        // By default the log holds 1,024 messages, and mere warnings push errors out of it.
+        log->SetMessageCountLimit(UINT64_MAX);
+        D3D12_MESSAGE_SEVERITY kept[] = {D3D12_MESSAGE_SEVERITY_CORRUPTION,
+                                         D3D12_MESSAGE_SEVERITY_ERROR};
+        D3D12_INFO_QUEUE_FILTER filter{};
+        filter.AllowList.NumSeverities = std::size(kept);
+        filter.AllowList.pSeverityList = kept;
+        log->PushStorageFilter(&filter);
+    }
     legacy_ = options.barriers == BarrierModel::Legacy || !has_enhanced_barriers(*handle_);
     if (legacy_ && options.barriers == BarrierModel::Enhanced) {
         throw Unavailable(fmt::format("{} on {} lacks Enhanced Barriers; use --barriers legacy",

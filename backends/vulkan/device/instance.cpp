@@ -6,6 +6,7 @@
 
 #include "backends/common/device_lost.h"
 #include "backends/common/device_names.h"
+#include "format/driver_id.h"
 #include "format/error.h"
 #include "platform/system.h"
 
@@ -95,6 +96,7 @@ DeviceInfo describe(VkPhysicalDevice device, const VkPhysicalDeviceProperties& p
     VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
     vkGetPhysicalDeviceProperties2(device, &head);
     info.driver = fmt::format("{} {}", driver.driverName, driver.driverInfo);
+    info.driver_id = driver_id(properties.driverVersion, properties.pipelineCacheUUID);
     info.barrier_model = "synchronization2";
     return info;
 }

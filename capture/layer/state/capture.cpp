@@ -77,6 +77,9 @@ void Device::give_up() noexcept {
     } catch (...) {
         std::fputs("barrier-tool: the recording ends here\n", stderr);
     }
+    if (capture) {
+        capture->file.abandon();
+    }
     capture.reset();
 }
 

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "capture/layer/state/trace_names.h"
 #include "capture/layer/state/variables.h"
 #include "format/error.h"
 #include "format/file/chunk_file.h"
@@ -15,19 +16,10 @@
 namespace barrier::layer {
 namespace {
 
-void add_to_journal(const platform::LockedFile& journal, char mark, const std::string& trace) {
-    const auto process = static_cast<std::int64_t>(platform::own_process());
-    journal.append(fmt::format("{}{} {}", mark, process, trace) + '\0');
-}
-
-/// Creates the first of t.fbs, t-2.fbs, t-3.fbs... that doesn't exist.
-std::string claim_free_name(const std::filesystem::path& wanted) {
+/// Creates the file with the first number whose name is free.
+template <class F> std::string claim_free_name(F name_of) {
     for (int number = 1;; ++number) {
-        std::filesystem::path path = wanted;
-        if (number > 1) {
-            path.replace_filename(fmt::format("{}-{}{}", platform::to_utf8(wanted.stem()), number,
-                                              platform::to_utf8(wanted.extension())));
-        }
+        const std::filesystem::path path = name_of(number);
         const std::error_code error = platform::create_new_file(path);
         if (!error) {
             return platform::to_utf8(path);
@@ -48,7 +40,7 @@ Settings Settings::from_environment() {
     const std::filesystem::path absolute = std::filesystem::absolute(file, error);
     return {
         .file = error ? file : platform::to_utf8(absolute),
-        .journal = variable_or(journal_variable, ""),
+        .folder = variable_or(folder_variable, ""),
         .frames = std::strtoull(variable_or(frames_variable, "0").c_str(), nullptr, 10),
         .contents = variable_or(contents_variable, "1") != "0",
         .hide = variable_or(hide_variable, "1") != "0",
@@ -63,8 +55,12 @@ TraceFile::TraceFile(Settings settings, FrameRule rule)
 TraceFile::~TraceFile() {
     const platform::SizeLimitGuard guard(size_is_limited_);
     file_.reset();
-    if (!path_.empty()) {
-        add_to_journal(platform::LockedFile(settings_.journal), journal_closed, path_);
+}
+
+void TraceFile::abandon() const noexcept {
+    if (!settings_.folder.empty()) {
+        std::error_code ignored;
+        remove(std::filesystem::path(settings_.folder) / intact_file, ignored);
     }
 }
 
@@ -94,6 +90,10 @@ void TraceFile::store(const Record& record) {
     } else {
         early_records_.push_back(record);
     }
+    if (has_ended_ && is_in_folder_) {
+        // Without this mark, `capture` reads the trace to its end.
+        static_cast<void>(platform::create_new_file(path_ + ended_suffix));
+    }
 }
 
 void TraceFile::flush() {
@@ -104,12 +104,15 @@ void TraceFile::flush() {
 }
 
 void TraceFile::open() {
-    {
-        const platform::LockedFile journal(settings_.journal);
-        path_ = journal.exists_and_is_empty() ? settings_.file : claim_free_name(settings_.file);
-        add_to_journal(journal, journal_opened, path_);
-        file_ = create_chunk_file(path_);
-    }
+    // A process that outlives `capture` finds no folder.
+    const std::filesystem::path folder = settings_.folder;
+    is_in_folder_ = is_directory(folder);
+    path_ = claim_free_name([&](int number) {
+        return is_in_folder_ ? folder / std::to_string(number)
+                             : numbered_trace(settings_.file, number);
+    });
+    in_use_.emplace(path_);
+    file_ = create_chunk_file(path_);
     for (const Record& record : std::exchange(early_records_, {})) {
         file_->write(record);
     }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "format/frames.h"
 #include "format/objects.h"
 #include "format/record_stream.h"
+#include "platform/files.h"
 #include "sync/uses/uses.h"
 
 namespace barrier::layer {
@@ -13,7 +15,7 @@ struct Settings {
     static Settings from_environment();
 
     std::string file;
-    std::string journal;
+    std::string folder;
     std::uint64_t frames = 0; ///< 0: all
     bool contents = true;
     bool hide = true;
@@ -29,6 +31,9 @@ public:
 
     void write(const Record& record) override;
     void flush() override;
+
+    /// Tells `capture` that the rest of the program's work is missing.
+    void abandon() const noexcept;
 
     /// Once it has, records are dropped. It ends by itself at the first record past the last frame.
     [[nodiscard]] bool has_ended() const { return has_ended_; }
@@ -49,6 +54,8 @@ private:
     bool has_ended_ = false;
     std::string path_;
     std::vector<Record> early_records_;
+    std::optional<platform::FileInUse> in_use_;
+    bool is_in_folder_ = false;
     std::unique_ptr<RecordSink> file_;
     bool size_is_limited_;
     Objects objects_;

@@ -11,10 +11,11 @@ inline constexpr const char* contents_variable = "BARRIER_CAPTURE_CONTENTS";
 inline constexpr const char* hide_variable = "BARRIER_CAPTURE_HIDE";
 inline constexpr const char* hash_frames_variable = "BARRIER_CAPTURE_HASH_FRAMES";
 
-/// Private to `capture`: a file that lists the traces of one run. Each entry is a mark, a process
-/// id, a space, a path and a zero byte. The first trace of a run may replace an existing file.
-inline constexpr const char* journal_variable = "BARRIER_CAPTURE_JOURNAL";
-inline constexpr char journal_opened = '+';
-inline constexpr char journal_closed = '-';
+/// Private to `capture`: a folder in which the traces of one run grow, named 1, 2 and so on. Beside
+/// one that has ended, the layer puts an empty file with a suffix. If it can't record something, it
+/// removes the file `intact`, which works on a full disk too.
+inline constexpr const char* folder_variable = "BARRIER_CAPTURE_FOLDER";
+inline constexpr const char* ended_suffix = ".ended";
+inline constexpr const char* intact_file = "intact";
 
 } // namespace barrier::layer

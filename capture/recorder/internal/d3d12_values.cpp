@@ -4,7 +4,7 @@
 
 #include "capture/recorder/d3d12.h"
 #include "capture/recorder/internal/misuse.h"
-#include "sync/dialects/d3d12.h"
+#include "sync/dialects/native_masks.h"
 
 namespace barrier::recording {
 namespace {
@@ -82,57 +82,6 @@ static_assert(same(
      {sync::native_layout::plain_forms[3], D3D12_BARRIER_LAYOUT_SHADER_RESOURCE},
      {sync::native_layout::plain_forms[4], D3D12_BARRIER_LAYOUT_COPY_SOURCE},
      {sync::native_layout::plain_forms[5], D3D12_BARRIER_LAYOUT_COPY_DEST}}));
-
-constexpr Stage vertex_shading = Stage::VertexAttributeInput | Stage::PreRasterizationShaders;
-constexpr Stage draw_stages = Stage::IndexInput | vertex_shading | Stage::FragmentShader |
-                              depth_stages | Stage::ColorAttachmentOutput;
-constexpr Access stream_output = Access::TransformFeedbackWrite;
-
-constexpr std::pair<std::uint32_t, Stage> sync_rows[] = {
-    {D3D12_BARRIER_SYNC_ALL, Stage::AllCommands},
-    {D3D12_BARRIER_SYNC_DRAW, draw_stages},
-    // INDEX_INPUT, which older headers call INPUT_ASSEMBLER.
-    {sync::native_sync::index_input, Stage::IndexInput},
-    {D3D12_BARRIER_SYNC_VERTEX_SHADING, vertex_shading},
-    {D3D12_BARRIER_SYNC_PIXEL_SHADING, Stage::FragmentShader},
-    {D3D12_BARRIER_SYNC_DEPTH_STENCIL, depth_stages},
-    {D3D12_BARRIER_SYNC_RENDER_TARGET, Stage::ColorAttachmentOutput},
-    {D3D12_BARRIER_SYNC_COMPUTE_SHADING, Stage::ComputeShader},
-    {D3D12_BARRIER_SYNC_RAYTRACING, Stage::RayTracingShader},
-    {D3D12_BARRIER_SYNC_COPY, copy_stages},
-    {D3D12_BARRIER_SYNC_RESOLVE, Stage::Resolve},
-    {D3D12_BARRIER_SYNC_EXECUTE_INDIRECT, Stage::DrawIndirect},
-    {D3D12_BARRIER_SYNC_ALL_SHADING, vertex_shading | shader_stages},
-    {D3D12_BARRIER_SYNC_NON_PIXEL_SHADING, vertex_shading | compute_stages},
-    {D3D12_BARRIER_SYNC_EMIT_RAYTRACING_ACCELERATION_STRUCTURE_POSTBUILD_INFO,
-     Stage::AccelerationStructureBuild},
-    {D3D12_BARRIER_SYNC_CLEAR_UNORDERED_ACCESS_VIEW, Stage::Clear},
-    {D3D12_BARRIER_SYNC_BUILD_RAYTRACING_ACCELERATION_STRUCTURE, Stage::AccelerationStructureBuild},
-    {D3D12_BARRIER_SYNC_COPY_RAYTRACING_ACCELERATION_STRUCTURE, Stage::AccelerationStructureCopy},
-};
-
-constexpr std::pair<std::uint32_t, Access> access_rows[] = {
-    {D3D12_BARRIER_ACCESS_VERTEX_BUFFER, Access::VertexAttributeRead},
-    {D3D12_BARRIER_ACCESS_CONSTANT_BUFFER, Access::UniformRead},
-    {D3D12_BARRIER_ACCESS_INDEX_BUFFER, Access::IndexRead},
-    {D3D12_BARRIER_ACCESS_RENDER_TARGET, color_access},
-    {D3D12_BARRIER_ACCESS_UNORDERED_ACCESS, storage_access},
-    {D3D12_BARRIER_ACCESS_DEPTH_STENCIL_WRITE, depth_access},
-    {D3D12_BARRIER_ACCESS_DEPTH_STENCIL_READ, Access::DepthStencilAttachmentRead},
-    {D3D12_BARRIER_ACCESS_SHADER_RESOURCE, shader_reads},
-    {D3D12_BARRIER_ACCESS_STREAM_OUTPUT, stream_output},
-    {D3D12_BARRIER_ACCESS_INDIRECT_ARGUMENT, Access::IndirectCommandRead},
-    {D3D12_BARRIER_ACCESS_COPY_DEST, Access::TransferWrite},
-    {D3D12_BARRIER_ACCESS_COPY_SOURCE, Access::TransferRead},
-    {D3D12_BARRIER_ACCESS_RESOLVE_DEST, Access::TransferWrite},
-    {D3D12_BARRIER_ACCESS_RESOLVE_SOURCE, Access::TransferRead},
-    {D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_READ,
-     Access::AccelerationStructureRead},
-    {D3D12_BARRIER_ACCESS_RAYTRACING_ACCELERATION_STRUCTURE_WRITE,
-     Access::AccelerationStructureWrite},
-    {D3D12_BARRIER_ACCESS_SHADING_RATE_SOURCE, Access::FragmentShadingRateAttachmentRead},
-    {D3D12_BARRIER_ACCESS_NO_ACCESS, {}},
-};
 
 constexpr Usage generic_read = Usage::ShaderRead | Usage::CopySrc;
 constexpr NativeLayout common{Layout::Common, generic_read | Usage::CopyDst};
@@ -214,9 +163,14 @@ Scope enhanced_scope(std::uint32_t sync, std::uint32_t access, QueueKind queue) 
     if (sync == D3D12_BARRIER_SYNC_SPLIT) {
         return {};
     }
-    return {on_queue(join(sync_rows, sync, "sync"), queue),
-            access == D3D12_BARRIER_ACCESS_COMMON ? everything.access
-                                                  : join(access_rows, access, "access")};
+    if (sync::has_unknown_flags(sync::enhanced_syncs, sync)) {
+        misuse("the sync {:#x} can't be recorded", sync);
+    }
+    if (sync::has_unknown_flags(sync::enhanced_accesses, access)) {
+        misuse("the access {:#x} can't be recorded", access);
+    }
+    return {on_queue(sync::lower_flags(sync::enhanced_syncs, sync), queue),
+            sync::lower_enhanced_access(access)};
 }
 
 NativeLayout enhanced_layout(std::uint32_t layout) {

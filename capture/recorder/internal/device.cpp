@@ -37,7 +37,9 @@ Device::Device(const Destination& destination, std::unique_ptr<Rules> rules)
       file_(destination.sink != nullptr ? nullptr : create_chunk_file(destination.path)),
       deriver_(rules_->filter(file_ ? *file_ : *destination.sink)),
       builder_(deriver_ ? *deriver_ : (file_ ? *file_ : *destination.sink),
-               {.contract = rules_->contract(), .producer = "barrier-tool recorder"}) {}
+               {.contract = rules_->contract(),
+                .producer = "barrier-tool recorder",
+                .dialect = rules_->dialect()}) {}
 
 Device::~Device() = default;
 

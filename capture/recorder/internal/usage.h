@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/trace.h"
+#include "sync/dialects/native_masks.h"
 
 namespace barrier::recording {
 
@@ -47,12 +48,12 @@ struct Scope {
 
 inline constexpr Stage compute_stages = Stage::ComputeShader | Stage::RayTracingShader;
 inline constexpr Stage non_pixel_stages = Stage::PreRasterizationShaders | compute_stages;
-inline constexpr Stage shader_stages = non_pixel_stages | Stage::FragmentShader;
-inline constexpr Stage depth_stages = Stage::EarlyFragmentTests | Stage::LateFragmentTests;
-inline constexpr Stage copy_stages = Stage::Copy | Stage::Blit | Stage::Clear;
-inline constexpr Access shader_reads = Access::ShaderSampledRead | Access::ShaderStorageRead;
-inline constexpr Access storage_access = Access::ShaderStorageRead | Access::ShaderStorageWrite;
-inline constexpr Access color_access = Access::ColorAttachmentRead | Access::ColorAttachmentWrite;
+inline constexpr Stage shader_stages = sync::lowered::shaders;
+inline constexpr Stage depth_stages = sync::lowered::tests;
+inline constexpr Stage copy_stages = sync::lowered::copies;
+inline constexpr Access shader_reads = sync::lowered::reads;
+inline constexpr Access storage_access = sync::lowered::storage;
+inline constexpr Access color_access = sync::lowered::color;
 inline constexpr Access depth_access =
     Access::DepthStencilAttachmentRead | Access::DepthStencilAttachmentWrite;
 inline constexpr Access structure_access =

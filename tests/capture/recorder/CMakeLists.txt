@@ -1,5 +1,4 @@
 barrier_add_test(recorder
-  applied_advice_test.cpp
   d3d12_cases_test.cpp
   d3d12_enhanced_test.cpp
   d3d12_legacy_test.cpp

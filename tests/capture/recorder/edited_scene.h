@@ -2,8 +2,8 @@
 #pragma once
 
 #include "format/reflect.h"
-#include "sync/check.h"
 #include "tests/capture/recorder/printed_code.h"
+#include "tests/support/advised.h"
 
 namespace barrier {
 
@@ -15,10 +15,7 @@ struct EditedScene {
         }
     }
 
-    [[nodiscard]] sync::Findings findings() const {
-        TraceReader trace(records);
-        return sync::check(trace);
-    }
+    [[nodiscard]] sync::Findings findings() const { return findings_of(records); }
 
     std::vector<Command>& list(CommandListId id) {
         const auto found = std::find_if(records.begin(), records.end(), [&](const Record& record) {

@@ -147,8 +147,7 @@ TEST_F(LiteFx, LeavingUndefinedDiscardsTheContents) {
 TEST_F(LiteFx, AnImageThatIsLeftOutsideCommonIsAdviceAndNoHazard) {
     image_in(L::ShaderResource);
     EXPECT_THAT(hazards(), IsEmpty());
-    TraceReader reader(sink.records);
-    EXPECT_THAT(sync::check(reader).waste,
+    EXPECT_THAT(findings_of(sink.records).waste,
                 Contains(testing::Field(&sync::Waste::kind, sync::WasteKind::IdleLayout)));
 }
 
@@ -246,8 +245,7 @@ TEST_F(LiteFx, AFixIsGivenInTheDialectsWords) {
     count(data);
     commands.copy(data, buffer());
     submit();
-    TraceReader reader(sink.records);
-    EXPECT_THAT(sync::check(reader).hazards.at(0).fix,
+    EXPECT_THAT(joined(findings_of(sink.records).hazards.at(0).code),
                 testing::AllOf(HasSubstr("ShaderReadWrite"), HasSubstr("TransferRead")));
 }
 
@@ -338,13 +336,10 @@ TEST_F(LiteFx, AdviceJoinsStagesInOneCallAndLeavesImagesInCommon) {
     peek(target);
     count(data);
     submit();
-    MemorySink unused;
-    const sync::OptimizeResult advised =
-        sync::optimize([&] { return TraceReader(sink.records); }, unused);
     std::string code;
-    for (const sync::Advice& piece : advised.advice) {
-        for (const std::string& line : piece.code) {
-            code += line;
+    for (const sync::Change& change : examined(sink.records).advice.changes) {
+        for (const sync::Edit& edit : change.edits) {
+            code += joined(edit.code);
         }
     }
     EXPECT_THAT(code, HasSubstr("makeBarrier(Compute | Transfer, Compute)"));

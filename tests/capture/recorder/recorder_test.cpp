@@ -12,7 +12,7 @@ struct Recording : testing::Test, Studio<litefx::Recorder> {
                               testing::AllOf(HasSubstr("recorder_test.cpp:"), HasSubstr(cause))))
             << "line " << site.line;
         TraceReader reader(sink.records);
-        EXPECT_NO_THROW(sync::check(reader));
+        EXPECT_NO_THROW(sync::find_hazards(reader));
     }
     template <class T> std::vector<T> records() {
         std::vector<T> found;

@@ -15,7 +15,7 @@ using Outputs = std::map<std::string, std::uint64_t>;
 /// Replays with validation, and checks that neither it nor the checker finds anything.
 template <class Source> Outputs clean_outputs(const Source& source) {
     TraceReader checked(source);
-    for (const sync::Hazard& hazard : sync::check(checked).hazards) {
+    for (const sync::Hazard& hazard : sync::find_hazards(checked).findings.hazards) {
         ADD_FAILURE() << sync::kind_name(hazard.kind) << " on " << hazard.resource << ": "
                       << hazard.cause;
     }

@@ -3,9 +3,9 @@
 
 #include <gmock/gmock.h>
 
-#include "sync/check.h"
 #include "sync/dialects/traits.h"
 #include "sync/optimize.h"
+#include "tests/support/advised.h"
 #include "traces/scenes/props.h"
 
 namespace barrier::studio {
@@ -67,14 +67,9 @@ inline std::vector<Barrier> barriers_in(const std::vector<Record>& records, Barr
     return found;
 }
 
-inline sync::Findings findings_in(const std::vector<Record>& records) {
-    TraceReader reader(records);
-    return sync::check(reader);
-}
-
 /// The cause of each hazard and each warning.
 inline std::vector<std::string> causes_in(const std::vector<Record>& records) {
-    const sync::Findings found = findings_in(records);
+    const sync::Findings found = findings_of(records);
     std::vector<std::string> causes;
     for (const auto* list : {&found.hazards, &found.warnings}) {
         for (const sync::Hazard& hazard : *list) {
@@ -128,7 +123,7 @@ template <class R> struct Studio {
 
     sync::Findings findings() {
         submit();
-        return findings_in(sink.records);
+        return findings_of(sink.records);
     }
 
     std::vector<std::string> causes() {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "format/error.h"
-#include "sync/check.h"
+#include "tests/support/advised.h"
 #include "tests/support/sample_trace.h"
 #include "tests/support/scenario/generator.h"
 #include "tests/support/scenario/scenario.h"
@@ -19,8 +19,7 @@ using testing::IsEmpty;
 class Trimming : public testing::Test {
 protected:
     static std::vector<sync::Hazard> hazards_of(const std::filesystem::path& file) {
-        TraceReader reader(file);
-        return sync::check(reader).hazards;
+        return findings_of(file).hazards;
     }
 
     template <class T> std::vector<T> kept() const {

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "capture/recorder/litefx.h"
-#include "sync/check.h"
+#include "tests/support/advised.h"
 #include "traces/scenes/props.h"
 
 namespace barrier::modern {
@@ -171,8 +171,7 @@ template <class R = litefx::Recorder> struct Workshop {
     /// resource that has such a conflict.
     std::vector<std::string> findings() {
         submit();
-        TraceReader reader(sink.records);
-        const sync::Findings found = sync::check(reader);
+        const sync::Findings found = findings_of(sink.records);
         std::vector<std::string> lines;
         for (const sync::Hazard& hazard : found.hazards) {
             lines.push_back(std::string(sync::kind_name(hazard.kind)) + " on " + hazard.resource +

@@ -20,7 +20,7 @@ TEST(Checker, FindsWithoutThePlannerWhatCheckFindsWithIt) {
     for (std::uint32_t seed = 0; seed < 40; ++seed) {
         const auto program = generate_program(seed, {.barriers = Barriers::Faulty});
         TraceReader trace(program);
-        Checker checker(trace.objects(), trace.info().contract);
+        Checker checker(trace.objects(), trace.info());
         while (const Record* record = trace.next()) {
             checker.take(*record);
         }

@@ -1,0 +1,88 @@
+#include "report/findings/party_text.h"
+
+#include <fmt/core.h>
+
+#include "report/common/text.h"
+#include "sync/hazards/party_table.h"
+
+namespace barrier::report {
+namespace {
+
+Json frame_json(const StackFrame& frame) {
+    Json json = Json::object();
+    if (!frame.function.empty() || !frame.file.empty()) {
+        json.set("function", frame.function);
+    }
+    if (!frame.file.empty()) {
+        json.set("file", frame.file).set("line", frame.line);
+    }
+    if (!frame.module.empty()) {
+        json.set("module", frame.module).set("offset", frame.offset);
+    }
+    return json;
+}
+
+} // namespace
+
+std::string party_name(const sync::Party& party) {
+    const std::string& name = party.label.empty() ? party.pipeline : party.label;
+    const bool has_both = !party.label.empty() && !party.pipeline.empty() && name != party.pipeline;
+    return party.what + (name.empty() ? "" : ' ' + in_quotes(name)) +
+           (has_both ? " with " + in_quotes(party.pipeline) : "");
+}
+
+std::string location(const sync::Party& party) { return printable(sync::place_text(party)); }
+
+std::string in_function(const sync::Party& party) {
+    const StackFrame* site = party.site();
+    return site == nullptr || site->module.empty() || site->function.empty()
+               ? ""
+               : " in " + printable(site->function);
+}
+
+std::string caller_lines(const sync::Party& party, std::size_t most, std::size_t indent) {
+    const std::vector<StackFrame>& stack = party.stack;
+    const auto line = [&](std::string_view words, const StackFrame& frame) {
+        return wrapped(
+            fmt::format("{:{}}{} {}{}", "", indent, words, printable(sync::frame_text(frame)),
+                        frame.function.empty() ? "" : " in " + printable(frame.function)),
+            indent + 2);
+    };
+    std::string text = party.wrappers != 0 ? line("through", stack[party.wrappers - 1]) : "";
+    for (std::size_t index = party.wrappers + 1;
+         index < stack.size() && index <= party.wrappers + most &&
+         stack[index - 1].function != "main";
+         ++index) {
+        text += line("called from", stack[index]);
+    }
+    return text;
+}
+
+std::string code_lines(const sync::CodeLines& code, std::size_t indent) {
+    std::string text;
+    for (const std::string& line : code) {
+        const std::string shown = std::string(indent, ' ') + printable(line);
+        // The rest of a comment would be code on the next line.
+        text += line.find("//") != std::string::npos ? shown + '\n' : wrapped(shown, indent + 8);
+    }
+    return text;
+}
+
+Json party_json(const sync::Party& party) {
+    if (party.what.empty()) {
+        return {};
+    }
+    return Json::object({{"what", party.what},
+                         {"label", party.label},
+                         {"pipeline", party.pipeline},
+                         {"queue", party.queue},
+                         {"site", party.stack.empty() ? "" : sync::place_text(party)},
+                         {"stack", Json::array(party.stack, frame_json)},
+                         {"wrappers", party.wrappers},
+                         {"submission", party.place.serial},
+                         {"command", party.place.serial != 0 ? party.place.command + 1 : 0},
+                         {"stage", to_string(party.stage)},
+                         {"access", to_string(party.access)}});
+}
+
+} // namespace barrier::report

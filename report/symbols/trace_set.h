@@ -1,0 +1,41 @@
+// The traces of one program, read with their symbols.
+#pragma once
+
+#include <deque>
+
+#include "report/symbols/symbols.h"
+#include "sync/check.h"
+
+namespace barrier::report {
+
+/// From 1, both included.
+using FrameRange = std::pair<std::uint64_t, std::uint64_t>;
+
+struct CheckRequest {
+    /// See sync::FrameChoice. Of several traces, those that end earlier are taken whole.
+    std::optional<FrameRange> reported;
+    std::optional<FrameRange> budgeted;
+    bool hazards_only = false;
+    std::vector<std::string> wrappers;
+};
+
+class TraceSet {
+public:
+    explicit TraceSet(std::vector<std::filesystem::path> files);
+
+    [[nodiscard]] Symbols& first() { return symbols_.front(); }
+
+    sync::Examination examine(const CheckRequest& request);
+    /// The results of all traces as one.
+    sync::CheckResult check(const CheckRequest& request);
+
+    void warn_of_newer_modules() const;
+
+private:
+    [[nodiscard]] std::vector<sync::FrameChoice> choices(const CheckRequest& request) const;
+
+    std::vector<std::filesystem::path> files_;
+    std::deque<Symbols> symbols_;
+};
+
+} // namespace barrier::report
