@@ -12,11 +12,12 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/share/vulkan DESTINATION share)
 install(FILES ${PROJECT_SOURCE_DIR}/format/trace.fbs ${formats}/vulkan_enums.fbs
   DESTINATION share/barrier-tool)
 
-# The d3d12 backend's HLSL compiler is another project's, so the .deb has only what fetches it.
+# The d3d12 backend's vkd3d is another project's, so the .deb has only what fetches it.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/barrier-tool DESTINATION libexec
   USE_SOURCE_PERMISSIONS OPTIONAL COMPONENT fetched)
 install(PROGRAMS ${PROJECT_SOURCE_DIR}/setup/hlsl-compiler DESTINATION share/barrier-tool
   RENAME fetch-hlsl-compiler)
+install(FILES ${PROJECT_SOURCE_DIR}/setup/older_glibc.py DESTINATION share/barrier-tool)
 
 # Only the Recorder is public. The others are what it is built on.
 foreach(library IN ITEMS recorder sync format platform)
@@ -68,5 +69,5 @@ string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libvulkan1
   directx-headers-dev libflatbuffers-dev libfmt-dev libxxhash-dev
   libzstd-dev pkgconf spirv-tools)
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS "mesa-vulkan-drivers | vulkan-icd"
-  glslang-tools libvkd3d-utils1 vulkan-validationlayers)
+  glslang-tools python3 vulkan-validationlayers)
 include(CPack)

@@ -219,7 +219,8 @@ void Planner::apply(const Retire& retire) {
         const ObjectId id = resources_.twins.retire(dead);
         if (const Resource* resource = resources_.find(id)) {
             flush();
-            if (resource->heap != HeapId::None && !resource->image) {
+            if (resource->heap != HeapId::None &&
+                (!resource->image || resource->may_share_memory())) {
                 vacated_[resource->heap].join(last_uses_[resource].any);
             }
             for (const Resource* each : {resource, resource->structures.get()}) {

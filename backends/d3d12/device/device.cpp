@@ -70,6 +70,7 @@ Device::Device(const BackendOptions& options) : runtime_(load_runtime()) {
     for (auto each = runtime_.adapters.begin(); each != runtime_.adapters.end() && !handle_;
          ++each) {
         info_ = each->info;
+        blends_all_alike_ = each->blends_all_alike;
         if (is_named(info_, options.device)) {
             std::tie(info_, handle_) = open_adapter(*each);
         }
@@ -107,9 +108,9 @@ Device::Device(const BackendOptions& options) : runtime_(load_runtime()) {
     }
 }
 
-void Device::require_full_runtime(const std::string& feature) const {
-    if (runtime_.is_wine_vkd3d) {
-        refuse(feature + " on " + info_.driver);
+void Device::require_nothing_ignored() const {
+    if (const std::string ignored = take_ignored_call(); !ignored.empty()) {
+        refuse(fmt::format("this trace on {}, which says: {}", info_.driver, ignored));
     }
 }
 

@@ -17,13 +17,14 @@ public:
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] const Runtime& runtime() const { return runtime_; }
     [[nodiscard]] bool uses_legacy_barriers() const { return legacy_; }
+    [[nodiscard]] bool blends_all_alike() const { return blends_all_alike_; }
 
     /// False if the device doesn't know the question.
     template <class T> bool ask(D3D12_FEATURE feature, T& data) const {
         return SUCCEEDED(handle_->CheckFeatureSupport(feature, &data, sizeof data));
     }
-    /// Throws Unavailable on WineHQ's vkd3d, which would ignore `feature` in silence.
-    void require_full_runtime(const std::string& feature) const;
+    /// Throws Unavailable if the runtime has passed over a call or a state without an error.
+    void require_nothing_ignored() const;
 
     void execute(const Execution& execution, ID3D12CommandList& list);
     [[nodiscard]] const FenceValues& submitted() const { return submitted_; }
@@ -48,6 +49,7 @@ private:
     Com<ID3D12Device> handle_;
     bool legacy_ = true;
     bool hangs_ = false;
+    bool blends_all_alike_ = false;
     std::array<Lane, 3> lanes_;
     FenceValues submitted_;
 };

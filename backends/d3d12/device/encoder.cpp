@@ -29,7 +29,28 @@ constexpr QueryRow query_rows[] = {
 };
 
 UINT subresource_index(const Resource& texture, std::uint32_t mip, std::uint32_t layer) {
-    return layer * texture.mips() + mip;
+    return layer * (texture.mips() + texture.hidden_mips()) + texture.hidden_mips() + mip;
+}
+
+/// Hidden mips keep the state of the first that isn't, so that a barrier can name all at once.
+void cover_hidden_mips(const Resource& texture, std::vector<D3D12_RESOURCE_BARRIER>& barriers) {
+    const UINT planned = barriers.back().Transition.Subresource;
+    if (planned == D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES) {
+        return;
+    }
+    const UINT mip = planned % texture.mips();
+    barriers.back().Transition.Subresource =
+        subresource_index(texture, mip, planned / texture.mips());
+    for (UINT hidden = 0; mip == 0 && hidden < texture.hidden_mips(); ++hidden) {
+        D3D12_RESOURCE_BARRIER larger = barriers.back();
+        --larger.Transition.Subresource;
+        barriers.push_back(larger);
+    }
+}
+
+void cover_hidden_mips(const Resource& texture, D3D12_BARRIER_SUBRESOURCE_RANGE& range) {
+    (range.IndexOrFirstMipLevel == 0 ? range.NumMipLevels : range.IndexOrFirstMipLevel) +=
+        texture.hidden_mips();
 }
 
 template <class T>
@@ -40,8 +61,12 @@ std::vector<T> with_resources(const std::vector<Planned<T>>& all, Memory& memory
         ID3D12Resource* resource = memory.get(*each.resource);
         if constexpr (!std::is_same_v<T, D3D12_RESOURCE_BARRIER>) {
             barrier.pResource = resource;
+            if constexpr (std::is_same_v<T, D3D12_TEXTURE_BARRIER>) {
+                cover_hidden_mips(*each.resource, barrier.Subresources);
+            }
         } else if (barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) {
             barrier.Transition.pResource = resource;
+            cover_hidden_mips(*each.resource, barriers);
         } else if (barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_UAV) {
             barrier.UAV = {resource};
         } else {
@@ -84,6 +109,7 @@ void Encoder::close() {
         add(Label{Label::End});
     }
     check(list_.Close(), "close a command list");
+    shared_.device.require_nothing_ignored();
 }
 
 void Encoder::add(const Refused& refused) { throw Unavailable(refused.reason); }

@@ -13,10 +13,10 @@ namespace {
 
 using Vector = std::array<std::uint32_t, 4>;
 
-/// Adds to what hlsl_resources.cpp expects in the sizes at a slot's register.
+/// Adds to what shaders expect in the sizes at a slot's register.
 void note_sizes(const Slot& slot, const Bound& bound, Vector& sizes) {
     if (bound.sampler != nullptr) {
-        sizes[3] |= bound.sampler->unnormalized ? 1U << 31U : 0;
+        sizes[3] |= bound.sampler->unnormalized ? unnormalized_bit : 0;
     } else if (const Resource* texture = bound.view.texture) {
         const ImageRange& range = bound.view.range;
         const auto [width, height, depth] = mip_extent(*texture->image, range.first_mip);
@@ -102,13 +102,13 @@ D3D12_GPU_DESCRIPTOR_HANDLE Encoder::write_views(const ShaderRun& run, std::size
     const std::vector<Slot>& slots = run.pipeline->stages[stage].slots;
     const DescriptorRun table =
         batch_.take_views(first_slot_register + static_cast<UINT>(slots.size()));
-    std::vector<Vector> facts(1 + register_count(slots));
-    facts[0] = system;
+    std::vector<Vector> facts(register_count(slots));
+    facts[system_register] = system;
     std::size_t next = first_slot_register;
     for (std::size_t index = 0; index < slots.size(); ++index) {
         const Slot& slot = slots[index];
         const Bound& bound = run.bound[stage][index];
-        note_sizes(slot, bound, facts[1 + slot.shader_register]);
+        note_sizes(slot, bound, facts[slot.shader_register]);
         if (slot.kind == SlotKind::Constants && bound.bytes.buffer == nullptr) {
             write_constants(std::as_bytes(bound.inline_bytes), 0, table[next++]);
         } else if (slot.kind == SlotKind::Constants) {
@@ -196,7 +196,7 @@ void Encoder::add(const Blit& blit) {
                       {.viewports = {{real(x), real(y), real(width), real(height), 0, 1}},
                        .scissors = {blit.rect},
                        .stencil_front = {.reference = 0xff}},
-                      blit.rect);
+                      blit.rect, PrimitiveTopology::TriangleList);
     for (std::uint32_t bit = stencil ? 0x80 : 1; bit != 0; bit >>= 1U) {
         const auto constants = std::bit_cast<std::array<std::uint8_t, sizeof(BlitConstants)>>(
             BlitConstants{blit.origin, bit, blit.scale, {real(x), real(y)}, blit.value});
@@ -249,8 +249,8 @@ void Encoder::add(const DrawCall& call) {
     const RenderState& state = shared_.objects.get(draw.state);
     const ReadyPipeline pipeline = shared_.pipelines.get(call, shared_.objects);
     set_targets(call.targets);
-    const bool flips =
-        set_dynamic_state(list_, state, dynamic_state_of(draw, shared_.objects), call.area);
+    const bool flips = set_dynamic_state(list_, state, dynamic_state_of(draw, shared_.objects),
+                                         call.area, pipeline.primitives);
     bind(call.run, pipeline, {flips, state.depth_negative_one_to_one, 0, call.run.system[3]});
     set_geometry(call, state);
     if (call.run.indirect.commands.buffer != nullptr) {

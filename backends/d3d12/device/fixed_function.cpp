@@ -59,19 +59,37 @@ constexpr TopologyRow topology_rows[] = {
     // The translator has given it indices.
     {PrimitiveTopology::TriangleFan, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
      D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST},
+    {PrimitiveTopology::LineListWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
+     D3D_PRIMITIVE_TOPOLOGY_LINELIST_ADJ},
+    {PrimitiveTopology::LineStripWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
+     D3D_PRIMITIVE_TOPOLOGY_LINESTRIP_ADJ},
+    {PrimitiveTopology::TriangleListWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST_ADJ},
+    {PrimitiveTopology::TriangleStripWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
+     D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP_ADJ},
+    // Longer patches follow it.
+    {PrimitiveTopology::PatchList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_PATCH,
+     D3D_PRIMITIVE_TOPOLOGY_1_CONTROL_POINT_PATCHLIST},
 };
 
-const TopologyRow& topology_of(const RenderState& state) {
+const TopologyRow& topology_of(PrimitiveTopology topology) {
     for (const TopologyRow& row : topology_rows) {
-        if (row.topology == state.topology) {
+        if (row.topology == topology) {
             return row;
         }
     }
-    refuse("the topology " + to_string(state.topology));
+    refuse("the topology " + to_string(topology));
 }
 
-bool draws_triangles(const RenderState& state) {
-    return topology_of(state).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
+bool are_triangles(PrimitiveTopology primitives) {
+    return topology_of(primitives).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
+}
+
+bool is_strip(PrimitiveTopology topology) {
+    return topology == PrimitiveTopology::LineStrip ||
+           topology == PrimitiveTopology::TriangleStrip ||
+           topology == PrimitiveTopology::LineStripWithAdjacency ||
+           topology == PrimitiveTopology::TriangleStripWithAdjacency;
 }
 
 /// Direct3D's comparisons, stencil and blend operations are Vulkan's, from 1.
@@ -119,24 +137,37 @@ D3D12_DEPTH_STENCILOP_DESC describe_face(const StencilOps& ops) {
 }
 
 /// Direct3D has one set for both faces.
-const StencilValues& stencil_values(const RenderState& state, const DynamicState& dynamic) {
-    return state.cull == CullMode::Front && draws_triangles(state) ? dynamic.stencil_back
-                                                                   : dynamic.stencil_front;
+const StencilValues& stencil_values(const RenderState& state, const DynamicState& dynamic,
+                                    PrimitiveTopology primitives) {
+    return state.cull == CullMode::Front && are_triangles(primitives) ? dynamic.stencil_back
+                                                                      : dynamic.stencil_front;
 }
 
-void require_expressible(const RenderState& state, const DynamicState& dynamic) {
-    const bool lines = topology_of(state).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE ||
-                       state.polygon_mode == PolygonMode::Line;
+void require_expressible(const RenderState& state, const DynamicState& dynamic,
+                         const DrawCall& call, PrimitiveTopology primitives) {
+    const bool lines = topology_of(primitives).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE ||
+                       (are_triangles(primitives) && state.polygon_mode == PolygonMode::Line);
+    // Direct3D's lines are rectangles exactly where there are several samples.
+    const LineRasterizationMode own_lines =
+        state.samples > 1 ? LineRasterizationMode::Rectangular : LineRasterizationMode::Bresenham;
     const std::pair<bool, const char*> lacks[] = {
         {state.polygon_mode > PolygonMode::Line, "polygons drawn as points or rectangles"},
         {lines && (dynamic.line_width != 1 || state.line_stipple_factor != 0),
          "wide or stippled lines"},
+        {lines && state.line_mode != LineRasterizationMode::Default && state.line_mode != own_lines,
+         "smooth lines, rectangular ones with one sample, or Bresenham's with several"},
+        {state.primitive_restart && call.draw->indexed && !is_strip(state.topology),
+         "primitive restart in a list"},
+        {state.patch_points > D3D12_IA_PATCH_MAX_CONTROL_POINT_COUNT, "patches of over 32 points"},
+        {!state.depth_clip && !state.depth_clamp && state.depth_test &&
+             call.targets.depth.texture != nullptr,
+         "depths that are neither clipped nor clamped"},
         {state.sample_shading && state.samples > 1 && state.min_sample_shading > 0,
          "a minimum of sample shading"},
         {state.alpha_to_one, "alpha to one"},
         {state.depth_bounds_test, "the depth bounds test"},
         {state.logic_op_enabled && state.logic_op != LogicOp::Copy, "logic operations"},
-        {state.stencil_test && state.cull == CullMode::None && draws_triangles(state) &&
+        {state.stencil_test && state.cull == CullMode::None && are_triangles(primitives) &&
              dynamic.stencil_front != dynamic.stencil_back,
          "stencil masks or references that differ between the faces"},
         {spreads_constant_alpha(state) && blends_colors_with(state, BlendFactor::ConstantColor,
@@ -181,8 +212,9 @@ D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_plain_drawing(const Targets& targets
 
 D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_fixed_function(const RenderState& state,
                                                            const DynamicState& dynamic,
-                                                           const DrawCall& call) {
-    require_expressible(state, dynamic);
+                                                           const DrawCall& call,
+                                                           PrimitiveTopology primitives) {
+    require_expressible(state, dynamic, call, primitives);
     const Targets& targets = call.targets;
     D3D12_GRAPHICS_PIPELINE_STATE_DESC out = describe_plain_drawing(targets);
     out.BlendState.AlphaToCoverageEnable = state.alpha_to_coverage;
@@ -216,7 +248,7 @@ D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_fixed_function(const RenderState& st
         tests.DepthFunc = from_one<D3D12_COMPARISON_FUNC>(state.depth_compare);
     }
     if (state.stencil_test && any(targets.depth.range.aspects & Aspect::Stencil)) {
-        const StencilValues& values = stencil_values(state, dynamic);
+        const StencilValues& values = stencil_values(state, dynamic, primitives);
         tests.StencilEnable = TRUE;
         tests.StencilReadMask = static_cast<UINT8>(values.compare_mask);
         tests.StencilWriteMask =
@@ -229,7 +261,7 @@ D3D12_GRAPHICS_PIPELINE_STATE_DESC describe_fixed_function(const RenderState& st
                                   ? D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFF
                                   : D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFFFFFF;
     }
-    out.PrimitiveTopologyType = topology_of(state).type;
+    out.PrimitiveTopologyType = topology_of(state.topology).type;
     return out;
 }
 
@@ -246,7 +278,10 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> describe_inputs(const RenderState& state,
         if (slot >= D3D12_IA_VERTEX_INPUT_RESOURCE_SLOT_COUNT) {
             refuse("vertex bindings past the 32nd");
         }
-        elements.push_back({"TEXCOORD", location, typed_format(format), slot, offset,
+        // The vertex shader converts it.
+        const Format fetched =
+            format == Format::A2B10G10R10SnormPack32 ? Format::A2B10G10R10UintPack32 : format;
+        elements.push_back({"TEXCOORD", location, typed_format(fetched), slot, offset,
                             binding->per_instance ? D3D12_INPUT_CLASSIFICATION_PER_INSTANCE_DATA
                                                   : D3D12_INPUT_CLASSIFICATION_PER_VERTEX_DATA,
                             binding->per_instance ? binding->divisor : 0});
@@ -255,7 +290,7 @@ std::vector<D3D12_INPUT_ELEMENT_DESC> describe_inputs(const RenderState& state,
 }
 
 bool set_dynamic_state(ID3D12GraphicsCommandList& list, const RenderState& state,
-                       const DynamicState& dynamic, Rect area) {
+                       const DynamicState& dynamic, Rect area, PrimitiveTopology primitives) {
     const Viewport view = dynamic.viewports.empty() ? Viewport{0, 0, 1, 1} : dynamic.viewports[0];
     const D3D12_VIEWPORT viewport{view.x,         std::min(view.y, view.y + view.height),
                                   view.width,     std::abs(view.height),
@@ -264,7 +299,7 @@ bool set_dynamic_state(ID3D12GraphicsCommandList& list, const RenderState& state
 
     const bool hidden =
         state.rasterizer_discard || dynamic.scissors.empty() || view.height == 0 ||
-        (state.cull == (CullMode::Front | CullMode::Back) && draws_triangles(state));
+        (state.cull == (CullMode::Front | CullMode::Back) && are_triangles(primitives));
     const D3D12_RECT bounds = to_d3d12(area);
     D3D12_RECT scissor = to_d3d12(hidden ? Rect{} : dynamic.scissors[0]);
     scissor.left = std::clamp(scissor.left, bounds.left, bounds.right);
@@ -277,8 +312,11 @@ bool set_dynamic_state(ID3D12GraphicsCommandList& list, const RenderState& state
     const std::array factor =
         spreads_constant_alpha(state) ? std::array{a, a, a, a} : std::array{r, g, b, a};
     list.OMSetBlendFactor(factor.data());
-    list.OMSetStencilRef(stencil_values(state, dynamic).reference & 0xffU);
-    list.IASetPrimitiveTopology(topology_of(state).primitives);
+    list.OMSetStencilRef(stencil_values(state, dynamic, primitives).reference & 0xffU);
+    const UINT more_points =
+        state.topology == PrimitiveTopology::PatchList ? std::max(state.patch_points, 1U) - 1 : 0;
+    list.IASetPrimitiveTopology(
+        static_cast<D3D_PRIMITIVE_TOPOLOGY>(topology_of(state.topology).primitives + more_points));
     return view.height > 0;
 }
 

@@ -24,8 +24,9 @@ void require_support(const Device& device, const Resource& texture) {
     const auto [width, height, depth] = image.extent;
     D3D12_FEATURE_DATA_FORMAT_SUPPORT format{typed_format(image.format)};
     D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS samples{format.Format, image.samples};
-    if (std::max({width, height, depth}) > (volume ? D3D12_REQ_TEXTURE3D_U_V_OR_W_DIMENSION
-                                                   : D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION) ||
+    if (std::uint64_t{std::max({width, height, depth})} << texture.hidden_mips() >
+            (volume ? D3D12_REQ_TEXTURE3D_U_V_OR_W_DIMENSION
+                    : D3D12_REQ_TEXTURE2D_U_OR_V_DIMENSION) ||
         image.layers > D3D12_REQ_TEXTURE2D_ARRAY_AXIS_DIMENSION ||
         !device.ask(D3D12_FEATURE_FORMAT_SUPPORT, format) ||
         (format.Support1 & D3D12_FORMAT_SUPPORT1_TEXTURE2D) == 0 ||
@@ -45,15 +46,26 @@ D3D12_RESOURCE_DESC describe_texture(const Resource& texture) {
     if (any(image.usage & ImageUsage::Storage) && image.samples == 1 && !texture.is_depth()) {
         flags |= D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
     }
+    const std::uint32_t hidden = texture.hidden_mips();
     return {.Dimension = static_cast<D3D12_RESOURCE_DIMENSION>(D3D12_RESOURCE_DIMENSION_TEXTURE1D +
                                                                raw(image.type)),
-            .Width = image.extent.width,
-            .Height = image.extent.height,
-            .DepthOrArraySize = static_cast<UINT16>(std::max(image.extent.depth, image.layers)),
-            .MipLevels = static_cast<UINT16>(image.mips),
+            .Width = image.extent.width << hidden,
+            .Height = image.extent.height << hidden,
+            .DepthOrArraySize = static_cast<UINT16>(
+                image.type == ImageType::Type3D ? image.extent.depth << hidden : image.layers),
+            .MipLevels = static_cast<UINT16>(image.mips + hidden),
             .Format = storage_format(image),
             .SampleDesc = {image.samples},
             .Flags = flags};
+}
+
+D3D12_RESOURCE_ALLOCATION_INFO room_for(const Device& device, const Resource& texture) {
+    require_support(device, texture);
+    const D3D12_RESOURCE_DESC description = describe_texture(texture);
+    D3D12_RESOURCE_ALLOCATION_INFO room{};
+    BARRIER_STRUCT_CALL(room, device->GetResourceAllocationInfo, 0, 1, &description);
+    check(room.SizeInBytes == UINT64_MAX ? E_INVALIDARG : S_OK, "measure \"" + texture.name + '"');
+    return room;
 }
 
 Com<ID3D12Resource> commit(const Device& device, const std::string& what, D3D12_HEAP_TYPE type,
@@ -91,6 +103,49 @@ MappedBuffer create_mapped_buffer(const Device& device, D3D12_HEAP_TYPE type, st
     return {resource, static_cast<std::uint8_t*>(bytes), size};
 }
 
+/// A heap whose textures are all aliases of this one, or null.
+Com<ID3D12Heap> Memory::heap_of_alias(const Resource& texture,
+                                      D3D12_RESOURCE_ALLOCATION_INFO room) const {
+    for (const Resource* alias : texture.aliases) {
+        const auto placed = allocations_.find(alias);
+        if (placed == allocations_.end() || !alias->is_target()) {
+            continue;
+        }
+        const Com<ID3D12Heap>& heap = placed->second.heap;
+        D3D12_HEAP_DESC has{};
+        BARRIER_STRUCT_CALL(has, heap->GetDesc);
+        if (has.SizeInBytes >= room.SizeInBytes && has.Alignment >= room.Alignment &&
+            std::ranges::all_of(allocations_, [&](const auto& other) {
+                return other.second.heap != heap ||
+                       std::ranges::count(texture.aliases, other.first) != 0;
+            })) {
+            return heap;
+        }
+    }
+    return nullptr;
+}
+
+/// Textures have other sizes here than in the trace, so each starts a heap or shares one whole.
+Com<ID3D12Heap> Memory::heap_for(const Resource& texture) const {
+    D3D12_RESOURCE_ALLOCATION_INFO room = room_for(device_, texture);
+    // vkd3d ignores aliasing barriers, which only a software device can do without.
+    const bool can_alias = !device_.runtime().is_wine_vkd3d || device_.info().kind == "software";
+    if (Com<ID3D12Heap> heap =
+            texture.moves_in && can_alias ? heap_of_alias(texture, room) : nullptr) {
+        return heap;
+    }
+    for (const Resource* alias : texture.aliases) {
+        if (can_alias && texture.is_target() && alias->moves_in && !allocations_.contains(alias)) {
+            const D3D12_RESOURCE_ALLOCATION_INFO more = room_for(device_, *alias);
+            room = {std::max(room.SizeInBytes, more.SizeInBytes),
+                    std::max(room.Alignment, more.Alignment)};
+        }
+    }
+    return create_heap(device_, room,
+                       texture.is_target() ? D3D12_HEAP_FLAG_ALLOW_ONLY_RT_DS_TEXTURES
+                                           : D3D12_HEAP_FLAG_ALLOW_ONLY_NON_RT_DS_TEXTURES);
+}
+
 Memory::Allocation Memory::allocate(const Resource& resource) {
     if (resource.image) {
         require_support(device_, resource);
@@ -105,14 +160,7 @@ Memory::Allocation Memory::allocate(const Resource& resource) {
     Com<ID3D12Heap> heap;
     std::uint64_t offset = 0;
     if (resource.image) {
-        // A texture has another size here, so it gets a heap of its own.
-        D3D12_RESOURCE_ALLOCATION_INFO room{};
-        BARRIER_STRUCT_CALL(room, device_->GetResourceAllocationInfo, 0, 1, &description);
-        check(room.SizeInBytes == UINT64_MAX ? E_INVALIDARG : S_OK, "measure " + what);
-        heap = create_heap(device_, room,
-                           resource.is_depth() || resource.is_renderable()
-                               ? D3D12_HEAP_FLAG_ALLOW_ONLY_RT_DS_TEXTURES
-                               : D3D12_HEAP_FLAG_ALLOW_ONLY_NON_RT_DS_TEXTURES);
+        heap = heap_for(resource);
     } else {
         Com<ID3D12Heap>& shared = heaps_[resource.heap];
         if (!shared) {

@@ -37,6 +37,9 @@ private:
     };
 
     Allocation allocate(const Resource& resource);
+    Com<ID3D12Heap> heap_of_alias(const Resource& texture,
+                                  D3D12_RESOURCE_ALLOCATION_INFO room) const;
+    Com<ID3D12Heap> heap_for(const Resource& texture) const;
 
     const Device& device_;
     std::unordered_map<HeapId, Com<ID3D12Heap>> heaps_;

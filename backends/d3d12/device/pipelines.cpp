@@ -1,19 +1,37 @@
 #include <bit>
 #include <deque>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "backends/d3d12/shaders/blit.h"
 #include "backends/d3d12/shaders/cache.h"
-#include "backends/d3d12/shaders/hlsl.h"
-#include "backends/d3d12/shaders/hlsl_text.h"
-#include "format/error.h"
 
+#include "backends/d3d12/device/assumptions.h"
 #include "backends/d3d12/device/fixed_function.h"
 #include "backends/d3d12/device/pipelines.h"
 
 namespace barrier::backends::d3d12 {
 namespace {
+
+struct StageRow {
+    ShaderStage stage;
+    const char* profile;
+    D3D12_SHADER_VISIBILITY visibility;
+};
+
+constexpr StageRow stage_rows[] = {
+    {ShaderStage::Vertex, "vs_5_1", D3D12_SHADER_VISIBILITY_VERTEX},
+    {ShaderStage::TessellationControl, "hs_5_1", D3D12_SHADER_VISIBILITY_HULL},
+    {ShaderStage::TessellationEvaluation, "ds_5_1", D3D12_SHADER_VISIBILITY_DOMAIN},
+    {ShaderStage::Geometry, "gs_5_1", D3D12_SHADER_VISIBILITY_GEOMETRY},
+    {ShaderStage::Fragment, "ps_5_1", D3D12_SHADER_VISIBILITY_PIXEL},
+    {ShaderStage::Compute, "cs_5_1", D3D12_SHADER_VISIBILITY_ALL},
+};
+
+const StageRow& stage_row(ShaderStage stage) {
+    return *std::ranges::find(stage_rows, stage, &StageRow::stage);
+}
 
 D3D12_DESCRIPTOR_RANGE_TYPE range_type(const Slot& slot) {
     return slot.kind == SlotKind::Sampler     ? D3D12_DESCRIPTOR_RANGE_TYPE_SAMPLER
@@ -38,10 +56,7 @@ Com<ID3D12RootSignature> create_root_signature(const Device& device, const Pipel
         for (const Ranges* ranges : {&views, &samplers}) {
             D3D12_ROOT_PARAMETER parameter{D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE};
             parameter.DescriptorTable = {static_cast<UINT>(ranges->size()), ranges->data()};
-            parameter.ShaderVisibility =
-                stage.shader.stage == ShaderStage::Vertex     ? D3D12_SHADER_VISIBILITY_VERTEX
-                : stage.shader.stage == ShaderStage::Fragment ? D3D12_SHADER_VISIBILITY_PIXEL
-                                                              : D3D12_SHADER_VISIBILITY_ALL;
+            parameter.ShaderVisibility = stage_row(stage.shader.stage).visibility;
             if (!ranges->empty()) {
                 parameters.push_back(parameter);
             }
@@ -60,16 +75,33 @@ Com<ID3D12RootSignature> create_root_signature(const Device& device, const Pipel
     });
 }
 
-const char* profile_of(ShaderStage stage) {
-    return stage == ShaderStage::Vertex     ? "vs_5_1"
-           : stage == ShaderStage::Fragment ? "ps_5_1"
-                                            : "cs_5_1";
+bool blends_differ(const RenderState& state, const Targets& targets) {
+    const auto blend_at = [&](std::size_t index) {
+        const Blend blend = index < state.blends.size() ? state.blends[index] : Blend{};
+        return blend.enabled ? blend : Blend{.write_mask = blend.write_mask};
+    };
+    for (std::size_t index = 1; index < targets.colors.size(); ++index) {
+        if (targets.colors[index].texture != nullptr && blend_at(index) != blend_at(0)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-bool sets_a_point_size(const std::string& code) {
-    return std::ranges::any_of(lines_of(code), [](const std::string& line) {
-        return mentions(line, "gl_PointSize = ") && !line.ends_with(" = 1.0f;");
-    });
+HlslOptions options_for(const RenderState& state) {
+    HlslOptions options;
+    for (const VertexAttribute& input : state.vertex_attributes) {
+        if (input.format == Format::A2B10G10R10SnormPack32 && input.location < 64) {
+            options.signed_attributes |= std::uint64_t{1} << input.location;
+        }
+    }
+    if (state.topology == PrimitiveTopology::PatchList) {
+        options.patch_points = state.patch_points;
+        options.flips_winding = state.tessellation_origin == TessellationDomainOrigin::LowerLeft;
+    } else if (state.provoking_vertex_last && state.topology != PrimitiveTopology::PointList) {
+        options.flat_from_last = state.topology;
+    }
+    return options;
 }
 
 D3D12_SHADER_BYTECODE bytecode_of(const std::map<ShaderStage, std::string>& all,
@@ -106,42 +138,34 @@ const DynamicState& dynamic_state_of(const Draw& draw, const Objects& objects) {
     return found != nullptr ? *found : none;
 }
 
-Pipelines::Program& Pipelines::program(const PipelineSlots& slots, const Objects& objects) {
-    if (const auto known = programs_.find(slots.pipeline); known != programs_.end()) {
+Pipelines::Program& Pipelines::program(const PipelineSlots& slots, const Objects& objects,
+                                       HlslOptions options) {
+    Variants& variants = programs_[slots.pipeline];
+    const std::pair key(slots.tables, options);
+    if (const auto known = variants.find(key); known != variants.end()) {
         return known->second;
     }
-    Program result{create_root_signature(device_, slots)};
-    Varyings varyings;
-    for (const ShaderStage kind :
-         {ShaderStage::Compute, ShaderStage::Fragment, ShaderStage::Vertex}) {
-        const auto stage = std::ranges::find(
-            slots.stages, kind, [](const StageSlots& each) { return each.shader.stage; });
-        if (stage == slots.stages.end()) {
-            continue;
-        }
-        const std::string name = shader_text(stage->shader, slots.pipeline, objects);
-        CrossShader shader;
-        try {
-            shader = cross_compile(objects.get(stage->shader.shader), *stage);
-            guard_loops(shader);
-            bind_resources(shader, *stage);
-            add_entry_point(shader, kind, varyings);
-        } catch (const Unavailable& construct) {
-            throw Unavailable(name + " does not translate to HLSL: " + construct.what());
-        }
-        result.sizes_points |= sets_a_point_size(shader.code);
-        result.bytecode[kind] = compile_cached(shader.code, profile_of(kind), name);
+    if (const std::string& fault = device_.runtime().shader_fault; !fault.empty()) {
+        refuse("shaders on " + fault);
     }
-    for (const auto& [location, varying] : varyings) {
-        result.has_flat_inputs |= mentions(varying.interpolation, "nointerpolation");
+    options.for_vkd3d = hlsl_compiler_is_vkd3d;
+    options.is_software_device = device_.info().kind == "software";
+    Program result{
+        create_root_signature(device_, slots), {}, translate_pipeline(slots, objects, options)};
+    for (auto& [kind, stage] : result.facts.stages) {
+        result.bytecode[kind] =
+            compile_cached(std::exchange(stage.code, {}), stage_row(kind).profile, stage.name);
     }
-    return programs_[slots.pipeline] = std::move(result);
+    return variants[key] = std::move(result);
 }
 
 Com<ID3D12PipelineState> Pipelines::link(const Program& program, const std::string& name,
                                          D3D12_GRAPHICS_PIPELINE_STATE_DESC description) {
     description.pRootSignature = program.root.get();
     description.VS = bytecode_of(program.bytecode, ShaderStage::Vertex);
+    description.HS = bytecode_of(program.bytecode, ShaderStage::TessellationControl);
+    description.DS = bytecode_of(program.bytecode, ShaderStage::TessellationEvaluation);
+    description.GS = bytecode_of(program.bytecode, ShaderStage::Geometry);
     description.PS = bytecode_of(program.bytecode, ShaderStage::Fragment);
     auto state = create<ID3D12PipelineState>('"' + name + '"', [&](REFIID iid, void** out) {
         return device_->CreateGraphicsPipelineState(&description, iid, out);
@@ -151,7 +175,8 @@ Com<ID3D12PipelineState> Pipelines::link(const Program& program, const std::stri
 }
 
 ReadyPipeline Pipelines::get(const DispatchCall& call, const Objects& objects) {
-    Program& code = program(*call.run.pipeline, objects);
+    Program& code = program(*call.run.pipeline, objects, {});
+    require_fitting_resources(code.facts, call.run);
     Com<ID3D12PipelineState>& state = code.states[{}];
     if (!state) {
         const std::string name = objects.name(call.run.pipeline->pipeline);
@@ -166,8 +191,12 @@ ReadyPipeline Pipelines::get(const DispatchCall& call, const Objects& objects) {
 }
 
 ReadyPipeline Pipelines::get(const DrawCall& call, const Objects& objects) {
-    Program& code = program(*call.run.pipeline, objects);
+    const RenderState& state = objects.get(call.draw->state);
+    Program& code = program(*call.run.pipeline, objects, options_for(state));
     const DynamicState& dynamic = dynamic_state_of(*call.draw, objects);
+    const PrimitiveTopology primitives = code.facts.primitives.value_or(state.topology);
+    require_fitting_resources(code.facts, call.run);
+    require_fitting_state(code.facts, call, dynamic, objects);
     const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
     Key key{raw(call.draw->state),
             call.draw->indexed ? raw(call.index_type) + 1 : 0,
@@ -183,22 +212,24 @@ ReadyPipeline Pipelines::get(const DrawCall& call, const Objects& objects) {
     add_to_key(key, call.targets);
     Com<ID3D12PipelineState>& ready = code.states[key];
     if (!ready) {
-        const RenderState& state = objects.get(call.draw->state);
         const std::string name = objects.name(call.run.pipeline->pipeline);
-        if (state.topology == PrimitiveTopology::PointList && code.sizes_points) {
-            refuse(fmt::format("points of more than one pixel, which \"{}\" may draw", name));
-        }
-        if (state.provoking_vertex_last && code.has_flat_inputs) {
-            refuse(fmt::format("flat values from the last vertex, which \"{}\" takes", name));
-        }
         const std::vector<D3D12_INPUT_ELEMENT_DESC> inputs =
             describe_inputs(state, call.run.pipeline->input_locations);
         D3D12_GRAPHICS_PIPELINE_STATE_DESC description =
-            describe_fixed_function(state, dynamic, call);
+            describe_fixed_function(state, dynamic, call, primitives);
+        if (description.SampleDesc.Count != state.samples) {
+            // There is no attachment. vkd3d ignores a forced count, and takes the plain one.
+            (device_.runtime().is_wine_vkd3d ? description.SampleDesc.Count
+                                             : description.RasterizerState.ForcedSampleCount) =
+                state.samples;
+        }
+        if (device_.blends_all_alike() && blends_differ(state, call.targets)) {
+            refuse("attachments with different blend states on " + device_.info().name);
+        }
         description.InputLayout = {inputs.data(), static_cast<UINT>(inputs.size())};
         ready = link(code, name, description);
     }
-    return {code.root.get(), ready.get()};
+    return {code.root.get(), ready.get(), primitives};
 }
 
 ReadyPipeline Pipelines::get(const Blit& blit, const Targets& targets, std::uint32_t stencil_bit) {
@@ -245,7 +276,7 @@ ID3D12CommandSignature* Pipelines::indirect(D3D12_INDIRECT_ARGUMENT_TYPE type,
 
 void Pipelines::forget(PipelineId pipeline, KeepAlive& dead) {
     if (auto node = programs_.extract(pipeline)) {
-        dead.push_back(std::make_shared<Program>(std::move(node.mapped())));
+        dead.push_back(std::make_shared<Variants>(std::move(node.mapped())));
     }
 }
 

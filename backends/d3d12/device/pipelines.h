@@ -1,6 +1,8 @@
 // Root signatures and pipeline states, made when a step first needs them.
 #pragma once
 
+#include "backends/d3d12/shaders/hlsl.h"
+
 #include "backends/d3d12/device/memory.h"
 
 namespace barrier::backends::d3d12 {
@@ -10,6 +12,8 @@ namespace barrier::backends::d3d12 {
 struct ReadyPipeline {
     ID3D12RootSignature* root = nullptr;
     ID3D12PipelineState* state = nullptr;
+    /// What reaches the rasterizer.
+    PrimitiveTopology primitives{};
 };
 
 /// A vertex and a pixel stage, of which the second has a texture and a sampler.
@@ -32,17 +36,18 @@ private:
     struct Program {
         Com<ID3D12RootSignature> root;
         std::map<ShaderStage, std::string> bytecode;
-        bool has_flat_inputs = false;
-        bool sizes_points = false;
+        /// Without the code.
+        HlslProgram facts;
         std::map<Key, Com<ID3D12PipelineState>> states;
     };
 
-    Program& program(const PipelineSlots& slots, const Objects& objects);
+    Program& program(const PipelineSlots& slots, const Objects& objects, HlslOptions options);
     Com<ID3D12PipelineState> link(const Program& program, const std::string& name,
                                   D3D12_GRAPHICS_PIPELINE_STATE_DESC description);
 
     const Device& device_;
-    std::unordered_map<PipelineId, Program> programs_;
+    using Variants = std::map<std::pair<TableSizes, HlslOptions>, Program>;
+    std::unordered_map<PipelineId, Variants> programs_;
     /// By the source of the pixel shader.
     std::map<std::string, Program> blits_;
     std::map<std::pair<D3D12_INDIRECT_ARGUMENT_TYPE, std::uint32_t>, Com<ID3D12CommandSignature>>

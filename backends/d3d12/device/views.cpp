@@ -16,6 +16,9 @@ bool is_layered(const TextureView& view) {
 UINT component_mapping(const TextureView& view) {
     // Stencil comes in the second component.
     const bool stencil = view.range.aspects == Aspect::Stencil;
+    // DXGI has only the kind of BC1 that can be transparent.
+    const bool opaque =
+        view.format == Format::Bc1RgbUnormBlock || view.format == Format::Bc1RgbSrgbBlock;
     const auto source = [&](ComponentSwizzle swizzle, UINT own) -> UINT {
         if (swizzle == ComponentSwizzle::Zero || swizzle == ComponentSwizzle::One) {
             return swizzle == ComponentSwizzle::One ? D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_1
@@ -23,6 +26,9 @@ UINT component_mapping(const TextureView& view) {
         }
         const UINT component =
             swizzle == ComponentSwizzle::Identity ? own : raw(swizzle) - raw(ComponentSwizzle::R);
+        if (opaque && component == 3) {
+            return D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_1;
+        }
         return stencil && component < 2 ? 1 - component : component;
     };
     const auto [r, g, b, a] = view.swizzle;
@@ -32,7 +38,8 @@ UINT component_mapping(const TextureView& view) {
 
 D3D12_SHADER_RESOURCE_VIEW_DESC describe_read(const TextureView& view) {
     const Image& image = *view.texture->image;
-    const auto [aspects, mip, mips, layer, layers] = view.range;
+    const auto [aspects, own_mip, mips, layer, layers] = view.range;
+    const UINT mip = own_mip + view.texture->hidden_mips();
     const UINT plane = aspects == Aspect::Stencil ? 1 : 0;
     const bool layered = is_layered(view);
     D3D12_SHADER_RESOURCE_VIEW_DESC out{shader_format(image, view.format, aspects),
@@ -113,19 +120,19 @@ void Views::write_buffer(const Slot& slot, const Bound& bound, Handle to) {
         refuse("a view of \"" + bytes.buffer->name + "\" that starts within an element");
     }
     ID3D12Resource* buffer = bytes.buffer != nullptr ? memory_.get(*bytes.buffer) : nullptr;
-    const DXGI_FORMAT format = typed               ? typed_format(bound.texel_format)
-                               : buffer == nullptr ? DXGI_FORMAT_R32_UINT
-                                                   : DXGI_FORMAT_UNKNOWN;
-    const UINT stride = format == DXGI_FORMAT_UNKNOWN ? element : 0;
+    const DXGI_FORMAT format = typed ? typed_format(bound.texel_format) : DXGI_FORMAT_R32_UINT;
     const auto count = static_cast<UINT>(std::max<std::uint64_t>(bytes.size / element, 1));
+    if (count > 1U << D3D12_REQ_BUFFER_RESOURCE_TEXEL_COUNT_2_TO_EXP) {
+        refuse("a view of \"" + bytes.buffer->name + "\" with more than 2^27 elements");
+    }
     if (slot.unordered) {
         D3D12_UNORDERED_ACCESS_VIEW_DESC view{format, D3D12_UAV_DIMENSION_BUFFER};
-        view.Buffer = {bytes.offset / element, count, stride};
+        view.Buffer = {bytes.offset / element, count};
         device_->CreateUnorderedAccessView(buffer, nullptr, &view, to);
     } else {
         D3D12_SHADER_RESOURCE_VIEW_DESC view{format, D3D12_SRV_DIMENSION_BUFFER,
                                              D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
-        view.Buffer = {bytes.offset / element, count, stride};
+        view.Buffer = {bytes.offset / element, count};
         device_->CreateShaderResourceView(buffer, &view, to);
     }
 }
@@ -143,9 +150,6 @@ void Views::write(const Slot& slot, const Bound& bound, Handle to) {
     const Image& image = *view.texture->image;
     if (image.type == ImageType::Type3D && view.type != ImageViewType::Type3D) {
         refuse("a shader's 2D view of the 3D image \"" + view.texture->name + '"');
-    }
-    if (image.type == ImageType::Type1D && (image.mips > 1 || image.layers > 1)) {
-        device_.require_full_runtime("1D images with mips or layers");
     }
     ID3D12Resource* texture = is_null ? nullptr : memory_.get(*view.texture);
     if (slot.unordered) {
@@ -165,10 +169,12 @@ void Views::write(const Sampler* bound, Handle to) {
     UINT reduction = sampler.compare ? D3D12_FILTER_REDUCTION_TYPE_COMPARISON
                                      : D3D12_FILTER_REDUCTION_TYPE_STANDARD;
     if (sampler.reduction != SamplerReductionMode::WeightedAverage) {
-        device_.require_full_runtime("samplers that take a minimum or a maximum");
         reduction = raw(sampler.reduction) + 1;
     }
     const bool anisotropic = sampler.max_anisotropy > 1;
+    if (anisotropic && std::min(sampler.min_filter, sampler.mag_filter) == Filter::Nearest) {
+        refuse("anisotropic samplers with a nearest filter");
+    }
     // Direct3D's address modes and comparisons are Vulkan's, from 1.
     const auto address = [](SamplerAddressMode mode) {
         return static_cast<D3D12_TEXTURE_ADDRESS_MODE>(raw(mode) + 1);
@@ -190,11 +196,7 @@ void Views::write(const Sampler* bound, Handle to) {
     if (sampler.address_u == SamplerAddressMode::ClampToBorder ||
         sampler.address_v == SamplerAddressMode::ClampToBorder ||
         sampler.address_w == SamplerAddressMode::ClampToBorder) {
-        const std::array<float, 4> border = border_of(sampler);
-        if (border != std::array<float, 4>{}) {
-            device_.require_full_runtime("samplers with a border that is not transparent black");
-        }
-        std::ranges::copy(border, out.BorderColor);
+        std::ranges::copy(border_of(sampler), out.BorderColor);
     }
     device_->CreateSampler(&out, to);
 }

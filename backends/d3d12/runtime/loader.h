@@ -14,6 +14,8 @@ struct Adapter {
     /// Without the barrier model, which only a device can tell.
     DeviceInfo info;
     std::function<HRESULT(REFIID iid, void** device)> create_device;
+    /// Its driver blends and masks all targets as it does the first.
+    bool blends_all_alike = false;
 };
 
 /// The library stays loaded for good.
@@ -24,10 +26,21 @@ struct Runtime {
     PFN_D3D12_GET_DEBUG_INTERFACE get_debug_interface = nullptr;
     /// WineHQ's vkd3d, which takes some calls and then ignores them.
     bool is_wine_vkd3d = false;
+    /// Why it can't be trusted with a trace's shaders, or empty.
+    std::string shader_fault;
 };
 
 /// Throws Unavailable if there is none.
 Runtime load_runtime();
+
+/// The runtime's words for the first thing that it has ignored since the last call, or nothing.
+std::string take_ignored_call();
+
+#ifdef _WIN32
+inline constexpr bool hlsl_compiler_is_vkd3d = false;
+#else
+inline constexpr bool hlsl_compiler_is_vkd3d = true;
+#endif
 
 struct Compilation {
     /// Empty if it failed.

@@ -65,6 +65,8 @@ Runtime load_runtime() {
     return runtime;
 }
 
+std::string take_ignored_call() { return {}; }
+
 std::string hlsl_compiler_identity() { return compiler_library; }
 
 Compilation compile_hlsl(const std::string& source, const char* profile) {

@@ -10,7 +10,7 @@ namespace barrier::backends::d3d12 {
 namespace {
 
 constexpr const char* blit_template = R"(
-cbuffer System : register(b0) {{ uint4 system; uint4 sizes[4]; }};
+cbuffer System : register(b0) {{ uint4 sizes[4]; }};
 cbuffer Blit : register(b2) {{ float3 origin; uint stencil_bit; float2 scale; float2 corner; uint4 fill; }};
 {texture}<{from}4> source : register(t3);
 SamplerState state : register(s3);

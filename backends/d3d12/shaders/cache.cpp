@@ -2,11 +2,11 @@
 
 #include <fstream>
 #include <sstream>
+#include <vector>
 
 #include <fmt/core.h>
 #include <xxhash.h>
 
-#include "backends/d3d12/shaders/hlsl_text.h"
 #include "format/error.h"
 #include "format/file/atomic_file.h"
 #include "platform/system.h"
@@ -42,6 +42,15 @@ void write_entry(const std::filesystem::path& file, const std::string& bytecode)
     }
 }
 
+std::vector<std::string> lines_of(const std::string& text) {
+    std::istringstream stream(text);
+    std::vector<std::string> lines;
+    for (std::string line; std::getline(stream, line);) {
+        lines.push_back(line.erase(0, line.find_first_not_of(' ')));
+    }
+    return lines;
+}
+
 /// Compilers write "FILE:LINE:COLUMN: TEXT" or "FILE(LINE,COLUMN): TEXT", and warnings alike.
 std::string first_error(const std::string& messages, const std::string& source) {
     const std::vector<std::string> code = lines_of(source);
@@ -55,8 +64,7 @@ std::string first_error(const std::string& messages, const std::string& source) 
         const std::size_t number = std::strtoul(line.c_str() + place + 1, nullptr, 10);
         return number == 0 || number > code.size()
                    ? line
-                   : fmt::format("{} In HLSL: {:.200}", line.substr(text + 2),
-                                 trimmed(code[number - 1]));
+                   : fmt::format("{} In HLSL: {:.200}", line.substr(text + 2), code[number - 1]);
     }
     return "the compiler failed";
 }

@@ -33,6 +33,14 @@ std::uint32_t Resource::planes() const {
                : 1;
 }
 
+std::uint32_t Resource::hidden_mips() const {
+    if (!image || !format_info(image->format).compressed) {
+        return 0;
+    }
+    const std::uint32_t sides = image->extent.width | image->extent.height;
+    return sides % 4 == 0 ? 0 : sides % 2 == 0 ? 1 : 2;
+}
+
 bool Resource::is_depth() const {
     return image && any(aspects_of(image->format) & (Aspect::Depth | Aspect::Stencil));
 }
@@ -44,6 +52,10 @@ bool Resource::is_renderable() const {
     const FormatInfo& format = format_info(image->format);
     return !format.compressed && format.block_bytes != 12 &&
            image->format != Format::E5B9G9R9UfloatPack32;
+}
+
+bool Resource::may_share_memory() const {
+    return is_target() && (moves_in || std::ranges::any_of(aliases, &Resource::moves_in));
 }
 
 void Resources::place(Resource& resource, HeapId heap, ByteRange placement) {
@@ -104,6 +116,23 @@ const Resource& Resources::get(ImageId id) {
     }
     fresh_.push_back({&resource});
     return resource;
+}
+
+bool Resources::move_in(ImageId id) {
+    const ObjectId first = object_id(twins.first_of(id));
+    if (find(first) != nullptr) {
+        return false;
+    }
+    const Resource& texture = get(id);
+    const auto is_target = [](const Resource* each) {
+        return each->is_target() && each->image->type != ImageType::Type1D;
+    };
+    if (!is_target(&texture) || std::ranges::none_of(texture.aliases, is_target)) {
+        return false;
+    }
+    fresh_.pop_back();
+    resources_[first].moves_in = true;
+    return true;
 }
 
 const Resource& Resources::structures_in(BufferId id) {

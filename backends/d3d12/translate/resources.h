@@ -38,15 +38,24 @@ struct Resource {
     ByteRange placement{};
     /// The live resources that overlap it there.
     std::vector<const Resource*> aliases;
+    /// A texture whose first use discarded all of it, and so its aliases' contents too. Only such a
+    /// one may move into an alias's memory.
+    bool moves_in = false;
     /// Direct3D keeps acceleration structures in buffers that hold nothing else.
     std::shared_ptr<const Resource> structures;
 
     [[nodiscard]] std::uint32_t mips() const { return image ? image->mips : 1; }
     [[nodiscard]] std::uint32_t layers() const { return image ? image->layers : 1; }
     [[nodiscard]] std::uint32_t planes() const;
+    /// A compressed texture must start with whole blocks. So on the device, one that doesn't has
+    /// this many larger mips before its own, which nothing uses.
+    [[nodiscard]] std::uint32_t hidden_mips() const;
     [[nodiscard]] bool is_depth() const;
     /// Every colour texture that can be a render target is one, for clears and blits.
     [[nodiscard]] bool is_renderable() const;
+    [[nodiscard]] bool is_target() const { return is_depth() || is_renderable(); }
+    /// A target that may have the same memory on the device as another.
+    [[nodiscard]] bool may_share_memory() const;
     [[nodiscard]] ImageRange whole() const { return {{}, 0, mips(), 0, layers()}; }
 };
 
@@ -63,6 +72,9 @@ public:
 
     const Resource& get(BufferId id);
     const Resource& get(ImageId id);
+    /// For a barrier that discards all of an image. True if this is its first use and it moves in.
+    /// Then it is not among the fresh ones, since it can be zeroed no earlier than the barrier.
+    bool move_in(ImageId id);
     const Resource& structures_in(BufferId id);
     Bytes bytes(BufferId id, std::uint64_t offset, std::uint64_t size);
 

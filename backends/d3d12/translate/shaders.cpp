@@ -2,6 +2,7 @@
 #include "backends/d3d12/translate/translator.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include <fmt/core.h>
@@ -14,6 +15,8 @@ namespace {
 constexpr std::uint64_t largest_constants = 64 << 10;
 constexpr std::uint32_t most_split_draws = 1 << 16;
 constexpr std::uint32_t most_fan_vertices = 1 << 24;
+/// Each size of a table is another program to compile.
+constexpr std::size_t fewest_table_slots = 4;
 
 /// Whether one needs a subresource, or memory, that the other writes in another way.
 bool collide(const Touch& read, const Touch& write) {
@@ -54,20 +57,52 @@ std::vector<std::uint8_t> fan_indices(std::uint32_t vertices) {
 
 } // namespace
 
-const PipelineSlots& Translator::slots_of(PipelineId pipeline) {
-    auto found = pipelines_.find(pipeline);
-    if (found == pipelines_.end()) {
-        found = pipelines_.emplace(pipeline, assign_slots(objects_.get(pipeline), objects_)).first;
+const PipelineSlots& Translator::slots_of(const Bindings& bindings) {
+    std::map<TableSizes, PipelineSlots>& variants = pipelines_[bindings.pipeline];
+    const auto variant = [&](const TableSizes& sizes) -> const PipelineSlots& {
+        if (!variants.contains(sizes)) {
+            variants.emplace(sizes, assign_slots(objects_.get(bindings.pipeline), objects_, sizes));
+        }
+        return variants.at(sizes);
+    };
+    TableSizes sizes = variant({}).tables;
+    for (auto& [place, size] : sizes) {
+        size = static_cast<std::uint32_t>(std::bit_ceil(std::max(
+            table_of(bindings, place.first, place.second).elements.size(), fewest_table_slots)));
     }
-    return found->second;
+    return variant(sizes);
 }
 
-Bound Translator::find_bound(const Bindings& bindings, const Slot& slot) {
+const BindGroup& Translator::group_of(const Bindings& bindings, std::uint32_t set) const {
     const BindGroup* group =
-        slot.set < bindings.groups.size() ? objects_.find(bindings.groups[slot.set]) : nullptr;
+        set < bindings.groups.size() ? objects_.find(bindings.groups[set]) : nullptr;
     if (group == nullptr) {
         throw BadInput(fmt::format("pipeline \"{}\" uses set {}, which a command doesn't bind",
-                                   objects_.name(bindings.pipeline), slot.set));
+                                   objects_.name(bindings.pipeline), set));
+    }
+    return *group;
+}
+
+const DescriptorTable& Translator::table_of(const Bindings& bindings, std::uint32_t set,
+                                            std::uint32_t binding) {
+    const BindGroup& group = group_of(bindings, set);
+    std::map<std::uint32_t, DescriptorTable>& tables = tables_[group.id];
+    if (!tables.contains(binding)) {
+        tables.emplace(binding, make_table(group, binding, objects_));
+    }
+    return tables.at(binding);
+}
+
+Bound Translator::find_bound(const Bindings& bindings, Slot slot, const TableSizes& tables) {
+    const BindGroup* group = &group_of(bindings, slot.set);
+    if (tables.contains({slot.set, slot.binding})) {
+        const DescriptorTable& table = table_of(bindings, slot.set, slot.binding);
+        if (slot.element == table_element) {
+            return {.inline_bytes = table.slots};
+        }
+        if (!table.elements.empty()) {
+            slot.element = table.elements[slot.element < table.elements.size() ? slot.element : 0];
+        }
     }
     const auto key = [](const auto& entry) { return std::pair(entry.binding, entry.element); };
     for (const BindGroupId id : group->parts) {
@@ -104,18 +139,19 @@ Bound Translator::find_bound(const Bindings& bindings, const Slot& slot) {
 }
 
 void Translator::bind(const Bindings& bindings, ShaderRun& run, std::vector<Input>& inputs) {
-    run.pipeline = &slots_of(bindings.pipeline);
+    run.pipeline = &slots_of(bindings);
     run.constants = bindings.constants;
     run.bound.reserve(run.pipeline->stages.size());
     for (const auto& [shader, slots] : run.pipeline->stages) {
         const bool pixel = shader.stage == ShaderStage::Fragment;
-        const Stage stage = pixel                                 ? Stage::FragmentShader
-                            : shader.stage == ShaderStage::Vertex ? Stage::VertexShader
-                                                                  : Stage::ComputeShader;
+        // Direct3D has one scope for all stages before the rasterizer.
+        const Stage stage = pixel                                  ? Stage::FragmentShader
+                            : shader.stage == ShaderStage::Compute ? Stage::ComputeShader
+                                                                   : Stage::VertexShader;
         std::vector<Bound>& all = run.bound.emplace_back();
         all.reserve(slots.size());
         for (const Slot& slot : slots) {
-            Bound& bound = all.emplace_back(find_bound(bindings, slot));
+            Bound& bound = all.emplace_back(find_bound(bindings, slot, run.pipeline->tables));
             const Usage usage = slot.unordered                     ? Usage::Unordered
                                 : slot.kind == SlotKind::Constants ? Usage::Constants
                                 : pixel                            ? Usage::PixelRead
@@ -296,7 +332,7 @@ void Translator::add(const Draw& draw) {
         }
         return;
     }
-    if (indirect.count > 1 && slots_of(draw.bindings.pipeline).reads_arguments) {
+    if (indirect.count > 1 && slots_of(draw.bindings).reads_arguments) {
         // Direct3D counts vertices and instances from 0, so each draw needs its own constants.
         if (indirect.count_buffer != BufferId::None || indirect.count > most_split_draws) {
             refuse(fmt::format("a counted indirect draw whose shader reads the vertex, instance or "

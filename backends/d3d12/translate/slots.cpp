@@ -5,7 +5,7 @@
 #include <set>
 
 #include <fmt/core.h>
-#include <spirv_cross/spirv.hpp>
+#include <spirv/unified1/spirv.h>
 
 #include "backends/common/shader_interface.h"
 #include "backends/d3d12/translate/resources.h"
@@ -15,7 +15,6 @@
 namespace barrier::backends::d3d12 {
 namespace {
 
-/// An index that only the device knows becomes a switch over the elements.
 constexpr std::uint32_t most_indexed_elements = 32;
 
 constexpr std::pair<DescriptorType, SlotKind> slot_kinds[] = {
@@ -34,9 +33,9 @@ constexpr std::pair<DescriptorType, SlotKind> slot_kinds[] = {
     {DescriptorType::StorageBufferDynamic, SlotKind::Words},
 };
 
-constexpr spv::BuiltIn argument_builtins[] = {spv::BuiltInVertexIndex, spv::BuiltInInstanceIndex,
-                                              spv::BuiltInBaseVertex,  spv::BuiltInBaseInstance,
-                                              spv::BuiltInDrawIndex,   spv::BuiltInNumWorkgroups};
+constexpr SpvBuiltIn argument_builtins[] = {SpvBuiltInVertexIndex, SpvBuiltInInstanceIndex,
+                                            SpvBuiltInBaseVertex,  SpvBuiltInBaseInstance,
+                                            SpvBuiltInDrawIndex,   SpvBuiltInNumWorkgroups};
 
 bool has_dynamic_offset(const BindingLayout& binding) {
     return binding.type == DescriptorType::UniformBufferDynamic ||
@@ -45,27 +44,45 @@ bool has_dynamic_offset(const BindingLayout& binding) {
 
 bool declares_arguments(const Shader& shader) {
     bool found = false;
-    for_each_instruction<spv::Op>(shader.spirv, [&](spv::Op op, auto operands) {
-        found |= op == spv::OpDecorate && operands[1] == spv::DecorationBuiltIn &&
-                 std::ranges::count(argument_builtins, spv::BuiltIn(operands[2])) != 0;
+    for_each_instruction<SpvOp>(shader.spirv, [&](SpvOp op, auto operands) {
+        found |= op == SpvOpDecorate && operands[1] == SpvDecorationBuiltIn &&
+                 std::ranges::count(argument_builtins, SpvBuiltIn(operands[2])) != 0;
     });
     return found;
 }
 
-void add_slots(const sync::BindingUse& use, const BindGroupLayout& layout,
+const BindingLayout& layout_of(const sync::BindingUse& use, const BindGroupLayout& layout) {
+    return *std::ranges::find(layout.bindings, use.binding, &BindingLayout::binding);
+}
+
+std::uint32_t element_count(const BindingLayout& binding) {
+    return binding.type == DescriptorType::InlineUniformBlock ? 1 : binding.count;
+}
+
+void add_slots(sync::BindingUse use, const BindGroupLayout& layout, const TableSizes& tables,
                const std::string& shader, std::vector<Slot>& slots) {
-    const auto binding = std::ranges::find(layout.bindings, use.binding, &BindingLayout::binding);
+    const BindingLayout* binding = &layout_of(use, layout);
     if (std::ranges::count(slot_kinds, binding->type,
                            &std::pair<DescriptorType, SlotKind>::first) == 0) {
         refuse(fmt::format("{} descriptors, which {} uses", to_string(binding->type), shader));
     }
-    const std::uint32_t count =
-        binding->type == DescriptorType::InlineUniformBlock ? 1 : binding->count;
-    if (!use.element && count > most_indexed_elements) {
-        refuse(fmt::format("a dynamic index into more than {} descriptors, which {} uses",
-                           most_indexed_elements, shader));
+    const std::uint32_t count = element_count(*binding);
+    std::uint32_t end = use.element ? *use.element + 1 : count;
+    if (const auto table = tables.find({use.set, use.binding}); table != tables.end()) {
+        if (has_dynamic_offset(*binding)) {
+            refuse(fmt::format("a dynamic index into more than {} dynamic buffers, which {} uses",
+                               most_indexed_elements, shader));
+        }
+        if (std::ranges::any_of(slots, [&](const Slot& slot) {
+                return slot.set == use.set && slot.binding == use.binding;
+            })) {
+            return;
+        }
+        slots.push_back(
+            {use.set, use.binding, table_element, register_count(slots), SlotKind::Constants});
+        use.element.reset();
+        end = table->second;
     }
-    const std::uint32_t end = use.element ? *use.element + 1 : count;
     for (std::uint32_t element = use.element.value_or(0); element < end; ++element) {
         if (std::ranges::any_of(slots, [&](const Slot& slot) {
                 return slot.set == use.set && slot.binding == use.binding &&
@@ -104,19 +121,18 @@ std::string shader_text(const PipelineShader& shader, PipelineId pipeline, const
                        objects.name(shader.shader), objects.name(pipeline));
 }
 
-PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
+PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects, TableSizes tables) {
     const PipelineLayout& layout = objects.get(pipeline.layout);
     PipelineSlots result{pipeline.id};
     for (const ConstantRange& range : layout.constants) {
         result.constant_bytes = std::max(result.constant_bytes, range.offset + range.size);
     }
     check_shader_interface(pipeline, objects);
-    std::vector<sync::BindingUse> writes;
+    std::vector<std::vector<sync::BindingUse>> bindings;
     for (const PipelineShader& shader : pipeline.shaders) {
         const std::string name = shader_text(shader, pipeline.id, objects);
-        if (!any(shader.stage &
-                 (ShaderStage::Vertex | ShaderStage::Fragment | ShaderStage::Compute))) {
-            refuse(name + ": it has only vertex, fragment and compute shaders");
+        if (shader.stage > ShaderStage::Compute) {
+            refuse(name + ": it has no task, mesh or ray tracing shaders");
         }
         const Shader& code = objects.get(shader.shader);
         const sync::ShaderUses uses = sync::shader_uses(code, shader);
@@ -125,18 +141,35 @@ PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects) {
         }
         result.reads_arguments |= declares_arguments(code);
         result.input_locations |= shader.stage == ShaderStage::Vertex ? uses.input_locations : 0;
-        StageSlots& stage = result.stages.emplace_back(StageSlots{shader});
-        for (const sync::BindingUse& use : uses.bindings) {
-            add_slots(use, objects.get(layout.groups.at(use.set)), name, stage.slots);
+        result.stages.push_back({shader});
+        for (const sync::BindingUse& use : bindings.emplace_back(uses.bindings)) {
+            if (!use.element &&
+                element_count(layout_of(use, objects.get(layout.groups.at(use.set)))) >
+                    most_indexed_elements) {
+                tables.emplace(std::pair(use.set, use.binding), 1);
+            }
+        }
+    }
+    std::vector<sync::BindingUse> writes;
+    for (std::size_t index = 0; index < bindings.size(); ++index) {
+        StageSlots& stage = result.stages[index];
+        const std::string name = shader_text(stage.shader, pipeline.id, objects);
+        for (sync::BindingUse& use : bindings[index]) {
+            add_slots(use, objects.get(layout.groups.at(use.set)), tables, name, stage.slots);
+            if (tables.contains({use.set, use.binding})) {
+                use.element.reset();
+            }
             if (use.writes) {
                 writes.push_back(use);
             }
         }
     }
+    result.tables = std::move(tables);
     for (StageSlots& stage : result.stages) {
         for (Slot& slot : stage.slots) {
             slot.unordered = std::ranges::any_of(writes, [&](const sync::BindingUse& use) {
                 return use.set == slot.set && use.binding == slot.binding &&
+                       slot.element != table_element &&
                        use.element.value_or(slot.element) == slot.element;
             });
         }

@@ -1,6 +1,9 @@
 // Which register each descriptor that a pipeline's shaders use is bound to.
 #pragma once
 
+#include <algorithm>
+#include <map>
+
 #include "format/objects.h"
 
 namespace barrier::backends::d3d12 {
@@ -8,13 +11,26 @@ namespace barrier::backends::d3d12 {
 /// Every shader has these constant buffers, and its descriptors follow them.
 enum : std::uint32_t {
     /// A dispatch's first group; or whether a draw turns y over, whether its depth runs from -1, 0
-    /// and its index. Then a resource's sizes for each register.
+    /// and its index. Then, at its register's number, the sizes of each resource.
     system_register,
     /// The group counts of a dispatch, or the first vertex and instance of a draw.
     arguments_register,
     push_constants_register,
     first_slot_register
 };
+
+/// In the last of a sampler's sizes: it takes coordinates in texels.
+inline constexpr std::uint32_t unnormalized_bit = 1U << 31U;
+
+/// An index that only the device knows becomes a switch over the elements. A longer array is a
+/// table: it has a slot for each different descriptor in it, and this one, which says for each
+/// element which slot has it.
+inline constexpr std::uint32_t table_element = ~0U;
+inline constexpr std::uint32_t longest_table = 64 << 10;
+inline constexpr std::uint32_t most_table_slots = 128;
+
+/// The slots of each table, by set and binding.
+using TableSizes = std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t>;
 
 enum class SlotKind : std::uint8_t { Constants, Words, Texels, Texture, Sampler };
 
@@ -57,6 +73,12 @@ struct StageSlots {
     std::vector<Slot> slots;
 };
 
+/// Of a combined image sampler, the image's. The register must be one of the stage's.
+inline const Slot& slot_at(const StageSlots& stage, std::uint32_t shader_register) {
+    return stage.slots.at(std::ranges::find(stage.slots, shader_register, &Slot::shader_register) -
+                          stage.slots.begin());
+}
+
 struct PipelineSlots {
     PipelineId pipeline{};
     std::vector<StageSlots> stages;
@@ -65,10 +87,12 @@ struct PipelineSlots {
     bool reads_arguments = false;
     /// A bit for each location of a vertex input.
     std::uint64_t input_locations = 0;
+    TableSizes tables;
 };
 
 /// Throws Unavailable for a stage or a descriptor type that HLSL's shader model 5.1 can't have.
-PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects);
+/// A table that `tables` lacks gets one slot.
+PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects, TableSizes tables);
 
 /// The elements of a layout's dynamic bindings before `binding`.
 std::uint32_t dynamic_elements_before(const BindGroupLayout& layout, std::uint32_t binding);

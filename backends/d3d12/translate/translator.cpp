@@ -71,19 +71,26 @@ std::vector<Step> Translator::translate(std::span<const Command* const> commands
 void Translator::add(const Barrier& barrier) {
     TraceBarrier mark;
     std::vector<const Resource*> revived;
+    std::vector<TraceBarrier::Named> zeroed;
     for (const Dependency& each : barrier.dependencies) {
         if (each.split == Split::Begin) {
             continue;
         }
         if (each.image != ImageId::None) {
+            const bool discards =
+                each.old_layout == Layout::Undefined && each.new_layout != Layout::Undefined;
+            const bool is_whole = each.range == whole_range(objects_.get(each.image));
+            const bool moves_in = discards && is_whole && resources_.move_in(each.image);
             const Resource& texture = resources_.get(each.image);
             mark.named.push_back({&texture, &each});
-            if (legacy_ && each.old_layout == Layout::Undefined &&
-                each.new_layout != Layout::Undefined && !texture.aliases.empty() &&
-                each.range == whole_range(*texture.image) &&
-                any(texture.image->usage &
-                    (ImageUsage::ColorAttachment | ImageUsage::DepthStencilAttachment))) {
+            const bool is_shared = texture.may_share_memory();
+            if (legacy_ && discards && is_whole && !texture.aliases.empty() &&
+                (is_shared || any(texture.image->usage & (ImageUsage::ColorAttachment |
+                                                          ImageUsage::DepthStencilAttachment)))) {
                 revived.push_back(&texture);
+            }
+            if (moves_in || (is_shared && discards && !is_whole && each.range.layers != 0)) {
+                zeroed.push_back({&texture, &each});
             }
         } else if (each.buffer != BufferId::None) {
             const Resource& buffer = resources_.get(each.buffer);
@@ -103,6 +110,10 @@ void Translator::add(const Barrier& barrier) {
         emit(Discard{texture},
              {{texture, depth ? Usage::DepthWrite : Usage::RenderTarget,
                depth ? Stage::LateFragmentTests : Stage::ColorAttachmentOutput, texture->whole()}});
+    }
+    // Only a clear does that for a part of a target. And a new texture starts as zeros.
+    for (const auto& [texture, dependency] : zeroed) {
+        clear(*texture, dependency->range, {});
     }
 }
 
@@ -253,6 +264,7 @@ void Translator::apply(const Retire& retire) {
     use_finder_.take(retire);
     for (const ObjectId id : retire.objects) {
         pipelines_.erase(static_cast<PipelineId>(raw(id)));
+        tables_.erase(static_cast<BindGroupId>(raw(id)));
         set_events_.erase(static_cast<EventId>(raw(id)));
         ended_queries_.erase(static_cast<QueryPoolId>(raw(id)));
     }

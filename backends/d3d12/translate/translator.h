@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backends/d3d12/translate/steps.h"
+#include "backends/d3d12/translate/tables.h"
 #include "sync/uses/uses.h"
 
 namespace barrier::backends::d3d12 {
@@ -95,9 +96,12 @@ private:
     void add_draw(const Draw& draw, std::uint32_t index, std::uint32_t count);
     void add_geometry(DrawCall& call, std::vector<Input>& inputs);
     void add_targets(DrawCall& call, std::vector<Input>& inputs);
-    const PipelineSlots& slots_of(PipelineId pipeline);
+    const PipelineSlots& slots_of(const Bindings& bindings);
+    const BindGroup& group_of(const Bindings& bindings, std::uint32_t set) const;
+    const DescriptorTable& table_of(const Bindings& bindings, std::uint32_t set,
+                                    std::uint32_t binding);
     void bind(const Bindings& bindings, ShaderRun& run, std::vector<Input>& inputs);
-    Bound find_bound(const Bindings& bindings, const Slot& slot);
+    Bound find_bound(const Bindings& bindings, Slot slot, const TableSizes& tables);
     void add_arguments(const Indirect& indirect, std::uint32_t size, ShaderRun& run,
                        std::vector<Input>& inputs);
     std::vector<Touch> separate(std::vector<Input>& inputs);
@@ -111,7 +115,9 @@ private:
     bool legacy_;
     std::vector<Step> steps_;
     std::uint32_t position_ = 0;
-    std::unordered_map<PipelineId, PipelineSlots> pipelines_;
+    std::unordered_map<PipelineId, std::map<TableSizes, PipelineSlots>> pipelines_;
+    /// By group and binding.
+    std::unordered_map<BindGroupId, std::map<std::uint32_t, DescriptorTable>> tables_;
     std::set<EventId> set_events_;
     std::map<QueryPoolId, std::set<std::uint32_t>> ended_queries_;
     const BeginPass* pass_ = nullptr;

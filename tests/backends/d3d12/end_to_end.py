@@ -25,7 +25,7 @@ ON_D3D12 = ["--backend", "d3d12", "--barriers", os.environ.get("BARRIER_MODEL", 
 # Scenes that only Vulkan can run, each with what the backend must name.
 REFUSED = {
     "addresses": "buffer device addresses",
-    "bindless": "a dynamic index into more than",
+    "bindless": 'of "bake" does not translate',
     "meshlets": "the Task shader",
     "ray-shadows": "ray tracing",
 }
@@ -175,7 +175,9 @@ class Shaders(Case):
                 self.assertGreater(len(set(next(outputs.iterdir()).read_bytes())), 10)
 
     def test_one_that_does_not_translate_is_named_with_the_construct(self) -> None:
-        self.refuse(compute_trace("subgroups", self.folder), 'shader "subgroups"', "Wave ops")
+        self.refuse(
+            compute_trace("subgroups", self.folder), 'shader "subgroups"', "subgroup operations"
+        )
 
     def test_the_cache_spares_the_compiler_and_survives_damage(self) -> None:
         replay = ["replay", str(TRACES / "chains-tuned.fbs"), *ON_D3D12, "--json"]
