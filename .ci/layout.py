@@ -28,6 +28,7 @@ MAY_USE = {
     "sync/rewrite": "sync/plan format/io",
     "sync/advice": "sync/rewrite",
     "sync": "sync/advice",
+    "sync/observe": "sync",
     # The Recorder's headers are both its interface and the vocabulary of its internals.
     "capture/recorder": "capture/recorder/internal",
     "capture/recorder/internal": "capture/recorder sync/plan format/io",
@@ -52,6 +53,8 @@ MAY_USE = {
     "backends": "backends/vulkan backends/d3d12",
     "replay/outputs": "format/*",
     "replay/run": "replay/outputs backends",
+    "replay/instrument": "sync/observe",
+    "replay/observe": "replay/instrument replay/run",
     "replay/diff": "replay/run",
     "replay/trim": "replay/run",
     "replay/suite": "replay/diff",

@@ -13,3 +13,6 @@ target_link_libraries(recorder_bench
 
 barrier_add_executable(tables_bench tables_bench.cpp)
 target_link_libraries(tables_bench PRIVATE barrier::platform barrier::scenes barrier::sync)
+
+barrier_add_executable(observe_bench observe_bench.cpp)
+target_link_libraries(observe_bench PRIVATE barrier::replay barrier::sync)

@@ -5,6 +5,7 @@
 #include "platform/paths.h"
 #include "platform/scratch_folder.h"
 #include "platform/system.h"
+#include "replay/observe/observe.h"
 #include "report/common/text.h"
 #include "report/findings/sarif.h"
 #include "report/symbols/trace_set.h"
@@ -63,6 +64,13 @@ std::string category_of(const std::filesystem::path& trace) {
     return platform::to_utf8(*near.begin() == ".." ? trace.filename() : near);
 }
 
+report::TraceSet::Observer observer(const std::string& device) {
+    return [device](const OpenInput& trace, const sync::CheckOptions& checked,
+                    sync::Findings& findings) {
+        replay::observe(trace, checked, findings, {.device = device});
+    };
+}
+
 } // namespace
 
 Action check_command(Options& options) {
@@ -73,6 +81,9 @@ Action check_command(Options& options) {
     const auto& command = options.after_dashes();
     const auto& hazards_only =
         options.flag("--hazards-only", "Don't look for waste, which is quicker");
+    const auto& observes =
+        options.flag("--observe", "Replay it, and judge by what shaders really touch");
+    const auto& device = options.text("--device", "NAME", "Observe on the device with this name");
     const auto& all = options.flag("--all", "Explain every finding, however many there are");
     const auto& wrappers = options.wrappers();
     const auto& frames = options.text("--frames", "A-B", "Report on these frames only, from 1");
@@ -95,6 +106,9 @@ Action check_command(Options& options) {
         if (hazards_only && max_waste) {
             throw BadInput("--max-waste counts the waste that --hazards-only doesn't look for");
         }
+        if (device && !observes) {
+            throw BadInput("--device chooses the device of --observe");
+        }
         const auto range = frame_range(frames);
         std::optional<report::Baseline> baseline = open_baseline(accepted, update);
         if (sarif) {
@@ -107,7 +121,8 @@ Action check_command(Options& options) {
         }
         const std::filesystem::path name = trace ? *trace : command.front();
         report::TraceSet traces(program ? program->files : std::vector{name});
-        sync::CheckResult result = traces.check({range, {}, hazards_only, wrappers});
+        sync::CheckResult result = traces.check({range, {}, hazards_only, wrappers},
+                                                observes ? observer(device.value_or("")) : nullptr);
         if (result.is_cut_off) {
             report::warn(platform::to_utf8(name) +
                          ": the trace is cut off; it was checked up to its last whole submission");

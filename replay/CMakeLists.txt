@@ -1,4 +1,6 @@
 find_package(nlohmann_json REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
+find_package(SPIRV-Tools-opt REQUIRED)
 find_package(tinyexr REQUIRED)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
@@ -6,4 +8,4 @@ barrier_add_library(replay)
 barrier_add_folders(barrier_replay)
 target_link_libraries(barrier_replay PUBLIC barrier::backends)
 target_link_libraries(barrier_replay PRIVATE barrier::process barrier::sync PkgConfig::spng
-  PkgConfig::xxhash tinyexr::tinyexr nlohmann_json::nlohmann_json)
+  PkgConfig::xxhash tinyexr::tinyexr nlohmann_json::nlohmann_json SPIRV-Tools-opt)

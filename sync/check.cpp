@@ -24,9 +24,10 @@ private:
     }
 };
 
-CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers) {
+CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers,
+                   const MakeRefiner& refiner = {}) {
     CallCounter counter;
-    Checker checker(trace.objects(), trace.info(), &counter);
+    Checker checker(trace.objects(), trace.info(), &counter, refiner);
     FrameTally tally(frames, checker.log(), checker.parties());
     counter.tally = &tally;
     while (const Record* record = trace.next()) {
@@ -153,11 +154,12 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
     Examination all{.wrappers = Wrappers(options.wrappers)};
     std::vector<FrameChoice> frames = options.frames;
     frames.resize(traces.size());
+    std::optional<CheckResult> followed;
     if (options.hazards_only && traces.size() == 1) {
         TraceReader trace = traces.front()();
-        CheckResult result = follow(trace, frames.front(), all.wrappers);
-        if (!has_remedies(result.findings)) {
-            mark_wrappers(all.results.emplace_back(std::move(result)), all.wrappers);
+        followed = follow(trace, frames.front(), all.wrappers, options.refiner);
+        if (!has_remedies(followed->findings)) {
+            mark_wrappers(all.results.emplace_back(std::move(*followed)), all.wrappers);
             return all;
         }
     }
@@ -166,6 +168,10 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
     for (std::size_t index = 0; index < traces.size(); ++index) {
         all.results.push_back(gather(recorded.emplace_back(Recorded{traces[index]}), frames[index],
                                      all.wrappers, log));
+    }
+    if (followed && options.refiner) {
+        all.results.front() = std::move(*followed);
+        recorded.front().refiner = options.refiner;
     }
     for (std::size_t index = 0; index < traces.size(); ++index) {
         mark_wrappers(all.results[index], all.wrappers);

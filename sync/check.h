@@ -3,6 +3,7 @@
 
 #include "sync/advice/advice.h"
 #include "sync/hazards/frame_tally.h"
+#include "sync/hazards/refiner.h"
 #include "sync/hazards/wrappers.h"
 
 namespace barrier::sync {
@@ -17,6 +18,8 @@ struct CheckOptions {
     bool hazards_only = false;
     /// See Wrappers.
     std::vector<std::string> wrappers;
+    /// For one trace, and with `hazards_only`: advice never narrows by what it knows.
+    MakeRefiner refiner;
 };
 
 struct Examination {

@@ -35,6 +35,8 @@ struct BackendOptions {
     /// See ReplayOptions.
     bool as_discrete = false;
     BarrierModel barriers = BarrierModel::Best;
+    /// See ReplayOptions.
+    bool allows_stray_addresses = false;
 };
 
 /// All messages of the API's validation that share an id.

@@ -152,7 +152,7 @@ public:
         for (const EventId event : wait.events) {
             wait_until_set(run_->event(event));
         }
-        pipelines_->addresses.require_no_miss();
+        require_no_stray_address();
     }
 
     void apply(const HostSignal& signal) override {
@@ -244,7 +244,7 @@ public:
     void finish() override {
         run_->transfers.flush();
         run_->queues.wait_for_all();
-        pipelines_->addresses.require_no_miss();
+        require_no_stray_address();
     }
 
     [[nodiscard]] GpuTimes times() const override {
@@ -270,6 +270,12 @@ public:
     }
 
 private:
+    void require_no_stray_address() const {
+        if (!options_.allows_stray_addresses) {
+            pipelines_->addresses.require_no_miss();
+        }
+    }
+
     Recording record_lists(const Submission& submission) {
         RecordingCache& cache = run_->recordings;
         if (cache.size() > most_cached_recordings) {

@@ -288,7 +288,8 @@ ReplayResult Replayer::run(TraceReader& trace, const OutputHandler& on_output) {
                               .time = options_.time,
                               .time_labels = options_.time_labels,
                               .as_discrete = options_.as_discrete,
-                              .barriers = options_.barriers},
+                              .barriers = options_.barriers,
+                              .allows_stray_addresses = options_.allows_stray_addresses},
                              trace.info(), trace.objects());
     } else {
         backend_->restart(trace.objects());

@@ -32,6 +32,8 @@ struct ReplayOptions {
     /// The trace's file, in which to look ahead at how its queues share resources. Without it all
     /// queue families share every resource.
     std::string file;
+    /// Go on where a shader follows a device address that lies in no buffer.
+    bool allows_stray_addresses = false;
 };
 
 struct ReplayedOutput {

@@ -54,11 +54,15 @@ public:
 
 private:
     void test() {
-        CaseFindings findings = check_(trace_, plan_.settings, plan_.options.keep_evidence);
+        CaseFindings findings =
+            check_(trace_, plan_.settings,
+                   replay_.backend == backends::default_backend() ? replay_.device : "",
+                   plan_.options.keep_evidence);
         evidence_.timeline = std::move(findings.timeline);
         for (const std::string& failure : findings.failures) {
             fail(failure);
         }
+        note(findings.note);
         replay_outputs();
         if (plan_.options.update) {
             update_goldens();

@@ -16,11 +16,14 @@ struct CaseFindings {
     std::vector<std::string> failures;
     /// Passed on to Evidence.
     std::string timeline;
+    /// Something to know that is no failure.
+    std::string note;
 };
 
 /// Symbols, baselines and the words for findings belong to reports, so the caller brings them.
-using CaseCheck = std::function<CaseFindings(const std::filesystem::path& trace,
-                                             const CaseSettings& settings, bool with_timeline)>;
+using CaseCheck =
+    std::function<CaseFindings(const std::filesystem::path& trace, const CaseSettings& settings,
+                               const std::string& vulkan_device, bool with_timeline)>;
 
 /// In the message, each line that doesn't start with a space is one reason.
 JobResult run_case(const CasePlan& plan, const CaseCheck& check);

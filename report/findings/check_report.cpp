@@ -48,7 +48,7 @@ std::vector<FindingKey> baseline_keys(const sync::Findings& findings) {
 CheckReport judge(const sync::CheckResult& result, const std::optional<Baseline>& baseline,
                   const Budgets& budgets) {
     const sync::Findings& all = result.findings;
-    CheckReport report{.reported = {.unanalyzed = all.unanalyzed},
+    CheckReport report{.reported = {.unanalyzed = all.unanalyzed, .is_observed = all.is_observed},
                        .has_baseline = baseline.has_value(),
                        .busiest = result.busiest};
     sort_out(all.hazards, baseline, report.reported.hazards, report.accepted.hazards);
@@ -128,6 +128,7 @@ Json check_json(const CheckReport& report) {
     };
     Json json = findings_json(report.reported);
     json.set("complete", report.gap.empty())
+        .set("observed", report.reported.is_observed)
         .set("accepted", Json::object({{"hazards", report.accepted.hazards.size()},
                                        {"warnings", report.accepted.warnings.size()},
                                        {"waste", report.accepted.waste.size()}}))

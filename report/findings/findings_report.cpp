@@ -20,7 +20,7 @@ std::string party_line(std::string_view role, const sync::Party& party) {
     return wrapped(fmt::format("  {:<11} {}{}  {}{}{}", role, party_name(party), queue,
                                location(party), in_function(party), masks),
                    14) +
-           caller_lines(party, 2, 4);
+           shader_line(party) + caller_lines(party, 2, 4);
 }
 
 std::string subject(const std::string& resource, const std::string& part = {}) {
@@ -151,6 +151,9 @@ std::string findings_text(const sync::Findings& findings, bool all) {
            listed(findings.warnings, lines(has_hazards ? 1 : 35), 5, "warnings") +
            listed(findings.unanalyzed, lines(has_hazards ? 6 : 24), 3, "that are not analyzed") +
            listed(waste, lines(0), 5, "causes of waste") +
+           (findings.may_gain_by_observing()
+                ? "`check --observe` replays the trace, to judge by what is really touched\n"
+                : "") +
            fmt::format(
                "{}, {}{} of waste, {} not analyzed\n{}", counted(findings.hazards.size(), "hazard"),
                findings.warnings.empty() ? "" : counted(findings.warnings.size(), "warning") + ", ",

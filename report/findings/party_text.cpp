@@ -68,21 +68,45 @@ std::string code_lines(const sync::CodeLines& code, std::size_t indent) {
     return text;
 }
 
+std::string shader_line(const sync::Party& party) {
+    if (!party.shader) {
+        return {};
+    }
+    const auto& [descriptor, file, line] = *party.shader;
+    return wrapped(
+        fmt::format("    through {}{}",
+                    descriptor ? fmt::format("set {}, binding {}, element {}", (*descriptor)[0],
+                                             (*descriptor)[1], (*descriptor)[2])
+                               : "a device address",
+                    file.empty() ? "" : fmt::format(", at {}:{}", printable(file), line)),
+        6);
+}
+
 Json party_json(const sync::Party& party) {
     if (party.what.empty()) {
         return {};
     }
-    return Json::object({{"what", party.what},
-                         {"label", party.label},
-                         {"pipeline", party.pipeline},
-                         {"queue", party.queue},
-                         {"site", party.stack.empty() ? "" : sync::place_text(party)},
-                         {"stack", Json::array(party.stack, frame_json)},
-                         {"wrappers", party.wrappers},
-                         {"submission", party.place.serial},
-                         {"command", party.place.serial != 0 ? party.place.command + 1 : 0},
-                         {"stage", to_string(party.stage)},
-                         {"access", to_string(party.access)}});
+    Json json = Json::object({{"what", party.what},
+                              {"label", party.label},
+                              {"pipeline", party.pipeline},
+                              {"queue", party.queue},
+                              {"site", party.stack.empty() ? "" : sync::place_text(party)},
+                              {"stack", Json::array(party.stack, frame_json)},
+                              {"wrappers", party.wrappers},
+                              {"submission", party.place.serial},
+                              {"command", party.place.serial != 0 ? party.place.command + 1 : 0},
+                              {"stage", to_string(party.stage)},
+                              {"access", to_string(party.access)}});
+    if (party.shader) {
+        Json shader = Json::object({{"file", party.shader->file}, {"line", party.shader->line}});
+        if (const auto& descriptor = party.shader->descriptor) {
+            shader.set("set", (*descriptor)[0])
+                .set("binding", (*descriptor)[1])
+                .set("element", (*descriptor)[2]);
+        }
+        json.set("shader", std::move(shader));
+    }
+    return json;
 }
 
 } // namespace barrier::report

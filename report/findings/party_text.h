@@ -21,6 +21,9 @@ std::string caller_lines(const sync::Party& party, std::size_t most, std::size_t
 std::string code_lines(const sync::CodeLines& code, std::size_t indent);
 
 /// Null for no party.
+/// What an observed access went through, and its line in the shader. Empty for any other.
+std::string shader_line(const sync::Party& party);
+
 Json party_json(const sync::Party& party);
 
 } // namespace barrier::report

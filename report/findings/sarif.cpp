@@ -43,6 +43,8 @@ constexpr Rule rules[] = {
     {unanalyzed_name, "note", "The trace does not show enough to judge a command."},
     {budget_rule, "error", "The trace exceeds a budget."},
     {"interrupted-pass", "error", "Something stands between a suspended pass and its resumption."},
+    {"invalid-descriptor", "error", "A shader uses a descriptor that does not exist."},
+    {"out-of-bounds", "error", "A shader touches bytes outside its buffer."},
     {gap_rule, "error", "Part of the program's work could not be checked."},
 };
 

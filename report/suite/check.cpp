@@ -1,5 +1,7 @@
 #include "report/suite/check.h"
 
+#include "format/error.h"
+#include "replay/observe/observe.h"
 #include "report/common/text.h"
 #include "report/findings/check_report.h"
 #include "report/findings/findings_report.h"
@@ -17,14 +19,27 @@ constexpr std::size_t most_case_events = 20'000;
 } // namespace
 
 replay::CaseFindings check_case(const std::filesystem::path& trace,
-                                const replay::CaseSettings& settings, bool with_timeline) {
+                                const replay::CaseSettings& settings,
+                                const std::string& vulkan_device, bool with_timeline) {
     std::optional<Baseline> baseline;
     if (!settings.baseline.empty()) {
         baseline.emplace(settings.baseline);
     }
-    const CheckReport report = judge(TraceSet({trace}).check({}), baseline,
-                                     {settings.max_barrier_calls, settings.max_waste});
     replay::CaseFindings found;
+    const auto observe = [&](const OpenInput& open, const sync::CheckOptions& checked,
+                             sync::Findings& findings) {
+        try {
+            if (findings.may_gain_by_observing() && open().info().contents) {
+                replay::observe(open, checked, findings, {.device = vulkan_device});
+            }
+        } catch (const Unavailable& error) {
+            found.note =
+                std::string("it is judged by its bindings, as it could not be observed: ") +
+                error.what();
+        }
+    };
+    const CheckReport report = judge(TraceSet({trace}).check({}, observe), baseline,
+                                     {settings.max_barrier_calls, settings.max_waste});
     for (const sync::Hazard& hazard : report.reported.hazards) {
         const std::vector<StackFrame>& stack = hazard.later.stack;
         std::string text = (stack.empty() ? "" : printable(sync::frame_text(stack[0])) + ": ") +

@@ -54,8 +54,17 @@ sync::Examination TraceSet::examine(const CheckRequest& request) {
     return sync::examine(inputs, {choices(request), request.hazards_only, request.wrappers});
 }
 
-sync::CheckResult TraceSet::check(const CheckRequest& request) {
+sync::CheckResult TraceSet::check(const CheckRequest& request, const Observer& observe) {
     std::vector<sync::CheckResult> results = examine(request).results;
+    if (observe) {
+        std::vector<sync::FrameChoice> frames = choices(request);
+        frames.resize(results.size());
+        for (std::size_t index = 0; index < results.size(); ++index) {
+            observe([&] { return symbols_[index].open(); },
+                    {{frames[index]}, request.hazards_only, request.wrappers},
+                    results[index].findings);
+        }
+    }
     sync::CheckResult all = std::move(results.front());
     for (sync::CheckResult& other : std::span(results).subspan(1)) {
         const auto add = [&](auto list) {

@@ -26,8 +26,11 @@ public:
     [[nodiscard]] Symbols& first() { return symbols_.front(); }
 
     sync::Examination examine(const CheckRequest& request);
+    /// Gets each trace with its findings, to judge those anew.
+    using Observer =
+        std::function<void(const OpenInput&, const sync::CheckOptions&, sync::Findings&)>;
     /// The results of all traces as one.
-    sync::CheckResult check(const CheckRequest& request);
+    sync::CheckResult check(const CheckRequest& request, const Observer& observe = {});
 
     void warn_of_newer_modules() const;
 

@@ -89,7 +89,8 @@ Trial try_changes(const Recorded& trace, const Wrappers& wrappers, std::span<con
     Trial trial;
     TraceReader reader = trace.open();
     Comparison comparison(trace, trial);
-    Checker checker(reader.objects(), reader.info(), compare ? &comparison : nullptr);
+    Checker checker(reader.objects(), reader.info(), compare ? &comparison : nullptr,
+                    trace.refiner);
     Editor editor(reader.objects(), wrappers, changes);
     while (const Record* record = reader.next()) {
         const auto* submission = std::get_if<Submission>(record);

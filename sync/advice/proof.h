@@ -12,6 +12,7 @@ struct Recorded {
     /// The pairs that are not surely safe, by their later access.
     std::vector<Pair> open_pairs;
     Findings findings;
+    MakeRefiner refiner;
 };
 
 struct Trial {

@@ -61,7 +61,8 @@ std::span<const Use> BindingAccesses::widen(const Command& command, std::span<co
         if (added.buffer == BufferId::None || added.access != Access::ShaderStorageRead) {
             continue;
         }
-        added.layout = layout_of(added, *bindings);
+        // An observed access, which may start anywhere in its range, brings its binding's layout.
+        added.layout = added.grade == Grade::Exact ? added.layout : layout_of(added, *bindings);
         if (added.layout == Layout::ShaderReadOnly) {
             // A barrier to a shader resource has this access, and one to unordered access has not.
             added.access = Access::ShaderSampledRead;

@@ -7,10 +7,12 @@
 
 namespace barrier::sync {
 
-Checker::Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener)
+Checker::Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener,
+                 const MakeRefiner& make_refiner)
     : objects_(objects), contract_(info.contract), listener_(listener), parties_(objects),
       finder_(objects, contract_), bindings_(objects), log_(objects, info, parties_),
-      tracker_(objects, contract_, *this) {
+      tracker_(objects, contract_, *this),
+      refiner_(make_refiner ? make_refiner(objects, tracker_, log_) : nullptr) {
     tracker_.keep_entry_guarantees();
 }
 
@@ -53,15 +55,17 @@ void Checker::take_commands(const Submission& submission, std::span<const HostWr
         if (contract_ == Contract::Isolated) {
             uses = bindings_.widen(command, uses);
         }
-        const bool opaque = finder_.last_was_opaque();
+        bool opaque = finder_.last_was_opaque();
         const Origin origin{next_id(), parties_.of(command, submission.queue), index++,
                             submission.serial};
         log_.before_command(command, origin);
-        tracker_.command(command, uses, origin);
-        log_.on_command(command, uses, opaque, origin, submission.queue, tracker_);
+        const std::span<const Use> judged =
+            refiner_ ? refiner_->refine(command, submission.queue, origin, uses, opaque) : uses;
+        tracker_.command(command, judged, origin);
+        log_.on_command(command, judged, opaque, origin, submission.queue, tracker_);
         queries_.command(command, submission.queue, origin);
         if (!late_writes.empty() && contract_ == Contract::Vulkan) {
-            late.command(command, uses, origin);
+            late.command(command, judged, origin);
         }
         if (contract_ == Contract::Isolated || traits(log_.dialect()).is_d3d12) {
             sequence.command(command, uses, origin);
@@ -93,13 +97,16 @@ void Checker::finish(const std::vector<Record>& stuck) {
     }
 }
 
+void Checker::log_conflict(const Conflict& conflict) {
+    refiner_ ? refiner_->report(conflict) : log_.on_conflict(conflict, tracker_);
+}
+
 bool Checker::on_conflict(const Conflict& conflict) {
     if (const std::optional<Use> read = BindingAccesses::uncovered_read(conflict)) {
-        log_.on_conflict({conflict.earlier, *read, conflict.origin, conflict.resource,
-                          conflict.span, HazardKind::ReadAfterWrite, conflict.ordering},
-                         tracker_);
+        log_conflict({conflict.earlier, *read, conflict.origin, conflict.resource, conflict.span,
+                      HazardKind::ReadAfterWrite, conflict.ordering});
     } else if (!conflict.ordering.is_sure()) {
-        log_.on_conflict(conflict, tracker_);
+        log_conflict(conflict);
     }
     if (listener_ != nullptr) {
         listener_->on_conflict(conflict);
@@ -108,7 +115,7 @@ bool Checker::on_conflict(const Conflict& conflict) {
 }
 
 void Checker::on_fault(const Fault& fault) {
-    log_.on_fault(fault);
+    refiner_ ? refiner_->report(fault) : log_.on_fault(fault);
     if (listener_ != nullptr) {
         listener_->on_fault(fault);
     }

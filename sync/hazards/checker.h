@@ -4,6 +4,7 @@
 #include "sync/hazards/binding_accesses.h"
 #include "sync/hazards/hazard_log.h"
 #include "sync/hazards/queries.h"
+#include "sync/hazards/refiner.h"
 
 namespace barrier::sync {
 
@@ -25,7 +26,8 @@ public:
 class Checker final : private TrackerListener {
 public:
     /// The objects and the listener must outlive it.
-    Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener = nullptr);
+    Checker(const Objects& objects, const TraceInfo& info, CheckListener* listener = nullptr,
+            const MakeRefiner& make_refiner = {});
 
     /// Takes the records in the order that they execute. Returns the record's origin.
     /// `late_writes` are those of TraceReader::late_writes().
@@ -47,6 +49,7 @@ private:
     bool on_conflict(const Conflict& conflict) override;
     void on_fault(const Fault& fault) override;
     void on_event_order(const Fault& race, bool ordered) override;
+    void log_conflict(const Conflict& conflict);
     void take_commands(const Submission& submission, std::span<const HostWrite> late_writes,
                        const std::vector<const Command*>* instead);
 
@@ -59,6 +62,7 @@ private:
     HazardLog log_;
     Tracker tracker_;
     Queries queries_;
+    std::unique_ptr<Refiner> refiner_;
 };
 
 } // namespace barrier::sync

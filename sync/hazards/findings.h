@@ -1,6 +1,7 @@
 // What the checker reports. All text in here comes from the trace and is untrusted.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "sync/dialects/traits.h"
@@ -20,6 +21,14 @@ struct Place {
 
 enum class PartyKind : std::uint8_t { Work, BarrierCall, RenderPassBarrier, EngineBarrier };
 
+/// Where in a shader an observed access was.
+struct ShaderPlace {
+    /// The set, binding and element. Nothing: it went through a device address.
+    std::optional<std::array<std::uint32_t, 3>> descriptor;
+    std::string file; ///< empty without debug information
+    std::uint32_t line = 0;
+};
+
 /// One side of a finding, as it was the first time.
 struct Party {
     std::string what;  ///< "dispatch", "layout transition", "host write"
@@ -33,6 +42,7 @@ struct Party {
     std::string queue; ///< empty in a trace that has used only one so far
     /// How many of the innermost frames only pass the command on. The next one is its site.
     std::size_t wrappers = 0;
+    std::optional<ShaderPlace> shader;
 
     [[nodiscard]] const StackFrame* site() const {
         return stack.empty() ? nullptr : &stack[wrappers];
@@ -85,6 +95,7 @@ struct Unanalyzed {
     std::string resource;
     std::uint64_t count = 0;
     Party where;
+    bool rests_on_data = false; ///< what the command really touches would settle it
 };
 
 enum class WasteKind {
@@ -114,6 +125,9 @@ struct Findings {
     std::vector<Waste> waste;
     std::vector<Unanalyzed> unanalyzed;
     std::vector<Hazard> warnings;
+    bool is_observed = false;
+
+    [[nodiscard]] bool may_gain_by_observing() const;
 };
 
 } // namespace barrier::sync

@@ -69,7 +69,7 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
 }
 
 std::optional<std::size_t> HazardLog::unanalyzed(const std::string& reason, ObjectId object,
-                                                 const Origin& origin) {
+                                                 const Origin& origin, bool rests_on_data) {
     if (!counting_) {
         return std::nullopt;
     }
@@ -78,7 +78,8 @@ std::optional<std::size_t> HazardLog::unanalyzed(const std::string& reason, Obje
     if (is_new) {
         unanalyzed_.push_back({.reason = reason,
                                .resource = object != ObjectId::None ? objects_.name(object) : "",
-                               .where = parties_.party(origin)});
+                               .where = parties_.party(origin),
+                               .rests_on_data = rests_on_data});
     }
     unanalyzed_[entry->second.index].count +=
         std::exchange(entry->second.last, origin.id) != origin.id ? 1 : 0;
@@ -103,7 +104,7 @@ void HazardLog::on_uncertain(const Conflict& conflict) {
     if (conflict.later.stage != Stage::Host || !conflict.later.reads) {
         unanalyzed(fmt::format("a {} if the two touch the same data, which the trace does not show",
                                kind_name(conflict.kind)),
-                   resource, conflict.origin);
+                   resource, conflict.origin, true);
     } else if (const auto entry = unanalyzed(
                    "no barrier makes the write visible to the host, which is a hazard if "
                    "the program reads this mapping",
@@ -274,7 +275,8 @@ void HazardLog::on_command(const Command& command, std::span<const Use> uses, bo
     } else if (const auto* call = std::get_if<Unsupported>(&command.op)) {
         unanalyzed(call->name + " is not supported, and may touch anything", {}, origin);
     } else if (opaque) {
-        unanalyzed("a shader goes through device addresses, and may touch any buffer", {}, origin);
+        unanalyzed("a shader goes through device addresses, and may touch any buffer", {}, origin,
+                   true);
     }
     follow_passes(command, origin);
 }

@@ -22,6 +22,9 @@ public:
     void end_submission();
     void on_record(const Record& record, const Origin& origin, const Tracker& tracker);
     void on_stuck(const Record& record, const Origin& origin);
+    /// Returns the index of its entry, if it counts.
+    std::optional<std::size_t> unanalyzed(const std::string& reason, ObjectId object,
+                                          const Origin& origin, bool rests_on_data = false);
 
     /// The dialect of the last barrier that the program wrote.
     [[nodiscard]] Dialect dialect() const { return dialect_; }
@@ -29,6 +32,8 @@ public:
     /// While it is off, findings are left out.
     void set_counting(bool counting) { counting_ = counting; }
     [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
+    /// The last of those.
+    Hazard& newest() { return hazards_.back(); }
 
     /// In the order found. `first_frames` has one for each that hazard_count() counts, or none.
     void move_into(Findings& findings, std::span<const std::uint64_t> first_frames = {});
@@ -48,9 +53,6 @@ private:
     /// Counts an occurrence. Returns the hazard to fill in if it is the first of its cause.
     Hazard* count(HazardKind kind, ObjectId object, const Origin& earlier, const Origin& later,
                   bool is_warning);
-    /// Returns the index of its entry, if it counts.
-    std::optional<std::size_t> unanalyzed(const std::string& reason, ObjectId object,
-                                          const Origin& origin);
     void on_barrier(const Barrier& barrier, const Origin& origin, QueueId queue);
     void follow_passes(const Command& command, const Origin& origin);
     void on_uncertain(const Conflict& conflict);

@@ -74,6 +74,11 @@ std::uint64_t decoration_key(std::uint32_t id, spv::Decoration kind) {
 
 } // namespace
 
+bool is_atomic_update(Op op) {
+    return (op >= Op::OpAtomicExchange && op <= Op::OpAtomicXor) || op == Op::OpAtomicFAddEXT ||
+           op == Op::OpAtomicFMinEXT || op == Op::OpAtomicFMaxEXT;
+}
+
 std::optional<std::uint32_t> binary_operation(Op op, std::uint32_t a, std::uint32_t b) {
     const auto signed_a = static_cast<std::int32_t>(a);
     const auto signed_b = static_cast<std::int32_t>(b);

@@ -28,6 +28,9 @@ struct SpirvInstruction {
     }
 };
 
+/// Whether it both reads and writes, atomically.
+bool is_atomic_update(spv::Op op);
+
 /// Of two 32-bit integers or booleans. Nothing for any other operation, or an undefined result.
 std::optional<std::uint32_t> binary_operation(spv::Op op, std::uint32_t a, std::uint32_t b);
 

@@ -65,11 +65,6 @@ bool is_debug_info(const SpirvInstruction& instruction) {
            instruction.extended_set >= SPV_EXT_INST_TYPE_DEBUGINFO;
 }
 
-bool is_atomic_update(Op op) {
-    return (op >= Op::OpAtomicExchange && op <= Op::OpAtomicXor) || op == Op::OpAtomicFAddEXT ||
-           op == Op::OpAtomicFMinEXT || op == Op::OpAtomicFMaxEXT;
-}
-
 Root indexed(Root root, std::optional<std::uint32_t> index, std::uint32_t index_id = 0) {
     if (root.kind == Root::Kind::Array) {
         root.kind = index ? Root::Kind::Element : Root::Kind::AnyElement;

@@ -14,6 +14,9 @@ enum class HazardKind {
     QueueOwnership,
     SemaphoreReuse,
     InterruptedPass,
+    /// Only observed accesses show these two.
+    InvalidDescriptor,
+    OutOfBounds,
     Deadlock
 };
 

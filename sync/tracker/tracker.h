@@ -75,6 +75,9 @@ public:
     /// Makes the tracker keep what planned_transition() and entry_guarantees() need.
     void keep_entry_guarantees() { keeps_entry_ = true; }
     [[nodiscard]] const QueueGuarantees& entry_guarantees() const { return entry_; }
+    [[nodiscard]] const QueueGuarantees& present_guarantees() const {
+        return queues_[queue_].guarantees;
+    }
     /// Against such a write the Khronos layer holds a later one, even with reads between them.
     [[nodiscard]] bool is_write_of_earlier_submission(const PastAccess& access) const;
     [[nodiscard]] QueueIndex queue() const { return queue_; }

@@ -10,27 +10,17 @@ namespace {
 /// Past this many draws in one call, their arguments count as unknown.
 constexpr std::uint32_t most_followed_draws = 1024;
 
-std::uint32_t index_bytes(IndexType type) {
-    return type == IndexType::Uint32 ? 4 : type == IndexType::Uint16 ? 2 : 1;
-}
-
 /// The part of a bound range from `offset` on, `size` bytes at the most.
 ByteRange within(const BufferRange& bound, std::uint64_t offset, std::uint64_t size) {
     offset = std::min(offset, bound.size);
     return {bound.offset + offset, std::min(size, bound.size - offset)};
 }
 
-ByteRange bytes_of_indices(const Geometry& geometry, Span indices) {
-    const std::uint64_t size = index_bytes(geometry.index_type);
-    return within(geometry.indices, indices.begin * size, indices.size() * size);
-}
-
 /// The bytes of one element that the shader's inputs come from.
 Span fetched_bytes(const RenderState& state, std::uint32_t binding, std::uint64_t locations) {
     Span bytes{UINT64_MAX, 0};
     for (const VertexAttribute& input : state.vertex_attributes) {
-        if (input.binding == binding &&
-            (input.location >= 64 || (locations >> input.location & 1U) != 0)) {
+        if (input.binding == binding && is_fetched(input, locations)) {
             bytes.begin = std::min<std::uint64_t>(bytes.begin, input.offset);
             bytes.end = std::max(bytes.end, std::uint64_t{input.offset} +
                                                 format_info(input.format).block_bytes);
@@ -88,6 +78,15 @@ std::optional<std::vector<DrawArguments>> indirect_arguments(const KnownBytes& k
 }
 
 } // namespace
+
+std::uint32_t index_bytes(IndexType type) {
+    return type == IndexType::Uint32 ? 4 : type == IndexType::Uint16 ? 2 : 1;
+}
+
+ByteRange bytes_of_indices(const Geometry& geometry, Span indices) {
+    const std::uint64_t size = index_bytes(geometry.index_type);
+    return within(geometry.indices, indices.begin * size, indices.size() * size);
+}
 
 std::vector<GeometryUses::Fetch> GeometryUses::fetches(const Draw& draw, const Geometry& geometry,
                                                        bool restarts) const {

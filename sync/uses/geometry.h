@@ -7,12 +7,24 @@
 
 namespace barrier::sync {
 
+inline constexpr std::uint64_t draw_argument_bytes = 16;
+inline constexpr std::uint64_t indexed_draw_argument_bytes = 20;
+inline constexpr std::uint64_t grid_argument_bytes = 12;
+
+std::uint32_t index_bytes(IndexType type);
+/// As far as they are bound.
+ByteRange bytes_of_indices(const Geometry& geometry, Span indices);
+
+/// `locations` has a bit for each input of the vertex shader.
+inline bool is_fetched(const VertexAttribute& input, std::uint64_t locations) {
+    return input.location >= 64 || (locations >> input.location & 1U) != 0;
+}
+
 class GeometryUses {
 public:
     /// With `known`, which may be null, it follows indices and indirect arguments.
     explicit GeometryUses(const KnownBytes* known) : known_(known) {}
 
-    /// `locations` has a bit for each input of the vertex shader.
     void draw(const Draw& draw, const Geometry& geometry, const RenderState& state,
               std::uint64_t locations, std::vector<Use>& uses);
 

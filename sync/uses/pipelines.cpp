@@ -27,27 +27,6 @@ constexpr StageRow stage_rows[] = {
     {ShaderStage::Compute, Stage::ComputeShader},
 };
 
-Stage pipeline_stage(ShaderStage shader) {
-    for (const StageRow& row : stage_rows) {
-        if (row.shader == shader) {
-            return row.stage;
-        }
-    }
-    return Stage::RayTracingShader;
-}
-
-Access read_access(DescriptorType type) {
-    switch (type) {
-    case DescriptorType::UniformBuffer:
-    case DescriptorType::UniformBufferDynamic: return Access::UniformRead;
-    case DescriptorType::CombinedImageSampler:
-    case DescriptorType::SampledImage:
-    case DescriptorType::UniformTexelBuffer: return Access::ShaderSampledRead;
-    case DescriptorType::InputAttachment: return Access::InputAttachmentRead;
-    default: return Access::ShaderStorageRead;
-    }
-}
-
 bool is_dynamic(DescriptorType type) {
     return type == DescriptorType::UniformBufferDynamic ||
            type == DescriptorType::StorageBufferDynamic;
@@ -109,6 +88,58 @@ std::optional<std::uint64_t> word_at(std::span<const std::uint8_t> bytes, std::u
 }
 
 } // namespace
+
+Stage pipeline_stage(ShaderStage shader) {
+    for (const StageRow& row : stage_rows) {
+        if (row.shader == shader) {
+            return row.stage;
+        }
+    }
+    return Stage::RayTracingShader;
+}
+
+Access read_access(DescriptorType type) {
+    switch (type) {
+    case DescriptorType::UniformBuffer:
+    case DescriptorType::UniformBufferDynamic: return Access::UniformRead;
+    case DescriptorType::CombinedImageSampler:
+    case DescriptorType::SampledImage:
+    case DescriptorType::UniformTexelBuffer: return Access::ShaderSampledRead;
+    case DescriptorType::InputAttachment: return Access::InputAttachmentRead;
+    default: return Access::ShaderStorageRead;
+    }
+}
+
+const BindingLayout* bound_layout(const Objects& objects, const Bindings& bindings,
+                                  std::uint32_t set, std::uint32_t binding) {
+    const BindGroup* group =
+        set < bindings.groups.size() ? objects.find(bindings.groups[set]) : nullptr;
+    if (group == nullptr) {
+        return nullptr;
+    }
+    const std::vector<BindingLayout>& declared = objects.get(group->layout).bindings;
+    const auto entry = std::ranges::lower_bound(declared, binding, {}, &BindingLayout::binding);
+    return entry != declared.end() && entry->binding == binding ? &*entry : nullptr;
+}
+
+std::optional<Descriptor> bound_descriptor(const Objects& objects, const Bindings& bindings,
+                                           std::uint32_t set, std::uint32_t binding,
+                                           std::uint32_t element) {
+    const BindingLayout* layout = bound_layout(objects, bindings, set, binding);
+    if (layout == nullptr) {
+        return std::nullopt;
+    }
+    const BindGroup& group = objects.get(bindings.groups[set]);
+    std::optional<Descriptor> found;
+    visit_elements(objects, group, binding, element,
+                   [&](const Descriptor& entry) { found = entry; });
+    if (found && is_dynamic(layout->type)) {
+        found->offset += bindings.dynamic_offsets.at(
+            first_dynamic_offset(objects, bindings, set) +
+            dynamic_elements({objects.get(group.layout).bindings.data(), layout}) + element);
+    }
+    return found;
+}
 
 Use view_use(const Objects& objects, ImageViewId view_id, Layout layout) {
     const ImageView& view = objects.get(view_id);
@@ -248,7 +279,7 @@ void PipelineUses::append_binding(ShaderContext& context, const Binding& binding
 std::optional<std::uint64_t> PipelineUses::address(const ShaderContext& context,
                                                    const AddressSource& source,
                                                    const Bindings& bindings,
-                                                   std::vector<BufferId>& holders) const {
+                                                   std::vector<BufferId>& holders) {
     const Objects& objects = context.objects;
     if (source.offsets.empty()) {
         return std::nullopt;
@@ -256,7 +287,9 @@ std::optional<std::uint64_t> PipelineUses::address(const ShaderContext& context,
     std::optional<std::uint64_t> found;
     if (!source.bound) {
         found = word_at(bindings.constants, source.offsets[0]);
-    } else if (const auto range = bound_range(objects, source, bindings)) {
+    } else if (const auto range = bound_descriptor(objects, bindings, (*source.bound)[0],
+                                                   (*source.bound)[1], (*source.bound)[2]);
+               range && range->buffer != BufferId::None) {
         found = context.stored.at(holders.emplace_back(range->buffer),
                                   range->offset + source.offsets[0]);
     }
@@ -269,31 +302,6 @@ std::optional<std::uint64_t> PipelineUses::address(const ShaderContext& context,
             context.stored.at(holders.emplace_back(holder->id), *found + offset - holder->address);
     }
     return found;
-}
-
-std::optional<BufferRange> PipelineUses::bound_range(const Objects& objects,
-                                                     const AddressSource& source,
-                                                     const Bindings& bindings) const {
-    const std::array slot = source.bound.value_or(std::array<std::uint32_t, 3>{});
-    const auto binding = std::find_if(bindings_.begin(), bindings_.end(), [&](const Binding& each) {
-        return each.use.set == slot[0] && each.use.binding == slot[1];
-    });
-    if (binding == bindings_.end() || slot[0] >= bindings.groups.size() ||
-        bindings.groups[slot[0]] == BindGroupId::None) {
-        return std::nullopt;
-    }
-    std::optional<BufferRange> range;
-    visit_elements(objects, objects.get(bindings.groups[slot[0]]), slot[1], slot[2],
-                   [&](const Descriptor& entry) {
-                       if (entry.buffer != BufferId::None) {
-                           range = {entry.buffer, entry.offset, entry.size};
-                       }
-                   });
-    if (range && is_dynamic(binding->type)) {
-        range->offset += bindings.dynamic_offsets.at(
-            first_dynamic_offset(objects, bindings, slot[0]) + binding->dynamic_before + slot[2]);
-    }
-    return range;
 }
 
 // An address says where an access starts, but not how far it goes. So the word that it points to

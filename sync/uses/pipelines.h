@@ -7,6 +7,18 @@
 
 namespace barrier::sync {
 
+Stage pipeline_stage(ShaderStage shader);
+/// The access with which a shader reads through such a descriptor.
+Access read_access(DescriptorType type);
+
+/// Null if the command has no such binding.
+const BindingLayout* bound_layout(const Objects& objects, const Bindings& bindings,
+                                  std::uint32_t set, std::uint32_t binding);
+/// With its dynamic offset added.
+std::optional<Descriptor> bound_descriptor(const Objects& objects, const Bindings& bindings,
+                                           std::uint32_t set, std::uint32_t binding,
+                                           std::uint32_t element);
+
 /// The use of all that a view shows, without a stage or an access.
 Use view_use(const Objects& objects, ImageViewId view_id, Layout layout);
 
@@ -50,13 +62,10 @@ private:
 
     static void append_binding(ShaderContext& context, const Binding& binding,
                                const Bindings& bindings, std::vector<Use>& uses);
-    [[nodiscard]] std::optional<BufferRange> bound_range(const Objects& objects,
-                                                         const AddressSource& source,
-                                                         const Bindings& bindings) const;
-    [[nodiscard]] std::optional<std::uint64_t> address(const ShaderContext& context,
-                                                       const AddressSource& source,
-                                                       const Bindings& bindings,
-                                                       std::vector<BufferId>& holders) const;
+    [[nodiscard]] static std::optional<std::uint64_t> address(const ShaderContext& context,
+                                                              const AddressSource& source,
+                                                              const Bindings& bindings,
+                                                              std::vector<BufferId>& holders);
     bool append_addresses(const ShaderContext& context, const Bindings& bindings, bool rasterizes,
                           std::vector<Use>& uses) const;
 

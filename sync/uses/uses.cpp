@@ -12,10 +12,6 @@
 namespace barrier::sync {
 namespace {
 
-constexpr std::uint64_t draw_argument_bytes = 16;
-constexpr std::uint64_t indexed_draw_argument_bytes = 20;
-constexpr std::uint64_t grid_argument_bytes = 12;
-
 bool has_work(Extent3 grid, const Indirect& indirect) {
     return indirect.buffer != BufferId::None ||
            std::min({grid.width, grid.height, grid.depth}) != 0;

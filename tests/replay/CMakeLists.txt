@@ -22,3 +22,4 @@ add_tool_test(Diff.EveryFormatTheScoresAndTheFirstStep diff/diff_test.py)
 add_tool_test(Suite.TheManifestProgramsAndReports suite/suite_test.py)
 
 add_subdirectory(trim)
+add_subdirectory(observe)
