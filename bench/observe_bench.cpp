@@ -2,6 +2,7 @@
 // have the same outputs, and what the check finds before and after.
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 
 #include <fmt/core.h>
 
@@ -11,10 +12,17 @@
 namespace barrier {
 namespace {
 
-template <class F> double seconds_of(F work) {
+struct Seconds {
+    double wall = 0;
+    double processor = 0;
+};
+
+template <class F> Seconds seconds_of(F work) {
+    const std::clock_t used = std::clock();
     const auto start = std::chrono::steady_clock::now();
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+            static_cast<double>(std::clock() - used) / CLOCKS_PER_SEC};
 }
 
 std::string counts_of(const sync::Findings& findings) {
@@ -29,17 +37,18 @@ bool print_row(const std::filesystem::path& path) {
     const std::string before = counts_of(findings);
     replay::ReplayResult plain;
     replay::ReplayResult observed;
-    const double replaying = seconds_of([&] {
+    const Seconds replaying = seconds_of([&] {
         TraceReader reader = open();
         plain = replay::replay(reader, {}, {});
     });
-    const double observing = seconds_of([&] { observed = replay::observe(open, {}, findings); });
+    const Seconds observing = seconds_of([&] { observed = replay::observe(open, {}, findings); });
     const bool is_equal =
         std::ranges::equal(plain.outputs, observed.outputs, {}, &replay::ReplayedOutput::hash,
                            &replay::ReplayedOutput::hash);
-    fmt::print("| {} | {:.2f} | {:.2f} | {:.1f} | {} {} | {} | {} |\n", path.stem().string(),
-               replaying, observing, observing / replaying, plain.outputs.size(),
-               is_equal ? "equal" : "differ", before, counts_of(findings));
+    fmt::print("| {} | {:.2f} | {:.2f} | {:.1f} | {:.1f} | {} {} | {} | {} |\n",
+               path.stem().string(), replaying.wall, observing.wall,
+               observing.wall / replaying.wall, observing.processor / replaying.processor,
+               plain.outputs.size(), is_equal ? "equal" : "differ", before, counts_of(findings));
     std::fflush(stdout);
     return is_equal;
 }
@@ -53,9 +62,10 @@ int main(int count, char** arguments) {
         return 2;
     }
     try {
-        fmt::print("| trace | replay, s | observed, s | ratio | outputs | hazards, warnings, "
+        fmt::print("| trace | replay, s | observed, s | ratio | in processor time | outputs | "
+                   "hazards, warnings, "
                    "unanalyzed | observed |\n"
-                   "|---|---|---|---|---|---|---|\n");
+                   "|---|---|---|---|---|---|---|---|\n");
         bool all_equal = true;
         for (const char* trace : std::span(arguments, count).subspan(1)) {
             all_equal = barrier::print_row(trace) && all_equal;

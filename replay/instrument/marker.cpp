@@ -146,9 +146,9 @@ std::uint32_t Marker::are_loops_cut() {
     const std::uint32_t again = writer_.fresh();
     const std::uint32_t done = writer_.fresh();
     const std::uint32_t next = writer_.fresh();
-    // Two, in a way that no compiler knows.
+    // A count that no compiler knows.
     const std::uint32_t rounds =
-        at_most(fact_at(number(command_facts::entry_mask_word)), number(2));
+        apply(Op::OpBitwiseAnd, fact_at(number(command_facts::entry_mask_word)), number(7));
     go_on_at(before);
     go_on_at(loop);
     const std::uint32_t round = writer_.value(Op::OpPhi, integer, {number(0), before, next, again});

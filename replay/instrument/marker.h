@@ -39,8 +39,8 @@ public:
     };
     void mark(const Mark& mark);
 
-    /// 1 if the device has begun to end each loop after one round, as lavapipe does after 65,535 in
-    /// all, and else 0. It adds blocks.
+    /// Not 0 if the device has begun to end each loop after one round, as lavapipe does after
+    /// 65,535 in all. It adds blocks.
     std::uint32_t are_loops_cut();
 
     /// Call it last, outside any function.

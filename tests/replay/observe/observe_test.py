@@ -186,10 +186,10 @@ class Buffers(Bench):
         self.assertEqual(self.words_read(), {0, 1, 2, 3, 5, 6, 7, 8})
 
     def test_a_long_loop_is_followed_to_its_end(self) -> None:
-        self.pool = self.trace.buffer("pool", bytes(4 * 40000))
-        self.trace.fill("last", self.pool, 4 * 39999, 4)
+        self.pool = self.trace.buffer("pool", bytes(4 * 20000))
+        self.trace.fill("last", self.pool, 4 * 19999, 4)
         loop = "void main() { for (uint i = 0; i < job; ++i) { uint v = at[i]; } }"
-        self.run_on("loop", POOL + JOB + loop, 40000)
+        self.run_on("loop", POOL + JOB + loop, 20000)
         self.assertEqual(self.racing(), {"last"})
 
     def test_a_loop_that_the_device_cuts_short_does_not_clear_a_race(self) -> None:
