@@ -58,16 +58,16 @@ TEST_P(ObservedScene, ReplaysAlikeWithInstrumentsOnEitherKindOfDevice) {
     for (const bool as_discrete : {false, true}) {
         sync::Findings findings;
         EXPECT_EQ(hashes_of(observe(trace, {}, findings, {.as_discrete = as_discrete})), expected);
-        EXPECT_THAT(
-            findings.hazards,
-            Contains(Field(&sync::Hazard::later, Field(&sync::Party::shader, Not(std::nullopt)))));
+        EXPECT_TRUE(std::ranges::any_of(findings.hazards, [](const sync::Hazard& hazard) {
+            return hazard.later.shader.has_value();
+        }));
         EXPECT_THAT(findings.unanalyzed,
                     Each(Field(&sync::Unanalyzed::reason, Not(HasSubstr("not observed")))));
     }
 }
 
 INSTANTIATE_TEST_SUITE_P(Classic, ObservedScene,
-                         testing::Values("addresses", "bloom", "particles", "shadows"));
+                         testing::Values("addresses", "bloom", "deferred", "shadows"));
 INSTANTIATE_TEST_SUITE_P(Modern, ObservedScene,
                          testing::Values("bindless", "meshlets", "ray-shadows"));
 
