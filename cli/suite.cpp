@@ -6,6 +6,7 @@
 #include "platform/system.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
+#include "report/suite/check.h"
 #include "report/suite/suite_report.h"
 
 namespace barrier {
@@ -42,14 +43,20 @@ Action suite_command(Options& options) {
         options.optional_choice("--backend", backends::backend_names(), "The API to replay on");
     const auto& device = options.text("--device", "NAME", "Replay on the device with this name");
     const auto& update = options.flag("--update", "Write the goldens from this run's outputs");
+    const auto& update_baseline =
+        options.flag("--update-baseline", "Accept this run's findings in each case's baseline");
+    const auto& strict =
+        options.flag("--strict", "Also fail on warnings, and on whatever is not analyzed");
     const auto& only = options.text("--case", "PATTERN", "Run only the cases with such a name");
     const auto& shard = options.text("--shard", "I/N", "Run the Ith of N parts, from 1");
     const auto& list = options.flag("--list", "Name the cases instead of running them");
     const auto& jobs = options.number("-j,--jobs", "N", "Cases at once; default one a core", 1);
     const auto& timeout = options.number("--timeout", "SECONDS", "For each case; default 300", 1);
     const auto& junit = options.text("--junit", "FILE", "Write the results as JUnit XML");
+    const auto& sarif = options.text("--sarif", "FILE", "Write the findings as SARIF 2.1.0");
     const auto& html = options.text("--html", "FILE", "Write the results as one HTML page");
-    const auto& maps = options.text("-o,--output", "DIR", "Write heat maps of the differences");
+    const auto& maps = options.text("-o,--output", "DIR",
+                                    "Where heat maps, and the traces of failed programs, go");
     const ToleranceOptions tolerance(options);
     const auto& json = options.json();
     return [&, tolerance] {
@@ -64,6 +71,7 @@ Action suite_command(Options& options) {
                                                      tolerance.value(settings.tolerance);
                                                  settings.timeout =
                                                      timeout.value_or(settings.timeout);
+                                                 settings.strict |= strict;
                                              },
                                          .only = only.value_or(""),
                                          .shard = part->first,
@@ -72,13 +80,15 @@ Action suite_command(Options& options) {
                                          .cases = {.device = device.value_or(""),
                                                    .tool = platform::own_path(),
                                                    .update = update,
+                                                   .update_baseline = update_baseline,
+                                                   .wants_sarif = sarif.has_value(),
                                                    .heat_maps = maps.value_or(""),
                                                    .keep_evidence = html.has_value()}};
         if (list) {
             print_case_names(replay::list_suite(folder, suite), json);
             return exit_ok;
         }
-        for (const auto& file : {junit, html}) {
+        for (const auto& file : {junit, html, sarif}) {
             if (file) {
                 // A report that can't be written should say so before the run, not after it.
                 const AtomicFile trial(*file);
@@ -92,13 +102,20 @@ Action suite_command(Options& options) {
             });
         const report::SuiteTotals totals(cases);
         report::print(json ? report::suite_json(cases).text() : report::suite_totals(totals));
+        const bool is_whole_suite = !only && suite.shards == 1;
+        if (update_baseline) {
+            report::update_baselines(cases, is_whole_suite);
+        }
+        if (sarif) {
+            write_file_atomically(*sarif, report::suite_sarif(cases).text());
+        }
         if (junit) {
             write_file_atomically(*junit, report::suite_junit(cases));
         }
         if (html) {
             write_file_atomically(*html, report::suite_html(cases, folder));
         }
-        return suite_status(totals, !only && suite.shards == 1);
+        return suite_status(totals, is_whole_suite);
     };
 }
 

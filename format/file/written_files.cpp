@@ -69,9 +69,10 @@ void WrittenFiles::add(const std::string& name, std::uint64_t number) {
     exists_ = true;
 }
 
-void WrittenFiles::remove_all() {
+void WrittenFiles::remove_all(const WrittenFiles* kept) {
     for (const auto& [name, entry] : files_) {
-        if (const auto file = list_.parent_path() / name; hash_of_file(file) == entry.hash) {
+        const std::filesystem::path file = list_.parent_path() / name;
+        if ((kept == nullptr || !kept->lists(name)) && hash_of_file(file) == entry.hash) {
             remove(file);
         }
     }

@@ -21,8 +21,8 @@ public:
 
     /// Takes a file that has just been written into the list's folder.
     void add(const std::string& name, std::uint64_t number = 0);
-    /// Removes the files, but for any that has been changed since, and the list.
-    void remove_all();
+    /// Removes the list and the files, but for those that `kept` lists, or that have changed since.
+    void remove_all(const WrittenFiles* kept = nullptr);
 
 private:
     struct Entry {

@@ -14,13 +14,16 @@ namespace barrier::replay {
 struct CaseFindings {
     /// One for each reason to fail. Its further lines start with a space.
     std::vector<std::string> failures;
+    /// What doesn't fail the case, and should be known.
+    std::vector<std::string> notes;
     /// Passed on to Evidence.
     std::string timeline;
+    CheckSummary summary;
 };
 
 /// Symbols, baselines and the words for findings belong to reports, so the caller brings them.
-using CaseCheck = std::function<CaseFindings(const std::filesystem::path& trace,
-                                             const CaseSettings& settings, bool with_timeline)>;
+using CaseCheck = std::function<CaseFindings(const std::vector<std::filesystem::path>& traces,
+                                             const CasePlan& plan)>;
 
 /// In the message, each line that doesn't start with a space is one reason.
 JobResult run_case(const CasePlan& plan, const CaseCheck& check);

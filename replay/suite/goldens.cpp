@@ -1,12 +1,14 @@
 #include "replay/suite/goldens.h"
 
 #include <fstream>
+#include <set>
 
 #include <fmt/core.h>
 #include <xxhash.h>
 
 #include "format/file/atomic_file.h"
-#include "replay/outputs/files.h"
+#include "platform/paths.h"
+#include "replay/outputs/folder.h"
 
 namespace barrier::replay {
 namespace {
@@ -30,11 +32,12 @@ Maker maker_of(const std::filesystem::path& folder) {
     return maker;
 }
 
-void remove_outputs_but(const std::filesystem::path& kept, const std::filesystem::path& folder) {
-    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
-        if (has_output_extension(file) && !is_directory(file) && !exists(kept / file.filename())) {
-            remove(file);
-        }
+void remove_goldens(const std::filesystem::path& folder) {
+    if (is_directory(symlink_status(folder))) {
+        output_list(folder).remove_all();
+        remove(folder / maker_file);
+        std::error_code holds_other_files;
+        remove(folder, holds_other_files);
     }
 }
 
@@ -58,6 +61,10 @@ std::string file_name_for(std::string_view text) {
                        XXH32(text.data(), text.size(), 0));
 }
 
+std::string goldens_name(const std::string& file_name, std::size_t index) {
+    return file_name + (index == 0 ? "" : fmt::format(".device-{}", index + 1)) + ".goldens";
+}
+
 std::string device_label(const backends::DeviceInfo& device) {
     return device.name + " through " + device.backend;
 }
@@ -66,7 +73,14 @@ Goldens::Goldens(std::filesystem::path folder, backends::DeviceInfo device)
     : device_(std::move(device)), shared_(std::move(folder)),
       own_(shared_ / file_name_for(device_.backend + ' ' + device_.name)) {}
 
-std::filesystem::path Goldens::in_force() const { return is_directory(own_) ? own_ : shared_; }
+std::filesystem::path Goldens::in_force() const {
+    return exists(own_ / maker_file) ? own_ : shared_;
+}
+
+void Goldens::remove() const {
+    remove_goldens(own_);
+    remove_goldens(shared_);
+}
 
 std::string Goldens::signature() const {
     return device_label(device_) + '\n' + device_.driver + '\n';
@@ -90,25 +104,35 @@ bool Goldens::update(const std::filesystem::path& outputs,
         write(outputs, own_);
         return true;
     }
-    remove_all(own_);
+    remove_goldens(own_);
     return false;
 }
 
 void Goldens::write(const std::filesystem::path& outputs,
                     const std::filesystem::path& folder) const {
     create_directories(folder);
+    const WrittenFiles fresh = output_list(outputs);
+    WrittenFiles listed = output_list(folder);
+    std::set<std::string> names;
     for (const std::filesystem::path& output : std::filesystem::directory_iterator(outputs)) {
         const std::filesystem::path target = folder / output.filename();
-        // Writing through a link would land outside the suite.
-        if (is_symlink(target)) {
-            remove(target);
+        if (const std::string name = platform::to_utf8(output.filename()); fresh.lists(name)) {
+            // Writing through a link would land outside the suite.
+            if (is_symlink(target)) {
+                std::filesystem::remove(target);
+            }
+            AtomicFile golden(target);
+            copy_file(output, golden.temporary(),
+                      std::filesystem::copy_options::overwrite_existing);
+            golden.commit();
+            names.insert(name);
         }
-        AtomicFile golden(target);
-        copy_file(output, golden.temporary(), std::filesystem::copy_options::overwrite_existing);
-        golden.commit();
     }
-    remove_outputs_but(outputs, folder);
-    remove(folder / maker_file);
+    listed.remove_all(&fresh);
+    for (const std::string& name : names) {
+        listed.add(name, fresh.number_of(name));
+    }
+    std::filesystem::remove(folder / maker_file);
     write_file_atomically(folder / maker_file, signature());
 }
 

@@ -14,6 +14,9 @@ std::string file_name_for(std::string_view text);
 /// "llvmpipe (LLVM 15.0.6, 256 bits) through vulkan".
 std::string device_label(const backends::DeviceInfo& device);
 
+/// The name of the folder of goldens for a case's trace number `index`, from 0.
+std::string goldens_name(const std::string& file_name, std::size_t index = 0);
+
 class Goldens {
 public:
     Goldens(std::filesystem::path folder, backends::DeviceInfo device);
@@ -28,6 +31,9 @@ public:
     /// stay, and this one gets its own only if it doesn't `fit` them. Returns whether it did.
     bool update(const std::filesystem::path& outputs,
                 const std::function<bool(const std::filesystem::path&)>& fit) const;
+
+    /// Removes what update() has written, and nothing else.
+    void remove() const;
 
 private:
     [[nodiscard]] std::string signature() const;

@@ -28,6 +28,9 @@ struct CaseOptions {
     std::filesystem::path tool;
     /// Write the goldens first.
     bool update = false;
+    /// Accept all findings, and give the entries that a baseline needs for that.
+    bool update_baseline = false;
+    bool wants_sarif = false;
     /// A case's heat maps go into a folder of its name in here. Empty: nowhere.
     std::filesystem::path heat_maps;
     bool keep_evidence = false;
@@ -43,6 +46,9 @@ struct CasePlan {
     backends::DeviceInfo device;
     /// A folder of its own, which doesn't exist yet.
     std::filesystem::path scratch;
+
+    /// What the names of its goldens and other files start with.
+    [[nodiscard]] std::string file_name() const;
 };
 
 using Task = std::variant<DeviceProbe, CasePlan>;
@@ -58,6 +64,17 @@ struct Evidence {
     std::vector<ShownDifference> differences;
 };
 
+/// What a case's check gives to the files that cover the whole suite.
+struct CheckSummary {
+    /// The check has seen all of the case's work.
+    bool is_complete = false;
+    std::uint64_t warnings = 0;
+    std::uint64_t unanalyzed = 0;
+    /// A JSON array of results.
+    std::string sarif;
+    std::vector<std::string> baseline_entries;
+};
+
 struct JobResult {
     Outcome outcome = Outcome::Passed;
     /// Lines that say why; a job that passed may have notes. Untrusted text.
@@ -67,6 +84,7 @@ struct JobResult {
     /// Of a probe that passed.
     std::optional<backends::DeviceInfo> device;
     double seconds = 0;
+    CheckSummary check;
 };
 
 } // namespace barrier::replay

@@ -22,9 +22,11 @@ void list_fields(Tolerance& value, auto& field) {
 }
 
 void list_fields(CaseSettings& value, auto& field) {
-    auto& [tolerance, calls, waste, baseline, backends, expected, may_skip, timeout] = value;
+    auto& [tolerance, calls, waste, first, last, strict, baseline, backends, expected, may_skip,
+           timeout] = value;
     field("tolerance", tolerance)("max_barrier_calls", calls)("max_waste", waste);
     field("baseline", baseline)("backends", backends)("expected_failures", expected);
+    field("first_budget_frame", first)("last_budget_frame", last)("strict", strict);
     field("may_skip", may_skip)("timeout", timeout);
 }
 
@@ -34,9 +36,10 @@ void list_fields(CaseProgram& value, auto& field) {
 }
 
 void list_fields(CaseOptions& value, auto& field) {
-    auto& [device, tool, update, heat_maps, keep_evidence] = value;
+    auto& [device, tool, update, update_baseline, wants_sarif, heat_maps, keep_evidence] = value;
     field("device", device)("tool", tool)("update", update)("heat_maps", heat_maps);
-    field("keep_evidence", keep_evidence);
+    field("keep_evidence", keep_evidence)("update_baseline", update_baseline);
+    field("wants_sarif", wants_sarif);
 }
 
 void list_fields(backends::DeviceInfo& value, auto& field) {
@@ -72,10 +75,16 @@ void list_fields(Evidence& value, auto& field) {
     field("thumbnail", thumbnail)("timeline", timeline)("differences", differences);
 }
 
+void list_fields(CheckSummary& value, auto& field) {
+    auto& [is_complete, warnings, unanalyzed, sarif, baseline_entries] = value;
+    field("is_complete", is_complete)("warnings", warnings)("unanalyzed", unanalyzed);
+    field("sarif", sarif)("baseline_entries", baseline_entries);
+}
+
 void list_fields(JobResult& value, auto& field) {
-    auto& [outcome, message, evidence, device, seconds] = value;
+    auto& [outcome, message, evidence, device, seconds, check] = value;
     field("outcome", outcome)("message", message)("evidence", evidence)("device", device);
-    field("seconds", seconds);
+    field("seconds", seconds)("check", check);
 }
 
 /// JSON holds only UTF-8, and pictures, paths and names are any bytes. So each byte travels as the

@@ -140,6 +140,15 @@ void add_to_rule(Manifest::Rule& rule, const std::string& key, const Setting& se
         sets(&CaseSettings::max_barrier_calls, setting.whole(0));
     } else if (key == "max_waste") {
         sets(&CaseSettings::max_waste, setting.whole(0));
+    } else if (key == "budget_frames") {
+        const std::size_t count = setting.value.is_array() ? setting.value.size() : 0;
+        setting.require(count == 1 || count == 2, "must be [FIRST] or [FIRST, LAST], such as [2]");
+        const std::uint64_t first = setting.element(0).whole(1);
+        sets(&CaseSettings::first_budget_frame, first);
+        sets(&CaseSettings::last_budget_frame,
+             count == 2 ? setting.element(1).whole(first) : UINT64_MAX);
+    } else if (key == "strict") {
+        sets(&CaseSettings::strict, setting.flag());
     } else if (key == "baseline") {
         sets(&CaseSettings::baseline, folder / setting.text());
     } else if (key == "backends") {
@@ -160,7 +169,8 @@ void add_to_rule(Manifest::Rule& rule, const std::string& key, const Setting& se
         setting.require(
             false,
             "is unknown; the settings are tolerance, float_tolerance, pixels, max_barrier_calls, "
-            "max_waste, baseline, backends, expect_failure, may_skip, timeout");
+            "max_waste, budget_frames, strict, baseline, backends, expect_failure, may_skip, "
+            "timeout");
     }
 }
 

@@ -20,6 +20,10 @@ struct CaseSettings {
     Tolerance tolerance;
     std::optional<std::uint64_t> max_barrier_calls;
     std::optional<std::uint64_t> max_waste;
+    /// The frames that those two count, both included.
+    std::uint64_t first_budget_frame = 1;
+    std::uint64_t last_budget_frame = UINT64_MAX;
+    bool strict = false;
     /// Empty: none.
     std::filesystem::path baseline;
     /// Empty: all.

@@ -8,6 +8,8 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
+#include "format/file/atomic_file.h"
+#include "format/file/written_files.h"
 #include "platform/error.h"
 #include "platform/paths.h"
 #include "platform/process.h"
@@ -60,13 +62,25 @@ std::string last_lines(const std::filesystem::path& log) {
     return text;
 }
 
+std::filesystem::path recordings(const CasePlan& plan) { return plan.scratch / "recorded"; }
+
+std::filesystem::path keeping_place(const CasePlan& plan) {
+    const std::filesystem::path& given = plan.options.heat_maps;
+    return (given.empty() ? plan.suite / kept_traces_folder : given) / plan.file_name();
+}
+
+WrittenFiles kept_list(const CasePlan& plan) {
+    return WrittenFiles(keeping_place(plan) / kept_traces_list);
+}
+
 } // namespace
 
-JobResult record_program(const CaseProgram& program, const std::filesystem::path& folder,
-                         const std::filesystem::path& trace, const std::filesystem::path& tool) {
+JobResult record_program(const CasePlan& plan, const CaseProgram& program) {
+    create_directories(recordings(plan));
+    const std::filesystem::path trace = recordings(plan) / "trace.fbs";
     std::vector<std::string> command;
     if (program.under_layer) {
-        command = {platform::to_utf8(tool), "capture", "-o", platform::to_utf8(trace)};
+        command = {platform::to_utf8(plan.options.tool), "capture", "-o", platform::to_utf8(trace)};
         if (program.frames != 0) {
             command.push_back(fmt::format("--frames={}", program.frames));
         }
@@ -75,9 +89,9 @@ JobResult record_program(const CaseProgram& program, const std::filesystem::path
     for (const std::string& word : program.command) {
         command.push_back(expanded(word, trace));
     }
-    const std::filesystem::path log = platform::to_utf8(trace) + ".log";
+    const std::filesystem::path log = plan.scratch / "program.log";
     const platform::Ending ending =
-        run_case_program({.command = command, .folder = folder, .output = log});
+        run_case_program({.command = command, .folder = plan.suite, .output = log});
     if (ending.signal != 0) {
         return {Outcome::Crashed,
                 fmt::format("its program crashed: {}{}",
@@ -90,6 +104,53 @@ JobResult record_program(const CaseProgram& program, const std::filesystem::path
     return exists(trace)
                ? JobResult()
                : JobResult{Outcome::Failed, "its program left no trace" + last_lines(log)};
+}
+
+std::vector<std::filesystem::path> recorded_traces(const CasePlan& plan) {
+    std::vector<std::filesystem::path> traces;
+    std::error_code none;
+    for (const std::filesystem::path& file :
+         std::filesystem::directory_iterator(recordings(plan), none)) {
+        if (file.extension() == ".fbs" && is_regular_file(file)) {
+            traces.push_back(file);
+        }
+    }
+    // Their names differ in a number.
+    std::ranges::sort(traces, {},
+                      [](const auto& file) { return std::pair(file.native().size(), file); });
+    return traces;
+}
+
+void forget_traces(const CasePlan& plan) {
+    kept_list(plan).remove_all();
+    std::error_code holds_other_files;
+    remove(keeping_place(plan), holds_other_files);
+    if (plan.options.heat_maps.empty()) {
+        remove(plan.suite / kept_traces_folder, holds_other_files);
+    }
+}
+
+std::string keep_traces(const CasePlan& plan) {
+    const std::vector<std::filesystem::path> traces = recorded_traces(plan);
+    if (traces.empty()) {
+        return {};
+    }
+    const std::filesystem::path folder = keeping_place(plan);
+    try {
+        create_directories(folder);
+        WrittenFiles list = kept_list(plan);
+        for (const std::filesystem::path& trace : traces) {
+            AtomicFile copy(folder / trace.filename());
+            copy_file(trace, copy.temporary(), std::filesystem::copy_options::overwrite_existing);
+            copy.commit();
+            list.add(platform::to_utf8(trace.filename()));
+        }
+    } catch (const std::exception& error) {
+        return fmt::format("  its trace could not be kept: {}\n", error.what());
+    }
+    return traces.size() == 1 ? fmt::format("  its trace is {}\n",
+                                            platform::to_utf8(folder / traces[0].filename()))
+                              : fmt::format("  its traces are in {}\n", platform::to_utf8(folder));
 }
 
 } // namespace barrier::replay

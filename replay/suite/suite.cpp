@@ -1,18 +1,18 @@
 #include "replay/suite/suite.h"
 
 #include <algorithm>
-#include <fstream>
 #include <map>
 #include <set>
 #include <sstream>
 
 #include "backends/backend.h"
 #include "format/error.h"
-#include "format/file/chunk_file.h"
 #include "platform/paths.h"
 #include "platform/scratch_folder.h"
 #include "platform/system.h"
+#include "replay/suite/discovery.h"
 #include "replay/suite/isolation.h"
+#include "replay/suite/program.h"
 
 namespace barrier::replay {
 namespace {
@@ -21,47 +21,6 @@ namespace {
 constexpr std::size_t most_default_jobs = 8;
 /// Of pictures and timelines, so that a report still opens.
 constexpr std::size_t most_kept_bytes = 96 << 20;
-
-/// Traces are known by their content. A damaged .fbs file is a case too, and fails.
-bool is_case(const std::filesystem::directory_entry& entry) {
-    const std::filesystem::path& file = entry.path();
-    if (file.extension() == ".fbs" || !entry.is_regular_file()) {
-        return file.extension() == ".fbs" && !entry.is_directory();
-    }
-    // With sorted keys, the first "record_type" follows the lists of features and extensions.
-    std::string start(1 << 16, '\0');
-    start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
-    if (file.extension() == ".json") {
-        return file.filename() != manifest_name && start.find("record_type") != std::string::npos;
-    }
-    return start.size() >= 16 && starts_like_chunk_file(start) && file.extension() != ".tmp";
-}
-
-std::set<std::string> all_cases(const std::filesystem::path& folder, const Manifest& manifest) {
-    if (!is_directory(folder)) {
-        throw BadInput(platform::to_utf8(folder) + ": not a folder");
-    }
-    std::set<std::string> names;
-    for (std::filesystem::recursive_directory_iterator entry(folder); entry != end(entry);
-         ++entry) {
-        if (entry->path().extension() == ".goldens") {
-            entry.disable_recursion_pending();
-        } else if (is_case(*entry)) {
-            names.insert(platform::to_utf8(entry->path().lexically_relative(folder)));
-        }
-    }
-    for (const auto& program : manifest.programs) {
-        if (!names.insert(program.first).second) {
-            throw BadInput(platform::to_utf8(folder / manifest_name) + ": the program " +
-                           program.first + " has the name of a trace");
-        }
-    }
-    if (names.empty()) {
-        throw BadInput(platform::to_utf8(folder) + ": the suite holds no trace");
-    }
-    manifest.require_matches(names);
-    return names;
-}
 
 std::vector<std::string> chosen_cases(const std::filesystem::path& folder, const Manifest& manifest,
                                       const SuiteOptions& options) {
@@ -163,6 +122,11 @@ std::vector<Job> plan_cases(const std::filesystem::path& folder, const Manifest&
         if (manifest.programs.contains(name)) {
             plan.program = manifest.programs.at(name);
         }
+        const std::filesystem::path own_baseline = folder / (plan.file_name() + baseline_suffix);
+        if (plan.settings.baseline.empty() &&
+            (options.cases.update_baseline || exists(symlink_status(own_baseline)))) {
+            plan.settings.baseline = own_baseline;
+        }
         const std::chrono::seconds limit(std::min<std::uint64_t>(plan.settings.timeout, INT32_MAX));
         jobs.push_back({std::move(plan), limit});
     }
@@ -186,13 +150,20 @@ run_suite(const std::filesystem::path& folder, const SuiteOptions& options,
     std::size_t kept_bytes = 0;
     const auto take = [&](std::size_t index, JobResult result) {
         const auto& plan = std::get<CasePlan>(jobs[index].task);
-        remove_all(plan.scratch);
         apply_expectations(plan, result);
+        if (plan.program) {
+            forget_traces(plan);
+            if (result.outcome == Outcome::Failed || result.outcome == Outcome::Crashed ||
+                result.outcome == Outcome::TimedOut) {
+                result.message += (result.message.ends_with('\n') ? "" : "\n") + keep_traces(plan);
+            }
+        }
+        remove_all(plan.scratch);
         kept_bytes += size_of(result.evidence);
         if (kept_bytes > most_kept_bytes) {
             result.evidence = {.thumbnail = std::move(result.evidence.thumbnail)};
         }
-        cases[index] = {plan.name, plan.device, std::move(result)};
+        cases[index] = {plan.name, plan.device, std::move(result), plan.settings.baseline};
         on_done(cases[index], cases.size());
     };
     const std::size_t at_once =

@@ -14,6 +14,9 @@ namespace barrier::replay {
 /// The tool is started again with this subcommand for each job, and must call serve_suite_job().
 inline constexpr const char* job_subcommand = "suite-job";
 
+/// After a case's name, for its baseline where the manifest names none.
+inline constexpr const char* baseline_suffix = ".accepted.txt";
+
 struct SuiteOptions {
     /// Empty: for each case the first that the manifest lists, or else the default.
     std::string backend;
@@ -35,6 +38,8 @@ struct SuiteCase {
     /// Only its backend is known if there was no device.
     backends::DeviceInfo device;
     JobResult result;
+    /// Empty: none.
+    std::filesystem::path baseline;
 };
 
 /// The names of the cases that a run would take, sorted. A suite without cases throws BadInput.

@@ -83,7 +83,7 @@ std::string patterns_text(const std::vector<sync::Pattern>& patterns, bool all, 
                         printable(pattern.title)),
             6);
         const std::size_t details =
-            std::min<std::size_t>(pattern.details.size(), all ? SIZE_MAX : 6);
+            std::min<std::size_t>(pattern.details.size(), all ? SIZE_MAX : 12);
         for (std::size_t index = 0; index < details; ++index) {
             text += wrapped("    " + printable(pattern.details[index]), 8);
         }
@@ -116,12 +116,14 @@ std::string totals_text(const sync::Advice& advice, const Times& times) {
     const std::uint64_t saved = std::transform_reduce(
         advice.changes.begin(), advice.changes.end(), std::uint64_t{0}, std::plus(),
         [](const sync::Change& change) { return change.barrier_calls_saved; });
-    return wrapped(fmt::format("{}, which save{} {} of {}{}",
-                               counted(advice.changes.size(), "change"),
-                               advice.changes.size() == 1 ? "s" : "", saved,
-                               counted(advice.barrier_calls, "barrier call"),
-                               times ? " and " + time_words(times->all_saved, times->noise) : ""),
-                   2) +
+    std::string gain =
+        saved != 0 ? fmt::format("{} of {}", saved, counted(advice.barrier_calls, "barrier call"))
+                   : "";
+    if (times) {
+        gain += (gain.empty() ? "" : " and ") + time_words(times->all_saved, times->noise);
+    }
+    return counted(advice.changes.size(), "change") + (gain.empty() ? "" : ", saving " + gain) +
+           '\n' +
            "Make any of them, each with all its edits. They are proved for the work in the traces "
            "that you gave.\n";
 }
@@ -131,7 +133,7 @@ std::string totals_text(const sync::Advice& advice, const Times& times) {
 std::string advice_text(const sync::Advice& advice, bool all, const Times& times) {
     constexpr std::size_t most_lines = 135; // the rest is for what the command prints around it
     const std::string rest =
-        patterns_text(advice.patterns, all, advice.changes.size() > 3 ? 20 : 50) +
+        patterns_text(advice.patterns, all, advice.changes.size() > 3 ? 16 : 30) +
         left_alone_text(advice.left_alone, all) + totals_text(advice, times) +
         (advice.saw_one_frame && advice.barrier_calls != 0
              ? "No trace shows a second frame, so the barriers that it might need were kept.\n"

@@ -24,6 +24,7 @@ public:
     /// other lines stay as they are.
     void update(const std::vector<FindingKey>& keys, bool is_whole = true);
 
+    [[nodiscard]] std::vector<std::string> entries() const { return stale({}); }
     [[nodiscard]] std::string text() const;
 
 private:

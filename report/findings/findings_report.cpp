@@ -45,7 +45,8 @@ std::string heading(const sync::Waste& waste, const std::string& lead) {
 }
 
 std::string heading(const sync::Unanalyzed& entry, const std::string& lead) {
-    return wrapped(fmt::format("{}not analyzed: {}{} ({})", lead, party_name(entry.where),
+    return wrapped(fmt::format("{}not analyzed: {}{} ({})", lead,
+                               party_name(entry.where) + in_function(entry.where),
                                subject(entry.resource), counted(entry.count, "time")),
                    4);
 }
@@ -58,7 +59,7 @@ std::string lead_of(const auto& finding) { return location(finding.where) + ": "
 /// Spends a number of lines on the findings of one list: whole ones, then only their headings.
 template <class Finding>
 std::string listed(const std::vector<Finding>& findings, std::size_t whole_lines,
-                   std::size_t heading_lines, std::string_view noun) {
+                   std::size_t heading_lines) {
     std::string text;
     std::size_t shown = 0;
     const auto take = [&](std::size_t lines, const auto& text_of) {
@@ -75,9 +76,9 @@ std::string listed(const std::vector<Finding>& findings, std::size_t whole_lines
     take(heading_lines,
          [](const Finding& each, const std::string& lead) { return heading(each, lead); });
     if (whole < findings.size() && (whole_lines != 0 || shown < findings.size())) {
-        text += shown == findings.size() ? "--all explains these too\n"
-                                         : fmt::format("and {} more {}; --all shows them\n",
-                                                       findings.size() - shown, noun);
+        text += shown == findings.size()
+                    ? "--all explains these too\n"
+                    : fmt::format("and {} more; --all shows them\n", findings.size() - shown);
     }
     return text + (whole < findings.size() ? "\n" : "");
 }
@@ -147,10 +148,10 @@ std::string findings_text(const sync::Findings& findings, bool all) {
     std::vector<sync::Waste> waste = findings.waste;
     std::ranges::stable_sort(waste, std::greater(), &sync::Waste::count);
     const bool has_hazards = !findings.hazards.empty();
-    return listed(findings.hazards, lines(45), 10, "hazards") +
-           listed(findings.warnings, lines(has_hazards ? 1 : 35), 5, "warnings") +
-           listed(findings.unanalyzed, lines(has_hazards ? 6 : 24), 3, "that are not analyzed") +
-           listed(waste, lines(0), 5, "causes of waste") +
+    return listed(findings.hazards, lines(45), 10) +
+           listed(findings.warnings, lines(has_hazards ? 1 : 35), 5) +
+           listed(findings.unanalyzed, lines(has_hazards ? 6 : 24), 3) +
+           listed(waste, lines(0), 5) +
            fmt::format(
                "{}, {}{} of waste, {} not analyzed\n{}", counted(findings.hazards.size(), "hazard"),
                findings.warnings.empty() ? "" : counted(findings.warnings.size(), "warning") + ", ",

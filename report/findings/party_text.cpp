@@ -63,7 +63,9 @@ std::string code_lines(const sync::CodeLines& code, std::size_t indent) {
     for (const std::string& line : code) {
         const std::string shown = std::string(indent, ' ') + printable(line);
         // The rest of a comment would be code on the next line.
-        text += line.find("//") != std::string::npos ? shown + '\n' : wrapped(shown, indent + 8);
+        text += line.find("//") != std::string::npos
+                    ? shown + '\n'
+                    : wrapped(shown, std::min<std::size_t>(shown.find_first_not_of(' '), 40) + 4);
     }
     return text;
 }

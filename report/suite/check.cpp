@@ -1,12 +1,15 @@
 #include "report/suite/check.h"
 
+#include <fmt/core.h>
+
+#include "format/file/atomic_file.h"
+#include "platform/paths.h"
 #include "report/common/text.h"
-#include "report/findings/check_report.h"
 #include "report/findings/findings_report.h"
+#include "report/findings/sarif.h"
 #include "report/html/trace_page.h"
 #include "report/runs/trace_study.h"
 #include "report/symbols/trace_set.h"
-#include "sync/hazards/party_table.h"
 
 namespace barrier::report {
 namespace {
@@ -14,31 +17,120 @@ namespace {
 /// Fewer than on a trace's own page, since many cases share one.
 constexpr std::size_t most_case_events = 20'000;
 
+std::string without_line_end(std::string text) {
+    text.pop_back();
+    return text;
+}
+
+std::string lead_of(const sync::Party& party) {
+    return party.stack.empty() ? "" : location(party) + ": ";
+}
+
+/// With `strict` each is a reason to fail. Otherwise the first few are named.
+void add_doubts(const sync::Findings& findings, bool strict, replay::CaseFindings& found) {
+    constexpr std::size_t most_notes = 3;
+    std::vector<std::string> texts;
+    for (const sync::Hazard& warning : findings.warnings) {
+        texts.push_back(finding_text(warning, lead_of(warning.later)));
+    }
+    for (const sync::Unanalyzed& entry : findings.unanalyzed) {
+        texts.push_back(finding_text(entry, lead_of(entry.where)));
+    }
+    for (const std::string& text : texts) {
+        if (strict) {
+            found.failures.push_back(without_line_end(text));
+        } else if (found.notes.size() < most_notes) {
+            found.notes.push_back(text.substr(0, text.find('\n')));
+        }
+    }
+    if (!strict && !texts.empty()) {
+        found.notes.push_back(fmt::format("{}, {} not analyzed; --strict fails on these",
+                                          counted(findings.warnings.size(), "warning"),
+                                          findings.unanalyzed.size()));
+    }
+}
+
 } // namespace
 
-replay::CaseFindings check_case(const std::filesystem::path& trace,
-                                const replay::CaseSettings& settings, bool with_timeline) {
+replay::CaseFindings check_case(const std::vector<std::filesystem::path>& traces,
+                                const replay::CasePlan& plan) {
+    const replay::CaseSettings& settings = plan.settings;
     std::optional<Baseline> baseline;
-    if (!settings.baseline.empty()) {
+    if (!settings.baseline.empty() && !plan.options.update_baseline) {
         baseline.emplace(settings.baseline);
     }
-    const CheckReport report = judge(TraceSet({trace}).check({}), baseline,
-                                     {settings.max_barrier_calls, settings.max_waste});
+    const FrameRange budgeted{settings.first_budget_frame, settings.last_budget_frame};
+    const sync::CheckResult result = TraceSet(traces).check(
+        {.budgeted = budgeted != FrameRange(1, UINT64_MAX) ? std::optional(budgeted) : std::nullopt,
+         .hazards_only =
+             !settings.max_waste && !plan.options.update_baseline && !plan.options.wants_sarif});
     replay::CaseFindings found;
+    if (plan.options.update_baseline) {
+        baseline.emplace().update(baseline_keys(result.findings));
+        found.summary.baseline_entries = baseline->entries();
+    }
+    const CheckReport report =
+        judge(result, baseline, {settings.max_barrier_calls, settings.max_waste});
     for (const sync::Hazard& hazard : report.reported.hazards) {
-        const std::vector<StackFrame>& stack = hazard.later.stack;
-        std::string text = (stack.empty() ? "" : printable(sync::frame_text(stack[0])) + ": ") +
-                           finding_text(hazard);
-        text.pop_back();
-        found.failures.push_back(std::move(text));
+        found.failures.push_back(without_line_end(finding_text(hazard, lead_of(hazard.later))));
     }
     for (const ExceededBudget& budget : report.exceeded) {
-        found.failures.push_back("over budget: " + budget.text);
+        found.failures.push_back(without_line_end(budget_text(budget)));
     }
-    if (with_timeline && !report.passes()) {
-        found.timeline = trace_page(study_trace(trace, {}), most_case_events).compact();
+    // The replay says that a trace is cut off.
+    if (result.is_stuck && !result.is_cut_off && report.reported.hazards.empty()) {
+        found.failures.push_back(report.gap);
+    }
+    add_doubts(report.reported, settings.strict, found);
+    found.summary.is_complete = report.gap.empty();
+    found.summary.warnings = report.reported.warnings.size();
+    found.summary.unanalyzed = report.reported.unanalyzed.size();
+    if (plan.options.wants_sarif) {
+        found.summary.sarif =
+            sarif_results(report, plan.suite / (plan.program ? replay::manifest_name : plan.name),
+                          std::filesystem::current_path())
+                .compact();
+    }
+    if (plan.options.keep_evidence && !report.passes(settings.strict)) {
+        found.timeline = trace_page(study_trace(traces.front(), {}), most_case_events).compact();
     }
     return found;
+}
+
+void update_baselines(const std::vector<replay::SuiteCase>& cases, bool is_whole_suite) {
+    struct Needs {
+        std::vector<FindingKey> keys;
+        bool is_whole = true;
+    };
+    std::map<std::filesystem::path, Needs> files;
+    for (const replay::SuiteCase& each : cases) {
+        Needs& needs = files[each.baseline.lexically_normal()];
+        std::map<std::string, std::size_t> counts;
+        for (const std::string& entry : each.result.check.baseline_entries) {
+            needs.keys.push_back({entry, counts[entry]++});
+        }
+        const bool is_its_own = platform::to_utf8(each.baseline).ends_with(replay::baseline_suffix);
+        needs.is_whole &= each.result.check.is_complete && (is_whole_suite || is_its_own);
+    }
+    for (const auto& [file, needs] : files) {
+        const bool is_optional = platform::to_utf8(file).ends_with(replay::baseline_suffix);
+        if (exists(file) || !needs.keys.empty() || !is_optional) {
+            Baseline baseline = exists(file) ? Baseline(file) : Baseline();
+            baseline.update(needs.keys, needs.is_whole);
+            write_file_atomically(file, baseline.text());
+        }
+    }
+}
+
+Json suite_sarif(const std::vector<replay::SuiteCase>& cases) {
+    std::vector<SarifPart> parts;
+    for (const replay::SuiteCase& each : cases) {
+        // An empty run would close the alerts of a case that was not checked.
+        if (const replay::CheckSummary& check = each.result.check; !check.sarif.empty()) {
+            parts.push_back({each.name, Json::parse(check.sarif), check.is_complete});
+        }
+    }
+    return sarif_log(parts, std::filesystem::current_path());
 }
 
 } // namespace barrier::report

@@ -43,7 +43,13 @@ std::vector<std::string> message_lines(std::string_view message) {
         message.remove_prefix(std::min(lines.back().size() + 1, message.size()));
     }
     if (!message.empty()) {
-        lines.emplace_back("and more");
+        // The last line may say where the trace was kept.
+        message.remove_suffix(message.ends_with('\n') ? 1 : 0);
+        const std::size_t last = message.rfind('\n');
+        if (last != std::string_view::npos) {
+            lines.emplace_back("and more");
+        }
+        lines.emplace_back(message.substr(last + 1));
     }
     return lines;
 }
@@ -130,6 +136,8 @@ Json suite_json(const std::vector<replay::SuiteCase>& cases) {
                              {"backend", each.device.backend},
                              {"device", each.device.name},
                              {"seconds", each.result.seconds},
+                             {"warnings", each.result.check.warnings},
+                             {"unanalyzed", each.result.check.unanalyzed},
                              {"messages", Json::array(message_lines(each.result.message))}});
     };
     const SuiteTotals totals(cases);

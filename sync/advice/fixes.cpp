@@ -22,6 +22,12 @@ struct Candidate {
     NamedCall call;
 };
 
+/// Without what a mask already names by MEMORY_READ or MEMORY_WRITE.
+Access beyond(Access wanted, Access written) {
+    wanted &= any(written & Access::MemoryWrite) ? ~write_accesses : ~Access::None;
+    return any(written & Access::MemoryRead) ? wanted & write_accesses : wanted;
+}
+
 bool can_widen(const Remedy& remedy, const Sites& sites) {
     if (!remedy.widening || remedy.widening->entry >= remedy.widening->written.entries.size()) {
         return false;
@@ -51,9 +57,14 @@ void add_widening(Candidate& candidate, const Remedy::Widening& widening, const 
             place_text(edit.where);
     }
     edit.entries.resize(std::max(edit.entries.size(), widening.entry + 1));
-    widen(edit.entries[widening.entry].masks, widening.masks);
     Dependency& entry = candidate.call.entries[is_of_pass ? 0 : widening.entry].dependency;
-    widen(entry, widening.masks);
+    Dependency added = widening.masks;
+    if (!is_of_pass && traits(candidate.call.dialect).is_vulkan) {
+        added.src_access = beyond(added.src_access, entry.src_access);
+        added.dst_access = beyond(added.dst_access, entry.dst_access);
+    }
+    widen(edit.entries[widening.entry].masks, added);
+    widen(entry, added);
     entry.src_stages &=
         any(entry.src_stages & ~Stage::TopOfPipe) ? ~Stage::TopOfPipe : ~Stage::None;
     entry.dst_stages &=

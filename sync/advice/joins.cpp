@@ -26,6 +26,18 @@ bool can_take_part(const Site& site) {
            traits(site.call.dialect).has_global_barriers;
 }
 
+/// Another function has no variable for what the guest takes from its own.
+bool can_be_written_at(const Site& guest, const Site& host) {
+    const StackFrame* from = guest.call.party.site();
+    const StackFrame* to = host.call.party.site();
+    return guest.call.dialect == host.call.dialect &&
+           (from == nullptr || to == nullptr || from->function == to->function ||
+            std::ranges::none_of(guest.call.slots, [](const Slot& slot) {
+                const NamedDependency& entry = slot.written;
+                return entry.resource_varies || entry.range_varies || entry.layouts_vary;
+            }));
+}
+
 class Joins {
 public:
     Joins(Sites& sites, const CallLog& log)
@@ -95,7 +107,7 @@ private:
                 (other.stretch != run.stretch && !traits(site.call.dialect).names_stages)) {
                 break;
             }
-            if (seen.insert(host).second && sites_.all[host].call.dialect == site.call.dialect) {
+            if (seen.insert(host).second && can_be_written_at(site, sites_.all[host])) {
                 Fit& fit = fits_[guest][{host, step > 0}];
                 ++fit.runs;
                 ++fit.taken[&other];

@@ -98,6 +98,8 @@ private:
             slot.keeps_source |= !slot.saw_before || is_unseen;
             slot.keeps_destination |= !slot.saw_after || is_unseen;
         }
+        // What it prepares may be used in frames that no trace has.
+        slot.keeps_destination |= !slot.saw_after && resource_of(written) != ObjectId::None;
         EntryEdit edit{slot.transitions != 0 || slot.orders_others || slot.keeps_source ||
                            slot.keeps_destination,
                        written};
@@ -105,6 +107,13 @@ private:
             Dependency& masks = edit.masks;
             masks.src_stages = masks.dst_stages = Stage::None;
             masks.src_access = masks.dst_access = Access::None;
+            // A side that is exact costs nothing where a wait of the host happens to cover it.
+            const auto is_kept = [&](Stage needed, Stage named) {
+                return edit.stays && !any(needed) &&
+                       !any(named & (Stage::AllCommands | Stage::AllGraphics));
+            };
+            slot.keeps_source |= is_kept(slot.needed.src_stages, written.src_stages);
+            slot.keeps_destination |= is_kept(slot.needed.dst_stages, written.dst_stages);
             widen(masks, source_of(slot.keeps_source ? written : slot.needed));
             widen(masks, destination_of(slot.keeps_destination ? written : slot.needed));
         }
@@ -177,8 +186,13 @@ private:
                 is_wider(written.entries[index].dependency, edited.entries[index].dependency);
         }
         site.is_edited = is_narrower || starts_elsewhere;
-        if (site.waste == WasteKind::WideMasks && (edited.entries.empty() || !is_narrower)) {
-            site.waste = edited.entries.empty() ? WasteKind::Needless : WasteKind::MissedDiscard;
+        const bool discards = std::ranges::any_of(site.call.slots, [&](const Slot& slot) {
+            return slot.overwritten == site.call.runs;
+        });
+        if (site.waste == WasteKind::WideMasks && (edited.entries.empty() || starts_elsewhere)) {
+            site.waste = edited.entries.empty() ? WasteKind::Needless
+                         : discards             ? WasteKind::MissedDiscard
+                                                : WasteKind::Mergeable;
         }
         for (std::size_t index = 0; !site.is_edited && index < site.entries.size(); ++index) {
             site.entries[index] = {.masks = written.entries[index].dependency};

@@ -16,9 +16,11 @@ class Patterns {
 public:
     Patterns(Advice& advice, std::vector<Waste>& waste) : advice_(advice), waste_(waste) {}
 
-    void add_tracker(const Call& call) {
-        Pattern pattern{PatternKind::Tracker, call.party,
-                        fmt::format("its {} calls take their arguments from a tracker", call.runs)};
+    /// Returns whether there is anything to say of it.
+    bool add_tracker(const Call& call) {
+        Pattern pattern{
+            PatternKind::Tracker, call.party,
+            fmt::format("its {} calls differ from each other, as a tracker's do", call.runs)};
         const auto add = [&](const Examples& examples, WasteKind kind, std::string_view words) {
             if (examples.count != 0) {
                 const std::string fact =
@@ -35,9 +37,11 @@ public:
         add(call.wide, WasteKind::WideMasks,
             "name stages that their accesses don't run in: track the stages of each use");
         pattern.barrier_calls_saved = std::max(call.adjacent.count, call.idle.count);
-        if (!pattern.details.empty()) {
-            add_pattern(std::move(pattern), call);
+        if (pattern.details.empty()) {
+            return false;
         }
+        add_pattern(std::move(pattern), call);
+        return true;
     }
 
     void add_hints(const Site& site) {
@@ -138,10 +142,9 @@ void add_patterns(const Sites& sites, Advice& advice, std::vector<Waste>& waste)
         }
     }
     for (auto& [key, call] : trackers) {
-        if (call.pin != Pin::None && call.pin != Pin::Chain) {
+        if (!patterns.add_tracker(call) && call.pin != Pin::None && call.pin != Pin::Chain) {
             advice.left_alone.push_back({call.party, call.runs, call.pin});
         }
-        patterns.add_tracker(call);
         patterns.add_scratch(call);
     }
     std::ranges::stable_sort(advice.patterns, std::greater(), &Pattern::barrier_calls_saved);

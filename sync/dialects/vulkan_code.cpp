@@ -203,17 +203,23 @@ template <class E> E coarser(E mask, E fine, E coarse) {
     return any(mask & fine) ? (mask & ~fine) | coarse : mask;
 }
 
+/// The bits above these came with synchronization2, and have no older name.
+constexpr Stage first_stages{(1U << 26U) - 1};
+constexpr Access first_accesses{UINT32_MAX};
+
 Stage vulkan1_stages(Stage mask, Stage none) {
     mask = coarser(mask, lowered::copies | Stage::Resolve, Stage::AllTransfer);
     mask = coarser(mask, Stage::IndexInput | Stage::VertexAttributeInput, Stage::VertexInput);
     mask = coarser(mask, Stage::PreRasterizationShaders, Stage::AllGraphics);
     mask = coarser(mask, Stage::AccelerationStructureCopy, Stage::AccelerationStructureBuild);
+    mask = coarser(mask, ~first_stages, Stage::AllCommands);
     return any(mask & ~none) ? mask & ~none : none;
 }
 
 Access vulkan1_access(Access mask) {
     mask = coarser(mask, lowered::reads | Access::ShaderBindingTableRead, Access::ShaderRead);
-    return coarser(mask, Access::ShaderStorageWrite, Access::ShaderWrite);
+    mask = coarser(mask, Access::ShaderStorageWrite, Access::ShaderWrite);
+    return coarser(mask, ~first_accesses, Access::MemoryRead | Access::MemoryWrite);
 }
 
 } // namespace

@@ -43,3 +43,6 @@ add_wrapper_program(moved -g -O2 -fno-optimize-sibling-calls -DMOVED_LINES)
 add_wrapper_program(bare -g0 -O0)
 target_compile_definitions(cli_tests PRIVATE
   WRAPPER_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/wrapper_program.cpp")
+
+add_tool_test(Advise.ProvedChangesAndShortText advise_test.py)
+add_tool_test(Gate.NoFalsePassAndNothingLost gate_test.py)

@@ -1,5 +1,6 @@
 """Runs the tool in a folder of the test's own, on small text traces."""
 
+import itertools
 import json
 import os
 import struct
@@ -92,6 +93,54 @@ def relay(barriers: int = 1, name: str = "counts", value: int = 7, rounds: int =
     ]
     commands = [*steps, barrier()] * (rounds - 1) + steps
     return trace_of(objects, commands, record("Output", buffer=3, ranges=[whole]))
+
+
+class Program:
+    """Writes a trace frame by frame. A command's call site is a line of frame.cpp."""
+
+    def __init__(self) -> None:
+        self.records = [record("TraceInfo", program="test"), record("Queue", id=1)]
+        self.sites: dict[tuple[tuple[str, int], ...], int] = {}
+        self.ids = itertools.count(2)
+        self.serial = 0
+
+    def define(self, kind: str, **fields: Any) -> int:
+        number = next(self.ids)
+        self.records.append(record(kind, id=number, **fields))
+        return number
+
+    def buffer(self, name: str, **fields: Any) -> int:
+        return self.define("Buffer", name=name, size=64, usage=COPYABLE, **fields)
+
+    def at(self, line: int, call: Json, *inner: tuple[str, int]) -> Json:
+        """`inner` are the functions and lines that it goes through, the innermost first."""
+        stack = (*inner, ("frame", line))
+        if stack not in self.sites:
+            frames = [{"function": name, "file": "frame.cpp", "line": at} for name, at in stack]
+            self.sites[stack] = self.define("CallSite", frames=frames)
+        return {**call, "site": self.sites[stack]}
+
+    def frame(self, *commands: Json, shows: int = 0) -> None:
+        self.serial += 1
+        made = self.define("CommandList", commands=commands)
+        self.records += [
+            record("Submission", queue=1, serial=self.serial, lists=[made]),
+            record("HostWait", work=[{"queue": 1, "serial": self.serial}]),
+        ]
+        if shows:
+            self.records.append(record("Output", buffer=shows, ranges=[{"offset": 0, "size": 32}]))
+
+    def trace(self, whole: bool = True) -> Json:
+        return {"version": 1, "records": self.records + [record("End")] * whole}
+
+
+def fill(buffer: int) -> Json:
+    return command("FillBuffer", buffer=buffer, bytes={"offset": 0, "size": 64}, value=0)
+
+
+def copy(source: int, target: int) -> Json:
+    region = {"src_offset": 0, "dst_offset": 0, "size": 64}
+    return command("CopyBuffer", src=source, dst=target, regions=[region])
 
 
 def png(rows: list[bytes]) -> bytes:

@@ -104,7 +104,7 @@ TEST(Capture, LetsTheProgramGoOnWhenTheFileCanGrowNoFurther) {
     const TempFolder folder;
     const RunResult run = capture_script(
         folder / "t.fbs", R"(ulimit -f 99999999; MOST_FILE_BYTES=10240 exec "$0" rounds)");
-    EXPECT_EQ(run.status, 0);
+    EXPECT_EQ(run.status, 3);
     EXPECT_THAT(run.err, HasSubstr("the recording ends here"));
     const Records trace(folder / "t.fbs");
     EXPECT_FALSE(trace.complete);

@@ -5,7 +5,6 @@ barrier_add_test(recorder
   d3d12_test.cpp
   evergine_test.cpp
   litefx_test.cpp
-  printed_code.cpp
   recorder_test.cpp
   scenes_test.cpp
   weakened_scenes_test.cpp

@@ -1,89 +1,14 @@
 // Each barrier of each scene is removed or weakened in turn.
 #include <gmock/gmock.h>
 
-#include "sync/tracker/memory_state.h"
-#include "tests/capture/recorder/edited_scene.h"
+#include "tests/support/advised.h"
 #include "tests/support/model/reference_model.h"
+#include "tests/support/weakened.h"
 #include "traces/scenes.h"
 
 namespace barrier::weakened_scenes_test {
 
-enum class Damage { Removed, NoSource, NoFlush, NoDestination, NoVisibility };
-
-/// False if the call's dialect can't be written that way.
-bool damage(std::vector<Command>& commands, std::size_t index, Damage kind) {
-    auto& call = std::get<Barrier>(commands[index].op);
-    if (kind == Damage::Removed) {
-        commands.erase(commands.begin() + static_cast<std::ptrdiff_t>(index));
-        return true;
-    }
-    for (Dependency& entry : call.dependencies) {
-        const bool source = kind == Damage::NoSource || kind == Damage::NoFlush;
-        (source ? entry.src_access : entry.dst_access) = Access::None;
-        if (kind == Damage::NoSource || kind == Damage::NoDestination) {
-            (source ? entry.src_stages : entry.dst_stages) = Stage::None;
-        }
-    }
-    return call.dialect != Dialect::StateOnly && call.dialect != Dialect::D3d12Legacy;
-}
-
-/// Where a programmer can put a call for a command: before its pass, and what the engine adds to
-/// it.
-std::size_t place_before(const std::vector<Command>& commands, std::size_t index) {
-    for (std::size_t at = index + 1; at-- > 0;) {
-        if (std::holds_alternative<BeginPass>(commands[at].op)) {
-            index = at;
-            break;
-        }
-        if (at != index && std::holds_alternative<EndPass>(commands[at].op)) {
-            break;
-        }
-    }
-    const auto is_engines = [&](std::size_t at) {
-        const auto* barrier = std::get_if<Barrier>(&commands[at].op);
-        return barrier != nullptr && barrier->origin == BarrierOrigin::Engine;
-    };
-    const bool is_pass = std::holds_alternative<BeginPass>(commands[index].op);
-    return is_pass && index > 0 && is_engines(index - 1) ? index - 1 : index;
-}
-
-/// False if the fix is advice in words.
-bool apply_fix(EditedScene& scene, const sync::Hazard& hazard, CommandListId damaged) {
-    if (hazard.fix.find_first_of("({") == std::string::npos) {
-        return false;
-    }
-    const std::size_t end = hazard.fix.find_last_of(")}") + 1;
-    Barrier call = scene.compile(hazard.fix.substr(0, end));
-    for (Dependency& entry : call.dependencies) {
-        if (call.dialect == Dialect::StateOnly) {
-            // The engine knows the state that the resource is in.
-            entry.src_stages = hazard.missing.src_stages;
-            entry.src_access = hazard.missing.src_access;
-            entry.old_layout = hazard.missing.old_layout;
-        }
-    }
-    if (hazard.later.what == "present") {
-        scene.list(damaged).push_back({std::move(call)});
-        return true;
-    }
-    const auto [commands, index] = scene.locate(hazard.later.place);
-    auto* written = std::get_if<Barrier>(&(*commands)[index].op);
-    if (written != nullptr && end == hazard.fix.size()) {
-        for (Dependency& entry : written->dependencies) {
-            const Dependency& mended = call.dependencies.front();
-            if (entry.image == mended.image && sync::overlap(entry.range, mended.range)) {
-                entry = mended;
-            }
-        }
-    } else {
-        const auto at = static_cast<std::ptrdiff_t>(place_before(*commands, index));
-        commands->insert(commands->begin() + at, {std::move(call)});
-    }
-    return true;
-}
-
-void expect_reported_and_mended(EditedScene scene, CommandListId damaged, int& reported) {
-    const sync::Findings found = scene.findings();
+std::set<std::string> named_resources(const sync::Findings& found) {
     std::set<std::string> named;
     for (const sync::Hazard& hazard : found.hazards) {
         named.insert(hazard.resource);
@@ -91,55 +16,65 @@ void expect_reported_and_mended(EditedScene scene, CommandListId damaged, int& r
     for (const sync::Unanalyzed& entry : found.unanalyzed) {
         named.insert(entry.resource);
     }
-    EXPECT_THAT(judge(scene.records).endangered(), testing::IsSubsetOf(named));
-    if (found.hazards.empty()) {
-        return;
+    return named;
+}
+
+void expect_mended(const std::vector<Record>& records, sync::Examination& result) {
+    const sync::Findings& found = result.results.front().findings;
+    std::set<std::string> without_a_fix;
+    for (const sync::Hazard& hazard : found.hazards) {
+        if (!hazard.is_proved) {
+            without_a_fix.insert(hazard.resource);
+        }
     }
-    ++reported;
-    const sync::Hazard& first = found.hazards.front();
-    if (!apply_fix(scene, first, damaged)) {
-        return;
-    }
-    for (const sync::Hazard& left : scene.findings().hazards) {
-        const bool same =
-            left.kind == first.kind && left.resource == first.resource && left.part == first.part &&
-            left.earlier.stack == first.earlier.stack && left.earlier.what == first.earlier.what &&
-            left.later.stack == first.later.stack && left.later.label == first.later.label &&
-            left.later.stage == first.later.stage;
-        const bool fix_is_invalid = left.kind == sync::HazardKind::InvalidBarrier &&
-                                    left.later.stack.empty() && left.earlier.stack.empty();
-        EXPECT_FALSE(same || fix_is_invalid)
-            << sync::kind_name(left.kind) << " on " << left.resource << ": " << left.cause
-            << "\nis left by " << first.fix;
+    const std::vector<Record> mended = applied(records, result.wrappers, result.advice.changes);
+    EXPECT_THAT(judge(mended).endangered(), testing::IsSubsetOf(named_resources(found)));
+    TraceReader trace(mended);
+    for (const sync::Hazard& left : sync::find_hazards(trace).findings.hazards) {
+        EXPECT_TRUE(without_a_fix.contains(left.resource))
+            << sync::kind_name(left.kind) << " on " << left.resource << ": " << left.cause;
     }
 }
 
 struct WeakenedScene : testing::TestWithParam<scenes::Scene> {};
 
-TEST_P(WeakenedScene, HasTheModelsHazardsAndThePrintedFixMendsTheFirst) {
-    const EditedScene whole(GetParam().name);
-    ASSERT_THAT(judge(whole.records).endangered(), testing::IsEmpty());
-    int calls = 0;
+TEST_P(WeakenedScene, HasTheModelsHazardsAndTheProvedFixesMendThem) {
+    const std::vector<Record> whole = scene_records(GetParam().name);
+    ASSERT_THAT(judge(whole).endangered(), testing::IsEmpty());
+    int tried = 0;
     int reported = 0;
-    for (const Record& record : whole.records) {
-        const auto* list = std::get_if<CommandList>(&record);
-        for (std::size_t index = 0; list != nullptr && index < list->commands.size(); ++index) {
-            const auto* call = std::get_if<Barrier>(&list->commands[index].op);
-            if (call == nullptr || call->origin != BarrierOrigin::Call) {
-                continue;
+    for_each_weakened(
+        whole,
+        {Damage::Removed, Damage::NoSource, Damage::NoFlush, Damage::NoDestination,
+         Damage::NoVisibility},
+        [&](const std::vector<Record>& records, const std::string& description) {
+            SCOPED_TRACE(description);
+            const OpenInput open = [&] { return TraceReader(records); };
+            sync::Examination result = sync::examine({&open, 1}, {.hazards_only = true});
+            const sync::Findings& found = result.results.front().findings;
+            EXPECT_THAT(judge(records).endangered(), testing::IsSubsetOf(named_resources(found)));
+            ++tried;
+            reported += found.hazards.empty() ? 0 : 1;
+            if (!result.advice.changes.empty()) {
+                expect_mended(records, result);
             }
-            ++calls;
-            for (const Damage kind : {Damage::Removed, Damage::NoSource, Damage::NoFlush,
-                                      Damage::NoDestination, Damage::NoVisibility}) {
-                SCOPED_TRACE(testing::Message() << "command " << index << " of " << list->name
-                                                << ", damage " << static_cast<int>(kind));
-                if (EditedScene scene = whole; damage(scene.list(list->id), index, kind)) {
-                    expect_reported_and_mended(std::move(scene), list->id, reported);
-                }
-            }
-        }
+        });
+    EXPECT_EQ(reported == 0, tried == 0);
+}
+
+TEST_P(WeakenedScene, KeepsItsDataFlowUnderEachChangeAndUnderAll) {
+    const std::vector<Record> whole = scene_records(GetParam().name);
+    const sync::Examination result = examined(whole);
+    const std::vector<sync::Change>& changes = result.advice.changes;
+    for (std::size_t index = 0; index <= changes.size(); ++index) {
+        const std::vector<Record> changed =
+            applied(whole, result.wrappers,
+                    index < changes.size() ? std::span(changes).subspan(index, 1) : changes);
+        EXPECT_THAT(findings_of(changed).hazards, testing::IsEmpty()) << "change " << index;
+        const ModelVerdict verdict = judge(changed);
+        EXPECT_THAT(verdict.endangered(), testing::IsEmpty()) << "change " << index;
+        EXPECT_EQ(verdict.data_flow, judge(whole).data_flow) << "change " << index;
     }
-    EXPECT_EQ(reported == 0, calls == 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Suite, WeakenedScene,

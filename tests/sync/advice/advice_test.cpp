@@ -40,6 +40,39 @@ TEST(Advice, ASiteThatOnlySomeRunsNeedIsNarrowedAndNotDeleted) {
     EXPECT_THAT(joined(changes[0].edits[0].code), testing::HasSubstr("COMPUTE_SHADER_BIT"));
 }
 
+TEST(Advice, ALoopOverMipsIsAPattern) {
+    Scenario frame;
+    const Part image = frame.image("image", Layout::TransferDst, {.mips = 4});
+    frame.clear(image);
+    for (std::uint32_t mip = 0; mip < 4; ++mip) {
+        frame.transition(image.mip(mip), transfer_write, compute_sample, Layout::TransferDst,
+                         Layout::ShaderReadOnly);
+    }
+    frame.dispatch({samples(image)});
+    const std::vector<Record> records = from_one_site(frame.records());
+    EXPECT_THAT(findings(records).waste,
+                testing::Contains(testing::Field(&Waste::kind, WasteKind::SubresourceLoop)));
+    EXPECT_EQ(patterns_of_kind(records, PatternKind::Loop).at(0).barrier_calls_saved, 3U);
+}
+
+TEST(Advice, AnUploadKeepsItsBarrierThoughNoFrameOfTheTraceUsesIt) {
+    Scenario frame;
+    const Part texture = frame.image("texture", Layout::TransferDst);
+    const Part mesh = frame.buffer("mesh");
+    frame.clear(texture);
+    frame.transition(texture, clear_write, fragment_sample, Layout::TransferDst, Layout::ShaderReadOnly);
+    frame.fill(mesh);
+    frame.barrier(mesh, clear_write, attribute_read);
+    for (int count = 0; count < 2; ++count) {
+        frame.fill(frame.buffer("other"));
+        frame.wait_idle();
+    }
+    const Examination result = examined(frame.records());
+    const std::string changed = listing(applied(frame.records(), result.wrappers, result.advice.changes));
+    EXPECT_THAT(changed, testing::AllOf(testing::HasSubstr("FragmentShader (ShaderSampledRead)"),
+                                        testing::HasSubstr("(VertexAttributeRead)")));
+}
+
 TEST(Advice, ABarrierThatOnlyReusedMemoryNeedsIsNamedWithTheBytesThatWouldRemoveIt) {
     Scenario frame;
     const Part scratch = frame.buffer("scratch", {.size = 512});

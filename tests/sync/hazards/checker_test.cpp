@@ -10,7 +10,7 @@ std::vector<std::string> hazard_lines(const Findings& found) {
     std::vector<std::string> lines;
     lines.reserve(found.hazards.size());
     for (const Hazard& hazard : found.hazards) {
-        lines.push_back(hazard.resource + ": " + hazard.cause + "; " + hazard.fix);
+        lines.push_back(hazard.resource + ": " + hazard.cause);
     }
     return lines;
 }

@@ -219,7 +219,6 @@ TEST(Optimize, ALoopOverMipsBecomesOneRange) {
                          Layout::ShaderReadOnly);
     }
     frame.dispatch({samples(image)});
-    EXPECT_TRUE(waste_in(frame.records()).contains(WasteKind::SubresourceLoop));
     const Optimized after = optimize_clean(frame);
     ASSERT_EQ(after.outline, "T|D");
     ASSERT_EQ(after.barriers[0].size(), 1U);

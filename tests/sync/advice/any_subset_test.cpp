@@ -1,0 +1,194 @@
+// Programs with loops, frames and shared sites: whichever changes are made, nothing breaks.
+#include <random>
+
+#include "tests/support/model/reference_model.h"
+#include "tests/support/scenario/generator.h"
+#include "tests/sync/verdicts.h"
+
+namespace barrier::sync {
+namespace {
+
+/// Source lines that run several times, on other resources each time, and not in every frame.
+class LoopingProgram {
+public:
+    explicit LoopingProgram(std::uint32_t seed) : random_(seed), is_faulty_(seed % 4 == 0) {
+        for (int index = 0; index < 4; ++index) {
+            buffers_.push_back(scenario_.buffer("buffer " + std::string(1, 'a' + index)));
+        }
+        for (int index = 0; index < 2; ++index) {
+            images_.push_back(scenario_.image("image " + std::string(1, 'a' + index), resting));
+        }
+        std::vector<Loop> loops(2 + below(4));
+        for (Loop& loop : loops) {
+            loop.rounds = 1 + below(2) * below(3);
+            loop.frames = below(4) == 0 ? 1 + below(7) : 7;
+            for (std::uint32_t steps = 1 + below(2); steps > 0; --steps) {
+                add_step(loop.lines);
+            }
+            loop.submits = below(5) == 0;
+        }
+        const bool waits = below(3) == 0;
+        for (std::uint32_t frame = 0; frame < 3; ++frame) {
+            for (const Loop& loop : loops) {
+                run(loop, frame);
+            }
+            const QueuePoint done = scenario_.submit();
+            if (waits) {
+                scenario_.host_wait(done);
+            }
+        }
+        scenario_.barrier(everything, everything);
+        scenario_.show(buffers_);
+    }
+
+    std::vector<Record> records() {
+        std::vector<Record> records = scenario_.records();
+        std::map<const Line*, CallSiteId> sites;
+        auto line = ran_.begin();
+        for (Record& record : records) {
+            auto* list = std::get_if<CommandList>(&record);
+            for (std::size_t at = 0;
+                 list != nullptr && at < list->commands.size() && line != ran_.end(); ++at) {
+                CallSiteId& site = list->commands[at].site;
+                site = sites.try_emplace(*line++, site).first->second;
+            }
+        }
+        return records;
+    }
+
+private:
+    static constexpr Layout resting = Layout::ShaderReadOnly;
+    /// Adds one command. It is given a count that goes up with each round and frame.
+    using Line = std::function<void(std::uint32_t)>;
+    using Choice = std::function<Part(std::uint32_t)>;
+
+    struct Loop {
+        std::vector<Line> lines;
+        std::uint32_t rounds = 1;
+        std::uint32_t frames = 0; ///< a bit for each
+        bool submits = false;
+    };
+
+    std::uint32_t below(std::uint32_t bound) { return random_() % bound; }
+
+    Choice choose(const std::vector<Part>& parts) {
+        const std::uint32_t first = below(4);
+        const std::uint32_t stride = below(2);
+        return [&parts, first, stride](std::uint32_t turn) {
+            return parts[(first + stride * turn) % parts.size()];
+        };
+    }
+
+    Scope maybe_too_little(Scope enough) {
+        constexpr Scope narrow[] = {compute_write, compute_read, transfer_write, no_scope};
+        return is_faulty_ && below(5) == 0 ? narrow[below(4)] : enough;
+    }
+
+    void add_barrier(std::vector<Line>& lines, const Choice& buffer) {
+        const Scope from = maybe_too_little(everything);
+        const Scope to = maybe_too_little(everything);
+        lines.emplace_back([=, this](std::uint32_t turn) {
+            buffer ? scenario_.barrier(buffer(turn), from, to) : scenario_.barrier(from, to);
+        });
+    }
+
+    void add_image_step(std::vector<Line>& lines) {
+        const Choice image = choose(images_);
+        const bool clears = below(2) == 0;
+        const Layout layout = clears ? Layout::TransferDst : Layout::General;
+        const Scope used = maybe_too_little(below(2) == 0 ? everything
+                                            : clears      ? transfer_write
+                                                          : compute_read | compute_write);
+        lines.emplace_back([=, this](std::uint32_t turn) {
+            scenario_.transition(image(turn), everything, used, resting, layout);
+        });
+        lines.emplace_back([=, this](std::uint32_t turn) {
+            clears ? scenario_.clear(image(turn))
+                   : scenario_.dispatch({updates(image(turn).in(layout))});
+        });
+        lines.emplace_back([=, this](std::uint32_t turn) {
+            scenario_.transition(image(turn), used, everything, layout, resting);
+        });
+    }
+
+    void add_step(std::vector<Line>& lines) {
+        const std::uint32_t kind = below(5);
+        if (kind == 0) {
+            add_image_step(lines);
+            return;
+        }
+        const Choice source = choose(buffers_);
+        const Choice target = choose(buffers_);
+        const Choice image = choose(images_);
+        if (below(2) == 0) {
+            add_barrier(lines, source);
+            add_barrier(lines, target);
+        } else {
+            add_barrier(lines, {});
+        }
+        lines.emplace_back([=, this](std::uint32_t turn) {
+            const Part from = source(turn);
+            const Part to = target(turn);
+            kind == 1 || from.buffer == to.buffer ? scenario_.fill(to, turn)
+            : kind == 2                           ? scenario_.copy(from, to)
+            : kind == 3                           ? scenario_.dispatch({reads(from), writes(to)})
+                        : scenario_.dispatch({samples(image(turn)), updates(to)});
+        });
+        if (below(3) == 0) {
+            add_barrier(lines, below(2) == 0 ? target : Choice());
+        }
+    }
+
+    void run(const Loop& loop, std::uint32_t frame) {
+        for (std::uint32_t round = 0; (loop.frames >> frame & 1) != 0 && round < loop.rounds;
+             ++round) {
+            for (const Line& line : loop.lines) {
+                line(frame + round);
+                ran_.push_back(&line);
+            }
+        }
+        if (loop.submits) {
+            scenario_.submit();
+        }
+    }
+
+    std::mt19937 random_;
+    bool is_faulty_;
+    Scenario scenario_;
+    std::vector<Part> buffers_;
+    std::vector<Part> images_;
+    std::vector<const Line*> ran_;
+};
+
+TEST(Advice, AnySubsetOfTheChangesLeavesTheModelNoNewHazard) {
+    std::size_t changes = 0;
+    std::uint64_t calls_saved = 0;
+    for (std::uint32_t seed = 0; seed < program_count(200); ++seed) {
+        const std::vector<Record> program = LoopingProgram(seed).records();
+        const ModelVerdict before = judge(program);
+        const Examination result = examined(program);
+        std::mt19937 random(seed);
+        for (int subset = 0; subset < 4; ++subset) {
+            std::vector<Change> chosen = result.advice.changes;
+            std::erase_if(chosen, [&](const Change&) { return subset != 0 && random() % 2 == 0; });
+            const std::vector<Record> changed = applied(program, result.wrappers, chosen);
+            const ModelVerdict after = judge(changed);
+            ASSERT_THAT(after.endangered(), testing::IsSubsetOf(before.endangered()))
+                << "seed " << seed << '\n'
+                << listing(program) << listing(changed);
+            ASSERT_LE(after.hazards.size(), before.hazards.size()) << "seed " << seed;
+            ASSERT_TRUE(!before.hazards.empty() || after.data_flow == before.data_flow)
+                << "seed " << seed << '\n'
+                << listing(program) << listing(changed);
+        }
+        changes += result.advice.changes.size();
+        for (const Change& change : result.advice.changes) {
+            calls_saved += change.barrier_calls_saved;
+        }
+    }
+    EXPECT_GT(changes, 2 * program_count(200));
+    EXPECT_GT(calls_saved, 2 * program_count(200));
+}
+
+} // namespace
+} // namespace barrier::sync

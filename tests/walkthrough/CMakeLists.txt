@@ -1,0 +1,7 @@
+barrier_add_executable(walkthrough_renderer renderer.cpp)
+barrier_add_shaders(walkthrough_renderer composite.frag cover.vert glow.comp move.comp)
+target_compile_options(walkthrough_renderer PRIVATE -O0)
+target_link_libraries(walkthrough_renderer PRIVATE Vulkan::Vulkan)
+set_target_properties(walkthrough_renderer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+add_tool_test(Walkthrough.MendsAndTunesTheRendererFromThePrintedText walkthrough_test.py)
