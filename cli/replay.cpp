@@ -58,7 +58,10 @@ Action replay_command(Options& options) {
             report.timing = replay::time_replays([&] { return open(how); }, how, repeat);
         }
         report::print(json ? report::replay_json(report).text() : report::replay_text(report));
-        return report.has_finding() ? exit_finding : exit_ok;
+        // Up to its end, a trace that is cut off replays rightly. But it can't show that all is
+        // valid.
+        return report.has_finding() || (validate && !report.result.complete) ? exit_finding
+                                                                             : exit_ok;
     };
 }
 

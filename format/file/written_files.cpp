@@ -23,7 +23,7 @@ std::optional<std::uint64_t> hash_of_file(const std::filesystem::path& file) {
     }
     std::ifstream stream(file, std::ios::binary);
     std::vector<char> block(1 << 18);
-    std::uint64_t hash = 0;
+    std::uint64_t hash = 1;
     while (stream.read(block.data(), std::ssize(block)) || stream.gcount() != 0) {
         hash = XXH3_64bits_withSeed(block.data(), stream.gcount(), hash);
     }
@@ -57,12 +57,22 @@ std::uint64_t WrittenFiles::number_of(const std::string& name) const {
 }
 
 void WrittenFiles::add(const std::string& name, std::uint64_t number) {
-    const Entry entry{hash_of_file(list_.parent_path() / name).value_or(0), number};
+    append(name, {hash_of_file(list_.parent_path() / name).value_or(1), number});
+}
+
+void WrittenFiles::add_foreign(const std::string& name) { append(name, {}); }
+
+bool WrittenFiles::is_foreign(const std::string& name) const {
+    const auto found = files_.find(name);
+    return found != files_.end() && found->second.hash == 0;
+}
+
+void WrittenFiles::append(const std::string& name, const Entry& entry) {
     if (!exists_ || is_symlink(list_)) {
         remove(list_);
     }
     std::ofstream file(list_, std::ios::binary | std::ios::app);
-    if (!(file << fmt::format("{:016x} {} {}\n", entry.hash, number, name)).flush()) {
+    if (!(file << fmt::format("{:016x} {} {}\n", entry.hash, entry.number, name)).flush()) {
         throw BadInput(platform::to_utf8(list_) + ": can't write: " + std::strerror(errno));
     }
     files_[name] = entry;
@@ -72,7 +82,8 @@ void WrittenFiles::add(const std::string& name, std::uint64_t number) {
 void WrittenFiles::remove_all(const WrittenFiles* kept) {
     for (const auto& [name, entry] : files_) {
         const std::filesystem::path file = list_.parent_path() / name;
-        if ((kept == nullptr || !kept->lists(name)) && hash_of_file(file) == entry.hash) {
+        if (entry.hash != 0 && (kept == nullptr || !kept->lists(name)) &&
+            hash_of_file(file) == entry.hash) {
             remove(file);
         }
     }

@@ -105,8 +105,8 @@ public:
     std::set<std::string> opaque;
     /// Where each readback starts in its buffer, if that is known.
     std::map<std::string, std::uint64_t> offsets;
-    /// Of a folder that lists its outputs: the other files.
-    std::set<std::string> unlisted;
+    /// Of a folder: the files that its list says are no outputs.
+    std::set<std::string> foreign;
 
 private:
     void list_folder() {
@@ -118,8 +118,8 @@ private:
                 const auto read = [file] { return read_output(file); };
                 if (const std::string name = platform::to_utf8(file.filename()); list.lists(name)) {
                     offsets[platform::to_utf8(file.stem())] = list.number_of(name);
-                } else if (list.exists()) {
-                    unlisted.insert(platform::to_utf8(file.stem()));
+                } else if (list.is_foreign(name)) {
+                    foreign.insert(platform::to_utf8(file.stem()));
                 }
                 if (!outputs.emplace(platform::to_utf8(file.stem()), read).second) {
                     throw BadInput(platform::to_utf8(file) +
@@ -240,7 +240,7 @@ DiffResult diff(const path& a, const path& b, const DiffOptions& options) {
         const bool opaque = first.opaque.contains(name) || second.opaque.contains(name) ||
                             options.opaque.contains(name);
         if (!other) {
-            if (!options.only_listed || !first.unlisted.contains(name)) {
+            if (!options.skip_foreign || !first.foreign.contains(name)) {
                 result.outputs.push_back({name, DiffVerdict::OnlyInA});
             }
         } else if (const std::optional<OutputDiff> moved = moved_readback(name, first, second)) {

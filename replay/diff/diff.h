@@ -31,8 +31,8 @@ struct DiffOptions {
     std::size_t most_shown = 0;
     /// The names of opaque frames among files, which unlike a trace don't tell.
     std::set<std::string> opaque;
-    /// Of a folder A that lists its outputs, take no other file unless B has its name.
-    bool only_listed = false;
+    /// Leave out the files that folder A's list marks as foreign, unless B has their name.
+    bool skip_foreign = false;
     /// Fill in DiffResult::shortfalls.
     bool judge_replays = true;
 };

@@ -164,7 +164,7 @@ private:
                 .replay_a = replay_,
                 .most_scored = 0,
                 .opaque = subject.opaque_frames,
-                .only_listed = true,
+                .skip_foreign = true,
                 .judge_replays = false};
     }
 

@@ -8,6 +8,7 @@
 
 #include "format/file/atomic_file.h"
 #include "platform/paths.h"
+#include "replay/outputs/files.h"
 #include "replay/outputs/folder.h"
 
 namespace barrier::replay {
@@ -131,6 +132,13 @@ void Goldens::write(const std::filesystem::path& outputs,
     listed.remove_all(&fresh);
     for (const std::string& name : names) {
         listed.add(name, fresh.number_of(name));
+    }
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder)) {
+        const std::string name = platform::to_utf8(file.filename());
+        if (has_output_extension(file) && !names.contains(name) &&
+            name.find_first_of("\r\n") == std::string::npos) {
+            listed.add_foreign(name);
+        }
     }
     std::filesystem::remove(folder / maker_file);
     write_file_atomically(folder / maker_file, signature());

@@ -49,6 +49,11 @@ std::string wrapped(std::string_view line, std::size_t indent) {
     for (std::size_t room = width; line.size() > room; room = width - indent) {
         const std::size_t start = line.find_first_not_of(' ');
         std::size_t end = line.rfind(' ', room);
+        // A short remark in brackets stays in one piece, for those who search for it.
+        if (const std::size_t bracket = line.rfind(" (", room);
+            bracket < end && bracket > room / 2 && line.find(')', bracket) > end) {
+            end = bracket;
+        }
         end = end != std::string_view::npos && end > start ? end : line.find(' ', start);
         if (line.find_first_not_of(' ', end) == std::string_view::npos) {
             break;

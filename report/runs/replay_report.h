@@ -20,8 +20,8 @@ struct ReplayReport {
     std::optional<std::string> unfaithful;
 
     [[nodiscard]] bool has_finding() const {
-        return !result.messages.empty() || instability || unfaithful || !result.complete ||
-               !result.stuck.empty() || !result.unsupported.empty();
+        return !result.messages.empty() || instability || unfaithful || !result.stuck.empty() ||
+               !result.unsupported.empty();
     }
 };
 

@@ -13,6 +13,10 @@ Dependency destination_of(const Dependency& entry) {
     return {.dst_stages = entry.dst_stages, .dst_access = entry.dst_access};
 }
 
+bool is_at_an_end(const Slot& slot) {
+    return slot.transitions == 0 && (!slot.saw_before || !slot.saw_after);
+}
+
 class Narrowing {
 public:
     Narrowing(Sites& sites, const CallLog& log) : sites_(sites), log_(log) {}
@@ -94,7 +98,7 @@ private:
     [[nodiscard]] EntryEdit entry_for(Slot slot, const Call& call) const {
         const Dependency& written = slot.written.dependency;
         if (!log_.has_seen_a_seam) {
-            const bool is_unseen = slot.transitions == 0 && (!slot.saw_before || !slot.saw_after);
+            const bool is_unseen = is_at_an_end(slot);
             slot.keeps_source |= !slot.saw_before || is_unseen;
             slot.keeps_destination |= !slot.saw_after || is_unseen;
         }
@@ -136,7 +140,9 @@ private:
             return;
         }
         for (std::size_t index = 0; index < call.slots.size(); ++index) {
-            site.entries.push_back(entry_for(call.slots[index], call));
+            const Slot& each = call.slots[index];
+            site.entries.push_back(entry_for(each, call));
+            site.is_linked |= !log_.has_seen_a_seam && is_at_an_end(each);
             if (index > 0 && traits(call.dialect).is_vulkan &&
                 are_halves(call.slots[index - 1].written.dependency,
                            call.slots[index].written.dependency)) {
@@ -186,9 +192,8 @@ private:
                 is_wider(written.entries[index].dependency, edited.entries[index].dependency);
         }
         site.is_edited = is_narrower || starts_elsewhere;
-        const bool discards = std::ranges::any_of(site.call.slots, [&](const Slot& slot) {
-            return slot.overwritten == site.call.runs;
-        });
+        const bool discards = std::ranges::any_of(
+            site.call.slots, [&](const Slot& slot) { return slot.overwritten == site.call.runs; });
         if (site.waste == WasteKind::WideMasks && (edited.entries.empty() || starts_elsewhere)) {
             site.waste = edited.entries.empty() ? WasteKind::Needless
                          : discards             ? WasteKind::MissedDiscard

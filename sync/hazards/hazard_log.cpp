@@ -159,6 +159,12 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         hazard->missing.buffer = {};
     }
     hazard->fix = fix_in_words(conflict, hazard->missing);
+    if (hazard->fix.empty() && conflict.transition != nullptr && !earlier.aliased &&
+        !traits(dialect_).names_stages) {
+        // A change of state waits for the state before it, and has no source to widen.
+        hazard->fix = "name the state that the earlier command uses, before that command, and the "
+                      "next state before this one";
+    }
     if (hazard->fix.empty()) {
         add_remedy(*hazard, remedy_for(conflict, missing));
     }
@@ -192,7 +198,9 @@ void HazardLog::on_fault(const Fault& fault) {
         hazard->cause =
             fmt::format("it is in {}, not in {}", to_string(fault.found), to_string(fault.needed));
         hazard->missing = missing_transition(fault);
-        if (fault.in_barrier) {
+        if (fault.in_barrier && parties_.party(fault.later).kind == PartyKind::EngineBarrier) {
+            hazard->fix = fmt::format("put it in {} before this command", to_string(fault.needed));
+        } else if (fault.in_barrier) {
             hazard->fix = fmt::format("give {} as the layout before", to_string(fault.found));
         } else {
             add_remedy(*hazard, remedy_for(fault, hazard->missing));

@@ -152,7 +152,7 @@ TEST_F(CheckCommand, AnEntryAcceptsOneCauseAndNotItsNewTwin) {
     faulty.second_reader = true;
     const RunResult result = with_baseline();
     EXPECT_EQ(result.status, 1);
-    EXPECT_THAT(result.out, StartsWith("src/frame.cpp:30: read-after-write"));
+    EXPECT_THAT(result.out, StartsWith("src/frame.cpp:30: error: read-after-write"));
     update();
     EXPECT_THAT(read_file(baseline), HasSubstr(entry + '\n' + entry + '\n'));
 }
@@ -200,7 +200,7 @@ TEST(FindingKeys, LeaveOutIdsAddressesLinesAndVersions) {
     };
     EXPECT_EQ(key("image 8", "pipeline 22"), "read-after-write | draw in libgl.so");
     EXPECT_EQ(key("cascade 2", "0x55d0c0ffee00 blur"),
-              R"(read-after-write on "cascade 2" | draw with "0x blur" in libgl.so)");
+              R"(read-after-write on "cascade 2" | draw with "0x* blur" in libgl.so)");
     EXPECT_EQ(key("tex.c:629", ""), key("tex.c:700", ""));
     EXPECT_EQ(key("swapchain image 0", ""), key("swapchain image 2", ""));
     EXPECT_NE(key("1920x1080", ""), key("1920x1200", ""));
@@ -214,10 +214,10 @@ TEST_F(CheckCommand, SarifHasRulesLevelsAndBothPlacesAsUris) {
         AllOf(HasSubstr(R"("version": "2.1.0")"),
               HasSubstr(R"("ruleId": "read-after-write", "ruleIndex": 0, "level": "error")"),
               HasSubstr(R"("ruleId": "needless", "ruleIndex": 9, "level": "warning")"),
-              HasSubstr(R"(///my%20src/50%25%23%C3%A9.cpp" }, "region": { "startLine": 20 })"),
+              HasSubstr(R"(///my%20src/50%25%23%C3%A9.cpp" }, "region": { "startLine": 20,)"),
               HasSubstr(R"("relatedLocations": [ { "physicalLocation": { "artifactLocation": )"
                         R"({ "uri": "file:///C:/my%20src/a.cpp" })"),
-              HasSubstr(R"("uri": "file:///a" }, "address": { "absoluteAddress": 9 })"),
+              HasSubstr(R"("address": { "absoluteAddress": 9 })"),
               HasSubstr(R"("uri": "src/frame.cpp", "uriBaseId": "SRCROOT")"),
               Not(HasSubstr("suppressions"))));
 }
@@ -236,12 +236,12 @@ TEST_F(CheckCommand, SarifFingerprintsStayWhenLinesMoveAndDifferBetweenCauses) {
     EXPECT_NE(first_print(sarif()), print);
 }
 
-TEST_F(CheckCommand, SarifKeepsNamesAsTextAndMarksWhatIsAccepted) {
+TEST_F(CheckCommand, SarifKeepsNamesAsTextAndLeavesOutWhatIsAccepted) {
     faulty.buffer = "{0} [here](1)";
+    EXPECT_THAT(sarif(), HasSubstr("{{0}} [here] (1)"));
     update();
     EXPECT_THAT(sarif({"--baseline", baseline, "--max-barrier-calls", "1"}),
-                AllOf(HasSubstr("{{0}} [here] (1)"), HasSubstr(R"("kind": "external")"),
-                      HasSubstr(R"("ruleId": "over-budget")"), HasSubstr(R"("suppressions": [])")));
+                AllOf(Not(HasSubstr("[here]")), HasSubstr(R"("ruleId": "over-budget")")));
 }
 
 TEST_F(CheckCommand, SarifIsNotWrittenOverTheTraceNorAfterAnError) {
@@ -259,7 +259,7 @@ TEST_F(CheckCommand, AModuleThatCannotBeReadStaysAModuleAndAnOffset) {
     for (const std::string name : {"missing", "pipe", "folder", "text", "cut"}) {
         faulty.read_site = {{.module = folder / name, .offset = 0x1234}};
         const RunResult result = run_check();
-        EXPECT_THAT(result.out, StartsWith(name + "+0x1234: read-after-write"));
+        EXPECT_THAT(result.out, StartsWith(name + "+0x1234: error: read-after-write"));
         EXPECT_EQ(result.err, "");
     }
 }
@@ -279,29 +279,28 @@ protected:
                std::to_string(std::count(before.begin(), before.end(), '\n') + 1);
     }
 
-    static std::string caller(const std::string& comment, const std::string& function) {
-        return "    called from " + line(comment) + " in engine::" + function + '\n';
-    }
-
-    std::string shadow_callers = caller("the inlined helper", "wait_for_transfers") +
-                                 caller("the shadow pass", "shadow_pass");
     TempFolder folder;
     std::string trace = folder / "wrapper.fbs";
 };
 
 TEST_F(WrapperProgram, CheckShowsTheLinesAndTellsTheWrappersCallersApart) {
     capture(WRAPPER_PLAIN);
-    const RunResult result = run_tool({"check", trace});
-    const std::string waste = line("the wrapper") + ": waste: needless barrier (1 time)\n";
+    const RunResult result = run_tool({"check", trace, "--all"});
+    std::string text = result.out;
+    std::ranges::replace(text, '\n', ' ');
+    const std::string waste = ": waste: needless barrier (1 time) through " + line("the wrapper");
 #ifdef __clang__
     const std::string lambda = "engine::upload(VkCommandBuffer_T*, VkBuffer_T*)::$_0::operator()";
 #else
     const std::string lambda = "operator()";
 #endif
-    EXPECT_THAT(result.out, AllOf(StartsWith(line("the read") + ": read-after-write"),
-                                  HasSubstr("buffer fill  " + line("the write") + " in " + lambda),
-                                  HasSubstr(waste + shadow_callers),
-                                  HasSubstr(waste + caller("the light pass", "light_pass"))));
+    EXPECT_THAT(
+        report::single_spaced(text),
+        AllOf(StartsWith(line("the read") + ": error: read-after-write"),
+              HasSubstr("buffer fill " + line("the write") + " in " + lambda),
+              HasSubstr(line("the inlined helper") + waste),
+              HasSubstr("called from " + line("the shadow pass") + " in engine::shadow_pass"),
+              HasSubstr(line("the light pass") + waste)));
     EXPECT_EQ(result.err, "");
 }
 
@@ -309,7 +308,7 @@ TEST_F(WrapperProgram, OptimizeAdvisesByLineAndKeepsTheRecordedSites) {
     capture(WRAPPER_PLAIN);
     const std::string tuned = folder / "tuned.fbs";
     EXPECT_THAT(run_tool({"optimize", trace, "-o", tuned}).out,
-                AllOf(HasSubstr(line("the wrapper")), HasSubstr(shadow_callers)));
+                AllOf(HasSubstr(line("the wrapper")), HasSubstr(line("the light pass"))));
     EXPECT_THAT(run_tool({"dump", tuned}).out, Not(HasSubstr("wrapper_program.cpp")));
 }
 
@@ -318,7 +317,7 @@ TEST_F(WrapperProgram, ABaselineOutlastsAnOptimizedBuildWithOtherLinesAndIds) {
     capture(WRAPPER_PLAIN);
     run_tool({"check", trace, "--baseline", baseline, "--update-baseline"});
     capture(WRAPPER_MOVED);
-    EXPECT_THAT(run_tool({"check", trace}).out, ContainsRegex("wrapper_program.cpp:10..: read"));
+    EXPECT_THAT(run_tool({"check", trace}).out, ContainsRegex("wrapper_program.cpp:10..: error"));
     const RunResult result = run_tool({"check", trace, "--baseline", baseline});
     EXPECT_EQ(result.status, 0);
     EXPECT_THAT(result.out, testing::EndsWith("baseline: 1 hazard, 2 causes of waste\n"));
@@ -326,8 +325,8 @@ TEST_F(WrapperProgram, ABaselineOutlastsAnOptimizedBuildWithOtherLinesAndIds) {
 
 TEST_F(WrapperProgram, WithoutDebugInformationTheSymbolsStillNameTheFunctions) {
     capture(WRAPPER_BARE);
-    EXPECT_THAT(run_tool({"check", trace}).out,
-                ContainsRegex("called from wrapper_bare\\+0x[0-9a-f]+ in engine::shadow_pass\n"));
+    EXPECT_THAT(run_tool({"check", trace, "--all"}).out,
+                ContainsRegex("called from wrapper_bare\\+0x[0-9a-f]+ in main\n"));
 }
 
 TEST_F(WrapperProgram, AProgramThatIsNewerThanItsTraceGetsAWarning) {

@@ -59,7 +59,7 @@ VkDevice create_device(VkInstance instance) {
 
 VkBuffer create_buffer(VkDevice device, VkDeviceMemory& memory) {
     const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                  .size = 256,
+                                  .size = 512,
                                   .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                            VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkBuffer buffer{};
@@ -106,6 +106,7 @@ int main() {
     require(vkAllocateCommandBuffers(device, &allocation, &commands));
     const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
     require(vkBeginCommandBuffer(commands, &begin));
+    vkCmdFillBuffer(commands, buffer, 256, 256, 0);
     shadow_pass(commands);
     light_pass(commands);
     upload(commands, buffer);

@@ -84,7 +84,7 @@ class Package(unittest.TestCase):
         self.run_words("cmake", "--build", project / "build")
         failure = self.run_words(*ctest, status=8)
         self.assertIn("1 tests failed out of 2", failure)
-        self.assertRegex(failure, r'engine.cpp:\d+: read-after-write on "counts"')
+        self.assertRegex(failure, r'engine.cpp:\d+: error: read-after-write on "counts"')
         shutil.rmtree(project / "suite")
         self.assertIn("not a folder", self.run_words(*ctest, status=8))
 

@@ -75,12 +75,18 @@ private:
 
     void add(const sync::NamedCall& call, const std::vector<Record>& records, bool can_run) {
         Sample sample{sync::rounded(call), {}, can_run};
+        const std::string text = joined(sync::call_code(sample.call));
+        if (!texts_.insert(text).second) {
+            return;
+        }
+        sample.can_run &= std::ranges::none_of(call.entries, [](const sync::NamedDependency& each) {
+            return each.range_varies || each.layouts_vary || each.resource_varies;
+        });
         // Other resources and ranges make no other kind.
         static const std::regex particulars(R"(\b[a-z0-9_]*(image|buffer)\w*|\b\d+)");
         static const std::regex masks(
             R"([\w:]*(ACCESS|STAGE|SYNC|STATE|Access|Stage|State)[\w:]*|\|)");
-        const std::string code =
-            std::regex_replace(joined(sync::call_code(sample.call)), particulars, "");
+        const std::string code = std::regex_replace(text, particulars, "");
         if (!seen_.insert(can_run ? code : std::regex_replace(code, masks, "")).second) {
             return;
         }
@@ -93,6 +99,7 @@ private:
         all.push_back(std::move(sample));
     }
 
+    std::set<std::string> texts_;
     std::set<std::string> seen_;
 };
 

@@ -68,7 +68,8 @@ struct Captured {
         EXPECT_EQ(replay.status, 0) << replay.err;
         EXPECT_THAT(replay.out, testing::HasSubstr("\n" + count + " of " + count + " readback"));
         const RunResult check = run_tool({"check", path});
-        EXPECT_EQ(check.status, 0) << check.out << check.err;
+        EXPECT_EQ(check.status, read().complete ? 0 : 1) << check.out << check.err;
+        EXPECT_THAT(check.out, testing::HasSubstr("0 hazards"));
     }
 
     TempFolder folder;

@@ -28,7 +28,8 @@ def main() -> None:
     core -= {"vkGetDeviceQueue", "vkGetDeviceQueue2"}
     with tempfile.TemporaryDirectory() as folder:
         command = [tool, "capture", "-o", f"{folder}/t.fbs", "--", scenarios, "intercepted"]
-        output = subprocess.check_output(command, input="\n".join(core), text=True)
+        # It submits no work, so the capture itself fails.
+        output = subprocess.run(command, input="\n".join(core), text=True, stdout=subprocess.PIPE).stdout
     passed_by = core - set(output.split())
     assert passed_by == core & {f"vk{name}" for name in HARMLESS}, sorted(passed_by)
     assert {name for name in passed_by if name.startswith(("vkCmd", "vkQueue"))} == {

@@ -243,8 +243,9 @@ TEST_F(D3d12Legacy, TheFixForAMissingAliasingBarrierIsOne) {
             program.peek(first);
         }
         program.pass(second);
-        EXPECT_THAT(program.findings().hazards,
-                    ElementsAre(testing::Field(&sync::Hazard::fix, HasSubstr("::Aliasing("))));
+        const std::vector<sync::Hazard> found = program.findings().hazards;
+        ASSERT_EQ(found.size(), 1U);
+        EXPECT_THAT(joined(found[0].code), HasSubstr("::Aliasing("));
         EXPECT_THAT(causes_in(program.optimized({.fix = true})), IsEmpty());
     }
 }

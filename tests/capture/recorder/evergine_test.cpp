@@ -193,7 +193,8 @@ TEST_F(Evergine, ABufferInTheWrongStateIsReportedAtItsUseWithTheStateToName) {
     ASSERT_THAT(found, SizeIs(1));
     EXPECT_EQ(found[0].kind, LayoutMismatch);
     EXPECT_EQ(found[0].later.what, "dispatch");
-    EXPECT_EQ(found[0].fix, "Barrier(\"data\", ShaderResource)");
+    EXPECT_EQ(found[0].fix,
+              "commands.barrier(BufferBarrier(data_buffer, BufferState::ShaderResource));");
     EXPECT_EQ(causes_in(optimized()), causes());
 }
 

@@ -265,7 +265,8 @@ TEST_F(LiteFx, TheBindingDecidesWhichAccessCoversABuffersRead) {
             const std::vector<sync::Hazard> found = studio.findings().hazards;
             ASSERT_THAT(found, SizeIs(1));
             EXPECT_EQ(found[0].kind, ReadAfterWrite);
-            EXPECT_THAT(found[0].fix, HasSubstr(writable ? "ShaderReadWrite)" : "ShaderRead)"));
+            EXPECT_THAT(joined(found[0].code),
+                        HasSubstr("ShaderRead | ResourceAccess::ShaderReadWrite)"));
             EXPECT_THAT(causes_in(studio.optimized({.fix = true})), IsEmpty());
         }
     }
@@ -278,7 +279,7 @@ TEST_F(LiteFx, AdviceKeepsShaderReadWriteForAWritableBinding) {
     load(storage(data));
     const std::vector<sync::Waste> waste = findings().waste;
     ASSERT_THAT(waste, SizeIs(1));
-    EXPECT_THAT(waste[0].fix, HasSubstr("ShaderReadWrite"));
+    EXPECT_THAT(joined(waste[0].code), HasSubstr("ShaderReadWrite"));
 }
 
 TEST_F(LiteFx, TwoReadsThroughWritableBindingsAreNoHazard) {
@@ -325,7 +326,7 @@ TEST_F(LiteFx, TheAccessesOfTransferAndResolveDoNotStandInForEachOther) {
     EXPECT_THAT(fault_of(S::All, A::ResolveRead, L::Common), HasSubstr("doesn't permit"));
 }
 
-TEST_F(LiteFx, AdviceJoinsStagesInOneCallAndLeavesImagesInCommon) {
+TEST_F(LiteFx, AdviceNarrowsABarrierAndLeavesImagesInCommon) {
     const ImageId target = image();
     const BufferId data = buffer();
     change(target, L::Undefined, L::ReadWrite);
@@ -342,8 +343,8 @@ TEST_F(LiteFx, AdviceJoinsStagesInOneCallAndLeavesImagesInCommon) {
             code += joined(edit.code);
         }
     }
-    EXPECT_THAT(code, HasSubstr("makeBarrier(Compute | Transfer, Compute)"));
-    EXPECT_THAT(code, HasSubstr("ReadWrite, Common)"));
+    EXPECT_THAT(code, HasSubstr("makeBarrier(PipelineStage::Transfer, PipelineStage::Compute)"));
+    EXPECT_THAT(code, testing::Not(HasSubstr("ImageLayout::")));
 }
 
 } // namespace barrier::studio::litefx_test

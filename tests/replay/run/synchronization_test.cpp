@@ -191,9 +191,9 @@ TEST_F(Synchronization, ATransitionFollowsOneToPresentThatChangesNoLayoutOnTheDe
     const ImageId image = script.image({.initial_layout = Layout::General});
     Barrier leave = transition(image, Layout::General, Layout::Present);
     leave.dependencies[0].dst_stages = Stage::Copy;
-    leave.dependencies[0].dst_access = Access::TransferRead;
+    leave.dependencies[0].dst_access = Access::MemoryRead;
     Barrier enter = transition(image, Layout::Present, Layout::TransferDst);
-    enter.dependencies[0].src_stages = Stage::None;
+    enter.dependencies[0].src_stages = Stage::ColorAttachmentOutput;
     enter.dependencies[0].src_access = Access::None;
     script.run({ClearImage{image, Layout::General, clear_red, {first_color}}, leave, enter});
     EXPECT_THAT(script.replay().complaints(), IsEmpty());
