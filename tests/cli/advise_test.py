@@ -31,22 +31,33 @@ class Advise(Workbench):
     def test_a_site_is_deleted_only_if_no_frame_of_any_trace_needs_it(self) -> None:
         self.write("idle.json", relay(set()))
         self.write("late.json", relay({3}))
-        self.assertEqual(self.edits("idle.json"), {"frame.cpp:2": "delete", "frame.cpp:4": "delete"})
+        self.assertEqual(
+            self.edits("idle.json"), {"frame.cpp:2": "delete", "frame.cpp:4": "delete"}
+        )
         for traces in (["late.json"], ["idle.json", "late.json"]):
-            self.assertEqual(self.edits(*traces), {"frame.cpp:2": "replace", "frame.cpp:4": "delete"})
+            self.assertEqual(
+                self.edits(*traces), {"frame.cpp:2": "replace", "frame.cpp:4": "delete"}
+            )
         waste = self.result("check", "late.json", "--frames", "1")["waste"]
-        self.assertEqual([it["where"]["site"] for it in waste if "delete" in it["fix"]], ["frame.cpp:4"])
+        self.assertEqual(
+            [it["where"]["site"] for it in waste if "delete" in it["fix"]], ["frame.cpp:4"]
+        )
 
     def test_apply_makes_the_named_changes_and_no_others(self) -> None:
         self.write("a.json", relay({3}))
         deletion, narrowing = self.result("advise", "a.json")["changes"]
         self.assertEqual(deletion["barrier_calls_saved"], 3)
         self.tool("advise", "a.json", "--apply", deletion["id"], "-o", "b.fbs")
-        self.assertEqual([it["id"] for it in self.result("advise", "b.fbs")["changes"]], [narrowing["id"]])
+        self.assertEqual(
+            [it["id"] for it in self.result("advise", "b.fbs")["changes"]], [narrowing["id"]]
+        )
         self.tool("advise", "a.json", "--apply", "all", "-o", "b.fbs")
         self.assertEqual(self.edits("b.fbs"), {})
         self.tool("diff", "a.json", "b.fbs")
-        self.assertIn("no change has the id", self.tool("advise", "a.json", "--apply", "x", "-o", "c.fbs", status=2))
+        self.assertIn(
+            "no change has the id",
+            self.tool("advise", "a.json", "--apply", "x", "-o", "c.fbs", status=2),
+        )
         self.assertFalse((self.folder / "c.fbs").exists())
 
     def test_a_fix_comes_first_and_mends_every_run(self) -> None:
@@ -63,10 +74,15 @@ class Advise(Workbench):
         calls = []
         for name in ("a", "b", "c"):
             source = program.buffer(name)
-            calls += [program.at(7, fill(source)), program.at(8, copy(source, program.buffer("")), ("blit", 90))]
+            calls += [
+                program.at(7, fill(source)),
+                program.at(8, copy(source, program.buffer("")), ("blit", 90)),
+            ]
         program.frame(*calls)
         self.write("a.json", program.trace())
-        self.assertRegex(self.tool("check", "a.json", status=1), '^frame.cpp:90: error: .* "a" and 2 more')
+        self.assertRegex(
+            self.tool("check", "a.json", status=1), '^frame.cpp:90: error: .* "a" and 2 more'
+        )
         (hazard,) = self.result("check", "a.json", "--wrapper", "bl*", status=1)["hazards"]
         self.assertEqual((hazard["later"]["site"], hazard["also_on"]), ("frame.cpp:8", ["b", "c"]))
 
@@ -84,24 +100,32 @@ class Advise(Workbench):
             lines = self.tool(*words, "a.json", status=status).splitlines()
             self.assertLessEqual(len(lines), 150)
             self.assertLessEqual(max(map(len, lines)), 120)
-            self.assertGreater(len(self.tool(*words, "a.json", "--all", status=status).splitlines()), 500)
+            self.assertGreater(
+                len(self.tool(*words, "a.json", "--all", status=status).splitlines()), 500
+            )
 
     def test_measure_gives_the_ceiling_first_and_ranks_by_time(self) -> None:
         self.write("a.json", relay({3}))
-        self.assertRegex(self.tool("advise", "a.json", "--measure", "--repeat", "3"), "^The trace takes")
+        self.assertRegex(
+            self.tool("advise", "a.json", "--measure", "--repeat", "3"), "^The trace takes"
+        )
         changes = self.result("advise", "a.json", "--measure", "--repeat", "3")["changes"]
         times = [change["gpu_ms_saved"] for change in changes]
         self.assertEqual((len(times), times), (2, sorted(times, reverse=True)))
 
     def test_reorder_says_what_to_move(self) -> None:
-        pattern = self.result("advise", ROOT / "traces/chains-cautious.fbs", "--reorder")["patterns"][0]
+        pattern = self.result("advise", ROOT / "traces/chains-cautious.fbs", "--reorder")[
+            "patterns"
+        ][0]
         self.assertEqual(pattern["kind"], "reorder")
         self.assertRegex(pattern["details"][0], "^move dispatch .* before dispatch")
 
     def test_each_change_to_a_scene_leaves_the_layer_nothing_and_the_outputs_equal(self) -> None:
         tried = 0
         for scene in sorted((ROOT / "traces").glob("*-cautious.fbs")):
-            for ids in [change["id"] for change in self.result("advise", scene)["changes"]] + ["all"]:
+            for ids in [change["id"] for change in self.result("advise", scene)["changes"]] + [
+                "all"
+            ]:
                 self.tool("advise", scene, "--apply", ids, "-o", "changed.fbs")
                 self.tool("replay", "changed.fbs", "--validate")
                 self.tool("diff", scene, "changed.fbs")

@@ -6,7 +6,19 @@ import subprocess
 import unittest
 from typing import Any
 
-from workbench import BUILD, TOOL, Json, Program, Workbench, barrier, command, copy, fill, record, relay
+from workbench import (
+    BUILD,
+    TOOL,
+    Json,
+    Program,
+    Workbench,
+    barrier,
+    command,
+    copy,
+    fill,
+    record,
+    relay,
+)
 
 SCENARIOS = str(BUILD / "tests/bin/layer_scenarios")
 
@@ -62,9 +74,15 @@ class Commands(Gate):
     def test_a_deadlock_fails_even_when_it_is_accepted(self) -> None:
         program = Program()
         never = program.define("Semaphore", timeline=True)
-        program.records.append(record("Submission", queue=1, serial=1, waits=[{"semaphore": never, "value": 1}]))
+        program.records.append(
+            record("Submission", queue=1, serial=1, waits=[{"semaphore": never, "value": 1}])
+        )
         self.write("a.json", program.trace())
-        self.assertFalse(self.result("check", "a.json", "--baseline", "b.txt", "--update-baseline", status=1)["complete"])
+        self.assertFalse(
+            self.result("check", "a.json", "--baseline", "b.txt", "--update-baseline", status=1)[
+                "complete"
+            ]
+        )
         self.tool("diff", "a.json", "a.json", status=1)
 
     def test_a_readback_that_has_moved_differs_in_traces_and_in_folders(self) -> None:
@@ -99,7 +117,11 @@ class Commands(Gate):
         self.assertTrue(self.result("info", "t.fbs")["complete"])
 
     def test_a_baseline_accepts_no_race_on_a_similar_name(self) -> None:
-        for known, new in (("atlas.v2:0", "atlas.v2:1"), ("tex 0xdeadbeef", "tex 0x12345678"), ("a.c:1", "a.c:2")):
+        for known, new in (
+            ("atlas.v2:0", "atlas.v2:1"),
+            ("tex 0xdeadbeef", "tex 0x12345678"),
+            ("a.c:1", "a.c:2"),
+        ):
             self.write("a.json", races(known))
             self.tool("check", "a.json", "--baseline", "ok.txt", "--update-baseline")
             self.write("a.json", races(known, new))
@@ -118,7 +140,9 @@ class Commands(Gate):
         (run,) = self.sarif("check", "traces/a.json", status=1)
         self.assertEqual(run["automationDetails"]["id"], "barrier-tool/traces/a.json/")
         for rule in run["tool"]["driver"]["rules"]:
-            self.assertTrue(all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help")))
+            self.assertTrue(
+                all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
+            )
         (result,) = run["results"]
         self.assertIn("primaryLocationLineHash", result["partialFingerprints"])
         place = result["locations"][0]["physicalLocation"]
@@ -143,7 +167,9 @@ class Commands(Gate):
 
 class Suite(Gate):
     def cases(self, *options: str, status: int = 0) -> dict[str, Json]:
-        return {it["name"]: it for it in self.result("suite", "s", *options, status=status)["cases"]}
+        return {
+            it["name"]: it for it in self.result("suite", "s", *options, status=status)["cases"]
+        }
 
     def test_a_case_in_a_bad_state_fails_and_is_not_dropped(self) -> None:
         text = json.dumps(fills(1))
@@ -174,7 +200,9 @@ class Suite(Gate):
         self.write("s/a.json", fills(1))
         self.cases("--update")
         self.assertEqual((len(list(mine.parent.glob("*.bin"))), mine.read_bytes()), (2, b"mine"))
-        subprocess.run([TOOL, "suite", "s"], cwd=self.folder, check=True, preexec_fn=lambda: os.close(0))
+        subprocess.run(
+            [TOOL, "suite", "s"], cwd=self.folder, check=True, preexec_fn=lambda: os.close(0)
+        )
 
     def test_what_is_not_analyzed_is_named_and_fails_when_strict(self) -> None:
         self.write("s/a.json", unseen_readback())
@@ -188,7 +216,9 @@ class Suite(Gate):
         self.write("s/suite.json", {"max_barrier_calls": 2, "budget_frames": [2]})
         self.cases("--update")
         self.write("s/suite.json", {"max_barrier_calls": 1, "budget_frames": [2, 3]})
-        self.assertIn("  frame.cpp:2: barrier (2 times)", self.cases(status=1)["a.json"]["messages"])
+        self.assertIn(
+            "  frame.cpp:2: barrier (2 times)", self.cases(status=1)["a.json"]["messages"]
+        )
 
     def test_baselines_are_written_for_each_case_or_shared_and_close_their_alerts(self) -> None:
         for name in "abc":
@@ -206,7 +236,9 @@ class Suite(Gate):
     def test_every_process_of_a_program_is_checked_and_its_traces_are_kept(self) -> None:
         def program(*scenarios: str) -> None:
             script = "; ".join(f'"$0" {name}' for name in scenarios)
-            self.write("s/suite.json", {"programs": {"p": {"capture": ["sh", "-c", script, SCENARIOS]}}})
+            self.write(
+                "s/suite.json", {"programs": {"p": {"capture": ["sh", "-c", script, SCENARIOS]}}}
+            )
 
         program("rounds", "rounds")
         self.cases("--update")

@@ -15,7 +15,9 @@ def with_edits(source: str, advice: str) -> str:
     """`advice` is the text of `advise --all`, which has whole calls."""
     lines = source.split("\n")
     changes = advice.split("\nLeft alone")[0].split("\nPatterns")[0]
-    for number, words, rest in re.findall(r"^  \S+:(\d+) in \S+: (.*)\n((?:    .*\n)*)", changes, re.M):
+    for number, words, rest in re.findall(
+        r"^  \S+:(\d+) in \S+: (.*)\n((?:    .*\n)*)", changes, re.M
+    ):
         code = rest[rest.find("    const ") :]
         lines[int(number) - 1] = "" if words.startswith("delete") else "{\n" + code + "}"
     return "\n".join(lines)
@@ -43,7 +45,9 @@ class Walkthrough(Workbench):
         self.assertEqual(self.build_and_record(source), pictures)
         self.tool("check", "sparks.fbs", "--strict")
         self.tool("replay", "sparks.fbs", "--validate")
-        self.assertLessEqual(self.result("advise", "sparks.fbs")["barrier_calls"], best["barrier_calls"] + 8)
+        self.assertLessEqual(
+            self.result("advise", "sparks.fbs")["barrier_calls"], best["barrier_calls"] + 8
+        )
 
 
 if __name__ == "__main__":

@@ -29,7 +29,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         command = [tool, "capture", "-o", f"{folder}/t.fbs", "--", scenarios, "intercepted"]
         # It submits no work, so the capture itself fails.
-        output = subprocess.run(command, input="\n".join(core), text=True, stdout=subprocess.PIPE).stdout
+        output = subprocess.run(
+            command, input="\n".join(core), text=True, stdout=subprocess.PIPE
+        ).stdout
     passed_by = core - set(output.split())
     assert passed_by == core & {f"vk{name}" for name in HARMLESS}, sorted(passed_by)
     assert {name for name in passed_by if name.startswith(("vkCmd", "vkQueue"))} == {
