@@ -185,6 +185,27 @@ class Buffers(Bench):
         self.trace.draw("draw", bindings, {"rasterizer_discard": True}, indirect=indirect)
         self.assertEqual(self.words_read(), {0, 1, 2, 3, 5, 6, 7, 8})
 
+    def test_many_accesses_in_calls_and_loops_are_all_noted(self) -> None:
+        source = (
+            POOL
+            + JOB
+            + """void pair(uint i) { uint v = at[i]; v = at[i + 2]; }
+            void main() {
+                pair(job);
+                for (uint i = 0; i < 3 * job; ++i) {
+                    for (uint j = 0; j < 2 * job; ++j) { pair(8 + 8 * i + j); }
+                    if (i == job) { pair(34); continue; }
+                    uint v = at[14 + 8 * i];
+                }
+                if (job == 1) { pair(40); return; }
+                pair(45);
+            }"""
+        )
+        self.fill_each_word(48)
+        self.run_on("load", source, 1)
+        in_loops = {8 + 8 * i + j for i in range(3) for j in range(4)} | {14, 30, 34, 36}
+        self.assertEqual(self.words_read(), {1, 3, 40, 42} | in_loops)
+
     def test_a_long_loop_is_followed_to_its_end(self) -> None:
         self.pool = self.trace.buffer("pool", bytes(4 * 20000))
         self.trace.fill("last", self.pool, 4 * 19999, 4)
@@ -196,7 +217,9 @@ class Buffers(Bench):
         self.fill_each_word(2)
         loop = "void main() { for (uint i = 0; i <= job; ++i) { uint v = at[i / job]; } }"
         self.run_on("loop", POOL + JOB + loop, 70000)
-        self.assertEqual({each["earlier"]["label"] for each in self.observe(1)["hazards"]}, {"0", "1"})
+        self.assertEqual(
+            {each["earlier"]["label"] for each in self.observe(1)["hazards"]}, {"0", "1"}
+        )
 
     def test_waste_is_that_of_plain_check(self) -> None:
         self.run_on("first", STORE, 3)
@@ -427,7 +450,7 @@ class Runs(Bench):
             )
             self.tool("check", f"{name}/case.fbs", status=1 - status)
             self.assertEqual(
-                "write-after-write" in self.tool("suite", name, "--update", status=status),
+                "error: write-after-write" in self.tool("suite", name, "--update", status=status),
                 bool(status),
             )
 
