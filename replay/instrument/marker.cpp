@@ -91,13 +91,13 @@ std::uint32_t Marker::begin_if(std::uint32_t condition, std::uint32_t body) {
 void Marker::go_on_at(std::uint32_t after) {
     writer_.statement(Op::OpBranch, {after});
     writer_.statement(Op::OpLabel, {after});
-    block_ = after;
 }
 
 /// Nobody waits: a word of a key is written once, so all agree on whose entry it has become, even
-/// if two invocations each won some of its words.
-std::uint32_t Marker::insert(const Key& key, std::uint32_t hash, std::uint32_t word,
-                             std::uint32_t from) {
+/// if two invocations each won some of its words. No value leaves the loop: older lavapipes give
+/// a wrong one to the invocations that leave early.
+void Marker::insert(const Key& key, std::uint32_t hash, std::uint32_t word, std::uint32_t bits,
+                    std::uint32_t from) {
     constexpr std::uint32_t most_probes = 32;
     const std::uint32_t loop = writer_.fresh();
     const std::uint32_t body = writer_.fresh();
@@ -126,18 +126,20 @@ std::uint32_t Marker::insert(const Key& key, std::uint32_t hash, std::uint32_t w
         is_ours = index == 0 ? fits : test(Op::OpLogicalAnd, is_ours, fits);
     }
     const std::uint32_t is_last = test(Op::OpIEqual, probe, number(most_probes - 1));
-    writer_.statement(Op::OpBranchConditional,
-                      {test(Op::OpLogicalOr, is_ours, is_last), done, again});
+    const std::uint32_t ends = test(Op::OpLogicalOr, is_ours, is_last);
+    atomic(Op::OpAtomicOr,
+           select(is_ours, apply(Op::OpIAdd, entry, word), number(mark_table::lost_word)),
+           select(ends, bits, number(0)));
+    const std::uint32_t counted = begin_if(was_free, writer_.fresh());
+    atomic(Op::OpAtomicIAdd, number(mark_table::claimed_word), number(1));
+    go_on_at(counted);
+    writer_.statement(Op::OpBranchConditional, {ends, done, again});
 
     writer_.statement(Op::OpLabel, {again});
     writer_.statement(Op::OpIAdd, {integer, next_probe, probe, number(1)});
     writer_.statement(Op::OpBranch, {loop});
 
     writer_.statement(Op::OpLabel, {done});
-    const std::uint32_t after = begin_if(was_free, writer_.fresh());
-    atomic(Op::OpAtomicIAdd, number(mark_table::claimed_word), number(1));
-    go_on_at(after);
-    return select(is_ours, apply(Op::OpIAdd, entry, word), number(mark_table::lost_word));
 }
 
 std::uint32_t Marker::are_loops_cut() {
@@ -207,17 +209,16 @@ void Marker::define_functions() {
     const std::uint32_t is_elsewhere = test(Op::OpINotEqual, difference, number(0));
     const std::uint32_t known =
         select(is_elsewhere, number(0), apply(Op::OpBitwiseAnd, stored(word), bits));
-    const std::uint32_t news = writer_.fresh();
-    const std::uint32_t after = begin_if(test(Op::OpINotEqual, known, bits), news);
-    const std::uint32_t own_word = apply(Op::OpIAdd, entry, word);
+    const std::uint32_t has_news = test(Op::OpINotEqual, known, bits);
+    const std::uint32_t added =
+        begin_if(test(Op::OpLogicalAnd, has_news, test(Op::OpIEqual, difference, number(0))),
+                 writer_.fresh());
+    atomic(Op::OpAtomicOr, apply(Op::OpIAdd, entry, word), bits);
+    go_on_at(added);
     const std::uint32_t search = writer_.fresh();
-    const std::uint32_t after_search = begin_if(is_elsewhere, search);
-    const std::uint32_t found_word = insert(key, hash, word, search);
-    const std::uint32_t searched = block_;
-    go_on_at(after_search);
-    atomic(Op::OpAtomicOr,
-           writer_.value(Op::OpPhi, integer, {own_word, news, found_word, searched}), bits);
-    go_on_at(after);
+    const std::uint32_t searched = begin_if(test(Op::OpLogicalAnd, has_news, is_elsewhere), search);
+    insert(key, hash, word, bits, search);
+    go_on_at(searched);
     writer_.statement(Op::OpReturn);
     writer_.statement(Op::OpFunctionEnd);
 }

@@ -60,16 +60,14 @@ private:
     /// Returns the label at which to go on.
     std::uint32_t begin_if(std::uint32_t condition, std::uint32_t body);
     void go_on_at(std::uint32_t after);
-    /// Returns the word of the table that the bits go into. `from` is the label of the open block.
-    std::uint32_t insert(const Key& key, std::uint32_t hash, std::uint32_t word,
-                         std::uint32_t from);
+    /// `from` is the label of the open block.
+    void insert(const Key& key, std::uint32_t hash, std::uint32_t word, std::uint32_t bits,
+                std::uint32_t from);
 
     SpirvWriter& writer_;
     std::uint32_t table_ = 0;
     std::uint32_t facts_ = 0;
     std::uint32_t function_;
-    /// The label that go_on_at() opened last.
-    std::uint32_t block_ = 0;
     spv::Scope scope_ = spv::Scope::Device;
 };
 

@@ -5,7 +5,7 @@ import unittest
 from typing import Any
 from unittest import mock
 
-from shader_traces import Trace, byte_range, extent, subresources, words
+from shader_traces import BUFFER_USAGE, Trace, byte_range, extent, subresources, words
 from workbench import Json, Workbench, barrier, command, record
 
 POOL = "layout(binding = 0) buffer Pool { uint at[]; };\n"
@@ -205,6 +205,19 @@ class Buffers(Bench):
         self.run_on("load", source, 1)
         in_loops = {8 + 8 * i + j for i in range(3) for j in range(4)} | {14, 30, 34, 36}
         self.assertEqual(self.words_read(), {1, 3, 40, 42} | in_loops)
+
+    def test_no_mark_is_lost_where_neighbouring_invocations_collide_in_the_table(self) -> None:
+        """A lost mark of the write would make the read of that word one of undefined contents."""
+        self.pool = self.trace.define("Buffer", name="pool", size=512 << 14, usage=BUFFER_USAGE)
+        source = POOL + JOB + "layout(local_size_x = 64) in;"
+        source += "void main() { uint i = gl_GlobalInvocationID.x * 128; WORK; }"
+        self.run_on("racer", STORE, 1)
+        self.run_on("write", source.replace("WORK", "at[i] = 1u"), 0, groups=256)
+        self.trace.commands.append(barrier())
+        self.run_on("read", source.replace("WORK", "uint v = at[i]"), 0, groups=256)
+        self.run_on("other", STORE, 2)
+        kinds = {each["kind"] for each in self.observe(0)["warnings"]}
+        self.assertEqual(kinds, {"write-after-write", "write-after-read"})
 
     def test_a_long_loop_is_followed_to_its_end(self) -> None:
         self.pool = self.trace.buffer("pool", bytes(4 * 20000))
