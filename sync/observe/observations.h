@@ -69,7 +69,7 @@ struct SiteMarks {
     std::uint32_t row = 0;
     std::uint32_t first = 0;
     std::array<std::uint32_t, positions / 32> bits{};
-    auto operator<=>(const SiteMarks&) const = default;
+    auto operator<=>(const SiteMarks&) const = default; // NOLINT(modernize-use-nullptr)
 
     /// Calls `visit(span)` for each run of marked positions.
     template <class F> void for_each_run(F&& visit) const {
@@ -97,8 +97,8 @@ struct ObservedShaders {
 
 struct ShaderMarks {
     const ObservedShaders* shaders = nullptr;
-    std::vector<SiteMarks> marks; ///< sorted
-    auto operator<=>(const ShaderMarks&) const = default;
+    std::vector<SiteMarks> marks;                         ///< sorted
+    auto operator<=>(const ShaderMarks&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 /// What a draw fetched, by number, as pairs of a first and an end.
@@ -109,7 +109,7 @@ struct Fetched {
     Runs indices;
     Runs vertices;
     Runs instances;
-    auto operator<=>(const Fetched&) const = default;
+    auto operator<=>(const Fetched&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 struct ObservedCommand {

@@ -197,7 +197,7 @@ private:
     void remember(StepId id, std::vector<Touch> touches) {
         std::erase_if(touches, [](const Touch& touch) { return !touch.place; });
         const auto weight = [](std::vector<Touch>& all) {
-            constexpr std::size_t spans_per_touch = sizeof(Touch) / sizeof(Span);
+            constexpr std::size_t spans_per_touch = 16; // what a touch itself weighs
             std::size_t spans = 0;
             for (Touch& touch : all) {
                 touch.possible = {};

@@ -339,11 +339,12 @@ class Images(Bench):
         source = "layout(binding = 0) uniform sampler2D chain;" + JOB
         source += "vec4 look(sampler2D given) { return textureLod(given, vec2(0.3), float(job)); }"
         source += "void main() { look(chain); }"
-        for job, sampler, mip in (
+        cases: list[tuple[int, Json, int]] = [
             (2, {"mipmap_mode": "Linear"}, 2),
             (3, {"max_lod": 1}, 1),
             (9, {}, 3),
-        ):
+        ]
+        for job, sampler, mip in cases:
             self.start()
             self.run_on("sample", source, job, self.sampled(self.upload_each_mip(), **sampler))
             self.assertEqual(self.racing(), {str(mip)})
