@@ -31,6 +31,8 @@ inline constexpr std::uint64_t copy_rows = 1 << 21;
 inline constexpr std::uint64_t submission_commands = 1 << 26;
 /// Those of lists that a submission has named before. They cost memory, and the file nothing.
 inline constexpr std::uint64_t repeated_commands = 1 << 20;
+/// Each has a clock with a time for every other.
+inline constexpr std::uint64_t working_queues = 512;
 /// What the optimizer holds of one submission.
 inline constexpr std::uint64_t submission_accesses = 1 << 23;
 

@@ -24,6 +24,9 @@ std::string variable_or(const char* name, const std::string& otherwise);
 /// Nothing removes it.
 void set_variable(const char* name, const std::optional<std::string>& value);
 
+/// Where this program may keep what only saves time. Empty if there is no such place.
+std::filesystem::path cache_folder();
+
 /// How many cores this process may run on; at least 1.
 std::size_t usable_cores();
 

@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <set>
 
 #include <fmt/core.h>
 
@@ -12,6 +11,8 @@
 #include "format/file/chunk_file.h"
 #include "format/footprint.h"
 #include "format/io/execution_order.h"
+#include "format/io/read_ahead.h"
+#include "format/io/valid_shaders.h"
 #include "format/reflect.h"
 #include "format/text/text_form.h"
 #include "format/validate/known_values.h"
@@ -50,19 +51,13 @@ private:
 
 namespace {
 
-/// SPIR-V takes long to validate, and most commands read their trace more than once.
 void validate_once(const Record& record, const Objects& objects) {
-    constexpr std::size_t most_words = 2 << 20;
-    thread_local std::set<std::vector<std::uint32_t>> valid;
-    thread_local std::size_t words = 0;
     const auto* shader = std::get_if<Shader>(&record);
-    if (shader != nullptr && valid.contains(shader->spirv)) {
-        return;
-    }
-    validate(record, objects);
-    if (shader != nullptr && words + shader->spirv.size() <= most_words) {
-        words += shader->spirv.size();
-        valid.insert(shader->spirv);
+    if (shader == nullptr || !is_known_valid(*shader)) {
+        validate(record, objects);
+        if (shader != nullptr) {
+            note_valid(*shader);
+        }
     }
 }
 
@@ -108,7 +103,7 @@ std::unique_ptr<RecordSource> open_records(const std::filesystem::path& path) {
         throw BadInput("not a trace: the file is empty");
     }
     if (starts_like_chunk_file(start)) {
-        return open_chunk_file(path);
+        return read_ahead(open_chunk_file(path));
     }
     if (starts_like_text_form(start)) {
         return open_text_form(path);

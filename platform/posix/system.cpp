@@ -48,6 +48,13 @@ bool is_terminal(Stream stream) {
            variable("TERM") != "dumb";
 }
 
+std::filesystem::path cache_folder() {
+    const std::string home = variable_or("HOME", "");
+    const std::filesystem::path all =
+        variable_or("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+    return all.empty() ? all : all / "barrier-tool";
+}
+
 OutputToErrors::OutputToErrors() : output_(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }

@@ -2,6 +2,7 @@
 #include "replay/trim/finding.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <fmt/core.h>
@@ -12,16 +13,21 @@
 #include "platform/paths.h"
 #include "replay/trim/excerpt.h"
 #include "sync/check.h"
+#include "sync/hazards/party_table.h"
 
 namespace barrier::replay {
 namespace {
 
-bool same_actor(const sync::Party& a, const sync::Party& b) {
-    return a.what == b.what && a.pipeline == b.pipeline && a.stack == b.stack;
-}
-
-bool same_actors(const sync::Hazard& a, const sync::Hazard& b) {
-    return a.kind == b.kind && same_actor(a.earlier, b.earlier) && same_actor(a.later, b.later);
+/// The kind, and the two commands as far as they stay the same while others go.
+std::string actors_of(const sync::Hazard& hazard) {
+    std::string text(sync::kind_name(hazard.kind));
+    for (const sync::Party* party : {&hazard.earlier, &hazard.later}) {
+        text += '\n' + party->what + '\n' + party->pipeline;
+        for (const StackFrame& frame : party->stack) {
+            text += ' ' + sync::frame_text(frame);
+        }
+    }
+    return text;
 }
 
 /// Without the places, a barrier could go and leave two other commands with a hazard like it.
@@ -38,10 +44,10 @@ bool is_same_hazard(const sync::Hazard& found, const sync::Hazard& wanted,
         const Dependency& d = hazard.missing;
         return std::tuple(d.src_stages, d.src_access, d.dst_stages, d.dst_access);
     };
-    return same_actors(found, wanted) && is_same(found.earlier, wanted.earlier) &&
-           is_same(found.later, wanted.later) && found.resource == wanted.resource &&
-           found.part == wanted.part && found.cause == wanted.cause && found.fix == wanted.fix &&
-           masks(found) == masks(wanted);
+    return is_same(found.earlier, wanted.earlier) && is_same(found.later, wanted.later) &&
+           found.resource == wanted.resource && found.part == wanted.part &&
+           found.cause == wanted.cause && found.fix == wanted.fix &&
+           masks(found) == masks(wanted) && actors_of(found) == actors_of(wanted);
 }
 
 std::uint64_t occurrences(const std::vector<sync::Hazard>& hazards) {
@@ -55,7 +61,9 @@ std::uint64_t occurrences(const std::vector<sync::Hazard>& hazards) {
 class Shrinker {
 public:
     Shrinker(Excerpt& excerpt, const sync::Hazard& wanted, std::vector<sync::Hazard> all)
-        : excerpt_(excerpt), wanted_(wanted), hazards_(std::move(all)) {}
+        : excerpt_(excerpt), wanted_(wanted) {
+        take(std::move(all));
+    }
 
     /// Whether the excerpt shows the hazard, and none that it didn't show the last time.
     bool holds() {
@@ -67,16 +75,14 @@ public:
                 return is_same_hazard(each, wanted_, trace.parties);
             };
             const auto is_known = [&](const sync::Hazard& each) {
-                return std::any_of(
-                    hazards_.begin(), hazards_.end(),
-                    [&](const sync::Hazard& known) { return same_actors(each, known); });
+                return known_.contains(actors_of(each));
             };
             if (std::none_of(found.begin(), found.end(), is_wanted) ||
                 !std::all_of(found.begin(), found.end(), is_known) ||
                 occurrences(found) > occurrences(hazards_)) {
                 return false;
             }
-            hazards_ = std::move(found);
+            take(std::move(found));
             return true;
         } catch (const BadInput&) {
             return false;
@@ -107,6 +113,12 @@ public:
     [[nodiscard]] std::size_t hazard_count() const { return hazards_.size(); }
 
 private:
+    void take(std::vector<sync::Hazard> hazards) {
+        hazards_ = std::move(hazards);
+        known_.clear();
+        std::ranges::transform(hazards_, std::inserter(known_, known_.end()), actors_of);
+    }
+
     /// Tries to take away runs of items, from all of them down to single ones.
     template <class T> void shrink(std::vector<T>& items, std::size_t least) {
         for (auto run = std::ssize(items); run > 0; run = run == 1 ? 0 : (run + 1) / 2) {
@@ -162,6 +174,7 @@ private:
     Excerpt& excerpt_;
     const sync::Hazard& wanted_;
     std::vector<sync::Hazard> hazards_;
+    std::set<std::string> known_;
     bool progress_ = false;
 };
 

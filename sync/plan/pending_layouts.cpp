@@ -1,11 +1,15 @@
 #include "sync/plan/pending_layouts.h"
 
+#include <bit>
+
 namespace barrier::sync {
 
 void PendingLayouts::defer(const Dependency& transition, std::uint32_t source) {
     const Resource& resource = memory_.resource(object_id(transition.image));
     if (resource.heap != nullptr) {
-        deferred_in_heaps_[resource.heap].insert(transition.image);
+        const auto [begin, end] = resource.placement;
+        deferred_in_heaps_[resource.heap][static_cast<int>(std::bit_width(end - begin))].emplace(
+            begin, transition.image);
     }
     resource.for_each_span(transition, [&](Span span) {
         images_[transition.image].update(span, [&](Span /*span*/, PendingLayout& plan) {
@@ -74,18 +78,25 @@ std::vector<PendingLayouts::Due> PendingLayouts::take(ImageId image, ImageRange 
 
 std::vector<ImageId> PendingLayouts::take_aliases_of(const Resource& resource) {
     std::vector<ImageId> aliases;
-    if (const auto heap = deferred_in_heaps_.find(resource.heap);
-        heap != deferred_in_heaps_.end()) {
-        std::erase_if(heap->second, [&](ImageId image) {
-            const bool is_alias =
-                object_id(image) != resource.id &&
-                memory_.resource(object_id(image)).placement.overlaps(resource.placement);
-            if (is_alias) {
-                aliases.push_back(image);
-            }
-            return is_alias;
-        });
+    if (resource.heap == nullptr) {
+        return aliases;
     }
+    const auto [begin, end] = resource.placement;
+    for (auto& [width, images] : deferred_in_heaps_[resource.heap]) {
+        auto entry = images.lower_bound({begin - std::min(begin, std::uint64_t{1} << width), {}});
+        while (entry != images.end() && entry->first < end) {
+            const ObjectId other = object_id(entry->second);
+            if (other != resource.id &&
+                memory_.resource(other).placement.overlaps(resource.placement)) {
+                aliases.push_back(entry->second);
+                entry = images.erase(entry);
+            } else {
+                ++entry;
+            }
+        }
+    }
+    std::ranges::sort(aliases);
+    aliases.erase(std::unique(aliases.begin(), aliases.end()), aliases.end());
     return aliases;
 }
 

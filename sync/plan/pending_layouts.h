@@ -53,7 +53,9 @@ public:
 private:
     MemoryState& memory_;
     std::unordered_map<ImageId, IntervalMap<PendingLayout>> images_;
-    std::map<const HeapState*, std::set<ImageId>> deferred_in_heaps_;
+    /// By the bit width of their size, and then by offset, so that a search passes few others.
+    std::map<const HeapState*, std::map<int, std::set<std::pair<std::uint64_t, ImageId>>>>
+        deferred_in_heaps_;
 };
 
 } // namespace barrier::sync

@@ -121,6 +121,7 @@ void Survey::on_command(const Command& command, std::span<const Use> uses, bool 
 
 void Survey::begin_record() {
     pairs_.clear();
+    sorted_.clear();
     late_pins_ = {};
     record_id_ = checker_.next_id();
 }
@@ -198,7 +199,7 @@ Ordering Survey::ordering_of(const Conflict& conflict) const {
         return std::tuple(each.safe, -raw(each.doubt), each.ordered, each.by);
     };
     std::optional<Ordering> best;
-    for (const Pair& pair : pairs_into(wanted.later)) {
+    for (const Pair& pair : pairs_near(wanted)) {
         if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
             pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
             pair.span.overlaps(wanted.span) && (!best || rank(pair.ordering) > rank(*best))) {
@@ -210,11 +211,34 @@ Ordering Survey::ordering_of(const Conflict& conflict) const {
     return best.value_or(Ordering{true, true, raw(wanted.later)});
 }
 
+/// A copy can have thousands of regions, each with a pair of its own.
+std::span<const Pair> Survey::pairs_near(const Pair& wanted) const {
+    constexpr std::size_t few = 32;
+    const std::span<const Pair> all = pairs_into(wanted.later);
+    if (all.size() <= few) {
+        return all;
+    }
+    const auto place = [](const Pair& pair) { return std::pair(pair.resource, pair.span.begin); };
+    if (sorted_.empty() || sorted_.front().later != wanted.later) {
+        sorted_.assign(all.begin(), all.end());
+        std::ranges::stable_sort(sorted_, {}, place);
+        longest_span_ = 0;
+        for (const Pair& pair : all) {
+            longest_span_ = std::max(longest_span_, pair.span.end - pair.span.begin);
+        }
+    }
+    const auto from = [&](std::uint64_t offset) {
+        return std::ranges::lower_bound(sorted_, std::pair(wanted.resource, offset), {}, place);
+    };
+    return {from(wanted.span.begin - std::min(wanted.span.begin, longest_span_)),
+            from(wanted.span.end)};
+}
+
 std::span<const Pair> Survey::pairs_into(StepId later) const {
     const auto first = std::partition_point(pairs_.begin(), pairs_.end(),
                                             [&](const Pair& pair) { return pair.later < later; });
-    return {first, std::find_if(first, pairs_.end(),
-                                [&](const Pair& pair) { return pair.later != later; })};
+    return {first, std::partition_point(first, pairs_.end(),
+                                        [&](const Pair& pair) { return pair.later == later; })};
 }
 
 } // namespace barrier::sync

@@ -78,6 +78,7 @@ private:
                     const Origin& origin) override;
 
     void begin_record();
+    [[nodiscard]] std::span<const Pair> pairs_near(const Pair& wanted) const;
     [[nodiscard]] StepId last_id() const { return StepId{checker_.tracker().now()}; }
     void pin(ObjectId resource, StepId first, StepId last, Pin why);
     void pin_around_opaque();
@@ -88,6 +89,9 @@ private:
     Checker checker_;
     Plan* plan_ = nullptr;
     std::vector<Pair> pairs_;
+    /// Those into one command, by resource and offset.
+    mutable std::vector<Pair> sorted_;
+    mutable std::uint64_t longest_span_ = 0;
     FaultCounts faults_;
     StepId record_id_{};
     Steps late_pins_;

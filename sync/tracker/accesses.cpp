@@ -296,6 +296,9 @@ void Tracker::record(const Use& use, const Checked& checked, const Origin& origi
                 cell.claim(moment().family);
             }
         });
+        if (!resource.is_image) {
+            resource.covered().reopen(whole);
+        }
         if (is_news) {
             subpasses_.touch(resource.id, whole);
         }

@@ -17,8 +17,9 @@ bool same_masks(const Dependency& a, const Dependency& b) {
            a.split == Split::Whole && b.split == Split::Whole;
 }
 
-/// Marks what a dependency without a transition does for an access in its range.
-void cover(PastAccess& access, const Scopes& scope, bool transfers) {
+/// Marks what a dependency without a transition does for an access in its range. Returns whether
+/// another run of that dependency could add nothing.
+bool cover(PastAccess& access, const Scopes& scope, bool transfers) {
     AccessGuarantee mark = scope.mark;
     if (access.writes && access.time != mark.time) {
         const Ordering ordering =
@@ -29,12 +30,14 @@ void cover(PastAccess& access, const Scopes& scope, bool transfers) {
         if (ordering.safe) {
             mark.doubt = std::max(mark.doubt, ordering.doubt);
             access.add_mark(mark);
-            return;
+            return mark.doubt == scope.mark.doubt;
         }
     }
     if (scope.literal && scope.before.follows(access)) {
         access.add_mark({mark.queue, mark.time, mark.after, mark.chain});
+        return !access.writes;
     }
+    return !access.writes && !scope.literal;
 }
 
 } // namespace
@@ -120,6 +123,11 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scopes& scope,
     const bool releases = transfers && is_release(dependency, moment().family);
     const bool changes_layout = is_transition(dependency);
     resource.for_each_span(dependency, [&](Span whole) {
+        constexpr std::size_t few_runs = 32;
+        if (!resource.is_image && !transfers && resource.cells().runs() > few_runs) {
+            cover_what_changed(resource, whole, scope);
+            return;
+        }
         if (changes_layout) {
             MemoryState::occupy(resource, whole);
         }
@@ -143,6 +151,22 @@ void Tracker::apply_to_range(const Dependency& dependency, const Scopes& scope,
             }
         });
     });
+}
+
+void Tracker::cover_what_changed(Resource& buffer, Span whole, const Scopes& scope) {
+    CoveredRanges& covered = buffer.covered();
+    for (const Span open : covered.take(whole, scope.mark, scope.literal)) {
+        buffer.cells().update(open, [&](Span span, Cell& cell) {
+            drop_finished(cell);
+            bool is_covered = true;
+            for (PastAccess& access : cell.accesses) {
+                is_covered &= cover(access, scope, false);
+            }
+            if (!is_covered) {
+                covered.keep_open(span);
+            }
+        });
+    }
 }
 
 /// A release may read and write all of its range, as a transition does.

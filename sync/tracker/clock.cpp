@@ -25,12 +25,19 @@ template <class Slots> bool is_never_behind(const Slots& ours, const Slots& thei
 
 } // namespace
 
+Clock::Slots& Clock::own(std::shared_ptr<Slots>& slots) {
+    if (slots.use_count() != 1) {
+        slots = std::make_shared<Slots>(slots ? *slots : Slots{});
+    }
+    return *slots;
+}
+
 void Clock::stamp(QueueIndex queue, Part part, StageSet stages, Time time) {
     if (queue > other_queues_.size()) {
         other_queues_.resize(queue);
     }
     std::int32_t* slots =
-        &(queue == 0 ? first_queue_ : other_queues_[queue - 1])[part * stage_count];
+        &(queue == 0 ? first_queue_ : own(other_queues_[queue - 1]))[part * stage_count];
     const auto value = static_cast<std::int32_t>(time);
     if (constexpr StageSet before_host = host_stage - 1; (stages & before_host) == before_host) {
         for (int stage = 0; stage < std::countr_zero(host_stage); ++stage) {
@@ -81,7 +88,16 @@ void Clock::join_times(const Clock& other) {
         other_queues_.resize(other.other_queues_.size());
     }
     for (std::size_t queue = 0; queue < other.other_queues_.size(); ++queue) {
-        raise_to(other_queues_[queue], other.other_queues_[queue]);
+        std::shared_ptr<Slots>& ours = other_queues_[queue];
+        const std::shared_ptr<Slots>& theirs = other.other_queues_[queue];
+        if (!theirs || theirs == ours) {
+            continue;
+        }
+        if (!ours || is_never_behind(*theirs, *ours)) {
+            ours = theirs;
+        } else if (!is_never_behind(*ours, *theirs)) {
+            raise_to(own(ours), *theirs);
+        }
     }
 }
 
@@ -90,7 +106,9 @@ bool Clock::dominates_times(const Clock& other) const {
         return false;
     }
     for (std::size_t queue = 0; queue < other.other_queues_.size(); ++queue) {
-        if (!is_never_behind(other_queues_[queue], other.other_queues_[queue])) {
+        const std::shared_ptr<Slots>& ours = other_queues_[queue];
+        const std::shared_ptr<Slots>& theirs = other.other_queues_[queue];
+        if (theirs && theirs != ours && !(ours && is_never_behind(*ours, *theirs))) {
             return false;
         }
     }
@@ -102,10 +120,10 @@ bool Clock::is_after(QueueIndex queue, Part part, StageSet stages, Time time, Tr
         luck_->is_after(queue, part, stages, time, Trust::Strict)) {
         return true;
     }
-    if (queue > other_queues_.size()) {
+    if (queue > other_queues_.size() || (queue != 0 && !other_queues_[queue - 1])) {
         return false;
     }
-    const Slots& slots = queue == 0 ? first_queue_ : other_queues_[queue - 1];
+    const Slots& slots = queue == 0 ? first_queue_ : *other_queues_[queue - 1];
     for (; stages != 0; stages &= stages - 1) {
         if (static_cast<Time>(slots[part * stage_count + std::countr_zero(stages)]) > time) {
             return true;

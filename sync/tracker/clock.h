@@ -49,9 +49,12 @@ private:
     /// Signed, which every SIMD unit can compare; the tracker refuses times past 2^31.
     using Slots = std::array<std::int32_t, queue_slots>;
 
+    static Slots& own(std::shared_ptr<Slots>& slots);
+
     /// Most traces have one queue, and then a clock allocates nothing.
     Slots first_queue_{};
-    std::vector<Slots> other_queues_;
+    /// Clocks share these until one of them changes its own. Null stands for zeros.
+    std::vector<std::shared_ptr<Slots>> other_queues_;
     /// What is known besides by luck. It has no luck of its own.
     std::shared_ptr<const Clock> luck_;
 };

@@ -176,6 +176,7 @@ void MemoryState::occupy(Resource& resource, Span span) {
             cell.accesses = inherited.accesses;
             cell.index = {};
         });
+        resource.heap->covered.reopen(displaced.placement);
         displaced.resident = false;
         other = residents.erase(other);
     }

@@ -5,7 +5,7 @@
 
 #include "format/commands.h"
 #include "sync/rules/subresources.h"
-#include "sync/tracker/past_access.h"
+#include "sync/tracker/covered_ranges.h"
 
 namespace barrier::sync {
 
@@ -116,6 +116,9 @@ struct Resource {
 
     /// Buffers in one heap share its cells, by their offsets in it.
     IntervalMap<Cell>& cells();
+    /// Of a buffer.
+    CoveredRanges& covered();
+    CoveredRanges own_covered;
 
     /// For a Use or a Dependency.
     template <class Ranged, class F> void for_each_span(const Ranged& ranged, F&& visit) const {
@@ -132,6 +135,7 @@ struct Resource {
 
 struct HeapState {
     IntervalMap<Cell> buffer_cells;
+    CoveredRanges covered;
     /// The resident images by offset. They don't overlap.
     std::map<std::uint64_t, Resource*> residents;
     /// The images with the alias flag, by offset.
@@ -141,6 +145,8 @@ struct HeapState {
 inline IntervalMap<Cell>& Resource::cells() {
     return heap != nullptr && !is_image ? heap->buffer_cells : *own_cells;
 }
+
+inline CoveredRanges& Resource::covered() { return heap != nullptr ? heap->covered : own_covered; }
 
 class MemoryState {
 public:

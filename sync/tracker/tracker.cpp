@@ -1,7 +1,10 @@
 // The tracker's part for submissions and for telling commands apart.
 #include "sync/tracker/tracker.h"
 
+#include <fmt/core.h>
+
 #include "format/error.h"
+#include "format/limits.h"
 
 namespace barrier::sync {
 
@@ -40,6 +43,10 @@ Clock Tracker::finished_work(StageSet stages) {
 void Tracker::begin_submission(const Submission& submission, const Origin& origin) {
     const auto [entry, is_new] = queue_indices_.try_emplace(submission.queue, queues_.size());
     if (is_new) {
+        if (queues_.size() == limits::working_queues) {
+            throw BadInput(fmt::format("the trace is past the limit of {} queues with work",
+                                       limits::working_queues));
+        }
         queues_.push_back({.family = objects_.get(submission.queue).family});
     }
     queue_ = entry->second;

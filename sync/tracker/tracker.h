@@ -125,6 +125,7 @@ private:
     void barrier(const Barrier& barrier, std::span<const Source> sources, bool is_wait,
                  const Origin& origin);
     void apply_to_range(const Dependency& dependency, const Scopes& scope, const Origin& origin);
+    void cover_what_changed(Resource& buffer, Span whole, const Scopes& scope);
     void release(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                  Span span, Cell& cell, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,

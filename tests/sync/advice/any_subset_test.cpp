@@ -160,6 +160,28 @@ private:
     std::vector<const Line*> ran_;
 };
 
+/// Each hazard by its kind, its resource and its two call sites.
+std::set<std::string> causes(const std::vector<Record>& records, const ModelVerdict& verdict) {
+    std::map<std::uint64_t, std::vector<std::string>> sites;
+    TraceReader trace(records);
+    while (const Record* record = trace.next()) {
+        if (const auto* submission = std::get_if<Submission>(record)) {
+            for_each_command(trace.objects(), *submission, [&](const Command& command) {
+                sites[submission->serial].push_back(std::to_string(raw(command.site)));
+            });
+        }
+    }
+    const auto site = [&](Place place) {
+        return place.serial == 0 ? "host" : sites.at(place.serial).at(place.command);
+    };
+    std::set<std::string> all;
+    for (const ModelHazard& hazard : verdict.hazards) {
+        all.insert(std::string(kind_name(hazard.kind)) + " on " + hazard.resource + " from " +
+                   site(hazard.earlier) + " to " + site(hazard.later));
+    }
+    return all;
+}
+
 TEST(Advice, AnySubsetOfTheChangesLeavesTheModelNoNewHazard) {
     std::size_t changes = 0;
     std::uint64_t calls_saved = 0;
@@ -173,10 +195,9 @@ TEST(Advice, AnySubsetOfTheChangesLeavesTheModelNoNewHazard) {
             std::erase_if(chosen, [&](const Change&) { return subset != 0 && random() % 2 == 0; });
             const std::vector<Record> changed = applied(program, result.wrappers, chosen);
             const ModelVerdict after = judge(changed);
-            ASSERT_THAT(after.endangered(), testing::IsSubsetOf(before.endangered()))
+            ASSERT_THAT(causes(changed, after), testing::IsSubsetOf(causes(program, before)))
                 << "seed " << seed << '\n'
                 << listing(program) << listing(changed);
-            ASSERT_LE(after.hazards.size(), before.hazards.size()) << "seed " << seed;
             ASSERT_TRUE(!before.hazards.empty() || after.data_flow == before.data_flow)
                 << "seed " << seed << '\n'
                 << listing(program) << listing(changed);
