@@ -12,8 +12,8 @@ set_source_files_properties(findings/sarif.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}")
 
 # The page, with its style and scripts in it, as one string.
-set(page_scripts elements differences trace_model timeline_painter timeline findings trace_page
-  suite_page main)
+set(page_scripts elements differences trace_model layouts timeline_painter timeline search cards
+  replays trace_page suite_page main)
 list(TRANSFORM page_scripts REPLACE "(.+)" "html/assets/\\1.js")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/assets/page.html html/assets/page.css
   ${page_scripts})

@@ -115,6 +115,7 @@ public:
             }
         }
         diff_.total = std::uint64_t{a_.width} * a_.height;
+        diff_.only_alpha = diff_.differing != 0 && !has_color_past_tolerance();
         const auto total = static_cast<double>(diff_.total);
         diff_.psnr =
             10 * std::log10(peak_ * peak_ * total * static_cast<double>(channels_) / squares_);
@@ -126,6 +127,26 @@ public:
 
 private:
     static constexpr std::size_t run_pixels = 128;
+
+    [[nodiscard]] bool has_color_past_tolerance() const {
+        for (std::size_t index = diff_.first_y * a_.width + diff_.first_x; index < diff_.total;
+             ++index) {
+            const Pixel x = pixel_at(a_, index);
+            const Pixel y = pixel_at(b_, index);
+            for (std::size_t channel = 0; channel < 3; ++channel) {
+                if (x[channel] != y[channel] &&
+                    is_past_tolerance(sample_error(x[channel], y[channel], a_.type))) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /// For samples whose bits differ.
+    [[nodiscard]] bool is_past_tolerance(double error) const {
+        return tolerance_.channel == 0 || error > tolerance_.channel;
+    }
 
     void count_past(std::uint64_t pixels, std::size_t first) {
         if (diff_.differing == 0) {
@@ -186,7 +207,7 @@ private:
             squares_ += error * error;
         }
         diff_.largest_error = std::max(diff_.largest_error, largest);
-        const bool past = tolerance_.channel == 0 || largest > tolerance_.channel;
+        const bool past = is_past_tolerance(largest);
         if (past) {
             count_past(1, index);
         }
@@ -247,6 +268,7 @@ std::string describe(const OutputDiff& diff, std::string_view a, std::string_vie
                            ? "within the tolerance"
                            : fmt::format("{} of {} pixels differ, the first at {},{}",
                                          diff.differing, diff.total, diff.first_x, diff.first_y);
+    text += diff.only_alpha && !diff.passes() ? ", only in alpha" : "";
     text += fmt::format("; largest error {:g}, PSNR {:.1f} dB", diff.largest_error, diff.psnr);
     if (diff.flip) {
         text += fmt::format(", FLIP {:.2g} (at most {:.2g})", diff.flip->mean, diff.flip->largest);

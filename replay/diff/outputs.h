@@ -23,6 +23,8 @@ struct OutputDiff {
     /// The first of those; y is 0 in a buffer.
     std::uint64_t first_x = 0;
     std::uint64_t first_y = 0;
+    /// No colour of those pixels is past the tolerance, so the two pictures may look alike.
+    bool only_alpha = false;
     /// Infinite where a NaN meets a number.
     double largest_error = 0;
     /// In dB, against the range of an integer sample or 1.0 for floats; infinite if equal.

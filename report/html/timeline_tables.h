@@ -1,6 +1,8 @@
 // What the events of a timeline name by number, so that a frame that repeats costs little.
 #pragma once
 
+#include <array>
+#include <optional>
 #include <unordered_map>
 
 #include "format/objects.h"
@@ -22,6 +24,7 @@ struct Touch {
     /// The layout that it needs, or leaves.
     std::string layout;
     std::string old_layout;
+    ImageRange range{};
 };
 
 Touch touch_of(const Objects& objects, const sync::Use& use);
@@ -47,21 +50,26 @@ public:
 
     /// The empty text is 0.
     std::uint32_t text(const std::string& text);
-    /// Its place, stage and access play no part.
+    /// Its place, queue, stage and access play no part.
     std::uint32_t actor(const sync::Party& party);
     std::uint32_t touch(const Objects& objects, const Touch& touch);
     std::uint32_t touch_list(const RowTable::Row& touches) { return lists_.number(touches); }
     void rename(const Rename& rename);
 
-    /// The first in the list that has this name, or 0.
-    [[nodiscard]] std::uint32_t resource_in(std::uint32_t list, const std::string& name) const;
+    /// The first party that got this number.
+    [[nodiscard]] const sync::Party& party(std::uint32_t actor) const { return parties_[actor]; }
+    /// 0 if no event touches it.
+    [[nodiscard]] std::uint32_t resource_number(ObjectId id) const;
+    [[nodiscard]] bool has_resource(std::uint32_t list, std::uint32_t resource) const;
 
     void add_to(Json& page) const;
 
 private:
     struct Resource {
+        ObjectId id{};
         std::string name;
         std::string description;
+        std::optional<Image> image;
     };
 
     std::uint32_t resource(const Objects& objects, ObjectId id);
@@ -70,7 +78,8 @@ private:
     std::unordered_map<std::string, std::uint32_t> text_numbers_;
     std::vector<Resource> resources_{{}};
     std::unordered_map<ObjectId, std::uint32_t> resource_numbers_{{ObjectId::None, 0}};
-    RowTable parties_;
+    RowTable actors_;
+    std::vector<sync::Party> parties_;
     RowTable touches_;
     RowTable lists_;
 };

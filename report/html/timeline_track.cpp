@@ -17,12 +17,8 @@ constexpr std::size_t most_touches = 64;
 
 std::optional<EventKind> event_kind(const Command& command) {
     switch (traits(command.op).kind) {
-    case CommandKind::Synchronization: {
-        const Barrier* barrier = barrier_in(command);
-        return barrier != nullptr && barrier->origin == BarrierOrigin::Call
-                   ? EventKind::BarrierCall
-                   : EventKind::OtherBarrier;
-    }
+    case CommandKind::Synchronization:
+        return barrier_call(command) != nullptr ? EventKind::BarrierCall : EventKind::OtherBarrier;
     case CommandKind::Pass: return EventKind::Pass;
     case CommandKind::Draw: return EventKind::Draw;
     case CommandKind::Dispatch: return EventKind::Dispatch;
@@ -59,25 +55,30 @@ std::optional<Touch> host_touch(const Record& record) {
 
 class TrackBuilder {
 public:
-    TrackBuilder(const Objects& objects, std::size_t most_events, TimelineTables& tables)
-        : objects_(objects), most_events_(most_events), tables_(tables), parties_(objects),
-          finder_(objects) {}
+    TrackBuilder(const Objects& objects, const sync::Wrappers& wrappers, std::size_t most_events,
+                 TimelineTables& tables)
+        : objects_(objects), wrappers_(wrappers), most_events_(most_events), tables_(tables),
+          parties_(objects), finder_(objects), waits_(objects) {}
 
     /// Frame 0 is one before those that are shown.
     void take(const Record& record, std::uint64_t frame) {
         frame_ = frame;
         finder_.take(record);
         if (const auto* submission = std::get_if<Submission>(&record)) {
-            take_submission(*submission, parties_.of(record));
-
+            track.starts_late |= frame == 0;
+            take_submission(*submission, record);
         } else if (const auto* rename = std::get_if<Rename>(&record)) {
             tables_.rename(*rename);
-        } else if (const std::optional<Touch> touch = host_touch(record); touch && is_showing()) {
-            if (touch->resource != ObjectId::None) {
-                note(*touch);
-            }
-            add(EventKind::Host, 0, parties_.of(record), {});
+        } else {
+            const std::int64_t event = add_record(record);
+            waits_.signal(record, {event, track.length});
         }
+    }
+
+    /// Of a submission that never runs, only its waits are shown.
+    void take_stuck(const Record& record, std::uint64_t frame) {
+        frame_ = frame;
+        track.stuck = add_record(record);
     }
 
     TimelineTrack finish() {
@@ -86,6 +87,7 @@ public:
                 close_label(lane);
             }
         }
+        track.waits = waits_.take_links();
         return std::move(track);
     }
 
@@ -104,29 +106,51 @@ private:
         return frame_ != 0 && !track.is_cut;
     }
 
-    void take_submission(const Submission& submission, sync::PartyId party) {
-        const auto [entry, is_new] = lanes_.try_emplace(submission.queue);
-        Lane& lane = entry->second;
+    Lane& lane_of(QueueId queue) {
+        const auto [entry, is_new] = lanes_.try_emplace(queue);
         if (is_new) {
-            lane.number = track.lanes.size();
-            track.lanes.push_back(objects_.name(submission.queue));
+            entry->second.number = track.lanes.size();
+            track.lanes.push_back(objects_.name(queue));
         }
+        return entry->second;
+    }
+
+    /// Returns its event, or -1 if it has none.
+    std::int64_t add_record(const Record& record) {
+        std::int64_t event = -1;
+        if (const auto* submission = std::get_if<Submission>(&record)) {
+            const std::uint32_t lane = lane_of(submission->queue).number;
+            if (is_showing()) {
+                note_signals(submission->signals);
+                event = add(EventKind::Submit, lane, parties_.of(record), {submission->serial});
+            }
+        } else if (const std::optional<Touch> touch = host_touch(record); touch && is_showing()) {
+            if (touch->resource != ObjectId::None) {
+                note(*touch);
+            }
+            event = add(EventKind::Host, 0, parties_.of(record), {});
+        }
+        waits_.wait(record, event);
+        return event;
+    }
+
+    void take_submission(const Submission& submission, const Record& record) {
+        const std::int64_t start = add_record(record);
+        Lane& lane = lane_of(submission.queue);
         sync::Place place{submission.serial};
-        if (is_showing()) {
-            note_semaphores("waits for", submission.waits);
-            note_semaphores("signals", submission.signals);
-            add(EventKind::Submit, lane.number, party, place);
-        }
         for_each_command(objects_, submission, [&](const Command& command) {
             const sync::PartyId actor = parties_.of(command, submission.queue);
+            std::int64_t event = -1;
             if (const auto kind = event_kind(command); kind && is_showing()) {
                 note_touches(command);
-                add(*kind, lane.number, actor, place);
+                event = add(*kind, lane.number, actor, place);
                 lane.end = track.length;
             }
+            waits_.take(command, {event, track.length});
             follow_spans(lane, command.op);
             ++place.command;
         });
+        waits_.signal(record, {start, track.length});
     }
 
     void follow_spans(Lane& lane, const Operation& op) {
@@ -153,49 +177,53 @@ private:
 
     void note(const Touch& touch) { touches_.push_back(tables_.touch(objects_, touch)); }
 
-    void note_semaphores(const char* verb, const std::vector<SemaphoreOp>& ops) {
+    void note_signals(const std::vector<SemaphoreOp>& ops) {
         for (const SemaphoreOp& op : ops) {
-            const bool counts = objects_.get(op.semaphore).timeline;
             note({.mode = TouchMode::Note,
-                  .scope = fmt::format("{} {}{} at {}", verb, objects_.name(op.semaphore),
-                                       counts ? fmt::format(" = {}", op.value) : "",
+                  .scope = fmt::format("signals {} at {}", semaphore_text(objects_, op),
                                        to_string(op.stages))});
         }
     }
 
     void note_touches(const Command& command) {
-        const auto note_all = [&](const auto& all) {
-            for (std::size_t index = 0; index < std::min(all.size(), most_touches); ++index) {
-                note(touch_of(objects_, all[index]));
-            }
-            if (all.size() > most_touches) {
-                note({.mode = TouchMode::Note,
-                      .scope = fmt::format("and {} more", all.size() - most_touches)});
-            }
-        };
+        // A barrier keeps all its entries, since the layouts are followed through them.
         if (const Barrier* barrier = barrier_in(command)) {
-            note_all(barrier->dependencies);
-        } else {
-            note_all(finder_.uses(command));
+            for (const Dependency& dependency : barrier->dependencies) {
+                note(touch_of(objects_, dependency));
+            }
+            return;
+        }
+        const std::span<const sync::Use> uses = finder_.uses(command);
+        for (const sync::Use& use : uses.first(std::min(uses.size(), most_touches))) {
+            note(touch_of(objects_, use));
+        }
+        if (uses.size() > most_touches) {
+            note({.mode = TouchMode::Note,
+                  .scope = fmt::format("and {} more", uses.size() - most_touches)});
         }
     }
 
-    void add(EventKind kind, std::uint32_t lane, sync::PartyId party, sync::Place place) {
-        const auto [actor, is_new] = actor_numbers_.try_emplace(party);
+    std::int64_t add(EventKind kind, std::uint32_t lane, sync::PartyId id, sync::Place place) {
+        const auto [actor, is_new] = actor_numbers_.try_emplace(id);
         if (is_new) {
-            actor->second = tables_.actor(parties_.party({.party = party}));
+            sync::Party party = parties_.party({.party = id});
+            wrappers_.mark(party);
+            actor->second = tables_.actor(party);
         }
         track.events.push_back(
             {kind, lane, track.length, actor->second, tables_.touch_list(touches_), frame_, place});
         track.length += kind > EventKind::Submit ? 1 : 0;
         touches_.clear();
+        return std::ssize(track.events) - 1;
     }
 
     const Objects& objects_;
+    const sync::Wrappers& wrappers_;
     std::size_t most_events_;
     TimelineTables& tables_;
     sync::PartyTable parties_;
     sync::UseFinder finder_;
+    WaitLinker waits_;
     std::uint64_t frame_ = 0;
     std::map<QueueId, Lane> lanes_;
     std::unordered_map<sync::PartyId, std::uint32_t> actor_numbers_;
@@ -206,15 +234,25 @@ private:
 } // namespace
 
 TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
-                      std::size_t most_events, TimelineTables& tables) {
-    TrackBuilder builder(trace.objects(), most_events, tables);
+                      const sync::Wrappers& wrappers, std::size_t most_events,
+                      TimelineTables& tables) {
+    TrackBuilder builder(trace.objects(), wrappers, most_events, tables);
     FrameCounter counter(frames.rule);
+    const auto shown = [&](std::uint64_t frame) {
+        return frame < frames.first || frame > frames.last ? 0 : frame;
+    };
     while (const Record* record = trace.next()) {
         counter.take(*record);
-        if (counter.frame() > frames.last || builder.track.is_cut) {
-            break;
+        builder.track.ends_early =
+            counter.frame() > frames.last && std::holds_alternative<Submission>(*record);
+        if (builder.track.ends_early || builder.track.is_cut) {
+            return builder.finish();
         }
-        builder.take(*record, counter.frame() < frames.first ? 0 : counter.frame());
+        builder.take(*record, shown(counter.frame()));
+    }
+    if (const std::vector<Record> stuck = trace.stuck(); !stuck.empty()) {
+        const std::uint64_t frame = shown(counter.frame_of(stuck.front()));
+        builder.take_stuck(stuck.front(), frame);
     }
     return builder.finish();
 }
@@ -227,10 +265,20 @@ Json track_json(const TimelineTrack& track) {
     const auto span_json = [](const TimelineSpan& span) {
         return Json::array(std::array{span.lane, span.depth, span.from, span.to, span.name});
     };
+    const auto wait_json = [](const TimelineWait& wait) {
+        return Json::object({{"event", wait.event},
+                             {"signal", wait.signal.event},
+                             {"from", wait.signal.position},
+                             {"what", printable(wait.what)},
+                             {"is_met", wait.is_met}});
+    };
     Json json = Json::object();
     json.set("lanes", Json::array(track.lanes, printable))
         .set("length", track.length)
         .set("is_cut", track.is_cut)
+        .set("starts_late", track.starts_late)
+        .set("ends_early", track.ends_early)
+        .set("waits", Json::array(track.waits, wait_json))
         .set("spans", Json::array(track.spans, span_json))
         .set("kind", column([](const TimelineEvent& event) { return raw(event.kind); }))
         .set("lane", column(&TimelineEvent::lane))
@@ -241,61 +289,6 @@ Json track_json(const TimelineTrack& track) {
         .set("serial", column([](const TimelineEvent& event) { return event.place.serial; }))
         .set("command", column([](const TimelineEvent& event) { return event.place.command; }));
     return json;
-}
-
-EventFinder::EventFinder(const TimelineTrack& track, TimelineTables& tables)
-    : track_(track), tables_(tables) {
-    for (std::int64_t index = 0; index < std::ssize(track.events); ++index) {
-        if (const sync::Place& place = track.events[index].place; place.serial != 0) {
-            by_place_.emplace(std::pair(place.serial, place.command), index);
-        }
-    }
-}
-
-std::int64_t EventFinder::find(const sync::Party& party) {
-    // Queues share their serials, and a submission shares its place with its first command.
-    const auto [first, end] = by_place_.equal_range({party.place.serial, party.place.command});
-    const std::uint32_t actor = tables_.actor(party);
-    std::int64_t found = -1;
-    for (auto entry = first; entry != end; ++entry) {
-        const TimelineEvent& event = track_.events[entry->second];
-        if (event.actor == actor) {
-            return entry->second;
-        }
-        // A barrier's layout transition is an actor of its own.
-        found = found < 0 && event.kind < EventKind::Submit ? entry->second : found;
-    }
-    return found;
-}
-
-std::int64_t EventFinder::find_host_event(const sync::Party& party, const sync::Hazard& hazard,
-                                          std::int64_t from, std::int64_t step) {
-    const std::uint32_t actor = tables_.actor(party);
-    for (std::int64_t index = from; index >= 0 && index < std::ssize(track_.events);
-         index += step) {
-        const TimelineEvent& event = track_.events[index];
-        if (event.actor == actor && (step < 0 || event.frame == hazard.first_frame) &&
-            tables_.resource_in(event.touches, hazard.resource) != 0) {
-            return index;
-        }
-    }
-    return -1;
-}
-
-EventFinder::Ends EventFinder::find(const sync::Hazard& hazard) {
-    Ends ends{find(hazard.earlier), find(hazard.later)};
-    if (hazard.later.place.serial == 0) {
-        ends.later = find_host_event(hazard.later, hazard, ends.earlier + 1, 1);
-    }
-    if (hazard.earlier.place.serial == 0) {
-        ends.earlier = find_host_event(hazard.earlier, hazard, ends.later - 1, -1);
-    }
-    for (const std::int64_t end : {ends.earlier, ends.later}) {
-        if (end >= 0 && ends.resource == 0) {
-            ends.resource = tables_.resource_in(track_.events[end].touches, hazard.resource);
-        }
-    }
-    return ends;
 }
 
 } // namespace barrier::report

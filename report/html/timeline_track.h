@@ -3,6 +3,7 @@
 #pragma once
 
 #include "report/html/timeline_tables.h"
+#include "report/html/timeline_waits.h"
 #include "sync/check.h"
 
 namespace barrier::report {
@@ -43,40 +44,21 @@ struct TimelineTrack {
     std::vector<std::string> lanes{"host"};
     std::vector<TimelineEvent> events;
     std::vector<TimelineSpan> spans;
+    std::vector<TimelineWait> waits;
     std::uint32_t length = 0;
+    /// The record that a deadlock is reported at, or -1.
+    std::int64_t stuck = -1;
+    /// Work ran before its first frame.
+    bool starts_late = false;
+    /// The trace has frames after its last.
+    bool ends_early = false;
     /// The frames had more events than it may hold.
     bool is_cut = false;
 };
 
 TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
-                      std::size_t most_events, TimelineTables& tables);
+                      const sync::Wrappers& wrappers, std::size_t most_events, TimelineTables& tables);
 
 Json track_json(const TimelineTrack& track);
-
-/// Finds the events that findings name.
-class EventFinder {
-public:
-    struct Ends {
-        /// -1 where the track doesn't have it.
-        std::int64_t earlier = -1;
-        std::int64_t later = -1;
-        std::uint32_t resource = 0;
-    };
-
-    EventFinder(const TimelineTrack& track, TimelineTables& tables);
-
-    /// Of a command; -1 if there is none.
-    std::int64_t find(const sync::Party& party);
-    /// Of its first occurrence.
-    Ends find(const sync::Hazard& hazard);
-
-private:
-    std::int64_t find_host_event(const sync::Party& party, const sync::Hazard& hazard,
-                                 std::int64_t from, std::int64_t step);
-
-    const TimelineTrack& track_;
-    TimelineTables& tables_;
-    std::multimap<std::pair<std::uint64_t, std::uint32_t>, std::int64_t> by_place_;
-};
 
 } // namespace barrier::report

@@ -1,2 +1,4 @@
 add_tool_test(Report.PagesWorkInChromium page_test.py)
-set_tests_properties(Report.PagesWorkInChromium PROPERTIES LABELS browser)
+add_tool_test(Report.AnEnginesPageWorksInChromium engine_test.py)
+set_tests_properties(Report.PagesWorkInChromium Report.AnEnginesPageWorksInChromium
+  PROPERTIES LABELS browser)

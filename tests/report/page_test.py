@@ -1,13 +1,13 @@
+import re
 import shutil
 import unittest
 from typing import Any
 
 from selenium.webdriver.common.action_chains import ActionChains
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 
-from chromium import open_page, start_chromium
-from workbench import ROOT, Workbench, relay, upload
+from chromium import PageTest, open_page
+from workbench import ROOT, record, relay, upload
 
 MARKUP = "</script><b id=x>&amp;<!--"
 
@@ -18,42 +18,7 @@ return data.filter((red, at) => at % 4 === 0 && red > 190 && data[at + 1] < 50).
 """
 
 
-class Page(Workbench):
-    browser: Any
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.browser = start_chromium()
-        cls.addClassCleanup(cls.browser.quit)
-
-    def tearDown(self) -> None:
-        # A script's error shows here, and so does an attempt to load anything.
-        log = self.browser.get_log("browser")
-        self.assertEqual([it for it in log if it["level"] == "SEVERE"], [])
-
-    def open(self) -> None:
-        open_page(self.browser, self.folder / "page.html")
-
-    def report(self, *words: Any) -> None:
-        self.tool("report", *words, "-o", "page.html")
-        self.open()
-
-    def find(self, selector: str) -> Any:
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def all(self, selector: str) -> Any:
-        return self.browser.find_elements(By.CSS_SELECTOR, selector)
-
-    def press(self, *keys: str) -> None:
-        self.browser.switch_to.active_element.send_keys(*keys)
-
-    def tab_to(self, selector: str) -> None:
-        for _ in range(30):
-            if self.browser.switch_to.active_element == self.find(selector):
-                return
-            self.press(Keys.TAB)
-        self.fail(f"the Tab key doesn't reach {selector}")
-
+class Page(PageTest):
     def test_a_hazard_is_drawn_and_the_keyboard_reaches_both_its_commands(self) -> None:
         self.report(self.write("sound.json", relay()))
         self.assertEqual(self.browser.execute_script(COUNT_RED_PIXELS), 0)
@@ -86,7 +51,12 @@ class Page(Workbench):
         self.report(scene, "--reorder", "--time")
         self.assertIn(f"128 → {after['barrier_calls']}", self.find(".tiles").text)
         self.assertRegex(self.find(".tiles").text, r"GPU time\s+[\d.]+ ms → [\d.]+ ms")
-        self.assertRegex(self.find(".advice mark").text, r"\d+ .*(barrier|dispatch)")
+        self.assertRegex(self.find(".change mark").text, r"\d+ .*barrier")
+        self.assertIn("Ranked by the GPU time", self.find(".lead").text)
+        gains = [re.match(r"saves ([\d.e-]+) ms|saves no GPU time", it) for it in self.texts(".gain")]
+        times = [float(it[1] or 0) for it in gains if it]
+        self.assertGreater(len(times), 0)
+        self.assertEqual(times, sorted(times, reverse=True))
         self.report(ROOT / "traces/bloom.fbs")
         self.tab_to("[role=tab]")
         self.press(Keys.LEFT)
@@ -121,6 +91,49 @@ class Page(Workbench):
         self.assertGreater(self.find(".divider").location["x"], before + 50)
         self.find("input[type=search]").send_keys("passed")
         self.assertEqual([it.text for it in self.all("summary strong")], ["a sound.json"])
+
+    def test_the_suites_filter_matches_the_words_on_its_badges(self) -> None:
+        unknown = relay()
+        unknown["records"].insert(-1, record("Unsupported", name="vkMystery"))
+        self.write("suite/sound.json", relay())
+        self.write("suite/unknown.json", unknown)
+        self.write("suite/racy.json", relay(barriers=0))
+        rules = [{"cases": "racy.json", "expect_failure": "read-after-write"}]
+        self.write("suite/suite.json", {"rules": rules})
+        self.tool("suite", "suite", "--update")
+        self.tool("suite", "suite", "--html", "page.html")
+        self.open()
+        for words, name in ("failed as expected", "racy"), ("not all analyzed", "unknown"):
+            self.assertIn(words, self.texts("summary .badge"))
+            self.find("input[type=search]").send_keys(Keys.CONTROL, "a", Keys.NULL, words)
+            self.assertEqual(self.texts("summary strong"), [f"{name}.json"])
+        self.find("summary").click()
+        self.assertIn("not analyzed", self.find(".case pre").text)
+
+    def test_a_difference_only_in_alpha_is_named(self) -> None:
+        self.write("a.json", upload(bytes(64)))
+        self.report(self.write("b.json", upload(bytes(63) + b"\1")), "--expected", "a.json")
+        self.assertIn("the first at 3,3, only in alpha", self.find(".difference").text)
+
+    def test_a_trace_that_is_cut_off_does_not_look_well(self) -> None:
+        trace = relay()
+        self.write("whole.json", trace)
+        trace["records"].pop()
+        self.report(self.write("cut.json", trace), "--expected", "whole.json")
+        self.assertIn("cut off", self.find(".alert").text)
+        self.assertRegex(self.find(".comparison").text, r"^Incomplete.*\n.*cut\.json")
+        self.assertEqual(self.all(".tiles .good"), [])
+
+    def test_a_stuck_trace_shows_the_wait_that_nothing_signals(self) -> None:
+        trace = relay()
+        waits = [{"semaphore": 50, "value": 1}]
+        trace["records"][-1:-1] = [
+            record("Semaphore", id=50, name="never", timeline=True),
+            record("Submission", queue=1, serial=2, lists=[99], waits=waits),
+        ]
+        self.report(self.write("stuck.json", trace))
+        self.assertIn("stuck", self.find(".alert").text)
+        self.assertRegex(self.find(".wait").text, r'"never" = 1.*\snothing that runs signals it')
 
     def test_names_like_markup_stay_text(self) -> None:
         trace = self.write("suite/<b id=x>.json", relay(barriers=0, name=MARKUP))

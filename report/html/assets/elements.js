@@ -32,8 +32,41 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 const milliseconds = (time) => `${Number(time.toPrecision(3))} ms`;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const joined = (...texts) => texts.filter(Boolean).join(" · ");
+const hasWords = (text, query) => query.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
 
 const link = (text, onclick) => el("button.link", {onclick}, text);
+
+function copyButton(title, text) {
+  // A page that is served without TLS has no navigator.clipboard.
+  function copySelected() {
+    const area = el("textarea", {style: "position: fixed; opacity: 0"}, text);
+    button.after(area);
+    area.select();
+    const isCopied = document.execCommand("copy");
+    area.remove();
+    button.focus();
+    return isCopied;
+  }
+  async function copy() {
+    const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false) || copySelected();
+    button.textContent = isCopied ? "Copied" : "The browser refused";
+  }
+  const button = el("button.copy",
+    {onclick: copy, onblur: () => button.replaceChildren(title), "aria-live": "polite"}, title);
+  return button;
+}
+
+// The first `count` items, and a button for the others.
+function firstFew(items, count, render) {
+  const more = link(`and ${grouped(items.length - count)} more`, () => {
+    const {parentElement: parent} = more;
+    items.slice(count).forEach((item) => more.before(render(item)));
+    more.remove();
+    parent.tabIndex = -1;
+    parent.focus({preventScroll: true});
+  });
+  return [items.slice(0, count).map(render), items.length > count && more];
+}
 
 function tile(title, value, note, tint = "plain") {
   return el("div.panel", el("span.faint", title), el(`strong.${tint}`, value),
@@ -70,7 +103,7 @@ function table(headings, items, cellsOf) {
 // `pages` maps titles to functions that make their contents.
 function tabs(pages) {
   const titles = [...pages.keys()];
-  const panel = el("div.stack.tight", {role: "tabpanel", tabindex: 0});
+  const panel = el("div.stack.tight", {role: "tabpanel"});
   const buttons = titles.map((title, index) => el("button", {
     role: "tab",
     onclick: () => open(title),

@@ -3,6 +3,9 @@
 const outcomeTints = {passed: "good", skipped: "notice", "failed-as-expected": "notice"};
 const tintOf = ({outcome}) => outcomeTints[outcome] ?? "bad";
 
+const outcomeText = ({outcome}) => outcome.replaceAll("-", " ");
+const gapsOf = ({messages}) => messages.some((line) => line.includes("not analyzed")) ? "not all analyzed" : "";
+
 function caseView(each, isOpen) {
   const body = el("div.stack");
   const build = () => body.hasChildNodes() || fill(body,
@@ -13,7 +16,8 @@ function caseView(each, isOpen) {
   const view = el("details.case.panel", {ontoggle: build},
     el("summary",
       each.thumbnail ? el("img.thumbnail", {src: each.thumbnail, alt: ""}) : el("span.thumbnail"),
-      el("strong", each.name), el(`span.badge.${tintOf(each)}`, each.outcome.replaceAll("-", " ")),
+      el("strong", each.name), el(`span.badge.${tintOf(each)}`, outcomeText(each)),
+      gapsOf(each) && el("span.badge.notice", gapsOf(each)),
       el("span.grow"), el("span.faint", `${each.seconds.toFixed(1)} s`)),
     body);
   if (isOpen) {
@@ -30,10 +34,11 @@ function suitePage(data) {
   const failures = cases.filter((each) => tintOf(each) === "bad").length;
   const list = el("div.stack.tight");
   const update = () => {
-    const word = filter.value.toLowerCase();
-    const shown = cases.filter((each) => `${each.name} ${each.outcome}`.toLowerCase().includes(word));
+    const shown = cases.filter((each) =>
+      hasWords(`${each.name} ${each.outcome} ${gapsOf(each)}`, filter.value));
     const opened = shown.slice(0, 3).filter((each) => tintOf(each) === "bad");
-    fill(list, pagedList(shown, (each) => caseView(each, opened.includes(each)), "div.stack.tight"));
+    fill(list, pagedList(shown, (each) => caseView(each, opened.includes(each)), "div.stack.tight"),
+      shown.length === 0 && el("p.faint", "No case has these words."));
   };
   const filter = el("input",
     {type: "search", placeholder: "Name or outcome", "aria-label": "Filter the cases", oninput: update});
@@ -42,6 +47,7 @@ function suitePage(data) {
     el("header.row", el("h1", data.name), el("span.faint.grow", counted(cases.length, "case")), filter),
     el("div.tiles", tile("Passed", count("passed"), "", "good"),
       tile("Failed", failures, "", failures ? "bad" : "plain"), tile("Skipped", count("skipped")),
-      tile("Failed as expected", count("failed-as-expected"))),
+      tile("Failed as expected", count("failed-as-expected")),
+      cases.some(gapsOf) && tile("Not all analyzed", cases.filter(gapsOf).length, "see their messages", "notice")),
     list];
 }

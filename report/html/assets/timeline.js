@@ -1,12 +1,12 @@
 // A timeline's view and selection, moved by keyboard and pointer.
 
-const timelineKeys = "← → step · B next barrier · H next hazard · ↑ ↓ other track · " +
-  "Page Up/Down frame · + − 0 zoom · drag to pan, Ctrl+wheel to zoom";
+const timelineKeys = "← → step · B next barrier · H next hazard · W next wait · S its signal · " +
+  "↑ ↓ other track · Page Up/Down frame · / find · + − 0 zoom · drag to pan, Ctrl+wheel to zoom";
 
 class Timeline {
-  // `onSelect(track, event)` follows each change of the selection.
-  constructor(data, tracks, onSelect) {
-    Object.assign(this, {data, tracks, onSelect, length: Math.max(tracks[0].length, 1)});
+  // `page` is the TraceView around it.
+  constructor(data, tracks, page) {
+    Object.assign(this, {data, tracks, page, length: Math.max(tracks[0].length, 1)});
     this.view = {from: 0, to: this.length, track: tracks[0], event: -1, resource: 0, hazard: null};
     this.canvas = el("canvas", {
       tabindex: 0,
@@ -24,13 +24,14 @@ class Timeline {
       el("span.swatch", {style: `background: var(--${color})`}), name);
     const button = (text, label, onclick) => el("button", {onclick, "aria-label": label}, text);
     this.element = el("section.panel.stack.tight",
-      el("div.row", el("h2.grow", "Timeline"),
-        swatch("barrier", "barrier call"), swatch("other-barrier", "other barrier"),
-        ["pass", "draw", "dispatch", "transfer"].map((name) => swatch(name, name)),
-        swatch("link", "read"), swatch("ink", "write"),
+      el("div.row", el("h2", "Timeline"), page.search.element, el("span.grow"),
         button("−", "Zoom out", () => this.zoom(2)), button("+", "Zoom in", () => this.zoom(0.5)),
         button("All", "Show all", () => this.show(0, this.length))),
-      this.canvas, el("p.faint.small", timelineKeys));
+      this.canvas,
+      el("div.row", swatch("barrier", "barrier call"), swatch("other-barrier", "other barrier"),
+        ["pass", "draw", "dispatch", "transfer", "wait"].map((name) => swatch(name, name)),
+        swatch("link", "read"), swatch("ink", "write")),
+      el("p.faint.small", timelineKeys));
   }
 
   repaint() {
@@ -64,7 +65,7 @@ class Timeline {
     const {from, to} = Object.assign(this.view, {track, event});
     const middle = track.middle(event);
     this.pan(middle < from || middle > to ? middle - (from + to) / 2 : 0);
-    this.onSelect(track, event);
+    this.page.describe(track, event);
   }
 
   // From a list, so the event may be far away and too small to see.
@@ -73,7 +74,28 @@ class Timeline {
       this.show(track.middle(event) - 50, track.middle(event) + 50);
     }
     this.select(track, event);
-    this.canvas.scrollIntoView({block: "nearest"});
+    this.scrollToSelection();
+  }
+
+  // A tall timeline may reach out of the window, or lie under the card of a hazard.
+  scrollToSelection() {
+    const {track, event} = this.view;
+    const {title, lanes} = this.painter.rows.get(track);
+    const {top} = this.canvas.getBoundingClientRect();
+    const bottom = top + (lanes[track.lane[event]] ?? lanes[0]).channel + 8;
+    const tooLow = bottom - (innerHeight - this.page.dock.offsetHeight);
+    scrollBy(0, Math.max(tooLow, Math.min(top + title - 70, 0)));
+  }
+
+  // Going back returns to where it started, though a barrier may have no twin.
+  switchTo(other) {
+    const {track, event} = this.view;
+    if (other !== track) {
+      const isBack = this.lastSwitch?.track === track && this.lastSwitch.to === event;
+      const twin = isBack ? this.lastSwitch.from : event >= 0 ? track.twinOf(event, other) : 0;
+      this.select(other, twin ?? other.firstFrom(track.position[event]));
+      this.lastSwitch = {track: other, from: event, to: this.view.event};
+    }
   }
 
   showResource(resource) {
@@ -94,28 +116,28 @@ class Timeline {
   }
 
   pressKey(press) {
-    const {track, event, hazard} = this.view;
-    const {hazards} = this.data;
+    const {track, event} = this.view;
     const step = press.shiftKey ? -1 : 1;
-    const toTrack = (other) => this.select(other, other.firstFrom(track.position[event] ?? 0));
+    const toEvent = (wanted) => wanted >= 0 && this.select(track, wanted);
     const toFrame = (by) => this.select(track,
       firstWhere(track.count, (each) => track.frame[each] >= (track.frame[event] ?? 0) + by));
     const action = {
       arrowleft: () => this.select(track, event - 1),
       arrowright: () => this.select(track, event < 0 ? track.firstFrom(this.view.from) : event + 1),
-      arrowup: () => toTrack(this.tracks[0]),
-      arrowdown: () => toTrack(this.tracks[1]),
+      arrowup: () => this.switchTo(this.tracks[0]),
+      arrowdown: () => this.switchTo(this.tracks[1]),
       pageup: () => toFrame(-1),
       pagedown: () => toFrame(1),
       home: () => this.select(track, 0),
       end: () => this.select(track, track.count),
-      b: () => {
-        const next = step > 0 ? track.kind.indexOf(Kind.barrier, event + 1)
-          : track.kind.lastIndexOf(Kind.barrier, Math.max(event - 1, 0));
-        next >= 0 && this.select(track, next);
-      },
-      h: () => hazards.length &&
-        this.showHazard(hazards.at((hazards.indexOf(hazard) + step) % hazards.length)),
+      b: () => toEvent(step > 0 ? track.kind.indexOf(Kind.barrier, event + 1)
+        : track.kind.lastIndexOf(Kind.barrier, Math.max(event - 1, 0))),
+      w: () => toEvent((step > 0 ? track.waits.find((wait) => wait.event > event)
+        : track.waits.findLast((wait) => wait.event < event))?.event),
+      s: () => toEvent(track.waitsAt.get(event)?.find(({signal}) => signal >= 0)?.signal),
+      h: () => this.page.stepToHazard(step),
+      escape: () => this.page.closeCard(),
+      "/": () => this.page.search.input.select(),
       "+": () => this.zoom(0.5),
       "=": () => this.zoom(0.5),
       "-": () => this.zoom(2),
@@ -124,6 +146,7 @@ class Timeline {
     if (action && !press.ctrlKey && !press.metaKey && !press.altKey) {
       press.preventDefault();
       action();
+      (this.view.track !== track || this.view.event !== event) && this.scrollToSelection();
     }
   }
 
@@ -157,7 +180,7 @@ class Timeline {
     const [barriers, work] = [[], []];
     for (let event = track.firstFrom(position - 1); track.position[event] <= position + reach; ++event) {
       if (track.lane[event] === lane || lane < 0) {
-        const isWork = track.kind[event] > Kind.submit;
+        const isWork = track.isWork(event);
         if (Math.abs(track.middle(event) - position) <= (isWork ? 0.5 : reach)) {
           (isWork ? work : barriers).push(event);
         }
@@ -167,9 +190,13 @@ class Timeline {
   }
 
   nameEventAt(x, y) {
+    const {painter, view} = this;
     const {track, found} = this.eventsAt(x, y);
-    this.canvas.title = found.slice(0, 12)
-      .map((event) => joined(track.nameOf(event), track.actorOf(event).site)).join("\n");
+    const position = painter.positionAt(x);
+    const layouts = y >= painter.rows.get(track).resource &&
+      track.layoutsAfter(track.firstFrom(position) - 1, view.resource);
+    this.canvas.title = layouts || found.slice(0, 12).map((event) =>
+      joined(track.nameOf(event), track.actorOf(event).site)).join("\n");
   }
 
   // Those at one place come in turn.

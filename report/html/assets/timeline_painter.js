@@ -1,7 +1,16 @@
 // Draws the part of a timeline that is in view. Zoomed out, it draws each pixel column once.
 
 const gutter = 118;
-const deepestLabel = 3;
+// Deeper labels share the last row, where the innermost lies on top.
+const labelRows = 8;
+const labelHeight = 16;
+const bandHeight = 20;
+
+// The same in every report, and pale enough for text.
+function layoutColor(layout) {
+  const hue = [...layout].reduce((sum, letter) => (sum * 41 + letter.charCodeAt(0)) % 360, 0);
+  return ["Undefined", unknownLayout].includes(layout) ? "#8882" : `hsl(${hue} 70% 55% / 0.28)`;
+}
 
 class TimelinePainter {
   // `view` has from, to, resource, hazard, and the selection: track and event.
@@ -11,17 +20,18 @@ class TimelinePainter {
     const take = (height) => (y += height) - height;
     this.rows = new Map(tracks.map((track, index) => {
       const title = take(22);
-      take(index === 0 && data.hazards.length ? 30 : 2);
+      take(index === 0 && data.hazards.length + data.warnings.length ? 30 : 2);
       const depths = track.lanes.map(() => 0);
       for (const [lane, depth] of track.spans) {
-        depths[lane] = clamp(depth, depths[lane], deepestLabel);
+        depths[lane] = clamp(depth, depths[lane], labelRows);
       }
       const lanes = depths.map((depth, lane) => {
-        const labels = take(depth * 18);
-        const height = lane === 0 ? 10 : 24;
-        return {labels, height, y: take(height + (lane === 0 ? 8 : 20)) + 3};
+        const labels = take(depth * labelHeight);
+        const [height, gap] = lane === 0 ? [10, 14] : [24, 25];
+        const y = take(height + gap) + 3;
+        return {labels, height, y, channel: y + height + gap - 7};
       });
-      return [track, {title, lanes, resource: take(34)}];
+      return [track, {title, lanes, resource: take(bandHeight + 18)}];
     }));
     this.height = y - 6;
     canvas.style.height = `${this.height}px`;
@@ -52,9 +62,11 @@ class TimelinePainter {
       this.paintSpans(track);
       this.paintWork(track);
       this.paintBarriers(track);
+      this.paintWaits(track);
       this.paintResource(track);
     }
-    this.data.hazards.forEach((hazard) => this.paintHazard(hazard));
+    this.data.hazards.forEach((hazard) => this.paintHazard(hazard, "bad"));
+    this.data.warnings.includes(this.view.hazard) && this.paintHazard(this.view.hazard, "notice");
     this.paintSelection();
   }
 
@@ -63,8 +75,8 @@ class TimelinePainter {
     this.context.fillRect(x, y, width, height);
   }
 
-  // Cut to fit between two x, or left out.
-  text(text, color, left, right, y, weight = 400) {
+  // Cut to fit between two x, or left out. The last `tail` letters stay, where there is room.
+  text(text, color, left, right, y, weight = 400, tail = 0) {
     const x = left < gutter && right > gutter ? gutter + 3 : left;
     const room = Math.min(right, this.width) - x;
     if (room < 24) {
@@ -72,20 +84,20 @@ class TimelinePainter {
     }
     this.context.font = `${weight} 12px system-ui, sans-serif`;
     const width = this.context.measureText(text).width;
-    const letters = Math.floor(text.length * room / width) - 2;
+    const letters = Math.max(Math.floor(text.length * room / width) - 2 - tail, 1);
     this.context.fillStyle = this.color(color);
-    this.context.fillText(width <= room ? text : `${text.slice(0, Math.max(letters, 1))}…`, x, y);
+    this.context.fillText(width <= room ? text : `${text.slice(0, letters)}…${text.slice(text.length - tail)}`, x, y);
   }
 
   isVisible(from, to) { return to >= this.view.from && from <= this.view.to; }
 
   paintNames() {
-    const name = (text, color, y, weight) => this.text(text, color, 0, gutter - 8, y, weight);
+    const name = (text, color, y, weight) => this.text(text, color, 0, gutter - 8, y, weight, 5);
     for (const [track, {title, lanes, resource}] of this.rows) {
       this.box("line", 0, title, this.width, 1);
       name(track.title, "ink", title + 12, 700);
       lanes.forEach(({y, height}, lane) => name(track.lanes[lane], "faint", y + height / 2));
-      name(this.data.resources[this.view.resource].name, "link", resource + 14);
+      name(this.data.resources[this.view.resource].name, "link", resource + 7 + bandHeight / 2);
     }
   }
 
@@ -106,7 +118,7 @@ class TimelinePainter {
     for (const {number, from, to, calls} of track.frames) {
       if (this.isVisible(from, to) && (to - from) * this.unit > 6) {
         const time = track.frameTimes[number - 1];
-        this.box("line", this.x(from), title, 1, resource + 34 - title);
+        this.box("line", this.x(from), title, 1, resource + bandHeight + 18 - title);
         this.text(joined(`frame ${number}`, counted(calls, "barrier call"), time && milliseconds(time)),
           "faint", this.x(from) + 5, this.x(to) - 4, title + 12);
       }
@@ -117,18 +129,18 @@ class TimelinePainter {
     const {lanes} = this.rows.get(track);
     for (const [lane, depth, from, to, name] of track.spans) {
       const [left, right] = [this.x(from) + 1, this.x(to) - 1];
-      if (!this.isVisible(from, to) || right - left < 1 || depth > deepestLabel) {
+      if (!this.isVisible(from, to) || right - left < 1) {
         continue;
       }
       if (depth === 0) {
         this.box("pass", left, lanes[lane].y + 8, right - left, 8);
         continue;
       }
-      const y = lanes[lane].labels + (depth - 1) * 18;
+      const y = lanes[lane].labels + (Math.min(depth, labelRows) - 1) * labelHeight;
       const label = this.data.texts[name];
       const time = track.labelTimes.get(label);
-      this.box("label", left, y, right - left, 17);
-      this.text(joined(label, time && `Σ ${milliseconds(time)}`), "ink", left + 4, right, y + 9);
+      this.box("label", left, y, right - left, labelHeight - 1);
+      this.text(joined(label, time && `Σ ${milliseconds(time)}`), "ink", left + 4, right, y + 8);
     }
   }
 
@@ -151,7 +163,8 @@ class TimelinePainter {
     const gap = this.unit > 4 ? Math.min(this.unit / 5, 4) : 0;
     this.forEachVisible(track, (kind) => kind > Kind.submit, (event, x, {y, height}) => {
       const kind = track.kind[event];
-      this.box(kindNames[kind], x + gap, y, Math.max(Math.ceil(this.unit - 2 * gap), 1), height);
+      const color = kind === Kind.host && track.waitsAt.has(event) ? "wait" : kindNames[kind];
+      this.box(color, x + gap, y, Math.max(Math.ceil(this.unit - 2 * gap), 1), height);
       if (kind !== Kind.host && this.unit > 60) {
         const {what, pipeline} = track.actorOf(event);
         this.text(pipeline || what.replace(/ of .*| operation$/, ""),
@@ -187,53 +200,89 @@ class TimelinePainter {
     });
   }
 
+  // An arrow from the end of what signals to what waits. Zoomed out, only some are drawn.
+  paintWaits(track) {
+    const {lanes} = this.rows.get(track);
+    const selected = track === this.view.track ? this.view.event : -1;
+    const lastPixels = new Map();
+    for (const wait of track.waits) {
+      const x = this.x(track.middle(wait.event));
+      const isChosen = selected >= 0 && (wait.event === selected || wait.signal === selected);
+      const pair = track.lane[wait.event] * lanes.length + (track.lane[wait.signal] ?? 0);
+      if (!this.isVisible(wait.signal < 0 ? track.position[wait.event] : wait.from, track.end(wait.event)) ||
+          (!isChosen && x - lastPixels.get(pair) < 12 && x !== lastPixels.get(pair))) {
+        continue;
+      }
+      lastPixels.set(pair, x);
+      const to = lanes[track.lane[wait.event]];
+      const [from, fromX] = wait.signal < 0 ? [to, x - 24] : [lanes[track.lane[wait.signal]], this.x(wait.from)];
+      this.paintWait(from, fromX - 2, to, x, wait.is_met ? "wait" : "bad", isChosen);
+    }
+  }
+
+  paintWait(from, fromX, to, toX, color, isChosen) {
+    const {context} = this;
+    const [tip, back] = to.y > from.y ? [to.y - 1, -7] : [to.y + to.height + 1, 7];
+    context.strokeStyle = context.fillStyle = this.color(color);
+    context.lineWidth = isChosen ? 3 : 1;
+    const [x1, x2] = [fromX, toX].map((x) => Math.round(clamp(x, 0, this.width + 20)) + 0.5);
+    context.stroke(new Path2D(`M${x1} ${from.y + from.height} V${from.channel + 0.5} H${x2} V${tip + back}`));
+    context.fill(new Path2D(`M${x2} ${tip} l-4 ${back} h8 z`));
+  }
+
+  // A stripe for each mip, in the colour of its layout.
+  paintLayouts(track, y) {
+    const bands = track.bandsOf(this.view.resource);
+    bands.forEach(({event, text, stripes}, index) => {
+      const [from, to] = [track.position[event], track.position[bands[index + 1]?.event] ?? track.length];
+      const [left, right] = [this.x(from), this.x(to) - 1];
+      if (this.isVisible(from, to) && right > left) {
+        const shown = new Set(stripes).size === 1 ? [stripes[0]] : stripes;
+        shown.forEach((layout, row) => {
+          this.context.fillStyle = layoutColor(layout);
+          this.context.fillRect(left, y + row * bandHeight / shown.length, right - left, bandHeight / shown.length);
+        });
+        this.text(text, "ink", left + 5, right, y + bandHeight / 2 + 1);
+      }
+    });
+    return bands.length > 0;
+  }
+
   // A band of layouts, with reads above it and writes below.
   paintResource(track) {
     const y = this.rows.get(track).resource + 6;
     const history = this.view.resource ? track.history(this.view.resource) : [];
-    let band = null;
-    const endBand = (to) => {
-      const [left, right] = [this.x(band.from), this.x(to) - 2];
-      if (this.isVisible(band.from, to) && right > left) {
-        this.box("chosen", left, y, right - left, 16);
-        this.text(band.layout, "ink", left + 5, right, y + 9);
-      }
-    };
-    for (const {event, layout} of history) {
-      if (layout && layout !== band?.layout) {
-        band && endBand(track.position[event]);
-        band = {layout, from: track.position[event]};
-      }
+    if (history.length > 0 && !this.paintLayouts(track, y)) {
+      this.box("line", gutter, y + bandHeight / 2, this.width, 1);
     }
-    band ? endBand(track.length) : history.length && this.box("line", gutter, y + 8, this.width, 1);
     const width = Math.max(this.unit * 0.7, 1);
     for (const {event, mode} of history.filter((each) => this.isVisible(track.position[each.event] - 1, track.end(each.event)))) {
       const x = this.x(track.middle(event));
       if (mode === Mode.barrier || mode === Mode.transition) {
-        this.box("barrier", x - 1, y, 2, 16);
+        this.box("barrier", x - 1, y, 2, bandHeight);
       }
       if (mode === Mode.reads || mode === Mode["reads, writes"]) {
         this.box("link", x - width / 2, y - 5, width, 4);
       }
       if (mode === Mode.writes || mode === Mode["reads, writes"]) {
-        this.box("ink", x - width / 2, y + 17, width, 4);
+        this.box("ink", x - width / 2, y + bandHeight + 1, width, 4);
       }
     }
   }
 
-  paintHazard(hazard) {
+  paintHazard(hazard, color) {
     const {context} = this;
     const [track] = this.tracks;
     const {title, lanes} = this.rows.get(track);
     const ends = [hazard.earlier, hazard.later].filter((party) => party?.event >= 0)
       .map(({event}) => [this.x(track.middle(event)), lanes[track.lane[event]].y]);
-    if (ends.length === 0) {
+    if (ends.every(([x]) => x < gutter) || ends.every(([x]) => x > this.width)) {
       return;
     }
     const [[x1, y1], [x2, y2]] = [ends[0], ends.at(-1)];
     const top = title + 42;
     const radius = Math.min(Math.abs(x2 - x1) / 2, 10);
-    context.strokeStyle = context.fillStyle = this.color("bad");
+    context.strokeStyle = context.fillStyle = this.color(color);
     context.lineWidth = hazard === this.view.hazard ? 2.5 : 1;
     context.beginPath();
     context.moveTo(x1, y1);
@@ -242,8 +291,8 @@ class TimelinePainter {
     context.lineTo(x2, y2 - 4);
     context.stroke();
     context.fill(new Path2D(`M${x2} ${y2 + 1} l-5 -9 h10 z`));
-    if (hazard === this.view.hazard) {
-      this.text(`${hazard.kind} on ${hazard.subject}`, "bad",
+    if (hazard === this.view.hazard && ends.some(([x]) => x >= gutter && x <= this.width)) {
+      this.text(joined(hazard.kind, hazardSubject(hazard, this.data)), color,
         Math.min(x1, x2, this.width - 400), this.width, top - 10, 700);
     }
   }

@@ -46,6 +46,18 @@ class Diff(Workbench):
             self.assertEqual((output["differing_pixels"], output["first"]["x"]), (count, x))
             self.assertAlmostEqual(output["psnr"], 50.400, places=2)
 
+    def test_a_difference_only_in_alpha_is_named(self) -> None:
+        texels = bytearray(4 * 130 * 130)
+        self.write("a.json", upload(bytes(texels), side=130))
+        texels[4 * 5 + 3] = 9
+        self.write("alpha.json", upload(bytes(texels), side=130))
+        texels[-2] = 1
+        self.write("blue.json", upload(bytes(texels), side=130))
+        named = "the first at 5,0, only in alpha;"
+        self.assertIn(named, self.tool("diff", "a.json", "alpha.json", status=1))
+        self.assertNotIn("in alpha", self.tool("diff", "a.json", "blue.json", status=1))
+        self.assertIn(named, self.tool("diff", "a.json", "blue.json", "--tolerance", "1", status=1))
+
     def test_a_tolerance_in_steps_does_not_let_every_float_pass(self) -> None:
         a, b = (
             self.write(f"{value}.json", upload(struct.pack("f", value) * 16, "R32Sfloat"))
