@@ -18,7 +18,7 @@ Touch touch_on(const Objects& objects, BufferId buffer, ByteRange bytes, ImageId
     if (image != ImageId::None) {
         return {.resource = object_id(image),
                 .part = range_text(objects.get(image), range).erase(0, 1),
- .range = range};
+                .range = range};
     }
     const bool is_whole = buffer == BufferId::None || bytes.size == objects.get(buffer).size;
     return {.resource = object_id(buffer), .part = is_whole ? "" : bytes_text(bytes)};

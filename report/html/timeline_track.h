@@ -57,7 +57,8 @@ struct TimelineTrack {
 };
 
 TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
-                      const sync::Wrappers& wrappers, std::size_t most_events, TimelineTables& tables);
+                      const sync::Wrappers& wrappers, std::size_t most_events,
+                      TimelineTables& tables);
 
 Json track_json(const TimelineTrack& track);
 

@@ -78,7 +78,8 @@ void WaitLinker::wait_on_host(const HostWait& wait, std::int64_t event) {
         const auto next = submitted.upper_bound(point.serial);
         if (next != submitted.begin()) {
             const auto& [serial, signal] = *std::prev(next);
-            link(event, fmt::format("\"{}\" to finish submission {}", objects_.name(point.queue), serial),
+            link(event,
+                 fmt::format("\"{}\" to finish submission {}", objects_.name(point.queue), serial),
                  signal);
         }
     }

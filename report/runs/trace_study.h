@@ -33,6 +33,8 @@ struct StudyTimes {
     std::string device;
     replay::Timing before;
     replay::Timing after;
+    /// A change that saves less than this, in milliseconds, may save nothing.
+    double noise = 0;
 };
 
 struct TraceStudy {
@@ -41,8 +43,12 @@ struct TraceStudy {
     std::unique_ptr<Symbols> symbols;
     TraceInfo info;
     bool complete = false;
+    bool is_stuck = false;
     sync::CheckedFrames frames;
     sync::Findings findings;
+    /// With `time`, its changes are measured, and in the order of what they save.
+    sync::Advice advice;
+    sync::Wrappers wrappers;
 
     sync::OptimizeResult optimization;
     std::filesystem::path optimized;

@@ -88,9 +88,12 @@ function changeText({id, title, edits}) {
     [`${editPlace(edit)}: ${edit.text}`, ...edit.code.map((line) => `    ${line}`)])].join("\n");
 }
 
-function changeGain({calls_saved: calls, gpu_ms_saved: time, mends}) {
-  return joined(time !== null && (time > 0 ? `saves ${milliseconds(time)}` : "saves no GPU time"),
-    calls > 0 ? `saves ${counted(calls, "call")}` : !mends && "saves no call");
+function changeGain({calls_saved: calls, gpu_ms_saved: time, mends}, times) {
+  const timeText = () => time === null ? "not timed" : Math.abs(time) <= times.noise ? "time within the noise"
+    : `${time > 0 ? "saves" : "costs"} ${milliseconds(Math.abs(time))}`;
+  const tone = (times ? time > times.noise : calls > 0) ? "good" : "faint";
+  return !mends && el(`strong.gain.${tone}`,
+    joined(times && timeText(), calls > 0 ? `saves ${counted(calls, "call")}` : "saves no call"));
 }
 
 function changeCard(change, page) {
@@ -100,7 +103,7 @@ function changeCard(change, page) {
     sourceView(edit.where?.source), siteView(edit.where, page), codeView(edit));
   return el("div.change.card.stack.tight",
     el("div.row", change.mends && el("span.badge.bad", "fix"), el("h3", change.title),
-      el("code.faint.grow", change.id), el("strong.gain.good", changeGain(change)),
+      el("code.faint.grow", change.id), changeGain(change, page.data.times),
       copyButton("Copy", changeText(change))),
     change.edits.map(editView));
 }

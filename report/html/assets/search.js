@@ -39,11 +39,10 @@ function searchResults(index, query) {
   return index.filter(({kind, name}) => hasWords(`${kind} ${name}`, wanted)).sort((a, b) => rank(a) - rank(b));
 }
 
-let searchBoxes = 0;
-
 // `choose(entry)` is called again for each Enter, which goes on to the entry's next place.
 function searchBox(track, choose) {
-  const id = `results-${++searchBoxes}`;
+  // A suite's page has many.
+  const id = `results-${searchBox.count = (searchBox.count ?? 0) + 1}`;
   let [index, results, active] = [null, [], 0];
   const list = el("div.results.panel", {id, role: "listbox", hidden: true, tabindex: -1});
   const input = el("input", {

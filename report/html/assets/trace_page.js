@@ -55,10 +55,11 @@ function traceNotices(data, tracks) {
 }
 
 function changesLead({changes, saw_one_frame: sawOneFrame, times}) {
-  const isTimed = changes.some((change) => change.gpu_ms_saved !== null);
+  const untimed = changes.filter((change) => change.gpu_ms_saved === null && !change.mends).length;
   return [changes.some(({mends}) => mends) && "Fixes come first.",
-    isTimed ? `Ranked by the GPU time that each saves, as measured on ${times.device}.`
-      : `Ranked by the barrier calls that each saves, not by time${times ? "" : ": report --time measures that"}.`,
+    times ? `Ranked by the GPU time that each saves on ${times.device}, where up to ${milliseconds(times.noise)} is noise.`
+      : "Ranked by the barrier calls that each saves, not by time: report --time measures that.",
+    times && untimed > 0 && `The last ${grouped(untimed)} were not timed, and are ranked by the calls that they save.`,
     "Each is proved on this trace, and may be made with or without the others.",
     sawOneFrame && "The trace shows no frame after another, so the barriers at its ends were kept.",
   ].filter(Boolean).join(" ");
