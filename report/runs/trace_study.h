@@ -48,7 +48,7 @@ struct TraceStudy {
     sync::Findings findings;
     /// With `time`, its changes are measured, and in the order of what they save.
     sync::Advice advice;
-    sync::Wrappers wrappers;
+    sync::Wrappers wrappers{std::vector<std::string>()};
 
     sync::OptimizeResult optimization;
     std::filesystem::path optimized;

@@ -1,4 +1,4 @@
-import re
+import json
 import shutil
 import unittest
 from typing import Any
@@ -53,8 +53,10 @@ class Page(PageTest):
         self.assertRegex(self.find(".tiles").text, r"GPU time\s+[\d.]+ ms → [\d.]+ ms")
         self.assertRegex(self.find(".change mark").text, r"\d+ .*barrier")
         self.assertIn("Ranked by the GPU time", self.find(".lead").text)
-        gains = [re.match(r"saves ([\d.e-]+) ms|saves no GPU time", it) for it in self.texts(".gain")]
-        times = [float(it[1] or 0) for it in gains if it]
+        changes = json.loads(self.find("#data").get_property("textContent"))["changes"]
+        saved = {it["id"]: it["gpu_ms_saved"] for it in changes}
+        times = [saved[it] for it in self.texts(".change h3 + code")]
+        self.assertRegex(self.find(".gain").text, r"^(\w+ [\d.e-]+ ms|time within the noise) · ")
         self.assertGreater(len(times), 0)
         self.assertEqual(times, sorted(times, reverse=True))
         self.report(ROOT / "traces/bloom.fbs")
