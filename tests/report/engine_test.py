@@ -60,7 +60,7 @@ class EnginePage(PageTest):
 
     def test_each_change_has_one_card_and_the_greatest_saving_comes_first(self) -> None:
         changes = self.result("advise", self.write("engine.json", self.engine.trace()), "--all")
-        self.open_tab("Changes")
+        self.find(".tiles button").click()
         cards = self.all(".change")
         self.assertEqual(len(cards), len(changes["changes"]))
         for card, change in zip(cards, changes["changes"]):

@@ -7,7 +7,7 @@ from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from chromium import PageTest, open_page
-from workbench import ROOT, record, relay, upload
+from workbench import COPYABLE, ROOT, barrier, record, relay, trace_of, upload
 
 MARKUP = "</script><b id=x>&amp;<!--"
 
@@ -96,7 +96,8 @@ class Page(PageTest):
 
     def test_the_suites_filter_matches_the_words_on_its_badges(self) -> None:
         unknown = relay()
-        unknown["records"].insert(-1, record("Unsupported", name="vkMystery"))
+        unknown["records"][3]["record"]["host_visible"] = True
+        unknown["records"][-2]["record"]["mapped"] = True
         self.write("suite/sound.json", relay())
         self.write("suite/unknown.json", unknown)
         self.write("suite/racy.json", relay(barriers=0))
@@ -116,6 +117,24 @@ class Page(PageTest):
         self.write("a.json", upload(bytes(64)))
         self.report(self.write("b.json", upload(bytes(63) + b"\1")), "--expected", "a.json")
         self.assertIn("the first at 3,3, only in alpha", self.find(".difference").text)
+
+    def test_the_band_keeps_the_layout_that_an_access_gets_wrong(self) -> None:
+        trace = upload(bytes(64))
+        [work] = [it["record"] for it in trace["records"] if it["record_type"] == "CommandList"]
+        work["commands"][0]["op"]["dependencies"][0]["new_layout"] = "TransferSrc"
+        self.report(self.write("wrong.json", trace))
+        self.assertIn("TransferSrc", self.painted())
+        self.assertNotIn("TransferDst", self.painted())
+
+    def test_the_band_tells_layers_and_aspects_apart(self) -> None:
+        extent = {"width": 4, "height": 4, "depth": 1}
+        fields = {"format": "D32SfloatS8Uint", "extent": extent, "layers": 3, "usage": COPYABLE}
+        part = {"aspects": "Depth", "first_mip": 0, "mips": 1, "first_layer": 1, "layers": 2}
+        change = barrier(image=3, range=part, new_layout="General")
+        trace = trace_of([record("Image", id=3, **fields)], [change], record("HostWait"))
+        self.report(self.write("layers.json", trace))
+        text = "Depth: layer 0 Undefined, layers 1-2 General; Stencil: Undefined"
+        self.assertIn(text, self.painted())
 
     def test_a_trace_that_is_cut_off_does_not_look_well(self) -> None:
         trace = relay()

@@ -25,13 +25,13 @@ function codeView({code, difference}) {
     code.length > 0 && [
       el("div.row", el("span.faint.small.grow", difference.length ? "The whole call" : "The code"),
         copyButton("Copy code", code.join("\n"))),
-      el("pre.code", code.join("\n"))]];
+      el("pre.code", code.map((line) => el("div", line || " ")))]];
 }
 
-function resourcesView(resources, page, otherNames = []) {
+function resourcesView(verb, resources, page, otherNames = []) {
   const names = new Set(resources.map((resource) => page.data.resources[resource].name));
   const items = [...resources, ...otherNames.filter((name) => !names.has(name))];
-  return items.length > 0 && el("div.resources.row", el("span.faint", counted(items.length, "resource")),
+  return items.length > 0 && el("div.resources.row", el("span.faint", `${verb} ${counted(items.length, "resource")}`),
     firstFew(items, 12, (item) => typeof item === "string" ? el("span", item) : page.resourceLink(item)));
 }
 
@@ -54,14 +54,14 @@ function siteView(where, page) {
   const lists = new Map(where.runs.map((event) => [track.list[event], event]));
   const resources = new Set([...lists.values()].flatMap((event) =>
     track.touchesOf(event).map(({resource}) => resource).filter(Boolean)));
-  return [resourcesView([...resources], page),
+  return [resourcesView("touches", [...resources], page),
     callersView([...new Set([...where.actors, ...where.runs.map((event) => track.actor[event])])], page)];
 }
 
 const hazardSubject = (hazard, data) =>
   [hazard.resource ? data.resources[hazard.resource].name : hazard.name, hazard.part].filter(Boolean).join(" ");
 
-function hazardCard(hazard, page) {
+function hazardCard(hazard, page, isShown = false) {
   const side = (role, party) => party && [
     el("div.row", el("span.faint", role), partyView(party, page)), sourceView(party.source),
     callersView(party.actors, page)];
@@ -70,13 +70,13 @@ function hazardCard(hazard, page) {
   return el("div.hazard.card.stack.tight",
     el("div.row", el(`span.badge.${tone}`, hazard.kind), el("h3", hazardSubject(hazard, page.data)),
       el("span.faint.grow", `${counted(hazard.count, "time")}, first in frame ${hazard.first_frame}`),
-      hazard.later?.event >= 0 ? el("button", {onclick: () => page.showHazard(hazard)}, "Show")
+      hazard.later?.event >= 0 ? !isShown && el("button", {onclick: () => page.showHazard(hazard)}, "Show")
         : el("span.faint", "not on the timeline")),
     el("p", hazard.cause),
     el("p", el("strong.good", "fix: "), hazard.fix,
       hazard.code.length > 0 && el("span.faint", hazard.is_proved ? " (proved on this trace)" : " (not proved)")),
     side("earlier", hazard.earlier), side("later", hazard.later),
-    resourcesView(hazard.resources, page, others),
+    resourcesView("on", hazard.resources, page, others),
     hazard.rests_on_binding && el("p.faint.small", "This rests on the bound range; less of it may be touched."),
     codeView(hazard));
 }
@@ -99,7 +99,8 @@ function changeGain({calls_saved: calls, gpu_ms_saved: time, mends}, times) {
 function changeCard(change, page) {
   const editView = (edit) => el("div.edit.stack.tight",
     el("div.row", el("strong", edit.text), partyView(edit.where, page),
-      el("span.faint.small", counted(edit.runs, "run"))),
+      el("span.faint.small",
+        change.mends ? `mends ${counted(edit.runs, "occurrence")}` : counted(edit.runs, "run"))),
     sourceView(edit.where?.source), siteView(edit.where, page), codeView(edit));
   return el("div.change.card.stack.tight",
     el("div.row", change.mends && el("span.badge.bad", "fix"), el("h3", change.title),

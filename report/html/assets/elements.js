@@ -73,9 +73,8 @@ function tile(title, value, note, tint = "plain") {
     el("span.faint.small", note));
 }
 
-// Shows a hundred at a time, since thousands of elements would slow the page down.
-function paged(container, items, render) {
-  const step = 100;
+// Shows `step` at a time, since thousands of elements would slow the page down.
+function paged(container, items, render, step = 100) {
   let shown = 0;
   const more = el("button", {onclick: extend});
   function extend() {
@@ -88,9 +87,9 @@ function paged(container, items, render) {
   return more;
 }
 
-function pagedList(items, render, selector = "div") {
+function pagedList(items, render, selector = "div", step = 100) {
   const list = el(selector);
-  return [list, el("p", paged(list, items, render))];
+  return [list, el("p", paged(list, items, render, step))];
 }
 
 function table(headings, items, cellsOf) {
@@ -123,6 +122,12 @@ function tabs(pages) {
     });
     fill(panel, pages.get(title)());
   }
+  function goTo(start) {
+    const index = titles.findIndex((title) => title.startsWith(start));
+    open(titles[index]);
+    buttons[index].scrollIntoView();
+    buttons[index].focus();
+  }
   open(titles[0]);
-  return {open, element: el("section.panel.stack", el("div", {role: "tablist"}, buttons), panel)};
+  return {open, goTo, element: el("section.panel.stack", el("div", {role: "tablist"}, buttons), panel)};
 }

@@ -4,7 +4,7 @@ const outcomeTints = {passed: "good", skipped: "notice", "failed-as-expected": "
 const tintOf = ({outcome}) => outcomeTints[outcome] ?? "bad";
 
 const outcomeText = ({outcome}) => outcome.replaceAll("-", " ");
-const gapsOf = ({messages}) => messages.some((line) => line.includes("not analyzed")) ? "not all analyzed" : "";
+const gapsOf = ({unanalyzed}) => unanalyzed > 0 ? "not all analyzed" : "";
 
 function caseView(each, isOpen) {
   const body = el("div.stack");

@@ -6,10 +6,12 @@ const labelRows = 8;
 const labelHeight = 16;
 const bandHeight = 20;
 
-// The same in every report, and pale enough for text.
+const layoutHues = new Map();
+
+// Pale enough for text. Each new layout takes a hue far from those before it.
 function layoutColor(layout) {
-  const hue = [...layout].reduce((sum, letter) => (sum * 41 + letter.charCodeAt(0)) % 360, 0);
-  return ["Undefined", unknownLayout].includes(layout) ? "#8882" : `hsl(${hue} 70% 55% / 0.28)`;
+  layoutHues.has(layout) || layoutHues.set(layout, 215 + 137 * layoutHues.size);
+  return ["Undefined", unknownLayout].includes(layout) ? "#8882" : `hsl(${layoutHues.get(layout)} 70% 55% / 0.28)`;
 }
 
 class TimelinePainter {
@@ -209,8 +211,9 @@ class TimelinePainter {
       const x = this.x(track.middle(wait.event));
       const isChosen = selected >= 0 && (wait.event === selected || wait.signal === selected);
       const pair = track.lane[wait.event] * lanes.length + (track.lane[wait.signal] ?? 0);
-      if (!this.isVisible(wait.signal < 0 ? track.position[wait.event] : wait.from, track.end(wait.event)) ||
-          (!isChosen && x - lastPixels.get(pair) < 12 && x !== lastPixels.get(pair))) {
+      const ends = [track.middle(wait.event), wait.signal < 0 ? -1 : wait.from];
+      const isCrowded = x - lastPixels.get(pair) < 12 && x !== lastPixels.get(pair);
+      if (!isChosen && (isCrowded || !ends.some((end) => this.isVisible(end, end)))) {
         continue;
       }
       lastPixels.set(pair, x);

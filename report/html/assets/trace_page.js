@@ -3,8 +3,9 @@
 const framesText = ({frames}) => frames.length === 1 ? `frame ${frames[0].number}`
   : `frames ${frames[0].number}-${frames.at(-1).number}`;
 
-function traceTiles(data, tracks) {
-  const {before, after, hazards, times, comparison} = data;
+function traceTiles(data, view) {
+  const {tracks} = view;
+  const {before, after, hazards, changes, patterns, times, comparison} = data;
   const isPart = tracks.some((track) => track.starts_late || track.ends_early || track.is_cut);
   const change = (title, key, note) => {
     const fewer = Math.round(100 * (1 - after[key] / before[key]));
@@ -26,6 +27,9 @@ function traceTiles(data, tracks) {
         data.unanalyzed.length > 0 && `${data.unanalyzed.length} not analyzed`,
         !data.complete && "cut off", data.is_stuck && "stuck"),
       hazards.length ? "bad" : isWhole ? "good" : "notice"),
+    tile("Changes to make", grouped(changes.length), changes.length + patterns.length > 0 &&
+      link(joined(changes.length > 0 && "see them", patterns.length > 0 && counted(patterns.length, "pattern")),
+        () => view.tabs.goTo(changes.length > 0 ? "Changes" : "Patterns"))),
     isPart && tracks[0].count > 0 && !tracks.some((track) => track.is_cut) &&
       tile(`Barrier calls, ${framesText(tracks[0])}`, drawnCalls.join(" → "), "as on the timeline"),
     change("Barrier calls", "barrier_calls", `lower bound ${grouped(data.lower_bound)}`),
@@ -111,7 +115,7 @@ class TraceView {
     const {data} = this;
     const pages = new Map();
     const add = (title, items, card, lead) => items.length > 0 && pages.set(`${title} (${grouped(items.length)})`,
-      () => [lead && el("p.lead.faint", lead), pagedList(items, (item) => card(item, this))]);
+      () => [lead && el("p.lead.faint", lead), pagedList(items, (item) => card(item, this), "div", 25)]);
     add("Hazards", data.hazards, hazardCard);
     add("Warnings", data.warnings, hazardCard, "These are legal but suspect, or right only by luck.");
     add("Changes", data.changes, changeCard, changesLead(data));
@@ -152,7 +156,7 @@ class TraceView {
       el("button", {onclick: () => this.stepToHazard(by)}, text);
     this.stepped = hazard;
     this.timeline.showHazard(hazard);
-    this.openCard(`${noun} ${list.indexOf(hazard) + 1} of ${list.length}`, hazardCard(hazard, this),
+    this.openCard(`${noun} ${list.indexOf(hazard) + 1} of ${list.length}`, hazardCard(hazard, this, true),
       step("Previous", -1), step("Next", 1));
   }
 
@@ -253,5 +257,5 @@ function tracePage(data) {
   const [notices, ...rest] = view.elements;
   return [
     el("header.row", el("h1", data.name), el("span.faint", joined(data.program, data.device))), notices,
-    traceTiles(data, view.tracks), data.comparison && comparisonView(data.comparison), rest];
+    traceTiles(data, view), data.comparison && comparisonView(data.comparison), rest];
 }
