@@ -91,6 +91,7 @@ Json case_page(const replay::SuiteCase& each) {
                         ? ""
                         : printable(replay::device_label(device) + ", " + device.driver)},
          {"messages", Json::array(message_lines(each.result.message), printable)},
+         {"unanalyzed", each.result.check.unanalyzed},
          {"thumbnail", png_address(each.result.evidence.thumbnail)},
          {"differences", Json::array(each.result.evidence.differences, difference_page)},
          {"timeline", each.result.evidence.timeline}});

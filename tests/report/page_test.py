@@ -106,8 +106,9 @@ class Page(PageTest):
         self.tool("suite", "suite", "--update")
         self.tool("suite", "suite", "--html", "page.html")
         self.open()
+        badges = self.texts("summary .badge")
         for words, name in ("failed as expected", "racy"), ("not all analyzed", "unknown"):
-            self.assertIn(words, self.texts("summary .badge"))
+            self.assertIn(words, badges)
             self.find("input[type=search]").send_keys(Keys.CONTROL, "a", Keys.NULL, words)
             self.assertEqual(self.texts("summary strong"), [f"{name}.json"])
         self.find("summary").click()

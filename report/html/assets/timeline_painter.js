@@ -259,7 +259,8 @@ class TimelinePainter {
       this.box("line", gutter, y + bandHeight / 2, this.width, 1);
     }
     const width = Math.max(this.unit * 0.7, 1);
-    for (const {event, mode} of history.filter((each) => this.isVisible(track.position[each.event] - 1, track.end(each.event)))) {
+    const visible = history.filter(({event}) => this.isVisible(track.position[event] - 1, track.end(event)));
+    for (const {event, mode} of visible) {
       const x = this.x(track.middle(event));
       if (mode === Mode.barrier || mode === Mode.transition) {
         this.box("barrier", x - 1, y, 2, bandHeight);

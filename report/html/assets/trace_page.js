@@ -61,7 +61,8 @@ function traceNotices(data, tracks) {
 function changesLead({changes, saw_one_frame: sawOneFrame, times}) {
   const untimed = changes.filter((change) => change.gpu_ms_saved === null && !change.mends).length;
   return [changes.some(({mends}) => mends) && "Fixes come first.",
-    times ? `Ranked by the GPU time that each saves on ${times.device}, where up to ${milliseconds(times.noise)} is noise.`
+    times ? `Ranked by the GPU time that each saves on ${times.device}, ` +
+      `where up to ${milliseconds(times.noise)} is noise.`
       : "Ranked by the barrier calls that each saves, not by time: report --time measures that.",
     times && untimed > 0 && `The last ${grouped(untimed)} were not timed, and are ranked by the calls that they save.`,
     "Each is proved on this trace, and may be made with or without the others.",
@@ -115,7 +116,7 @@ class TraceView {
     const {data} = this;
     const pages = new Map();
     const add = (title, items, card, lead) => items.length > 0 && pages.set(`${title} (${grouped(items.length)})`,
-      () => [lead && el("p.lead.faint", lead), pagedList(items, (item) => card(item, this), "div", 25)]);
+      () => [lead && el("p.lead.faint", lead), pagedList(items, (item) => card(item, this), "div", 20)]);
     add("Hazards", data.hazards, hazardCard);
     add("Warnings", data.warnings, hazardCard, "These are legal but suspect, or right only by luck.");
     add("Changes", data.changes, changeCard, changesLead(data));
