@@ -241,6 +241,7 @@ TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
     const auto shown = [&](std::uint64_t frame) {
         return frame < frames.first || frame > frames.last ? 0 : frame;
     };
+    builder.track.first_frame = counter.frame();
     while (const Record* record = trace.next()) {
         counter.take(*record);
         builder.track.ends_early =
@@ -276,6 +277,7 @@ Json track_json(const TimelineTrack& track) {
     json.set("lanes", Json::array(track.lanes, printable))
         .set("length", track.length)
         .set("is_cut", track.is_cut)
+        .set("first_frame", track.first_frame)
         .set("starts_late", track.starts_late)
         .set("ends_early", track.ends_early)
         .set("waits", Json::array(track.waits, wait_json))

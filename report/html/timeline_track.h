@@ -46,6 +46,8 @@ struct TimelineTrack {
     std::vector<TimelineSpan> spans;
     std::vector<TimelineWait> waits;
     std::uint32_t length = 0;
+    /// The number of the trace's first frame, drawn or not.
+    std::uint64_t first_frame = 1;
     /// The record that a deadlock is reported at, or -1.
     std::int64_t stuck = -1;
     /// Work ran before its first frame.

@@ -52,6 +52,7 @@ class Page(PageTest):
         self.assertIn(f"128 → {after['barrier_calls']}", self.find(".tiles").text)
         self.assertRegex(self.find(".tiles").text, r"GPU time\s+[\d.]+ ms → [\d.]+ ms")
         self.assertRegex(self.find(".change mark").text, r"\d+ .*barrier")
+        self.assertRegex(" ".join(self.painted()), r"frame \d+ · \d+ barrier calls? · [\d.]+ ms")
         self.assertIn("Ranked by the GPU time", self.find(".lead").text)
         changes = json.loads(self.find("#data").get_property("textContent"))["changes"]
         saved = {it["id"]: it["gpu_ms_saved"] for it in changes}

@@ -119,7 +119,7 @@ class TimelinePainter {
     const {title, resource} = this.rows.get(track);
     for (const {number, from, to, calls} of track.frames) {
       if (this.isVisible(from, to) && (to - from) * this.unit > 6) {
-        const time = track.frameTimes[number - 1];
+        const time = track.frameTimes[number - track.first_frame];
         this.box("line", this.x(from), title, 1, resource + bandHeight + 18 - title);
         this.text(joined(`frame ${number}`, counted(calls, "barrier call"), time && milliseconds(time)),
           "faint", this.x(from) + 5, this.x(to) - 4, title + 12);
