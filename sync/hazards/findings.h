@@ -77,6 +77,8 @@ struct Hazard {
     bool is_proved = false;
     std::optional<Remedy> remedy;
     bool is_warning = false; ///< legal but suspect, or right only by luck
+    /// `resource` and then the others, since names need not differ. At most 256.
+    std::vector<ObjectId> objects;
 };
 
 /// Something that the checker could not judge.

@@ -14,6 +14,7 @@ namespace barrier::sync {
 namespace {
 
 constexpr std::size_t most_named = 8;
+constexpr std::size_t most_objects = 256;
 
 Dependency missing_transition(const Fault& fault) {
     Dependency missing{.src_stages = Stage::AllCommands,
@@ -63,6 +64,10 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
             std::find(hazard.also_on.begin(), hazard.also_on.end(), name) == hazard.also_on.end()) {
             hazard.also_on.push_back(std::move(name));
         }
+    }
+    if (object != ObjectId::None && hazard.objects.size() < most_objects &&
+        std::ranges::find(hazard.objects, object) == hazard.objects.end()) {
+        hazard.objects.push_back(object);
     }
     hazard.count += std::exchange(entry->second.last, later.id) != later.id ? 1 : 0;
     return is_new ? &hazard : nullptr;

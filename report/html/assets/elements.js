@@ -32,17 +32,49 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 const milliseconds = (time) => `${Number(time.toPrecision(3))} ms`;
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const joined = (...texts) => texts.filter(Boolean).join(" · ");
+const hasWords = (text, query) => query.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
 
 const link = (text, onclick) => el("button.link", {onclick}, text);
+
+function copyButton(title, text) {
+  // A page that is served without TLS has no navigator.clipboard.
+  function copySelected() {
+    const area = el("textarea", {style: "position: fixed; opacity: 0"}, text);
+    button.after(area);
+    area.select();
+    const isCopied = document.execCommand("copy");
+    area.remove();
+    button.focus();
+    return isCopied;
+  }
+  async function copy() {
+    const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false) || copySelected();
+    button.textContent = isCopied ? "Copied" : "The browser refused";
+  }
+  const button = el("button.copy",
+    {onclick: copy, onblur: () => button.replaceChildren(title), "aria-live": "polite"}, title);
+  return button;
+}
+
+// The first `count` items, and a button for the others.
+function firstFew(items, count, render) {
+  const more = link(`and ${grouped(items.length - count)} more`, () => {
+    const {parentElement: parent} = more;
+    items.slice(count).forEach((item) => more.before(render(item)));
+    more.remove();
+    parent.tabIndex = -1;
+    parent.focus({preventScroll: true});
+  });
+  return [items.slice(0, count).map(render), items.length > count && more];
+}
 
 function tile(title, value, note, tint = "plain") {
   return el("div.panel", el("span.faint", title), el(`strong.${tint}`, value),
     el("span.faint.small", note));
 }
 
-// Shows a hundred at a time, since thousands of elements would slow the page down.
-function paged(container, items, render) {
-  const step = 100;
+// Shows `step` at a time, since thousands of elements would slow the page down.
+function paged(container, items, render, step = 100) {
   let shown = 0;
   const more = el("button", {onclick: extend});
   function extend() {
@@ -55,9 +87,9 @@ function paged(container, items, render) {
   return more;
 }
 
-function pagedList(items, render, selector = "div") {
+function pagedList(items, render, selector = "div", step = 100) {
   const list = el(selector);
-  return [list, el("p", paged(list, items, render))];
+  return [list, el("p", paged(list, items, render, step))];
 }
 
 function table(headings, items, cellsOf) {
@@ -70,7 +102,7 @@ function table(headings, items, cellsOf) {
 // `pages` maps titles to functions that make their contents.
 function tabs(pages) {
   const titles = [...pages.keys()];
-  const panel = el("div.stack.tight", {role: "tabpanel", tabindex: 0});
+  const panel = el("div.stack.tight", {role: "tabpanel"});
   const buttons = titles.map((title, index) => el("button", {
     role: "tab",
     onclick: () => open(title),
@@ -90,6 +122,12 @@ function tabs(pages) {
     });
     fill(panel, pages.get(title)());
   }
+  function goTo(start) {
+    const index = titles.findIndex((title) => title.startsWith(start));
+    open(titles[index]);
+    buttons[index].scrollIntoView();
+    buttons[index].focus();
+  }
   open(titles[0]);
-  return {open, element: el("section.panel.stack", el("div", {role: "tablist"}, buttons), panel)};
+  return {open, goTo, element: el("section.panel.stack", el("div", {role: "tablist"}, buttons), panel)};
 }
