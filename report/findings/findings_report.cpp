@@ -28,7 +28,8 @@ std::string subject(const std::string& resource, const std::string& part = {}) {
 }
 
 std::string heading(const sync::Hazard& hazard, const std::string& lead) {
-    const std::size_t others = hazard.also_on.size();
+    // Resources may share a name.
+    const std::size_t others = std::max(hazard.also_on.size() + 1, hazard.objects.size()) - 1;
     return wrapped(fmt::format("{}{}: {}{}{} ({}, first in frame {})", lead,
                                hazard.is_warning ? "warning" : "error",
                                sync::kind_name(hazard.kind), subject(hazard.resource, hazard.part),

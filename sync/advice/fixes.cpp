@@ -168,7 +168,8 @@ public:
         std::vector<Change> changes;
         for (const Candidate& candidate : candidates) {
             describe(candidate, true);
-            changes.push_back(change_of(candidate));
+            Edit& edit = changes.emplace_back(change_of(candidate)).edits.front();
+            edit.runs = runs_[{edit.site, edit.action}];
         }
         return changes;
     }
@@ -197,7 +198,6 @@ private:
                 add_insertion(candidates[index], remedy);
             }
             candidates[index].hazards.push_back(hazard);
-            candidates[index].edit.runs += hazard->count;
         }
         std::ranges::for_each(candidates, write_code);
         return candidates;
@@ -235,10 +235,14 @@ private:
         std::vector<Change> changes;
         std::ranges::transform(candidates, std::back_inserter(changes), change_of);
         std::set<const Hazard*> failed;
+        runs_.clear();
         for (const Recorded& trace : traces_) {
             try {
-                judge(trace, try_changes(trace, wrappers_, changes, false).findings, candidates,
-                      failed);
+                const Trial trial = try_changes(trace, wrappers_, changes, false);
+                judge(trace, trial.findings, candidates, failed);
+                for (const auto& [edit, count] : trial.runs) {
+                    runs_[edit] += count;
+                }
             } catch (const BadInput&) {
                 // An inserted call names a resource that some run of its site doesn't have.
                 fail_if(candidates, failed, [](const Candidate& each, const Hazard&) {
@@ -296,6 +300,7 @@ private:
         }
     }
 
+    decltype(Trial::runs) runs_; ///< of the last trial
     std::span<Recorded> traces_;
     const Sites& sites_;
     const Wrappers& wrappers_;

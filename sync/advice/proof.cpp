@@ -98,6 +98,12 @@ Trial try_changes(const Recorded& trace, const Wrappers& wrappers, std::span<con
         if (edited != nullptr && compare) {
             comparison.begin(reader.objects(), *submission, *edited, checker.next_id());
         }
+        for (std::size_t index = 0; edited != nullptr && !compare && index < edited->notes.size();
+             ++index) {
+            if (const Edit* edit = edited->notes[index].edit) {
+                ++trial.runs[{edit->site, edit->action}];
+            }
+        }
         checker.take(*record, reader.late_writes(),
                      edited != nullptr ? &edited->commands : nullptr);
     }

@@ -20,6 +20,8 @@ struct Trial {
     bool has_lost_a_pair = false; ///< its order, or its visibility
     /// The edited sites near those.
     std::set<std::string> blamed;
+    /// How often each edit took effect, by its site.
+    std::map<std::pair<std::string, EditAction>, std::uint64_t> runs;
 };
 
 /// Pairs are compared only with `compare`, which needs changes that insert nothing.

@@ -107,6 +107,12 @@ std::vector<Hazard> one_for_each_cause(const std::vector<Hazard>& hazards) {
         }
         Hazard& cause = causes[entry->second];
         cause.count += hazard.count;
+        for (const ObjectId object : hazard.objects) {
+            if (cause.objects.size() < 4 * most_resources &&
+                std::ranges::count(cause.objects, object) == 0) {
+                cause.objects.push_back(object);
+            }
+        }
         std::vector<std::string> names = hazard.also_on;
         names.insert(names.begin(), hazard.resource);
         for (const std::string& name : names) {

@@ -11,12 +11,6 @@
 namespace barrier::sync {
 namespace {
 
-bool is_event_command(const Command* command) {
-    return std::holds_alternative<SetEvent>(command->op) ||
-           std::holds_alternative<ResetEvent>(command->op) ||
-           std::holds_alternative<WaitEvent>(command->op);
-}
-
 Pin own_pin(const Dependency& dependency) {
     if (dependency.split != Split::Whole || transfers_ownership(dependency)) {
         return Pin::Paired;
@@ -164,10 +158,6 @@ void Survey::pin_around_opaque() {
 }
 
 void Survey::choose_replaced(Plan& plan) {
-    // Resets and waits need execution dependencies of their own, which no access shows.
-    if (std::any_of(plan.commands.begin(), plan.commands.end(), is_event_command)) {
-        pin(ObjectId::None, record_id_, last_id(), Pin::Events);
-    }
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
             Step& step = plan.steps[index];

@@ -20,7 +20,7 @@ void Levels::visit(const Use& use, OnFloors on_floors, OnTenancy on_tenancy) {
 }
 
 std::uint32_t Levels::add(std::span<const Use> uses, bool is_transition) {
-    std::uint32_t level = 0;
+    std::uint32_t level = holds_next_ ? highest_ : lowest_;
     for (const Use& use : uses) {
         visit(
             use,
@@ -33,6 +33,8 @@ std::uint32_t Levels::add(std::span<const Use> uses, bool is_transition) {
                 level = std::max(level, tenancy.tenant == tenant ? tenancy.own : tenancy.others);
             });
     }
+    highest_ = std::max(highest_, level);
+    lowest_ = std::exchange(holds_next_, false) ? level : lowest_;
     const std::uint32_t next = is_transition ? level : level + 1;
     for (const Use& use : uses) {
         visit(

@@ -13,6 +13,9 @@ public:
     /// that level. A transition is made by the barrier before its level, so work can share that.
     std::uint32_t add(std::span<const Use> uses, bool is_transition);
 
+    /// The next piece of work stays after all so far, and before all that follow.
+    void hold_next_in_place() { holds_next_ = true; }
+
 private:
     /// The lowest levels that the next access can have.
     struct MinimumLevels {
@@ -32,6 +35,9 @@ private:
     template <class OnFloors, class OnTenancy>
     void visit(const Use& use, OnFloors on_floors, OnTenancy on_tenancy);
 
+    bool holds_next_ = false;
+    std::uint32_t lowest_ = 0;
+    std::uint32_t highest_ = 0;
     MemoryState memory_; ///< only for where each resource lies
     std::map<const void*, IntervalMap<MinimumLevels>> floors_;
     std::map<const HeapState*, IntervalMap<Tenancy>> tenancies_;

@@ -118,9 +118,13 @@ private:
             const Operation& op = plan_.commands[index]->op;
             label_depth += is_one_of<BeginLabel>(op) ? 1 : is_one_of<EndLabel>(op) ? -1 : 0;
             if (label_depth < 0 || (end == first + 1 && is_one_of<Barrier>(op)) ||
-                is_one_of<ResetQueries, BeginQuery, EndQuery, WriteTimestamp, CopyQueryResults>(
-                    op)) {
+                is_one_of<SetEvent, ResetEvent, WaitEvent>(op)) {
                 return false;
+            }
+            // A query measures the work around it.
+            if (is_one_of<ResetQueries, BeginQuery, EndQuery, WriteTimestamp, CopyQueryResults>(
+                    op)) {
+                finder_.hold_next_in_place();
             }
             const std::span<const Use> own = plan_.uses_of(index);
             uses.insert(uses.end(), own.begin(), own.end());

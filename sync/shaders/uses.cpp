@@ -444,9 +444,7 @@ bool has_early_fragment_tests(const SpirvModule& module) {
     });
 }
 
-} // namespace
-
-ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
+ShaderUses find_uses(const Shader& shader, const PipelineShader& stage) {
     const SpirvModule module(shader, stage);
     ShaderUses uses;
     DescriptorFlow(module).report(uses);
@@ -459,6 +457,30 @@ ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
         uses.input_locations = input_locations(module);
     }
     return uses;
+}
+
+} // namespace
+
+// Engines use one shader in many pipelines, and most commands read their trace more than once.
+ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
+    constexpr std::size_t most_bytes = 32 << 20;
+    using Variants = std::vector<std::pair<PipelineShader, ShaderUses>>;
+    thread_local std::unordered_map<std::string, Variants> known;
+    thread_local std::size_t bytes = 0;
+    if (bytes > most_bytes) {
+        known.clear();
+        bytes = 0;
+    }
+    const std::size_t size = 4 * shader.spirv.size();
+    Variants& variants = known[{reinterpret_cast<const char*>(shader.spirv.data()), size}];
+    PipelineShader key = stage;
+    key.shader = {};
+    const auto found = std::ranges::find(variants, key, &Variants::value_type::first);
+    if (found != variants.end()) {
+        return found->second;
+    }
+    bytes += size;
+    return variants.emplace_back(std::move(key), find_uses(shader, stage)).second;
 }
 
 } // namespace barrier::sync

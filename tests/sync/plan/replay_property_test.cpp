@@ -181,7 +181,7 @@ TEST(ReplayProperty, OptimizedProgramsDrawNoValidationMessage) {
         const auto program = generate_program(seed);
         const Optimized optimized(program, {.reorder = seed % 2 == 0});
         const std::string after = drawn(optimized.records);
-        // A submission with events keeps its barriers, and the layer misjudges some spellings.
+        // The commands on events stay as written, and the layer misjudges some spellings.
         if (!after.empty() && uses_events(program) && !drawn(program).empty()) {
             EXPECT_THAT(why_only_the_layer_reports(optimized.records),
                         testing::Not(testing::StartsWith("unexplained")))

@@ -253,6 +253,37 @@ TEST(OptimizeWrites, TheWriteOfAMultiviewDrawAfterAWriteOfAnEarlierSubmission) {
     EXPECT_EQ(outline(1), "T ; ||[d]");
 }
 
+TEST(Optimize, TheBarriersAroundAnEventAreOptimizedLikeAnyOthers) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    const EventId filled = frame.event();
+    frame.fill(data);
+    frame.set_event(filled, dependency(clear_write, compute_read));
+    frame.barrier(everything, everything);
+    frame.wait_event(filled, dependency(clear_write, compute_read));
+    frame.dispatch({reads(data), writes(frame.buffer("result"))});
+    const Optimized after(frame);
+    EXPECT_EQ(after.result.pinned, 0U);
+    EXPECT_EQ(hazards(after.records), clean);
+}
+
+TEST(Reorder, WorkSharesBarriersOnEachSideOfATimestampAndNeverCrossesIt) {
+    Scenario frame;
+    const QueryPoolId pool = frame.query_pool(QueryType::Timestamp, 1);
+    frame.add(ResetQueries{pool, 0, 1});
+    const auto two_chains = [&] {
+        for (const Part& data : {frame.buffer("a"), frame.buffer("b")}) {
+            frame.dispatch({updates(data)});
+            frame.barrier(everything, everything);
+            frame.dispatch({updates(data)});
+        }
+    };
+    two_chains();
+    frame.add(WriteTimestamp{.pool = pool});
+    two_chains();
+    EXPECT_EQ(Optimized(frame, {.reorder = true}).outline, "TDD|DDTDD|DD");
+}
+
 // The Khronos layer follows an event within one submission only.
 TEST(OptimizeKeeps, ABarrierBesideAnEventThatSpansSubmissions) {
     Scenario frame;
