@@ -253,6 +253,14 @@ void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::
                                     ? state.blends[target.color_index]
                                     : Blend{};
             const bool writes = any(blend.write_mask);
+            // The Khronos layer takes a draw to write even with every channel masked.
+            if (by_vulkan_ && !writes && !std::exchange(target.has_access, true)) {
+                append_precaution(target.parts,
+                                  {.stage = Stage::ColorAttachmentOutput,
+                                   .role = Role::Attachment,
+                                   .writes = true},
+                                  uses);
+            }
             touch(target, writes && (blend.enabled || state.logic_op_enabled), writes, uses);
         } else if (target.aspect == Aspect::Depth) {
             touch(target, state.depth_test || state.depth_bounds_test,

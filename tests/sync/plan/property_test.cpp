@@ -26,8 +26,6 @@ const Unsettled unsettled_programs[] = {
      9,
      Barriers::Faulty,
      {.fix = true}},
-    {"AnAddedCallAlreadyMakesACopyVisible", 6369, 12, Barriers::Faulty, {.fix = true}},
-    {"AnAddedCallAlreadyOrdersAFill", 6902, 13, Barriers::Faulty, {.fix = true}},
     {"TwoSubmissionsShareTheJobOfAThirdCall", 9578, 17, Barriers::Faulty, {.fix = true}},
 };
 
