@@ -43,10 +43,9 @@ TraceStudy study_trace(const std::filesystem::path& trace, const StudyOptions& o
     sync::Examination examined = sync::examine(
         {&open, 1}, {.frames = {{options.frames ? std::optional(study.frames) : std::nullopt}}});
     study.findings = std::move(examined.results.front().findings);
-    study.findings.hazards = sync::one_for_each_cause(study.findings.hazards);
-    study.findings.warnings = sync::one_for_each_cause(study.findings.warnings);
     study.info = TraceReader(trace).info();
     study.complete = !examined.results.front().is_cut_off;
+    study.is_stuck = examined.results.front().is_stuck;
 
     study.scratch = std::make_unique<platform::ScratchFolder>();
     study.optimized = *study.scratch / "optimized.fbs";
@@ -58,9 +57,10 @@ TraceStudy study_trace(const std::filesystem::path& trace, const StudyOptions& o
         study.times = time_both(study, options.replay);
         replay::ReplayOptions timed = options.replay;
         timed.file = platform::to_utf8(trace);
-        replay::time_changes(open, examined, timed, most_timed_changes);
+        study.times->noise = replay::time_changes(open, examined, timed, most_timed_changes).noise;
     }
     study.advice = std::move(examined.advice);
+    study.wrappers = std::move(examined.wrappers);
     return study;
 }
 
