@@ -20,7 +20,7 @@ std::string_view reason_text(Pin why) {
     case Pin::Host: return "it serves the host, whose accesses a trace need not show";
     case Pin::Hazard: return "it stands between the two commands of a hazard; mend that first";
     case Pin::Unknown: return "a command near it is not analyzed, and may touch anything";
-    case Pin::Events: return "it may keep two commands on one event in order";
+    case Pin::Events: return "it keeps two commands on an event in order, or follows one";
     case Pin::Required: return "its API requires it as it is, whatever the accesses are";
     case Pin::Chain: return "some access relies on a chain of it and another barrier";
     case Pin::TwoLayouts:

@@ -157,8 +157,41 @@ void Survey::pin_around_opaque() {
     }
 }
 
+/// The Khronos layer follows an event within one submission only. It overlooks what any other wait
+/// transitions, and holds the next transition against the accesses before that one.
+bool Survey::follows_unseen_transition(const Command& command, std::set<EventId>& set_here) {
+    bool follows = false;
+    if (const auto* set = std::get_if<SetEvent>(&command.op)) {
+        set_here.insert(set->event);
+    } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
+        const bool is_seen = std::ranges::all_of(
+            wait->events, [&](EventId each) { return set_here.contains(each); });
+        for (const Dependency& entry : wait->barrier.dependencies) {
+            if (is_transition(entry) && unseen_transitions_.contains(entry.image)) {
+                std::erase(unseen_transitions_[entry.image], entry.range);
+            }
+            if (is_transition(entry) && !is_seen) {
+                unseen_transitions_[entry.image].push_back(entry.range);
+            }
+        }
+    } else if (const auto* call = std::get_if<Barrier>(&command.op);
+               call != nullptr && !unseen_transitions_.empty()) {
+        for (const Dependency& entry : call->dependencies) {
+            const auto found = unseen_transitions_.find(entry.image);
+            if (found != unseen_transitions_.end() && is_transition(entry)) {
+                follows |= std::erase_if(found->second, [&](const ImageRange& range) {
+                               return overlap(range, entry.range);
+                           }) != 0;
+            }
+        }
+    }
+    return follows;
+}
+
 void Survey::choose_replaced(Plan& plan) {
+    std::set<EventId> set_here;
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
+        const bool follows_unseen = follows_unseen_transition(*plan.commands[index], set_here);
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
             Step& step = plan.steps[index];
             step.pin = plan.gaps.stands_alone(index) ? lookahead_.pins.holds(*call, step.origin.id)
@@ -169,6 +202,7 @@ void Survey::choose_replaced(Plan& plan) {
             if (step.pin == Pin::None && parts_depth_from_stencil(*call)) {
                 step.pin = Pin::TwoLayouts;
             }
+            step.pin = step.pin == Pin::None && follows_unseen ? Pin::Events : step.pin;
             step.replaced = step.pin == Pin::None;
         }
     }

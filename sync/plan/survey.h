@@ -1,6 +1,8 @@
 // The optimizer's first step: the conflicting pairs, what the input gave each, and what is pinned.
 #pragma once
 
+#include <set>
+
 #include "sync/hazards/checker.h"
 #include "sync/plan/lookahead.h"
 #include "sync/plan/plan.h"
@@ -78,6 +80,7 @@ private:
                     const Origin& origin) override;
 
     void begin_record();
+    bool follows_unseen_transition(const Command& command, std::set<EventId>& set_here);
     [[nodiscard]] std::span<const Pair> pairs_near(const Pair& wanted) const;
     [[nodiscard]] StepId last_id() const { return StepId{checker_.tracker().now()}; }
     void pin(ObjectId resource, StepId first, StepId last, Pin why);
@@ -88,6 +91,7 @@ private:
     bool mending_;
     Checker checker_;
     Plan* plan_ = nullptr;
+    std::unordered_map<ImageId, std::vector<ImageRange>> unseen_transitions_;
     std::vector<Pair> pairs_;
     /// Those into one command, by resource and offset.
     mutable std::vector<Pair> sorted_;

@@ -5,6 +5,7 @@ import os
 import subprocess
 import unittest
 from typing import Any
+from unittest import mock
 
 from workbench import (
     BUILD,
@@ -163,6 +164,42 @@ class Commands(Gate):
         self.tool("trim", "a.json", "--finding", "1", "-o", "b.json")
         self.tool("check", "b.json", status=1)
         self.assertNotIn("77", (self.folder / "b.json").read_text())
+
+
+class Limits(Gate):
+    def test_what_would_fill_the_memory_is_refused(self) -> None:
+        program = Program()
+        calls = program.define(
+            "CommandList", commands=[fill(program.buffer("a")), barrier()] * 4096
+        )
+        program.records.append(record("Submission", queue=1, serial=1, lists=[calls] * 1024))
+        self.write("repeats.json", program.trace())
+        program = Program()
+        for _ in range(513):
+            program.records.append(record("Submission", queue=program.define("Queue"), serial=1))
+        self.write("queues.json", program.trace())
+        for name in ("repeats.json", "queues.json"):
+            self.assertIn("limit", self.tool("check", name, status=2))
+
+    def test_no_entry_of_the_cache_lets_an_invalid_shader_pass(self) -> None:
+        trace = self.scene("deferred")
+        shader = max(
+            (it["record"] for it in trace["records"] if it["record_type"] == "Shader"),
+            key=lambda it: len(it["spirv"]),
+        )
+        op_no_line, op_return = 1 << 16 | 317, 1 << 16 | 253
+        shader["spirv"] += [op_no_line] * 3000
+        self.write("a.json", trace)
+        self.tool("convert", "a.json", "-o", "a.fbs")
+        with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(self.folder / "cache")):
+            self.tool("check", "a.fbs")
+            entries = list(self.folder.glob("cache/barrier-tool/valid-spirv/*"))
+            self.assertTrue(entries)
+            entries[0].write_bytes(b"torn")
+            self.tool("check", "a.fbs")
+            shader["spirv"][-1] = op_return
+            self.write("a.json", trace)
+            self.assertIn("SPIR-V is invalid", self.tool("check", "a.json", status=2))
 
 
 class Suite(Gate):

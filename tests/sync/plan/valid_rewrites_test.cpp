@@ -284,6 +284,20 @@ TEST(Reorder, WorkSharesBarriersOnEachSideOfATimestampAndNeverCrossesIt) {
     EXPECT_EQ(Optimized(frame, {.reorder = true}).outline, "TDD|DDTDD|DD");
 }
 
+// The Khronos layer takes such a draw for a write.
+TEST(OptimizeKeeps, TheOrderOfADrawThatMasksEveryChannel) {
+    Scenario frame;
+    const Part target = frame.image("target", Layout::TransferDst);
+    frame.clear(target);
+    frame.transition(target, clear_write, color_write, Layout::TransferDst,
+                     Layout::ColorAttachment);
+    frame.begin_pass({{target, LoadOp::None, StoreOp::None}});
+    frame.draw();
+    frame.last<Draw>().state = frame.share(RenderState{.blends = {{.write_mask = {}}}});
+    frame.end_pass();
+    EXPECT_TRUE(Optimized(frame).has(clear_write, color_write));
+}
+
 // The Khronos layer follows an event within one submission only.
 TEST(OptimizeKeeps, ABarrierBesideAnEventThatSpansSubmissions) {
     Scenario frame;
