@@ -5,8 +5,9 @@ set(out ${BARRIER_GENERATED}/backends)
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/device/feature_tables.py)
 file(MAKE_DIRECTORY ${out})
 add_custom_command(OUTPUT ${out}/feature_rows.inc ${out}/capability_rows.inc ${out}/result_rows.inc
-  COMMAND Python3::Interpreter ${generator} ${VULKAN_REGISTRY} ${SPIRV_HEADER} ${out}
-  DEPENDS ${generator} ${VULKAN_REGISTRY} ${SPIRV_HEADER} VERBATIM)
+  ${out}/plain_extension_rows.inc
+  COMMAND Python3::Interpreter ${generator} ${NEWEST_VULKAN_REGISTRY} ${SPIRV_HEADER} ${out}
+  DEPENDS ${generator} ${NEWEST_VULKAN_REGISTRY} ${SPIRV_HEADER} VERBATIM)
 
 add_library(barrier_volk STATIC ${VOLK_SOURCE})
 target_link_libraries(barrier_volk PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS})

@@ -1,10 +1,13 @@
 #include "capture/launch.h"
 
+#include <fstream>
+
 #include <fmt/core.h>
 
 #include "capture/layer/state/variables.h"
 #include "format/error.h"
 #include "platform/error.h"
+#include "platform/files.h"
 #include "platform/foreground.h"
 #include "platform/paths.h"
 #include "platform/system.h"
@@ -13,6 +16,8 @@ namespace barrier {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* trigger_file = "start";
 
 fs::path manifest_folder() {
     const fs::path prefix = platform::own_path().parent_path().parent_path();
@@ -40,15 +45,41 @@ void set_up_environment(const LaunchOptions& options, const fs::path& folder) {
     prepend_to_variable("VK_INSTANCE_LAYERS", layer::layer_name);
     set_variable(layer::file_variable, platform::to_utf8(fs::absolute(options.trace)));
     set_variable(layer::folder_variable, platform::to_utf8(folder));
-    set_variable(layer::frames_variable, std::to_string(options.frames));
+    set_variable(layer::frames_variable, options.first_frame > 1
+                                             ? fmt::format("{}-{}", options.first_frame,
+                                                           options.first_frame + options.frames - 1)
+                                             : std::to_string(options.frames));
+    set_variable(layer::frame_end_variable, options.frame_end);
+    set_variable(layer::trigger_variable,
+                 options.waits_for_trigger ? platform::to_utf8(folder / trigger_file) : "");
+    set_variable(layer::exit_variable, options.exits ? "1" : "0");
     set_variable(layer::contents_variable, options.contents ? "1" : "0");
     set_variable(layer::hide_variable, options.hide ? "1" : "0");
     set_variable(layer::hash_frames_variable, options.hash_frames ? "1" : "0");
 }
 
-platform::ForegroundEnding run_program(const std::vector<std::string>& command) {
+std::set<std::string> lines_of(const fs::path& file) {
+    std::ifstream in(file);
+    std::set<std::string> lines;
+    for (std::string line; std::getline(in, line);) {
+        lines.insert(line);
+    }
+    return lines;
+}
+
+platform::ForegroundEnding run_program(const LaunchOptions& options, const fs::path& folder) {
+    platform::ForegroundWatch watch;
+    if (options.waits_for_trigger) {
+        watch.on_trigger = [&] {
+            static_cast<void>(platform::create_new_file(folder / trigger_file));
+        };
+    }
+    // The layer ends its own process, but that may be a child of the program.
+    if (options.exits) {
+        watch.is_done = [&] { return exists(folder / layer::all_frames_file); };
+    }
     try {
-        return platform::run_in_foreground(command);
+        return platform::run_in_foreground(options.command, watch);
     } catch (const platform::SystemError& error) {
         throw BadInput(error.what());
     }
@@ -59,9 +90,10 @@ platform::ForegroundEnding run_program(const std::vector<std::string>& command) 
 LaunchResult launch_under_capture(const LaunchOptions& options) {
     RunFolder folder(options.trace);
     set_up_environment(options, folder.path());
-    const platform::ForegroundEnding ending = run_program(options.command);
+    const platform::ForegroundEnding ending = run_program(options, folder.path());
     const bool orderly = ending.was_stopped || (ending.signal == 0 && ending.status == 0);
-    return {ending.status, ending.signal, folder.publish(options.frames, orderly)};
+    return {ending.status, ending.signal, folder.publish(options.frames, orderly), orderly,
+            lines_of(folder.path() / layer::hidden_file)};
 }
 
 } // namespace barrier

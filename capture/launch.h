@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,14 @@ namespace barrier {
 struct LaunchOptions {
     std::vector<std::string> command;
     std::filesystem::path trace;
-    std::uint64_t frames = 0; ///< 0: all
+    std::uint64_t frames = 0; ///< how many; 0: all
+    std::uint64_t first_frame = 1;
+    /// The trace starts at SIGUSR1 or the hot key.
+    bool waits_for_trigger = false;
+    /// The program is ended once the trace has its frames.
+    bool exits = false;
+    /// As layer::FrameEnd reads it.
+    std::string frame_end;
     bool contents = true;
     bool hide = true;
     bool hash_frames = false;
@@ -23,6 +31,10 @@ struct LaunchResult {
     int exit_status = 0;
     int signal = 0; ///< what killed the program, or 0
     CapturedTraces traces;
+    /// It exited with 0, or was asked to stop.
+    bool ended_orderly = false;
+    /// What its devices have and it was not shown.
+    std::set<std::string> hidden;
 };
 
 /// Waits for the program, and passes on the signals that ask this process to stop. Throws BadInput

@@ -1,14 +1,34 @@
 #include <fmt/core.h>
 
+#include "capture/layer/state/frame_end.h"
 #include "cli/captured.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
 #include "platform/foreground.h"
 #include "platform/paths.h"
+#include "platform/system.h"
 #include "report/common/text.h"
 
 namespace barrier {
 namespace {
+
+/// The first, and how many; 0 for all.
+std::pair<std::uint64_t, std::uint64_t> frames_to_capture(const std::optional<std::string>& frames,
+                                                          bool has_trigger) {
+    if (!frames) {
+        return {1, 0};
+    }
+    const bool is_range = frames->find('-') != std::string::npos;
+    const auto range = rising_pair(is_range ? *frames : "1-" + *frames, '-');
+    if (!range) {
+        throw BadInput(
+            "--frames takes a number from 1, or A-B with A from 1 to B, such as 500-503");
+    }
+    if (is_range && has_trigger) {
+        throw BadInput("--trigger says where the trace starts, so give --frames only a number");
+    }
+    return {range->first, range->second - range->first + 1};
+}
 
 void say_where(const std::string& trace, const std::vector<std::filesystem::path>& files) {
     if (files.empty() || files.front() != trace) {
@@ -27,8 +47,13 @@ void say_where(const std::string& trace, const std::vector<std::filesystem::path
 Action capture_command(Options& options) {
     options.describe("Record a Vulkan program", "capture -o cube.fbs --frames 10 -- vkcube");
     const auto& trace = options.required("-o,--output", "TRACE", "The trace to write");
-    const auto& frames =
-        options.number("--frames", "N", "Stop recording after N frames; the program goes on", 1);
+    const auto& frames = options.text(
+        "--frames", "N|A-B", "Record only N frames, or frames A to B; the program goes on");
+    const auto& trigger = options.flag(
+        "--trigger", "Start recording at SIGUSR1 to this process, or at F12 on an X display");
+    const auto& exits = options.flag("--exit", "End the program once the trace has its --frames");
+    const auto& frame_end = options.text(
+        "--frame-end", "WHAT", "What ends a frame: presents, waits, readbacks or label:NAME");
     const auto& no_contents = options.flag(
         "--no-contents", "Leave out buffer and image data: the trace can be checked, not replayed");
     const auto& no_hide = options.flag(
@@ -44,12 +69,27 @@ Action capture_command(Options& options) {
             throw BadInput(
                 "--hash-frames is for replays, and --no-contents leaves nothing to replay");
         }
+        const auto [first, count] = frames_to_capture(frames, trigger);
+        if (exits && !frames) {
+            throw BadInput("--exit needs --frames, which says when the trace is whole");
+        }
+        if (frame_end && (frame_end->empty() || !layer::FrameEnd::from_text(*frame_end))) {
+            throw BadInput("--frame-end takes presents, waits, readbacks or label:NAME");
+        }
         const LaunchOptions launch{.command = command,
                                    .trace = trace,
-                                   .frames = frames.value_or(0),
+                                   .frames = count,
+                                   .first_frame = first,
+                                   .waits_for_trigger = trigger,
+                                   .exits = exits,
+                                   .frame_end = frame_end.value_or(""),
                                    .contents = !no_contents,
                                    .hide = !no_hide,
                                    .hash_frames = hash_frames};
+        if (trigger) {
+            report::warn(fmt::format("the recording starts at F12, or at `kill -USR1 {}`",
+                                     static_cast<std::int64_t>(platform::own_process())));
+        }
         const LaunchResult result = launch_under_capture(launch);
         const bool lacks_work = warn_of_missing_work(launch, result);
         say_where(trace, result.traces.files);

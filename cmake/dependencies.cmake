@@ -7,4 +7,17 @@ find_package(fmt REQUIRED)
 find_package(Vulkan REQUIRED)
 find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry
   HINTS ${Vulkan_INCLUDE_DIR}/.. REQUIRED)
+
+# The capture layer must know every command that a program may call, so setup/vulkan-headers may
+# have fetched newer headers for it. A trace's own enums stay the system's.
+set(fetched ${PROJECT_BINARY_DIR}/vulkan-headers)
+file(GLOB NEWEST_VULKAN_REGISTRY CONFIGURE_DEPENDS ${fetched}/vk.xml)
+add_library(barrier_newest_vulkan_headers INTERFACE)
+if(NEWEST_VULKAN_REGISTRY)
+  target_include_directories(barrier_newest_vulkan_headers SYSTEM INTERFACE ${fetched}/include)
+else()
+  set(NEWEST_VULKAN_REGISTRY ${VULKAN_REGISTRY})
+  target_link_libraries(barrier_newest_vulkan_headers INTERFACE Vulkan::Headers)
+endif()
+
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

@@ -62,6 +62,10 @@ constexpr Table<Operation> table{
                        Stage::AccelerationStructureCopy},
     Row<QueryStructures>{"structure query", Kind::Structure, Outside, Compute,
                          Stage::AccelerationStructureCopy},
+    Row<BeginFeedback>{"start of transform feedback", Kind::Transfer, Inside, Graphics,
+                       Stage::TransformFeedback},
+    Row<EndFeedback>{"end of transform feedback", Kind::Transfer, Inside, Graphics,
+                     Stage::TransformFeedback},
 };
 
 } // namespace command_rows
@@ -77,6 +81,18 @@ const Bindings* bindings_of(const Operation& op) {
     }
     const auto* rays = std::get_if<TraceRays>(&op);
     return rays != nullptr ? &rays->bindings : nullptr;
+}
+
+const Condition* condition_of(const Operation& op) {
+    const Condition* condition = nullptr;
+    if (const auto* draw = std::get_if<Draw>(&op)) {
+        condition = &draw->condition;
+    } else if (const auto* dispatch = std::get_if<Dispatch>(&op)) {
+        condition = &dispatch->condition;
+    } else if (const auto* clear = std::get_if<ClearAttachments>(&op)) {
+        condition = &clear->condition;
+    }
+    return condition != nullptr && condition->buffer != BufferId::None ? condition : nullptr;
 }
 
 } // namespace barrier

@@ -44,6 +44,9 @@ inline bool is_label(const Command& command) {
 /// Those of a draw, a dispatch or a trace of rays; null for any other command.
 const Bindings* bindings_of(const Operation& op);
 
+/// Null for a command that always runs.
+const Condition* condition_of(const Operation& op);
+
 /// The barrier that a command is, or that it waits for events with. Null for any other command.
 inline const Barrier* barrier_in(const Command& command) {
     const auto* wait = std::get_if<WaitEvent>(&command.op);

@@ -41,4 +41,6 @@ inline constexpr std::uint64_t record_text_bytes = 1 << 30;
 inline constexpr std::uint64_t parsed_text_bytes = 256 << 20;
 inline constexpr std::uint32_t text_nesting = 32;
 
+inline constexpr std::uint64_t feedback_targets = 32;
+
 } // namespace barrier::limits

@@ -1,6 +1,7 @@
 #include "format/objects.h"
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <utility>
 
@@ -154,6 +155,23 @@ PipelineKind kind_of(const Pipeline& pipeline) {
         }
     }
     return PipelineKind::RayTracing;
+}
+
+std::vector<ObjectId> Objects::ids() const {
+    std::vector<ObjectId> all;
+    all.reserve(slots_.size());
+    for (const auto& [id, slot] : slots_) {
+        all.push_back(id);
+    }
+    std::sort(all.begin(), all.end());
+    return all;
+}
+
+std::uint32_t values_in_query(const QueryPool& pool) {
+    if (pool.type == QueryType::PipelineStatistics) {
+        return std::popcount(raw(pool.statistics));
+    }
+    return pool.type == QueryType::TransformFeedbackStream ? 2 : 1;
 }
 
 } // namespace barrier

@@ -40,6 +40,9 @@ public:
     /// Whether a new record may name the object: it is defined and not retired.
     [[nodiscard]] bool is_nameable(ObjectId id) const;
 
+    /// Of all that are alive, in rising order.
+    [[nodiscard]] std::vector<ObjectId> ids() const;
+
     /// The buffers that have a device address and are not retired, by that address.
     using AddressMap = std::multimap<std::uint64_t, BufferId>;
     [[nodiscard]] const AddressMap& addressed() const { return addressed_; }
@@ -112,6 +115,9 @@ constexpr bool measures_structures(QueryType type) {
            type == QueryType::AccelerationStructureSerializationBottomLevelPointers ||
            type == QueryType::AccelerationStructureSize;
 }
+
+/// How many numbers a copy of one query's results writes, besides its availability.
+std::uint32_t values_in_query(const QueryPool& pool);
 
 enum class PipelineKind : std::uint8_t { Compute, Vertices, Mesh, RayTracing };
 PipelineKind kind_of(const Pipeline& pipeline);

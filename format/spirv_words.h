@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "format/trace.h"
 
@@ -22,6 +23,13 @@ template <class Opcode, class Words, class F> void for_each_instruction(Words& w
               std::span(words).subspan(at + 1, length - 1));
         at += length;
     }
+}
+
+/// The string that some operands start with.
+inline std::string_view spirv_text(std::span<const std::uint32_t> operands) {
+    const std::string_view all(reinterpret_cast<const char*>(operands.data()),
+                               operands.size_bytes());
+    return all.substr(0, all.find('\0'));
 }
 
 /// Nothing unless `stage` is one stage that has shaders.

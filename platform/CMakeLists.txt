@@ -9,6 +9,7 @@ barrier_add_library(platform
   posix/stack.cpp
   posix/system.cpp
   posix/temporaries.cpp
+  posix/unwind_tables.cpp
 )
 target_link_libraries(barrier_platform PRIVATE Threads::Threads)
 if(NOT BARRIER_BUILD_TOOL)
@@ -16,8 +17,8 @@ if(NOT BARRIER_BUILD_TOOL)
 endif()
 
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
-barrier_add_library(process posix/foreground.cpp posix/process.cpp)
-target_link_libraries(barrier_process PUBLIC barrier::platform PRIVATE PkgConfig::libuv)
+barrier_add_library(process posix/foreground.cpp posix/hot_key.cpp posix/process.cpp)
+target_link_libraries(barrier_process PUBLIC barrier::platform PRIVATE PkgConfig::libuv ${CMAKE_DL_LIBS})
 
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 barrier_add_library(symbols posix/symbols.cpp)

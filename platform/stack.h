@@ -1,30 +1,59 @@
 // The call stack of the current thread.
 #pragma once
 
-#include <functional>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
 
 // Macros, because a function would answer for its own frame.
 /// Where the current function returns to.
 #define BARRIER_RETURN_ADDRESS() __builtin_return_address(0)
-/// Differs between two calls of the current function at different depths of a stack.
-#define BARRIER_FRAME_ADDRESS() __builtin_frame_address(0)
+/// The Caller of the current function. It stays good until that function returns.
+#define BARRIER_CALLER()                                                                           \
+    ::barrier::platform::Caller::above(__builtin_frame_address(0), __builtin_return_address(0))
 
 namespace barrier::platform {
 
-struct ReturnAddress {
-    const void* address;
-    /// Where x86 keeps it on the stack. Other processors may have something else there.
-    const void* const* slot;
+/// A function that waits for a call to return, and its registers.
+struct Caller {
+    std::uintptr_t address = 0;
+    std::uintptr_t stack_pointer = 0;
+    std::uintptr_t frame_pointer = 0;
 
-    /// Whether the slot holds the address now. It must lie in a frame that is alive, which may be
-    /// another function's by now: hence no sanitizer.
-    [[nodiscard]] __attribute__((no_sanitize("address", "thread"))) bool is_in_place() const {
-        return *slot == address;
+    static Caller above(const void* frame, const void* address) {
+        const auto* saved = static_cast<const std::uintptr_t*>(frame);
+        return {reinterpret_cast<std::uintptr_t>(address),
+                reinterpret_cast<std::uintptr_t>(saved + 2), *saved};
     }
 };
 
-/// Visits the return addresses, innermost first, for as long as `visit` returns true. The first
-/// few are those of the walk itself.
-void walk_stack(std::function<bool(const ReturnAddress&)> visit);
+/// How to get from a function's registers at one call to those of its caller.
+struct FrameRecipe {
+    /// Where the caller's stack pointer is.
+    enum Base : std::uint8_t { Unknown, AboveStackPointer, AboveFramePointer, StoredInFrame };
+    /// Where its frame pointer is.
+    enum Saved : std::uint8_t { Unchanged, Lost, BelowCaller, InFrame };
+
+    Base base = Unknown;
+    Saved saved = Unchanged;
+    std::int32_t base_offset = 0;
+    std::int32_t saved_offset = 0;
+};
+
+/// Walks a stack without trusting it. The C++ runtime's unwinder does trust it, and crashes where
+/// a program switches stacks or has wrong unwind tables, as Wine does. Not thread-safe.
+class StackWalker {
+public:
+    /// Fills in return addresses, from the caller's outwards, and returns how many. It stops at a
+    /// frame that it can't follow, which on other processors than x86-64 is the first.
+    std::size_t walk(Caller caller, std::span<std::uintptr_t> addresses);
+
+private:
+    const FrameRecipe& recipe_at(std::uintptr_t address);
+
+    std::unordered_map<std::uintptr_t, FrameRecipe> recipes_;
+    std::array<std::pair<std::uintptr_t, FrameRecipe>, 512> recent_{};
+};
 
 } // namespace barrier::platform

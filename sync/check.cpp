@@ -27,7 +27,7 @@ private:
 CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers) {
     CallCounter counter;
     Checker checker(trace.objects(), trace.info(), &counter);
-    FrameTally tally(frames, checker.log(), checker.parties());
+    FrameTally tally(frames, trace.info(), checker.log(), checker.parties());
     counter.tally = &tally;
     while (const Record* record = trace.next()) {
         tally.begin(*record);
@@ -46,7 +46,7 @@ CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrap
     Lookahead lookahead;
     Survey survey(trace.objects(), trace.info(), lookahead, false);
     Attribution attribution(trace.objects(), trace.info().contract, survey, lookahead.pins, log);
-    FrameTally tally(frames, survey.log(), survey.parties());
+    FrameTally tally(frames, trace.info(), survey.log(), survey.parties());
     Plan plan;
     while (const Record* record = trace.next()) {
         tally.begin(*record);

@@ -1,18 +1,23 @@
 set(out ${BARRIER_GENERATED}/capture/layer)
 set(generators ${CMAKE_CURRENT_SOURCE_DIR}/generate)
-set(generated ${out}/hooks.h ${out}/entry_points.cpp ${out}/feature_rows.inc ${out}/extension_rows.inc)
+set(generated ${out}/hooks.h ${out}/entry_points.cpp ${out}/feature_rows.inc ${out}/extension_rows.inc
+  ${out}/spirv_extension_rows.inc)
+find_file(SPIRV_GRAMMAR spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
+set(readable_spirv ${SPIRV_GRAMMAR} ${PROJECT_SOURCE_DIR}/format/newer_spirv.cpp)
+file(GLOB scripts ${generators}/*.py)
 file(MAKE_DIRECTORY ${out})
 add_custom_command(OUTPUT ${generated}
-  COMMAND Python3::Interpreter -B ${generators}/entry_points.py ${VULKAN_REGISTRY} ${out}
-  DEPENDS ${generators}/entry_points.py ${generators}/modelled.py ${VULKAN_REGISTRY} VERBATIM)
+  COMMAND Python3::Interpreter -B ${generators}/entry_points.py ${NEWEST_VULKAN_REGISTRY} ${out}
+    ${readable_spirv}
+  DEPENDS ${scripts} ${NEWEST_VULKAN_REGISTRY} ${readable_spirv} VERBATIM)
 
 add_library(barrier_layer MODULE ${generated})
 barrier_add_folders(barrier_layer)
 barrier_set_options(barrier_layer)
 target_compile_definitions(barrier_layer PRIVATE VK_NO_PROTOTYPES BARRIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(barrier_layer
-  PRIVATE barrier::format barrier::platform barrier::sync Vulkan::Headers PkgConfig::xxhash
-    Threads::Threads)
+  PRIVATE barrier::format barrier::platform barrier::sync barrier_newest_vulkan_headers
+    PkgConfig::xxhash Threads::Threads)
 # nodelete: the layer ends its traces when the process exits, after the loader has let go of it.
 target_link_options(barrier_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)

@@ -21,9 +21,23 @@ constexpr Feature feature_rows[] = {
 #include "capture/layer/feature_rows.inc"
 };
 
-constexpr std::string_view modelled_extensions[] = {
+struct Extension {
+    std::string_view name;
+    bool is_shown;
+};
+
+constexpr Extension extension_rows[] = {
 #include "capture/layer/extension_rows.inc"
 };
+
+const Extension* find_extension(std::string_view name) {
+    const auto* found = std::find_if(std::begin(extension_rows), std::end(extension_rows),
+                                     [&](const Extension& row) { return row.name == name; });
+    return found != std::end(extension_rows) ? found : nullptr;
+}
+
+constexpr std::uint32_t newest_minor_version =
+    std::min(VK_API_VERSION_MINOR(VK_HEADER_VERSION_COMPLETE), 4U);
 
 /// Calls `visit(feature, value)` for each feature in a chain of structures.
 template <class F> void for_each_feature(const void* chain, F&& visit) {
@@ -49,16 +63,38 @@ template <class Properties> void raise_texel_alignments(VkBaseOutStructure* link
 } // namespace
 
 bool is_hidden_extension(std::string_view name) {
-    return std::find(std::begin(modelled_extensions), std::end(modelled_extensions), name) ==
-           std::end(modelled_extensions);
+    const Extension* row = find_extension(name);
+    return row == nullptr || !row->is_shown;
+}
+
+bool acts_unnoticed(std::string_view extension) { return find_extension(extension) == nullptr; }
+
+void add_own_extensions(std::vector<VkExtensionProperties>& extensions) {
+    const VkExtensionProperties own{"VK_EXT_frame_boundary", 1};
+    if (!is_hidden_extension(own.extensionName) &&
+        std::none_of(extensions.begin(), extensions.end(), [&](const VkExtensionProperties& other) {
+            return std::string_view(own.extensionName) == other.extensionName;
+        })) {
+        extensions.push_back(own);
+    }
+}
+
+void add_own_features(VkPhysicalDeviceFeatures2& chain) {
+    for_each_feature(&chain, [&](const Feature& feature, const VkBool32& value) {
+        if (feature.modelled && std::string_view(feature.name) == "frameBoundary") {
+            const_cast<VkBool32&>(value) = VK_TRUE;
+        }
+    });
 }
 
 void hide_version(std::uint32_t& api_version, HiddenNames& hidden) {
-    for (std::uint32_t minor = 4; minor <= VK_API_VERSION_MINOR(api_version); ++minor) {
+    for (std::uint32_t minor = newest_minor_version + 1; minor <= VK_API_VERSION_MINOR(api_version);
+         ++minor) {
         hidden.insert(fmt::format("VK_VERSION_1_{}", minor));
     }
-    if (VK_API_VERSION_MINOR(api_version) > 3) {
-        api_version = VK_MAKE_API_VERSION(0, 1, 3, VK_API_VERSION_PATCH(api_version));
+    if (VK_API_VERSION_MINOR(api_version) > newest_minor_version) {
+        api_version =
+            VK_MAKE_API_VERSION(0, 1, newest_minor_version, VK_API_VERSION_PATCH(api_version));
     }
 }
 

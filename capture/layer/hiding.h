@@ -26,5 +26,11 @@ void hide_queue_abilities(VkQueueFamilyProperties& family);
 std::vector<std::string> enabled_features(const VkDeviceCreateInfo& info);
 
 bool is_hidden_extension(std::string_view name);
+/// Whether the layer would not notice its use, as it acts unseen or is newer than this build.
+bool acts_unnoticed(std::string_view extension);
+
+/// The layer itself offers VK_EXT_frame_boundary, for drivers that don't.
+void add_own_extensions(std::vector<VkExtensionProperties>& extensions);
+void add_own_features(VkPhysicalDeviceFeatures2& chain);
 
 } // namespace barrier::layer

@@ -37,7 +37,15 @@ struct Instance {
     template <class F> void hide(VkPhysicalDevice physical, F&& edit) {
         if (settings.hide) {
             const std::lock_guard lock(mutex);
-            edit(hidden[physical]);
+            HiddenNames names;
+            edit(names);
+            std::string lines;
+            for (const std::string& name : names) {
+                lines += hidden[physical].insert(name).second ? name + '\n' : "";
+            }
+            if (!lines.empty()) {
+                settings.tell_launcher(hidden_file, lines);
+            }
         }
     }
 };
@@ -92,7 +100,7 @@ template <class Link> Link* take_link(const void* chain, VkStructureType type) {
 }
 
 void end_recording(Device& device) noexcept {
-    record_call(device, nullptr, [](Capture& capture) { capture.finish(); });
+    record_call(device, {}, [](Capture& capture) { capture.finish(); });
 }
 
 /// For the devices that the program never destroyed.
@@ -135,6 +143,7 @@ VKAPI_ATTR void VKAPI_CALL get_features2(VkPhysicalDevice physical,
     instance.next<PFN_vkGetPhysicalDeviceFeatures2>(
         Khr ? "vkGetPhysicalDeviceFeatures2KHR" : "vkGetPhysicalDeviceFeatures2")(physical, out);
     instance.hide(physical, [&](HiddenNames& hidden) { hide_features(*out, hidden); });
+    add_own_features(*out);
 }
 
 VKAPI_ATTR void VKAPI_CALL get_properties(VkPhysicalDevice physical,
@@ -216,6 +225,7 @@ VKAPI_ATTR VkResult VKAPI_CALL get_extensions(VkPhysicalDevice physical, const c
     }
     all.resize(total);
     instance.hide(physical, [&](HiddenNames& hidden) { hide_extensions(all, hidden); });
+    add_own_extensions(all);
     total = all.size();
     *count = out == nullptr ? total : std::min(*count, total);
     if (out != nullptr) {
@@ -249,16 +259,20 @@ void start_recording(Device& device, Instance& instance, VkPhysicalDevice physic
         .contents = instance.settings.contents,
         .driver_id = driver_id(properties.driverVersion, properties.pipelineCacheUUID),
     };
-    instance.hide(physical,
-                  [&](HiddenNames& hidden) { info.hidden.assign(hidden.begin(), hidden.end()); });
+    {
+        const std::lock_guard lock(instance.mutex);
+        info.hidden.assign(instance.hidden[physical].begin(), instance.hidden[physical].end());
+    }
+    device.is_waiting = instance.settings.starts_late();
+    device.fetches_contents = device.is_waiting && instance.settings.contents;
     device.capture = std::make_unique<Capture>(device, instance.settings, info);
     get_families(physical, &count, nullptr);
     device.capture->families.resize(count);
     get_families(physical, &count, device.capture->families.data());
 
-    // These may act through structures and commands that this build has never heard of.
     for (const std::string& extension : info.extensions) {
-        if (is_hidden_extension(extension)) {
+        device.capture->has_hidden_extensions |= is_hidden_extension(extension);
+        if (acts_unnoticed(extension)) {
             device.capture->unsupported(extension);
         }
     }

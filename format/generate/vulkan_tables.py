@@ -56,6 +56,27 @@ RELEASED_NAMES = {
     "VK_FORMAT_R16G16_SFIXED5_NV": "R16G16S105Nv",
     "VK_QUERY_TYPE_VIDEO_ENCODE_FEEDBACK_KHR": "VideoEncodeBitstreamBufferRange",
 }
+# The formats of Vulkan 1.4, which the layer records even where the system's vk.xml is older: the
+# name, the offset among those of VK_KHR_maintenance5, and each channel's bits.
+LATER_FORMATS = [
+    ("VK_FORMAT_A1B5G5R5_UNORM_PACK16", 0, {"A": 1, "B": 5, "G": 5, "R": 5}),
+    ("VK_FORMAT_A8_UNORM", 1, {"A": 8}),
+]
+
+
+def add_later_formats(registry: ElementTree.Element) -> None:
+    formats, block = registry.findall("formats")[0], registry.findall("feature/require")[0]
+    known = {entry.attrib["name"].removesuffix("_KHR") for entry in formats}
+    for name, offset, channels in LATER_FORMATS:
+        if name not in known:
+            value = {"name": name, "extends": "VkFormat", "extnumber": "471", "offset": str(offset)}
+            ElementTree.SubElement(block, "enum", value)
+            size = sum(channels.values())
+            shape = {"blockSize": str(size // 8), "packed": str(size if len(channels) > 1 else 0)}
+            entry = ElementTree.SubElement(formats, "format", shape, name=name)
+            for channel, bits in channels.items():
+                part = {"name": channel, "bits": str(bits), "numericFormat": "UNORM"}
+                ElementTree.SubElement(entry, "component", part)
 
 
 def short_name(name: str, prefix: str) -> str:
@@ -145,6 +166,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
     registry = ElementTree.parse(args.registry).getroot()
+    add_later_formats(registry)
     (args.folder / "vulkan_enums.fbs").write_text(enums_schema(registry))
     rows = map(format_row, registry.findall("formats/format"))
     (args.folder / "format_rows.inc").write_text("".join(rows))

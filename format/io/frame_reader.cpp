@@ -25,8 +25,9 @@ FrameRule frame_rule_of(const std::filesystem::path& path) {
 void list_by_frame(TraceReader& trace, FrameRule rule,
                    const std::function<void(const Record&)>& on_record,
                    const std::function<void(const std::string&)>& on_line) {
-    FrameCounter frames(rule);
-    std::uint64_t marked = 0;
+    FrameCounter frames(rule, trace.info().first_frame);
+    const std::uint64_t earlier = frames.frame() - 1;
+    std::uint64_t marked = earlier;
     const auto mark_up_to = [&](std::uint64_t frame) {
         if (marked < frame) {
             on_line(fmt::format("======== end of frame {} ========", ++marked));
@@ -37,7 +38,7 @@ void list_by_frame(TraceReader& trace, FrameRule rule,
         frames.take(*record);
         on_record(*record);
     }
-    mark_up_to(frames.whole_frames());
+    mark_up_to(earlier + frames.whole_frames());
 }
 
 const Record* FrameReader::next_up_to(std::uint64_t last) {

@@ -19,13 +19,14 @@ void list_by_frame(TraceReader& trace, FrameRule rule,
 /// Reads a trace frame by frame.
 class FrameReader {
 public:
-    FrameReader(const std::filesystem::path& path, FrameRule rule) : trace(path), counter_(rule) {}
+    FrameReader(const std::filesystem::path& path, FrameRule rule)
+        : trace(path), counter_(rule, trace.info().first_frame) {}
 
     /// The next record, unless it belongs to a later frame than `last`; then it waits its turn.
     /// `trace` is then one record ahead.
     const Record* next_up_to(std::uint64_t last);
 
-    /// That of the last record, from 1.
+    /// That of the last record, as the program counts.
     [[nodiscard]] std::uint64_t frame() const { return counter_.frame(); }
     [[nodiscard]] std::uint64_t whole_frames() const { return counter_.whole_frames(); }
 

@@ -1,7 +1,7 @@
 // Each command by itself.
 #include <algorithm>
-#include <bit>
 
+#include "format/commands.h"
 #include "format/validate/support.h"
 #include "format/validate/validate.h"
 
@@ -130,6 +130,13 @@ void validate_indirect(const Indirect& indirect, std::uint64_t words, const Obje
 void validate_op(const Draw& draw, const Objects& objects) {
     const PipelineKind kind = validate_bindings(draw.bindings, PipelineKind::Vertices, objects);
     need(objects, draw.state, "the render state");
+    if (const Indirect& counted = draw.indirect; counted.vertex_bytes != 0) {
+        require(kind == PipelineKind::Vertices && !draw.indexed && counted.count == 1 &&
+                    counted.buffer != BufferId::None && counted.count_buffer == BufferId::None,
+                "a count of bytes is for one indirect draw of vertices, without indices");
+        validate_indirect(counted, 1, objects);
+        return;
+    }
     if (kind == PipelineKind::Mesh) {
         require(!draw.indexed, "a draw with a mesh pipeline can't be indexed");
         validate_indirect(draw.indirect, 3, objects);
@@ -160,6 +167,27 @@ void validate_op(const TraceRays& rays, const Objects& objects) {
     validate_bindings(rays.bindings, PipelineKind::RayTracing, objects);
     validate_indirect_extent(rays.indirect, objects);
     validate_shader_tables(rays, objects);
+}
+
+void validate_feedback_ranges(const std::vector<BufferRange>& ranges, std::uint64_t least_bytes,
+                              const Objects& objects) {
+    require_at_most(ranges.size(), limits::feedback_targets, "its count of buffers");
+    for (const BufferRange& range : ranges) {
+        if (const Buffer* buffer = objects.find(range.buffer)) {
+            require(range.offset % 4 == 0, "an offset of transform feedback is no multiple of 4");
+            require_bytes(*buffer, {range.offset, std::max(range.size, least_bytes)},
+                          "transform feedback uses");
+        }
+    }
+}
+
+void validate_op(const BeginFeedback& begin, const Objects& objects) {
+    validate_feedback_ranges(begin.targets, 0, objects);
+    validate_feedback_ranges(begin.counters, 4, objects);
+}
+
+void validate_op(const EndFeedback& end, const Objects& objects) {
+    validate_feedback_ranges(end.counters, 4, objects);
 }
 
 void validate_op(const BeginPass& pass, const Objects& objects) { validate_pass(pass, objects); }
@@ -196,8 +224,7 @@ void validate_op(const CopyQueryResults& copy, const Objects& objects) {
     if (copy.count == 0) {
         return;
     }
-    std::uint64_t values =
-        pool.type == QueryType::PipelineStatistics ? std::popcount(raw(pool.statistics)) : 1;
+    std::uint64_t values = values_in_query(pool);
     values += any(copy.flags & QueryResult::WithAvailability) ? 1 : 0;
     const std::uint64_t last = (copy.count - 1) * std::min(copy.stride, limits::resource_bytes);
     const std::uint64_t size = values * (any(copy.flags & QueryResult::Result64) ? 8 : 4);
@@ -217,5 +244,10 @@ void validate_op(const Unsupported& /*op*/, const Objects& /*objects*/) {}
 
 void barrier::validate(const Command& command, const Objects& objects) {
     using namespace validation;
+    if (const Condition* condition = condition_of(command.op)) {
+        require(condition->offset % 4 == 0, "the offset of its condition is no multiple of 4");
+        require_bytes(objects.get(condition->buffer), {condition->offset, 4},
+                      "the condition is in");
+    }
     std::visit([&](const auto& op) { validate_op(op, objects); }, command.op);
 }

@@ -146,6 +146,9 @@ void validate_object(const BindGroupLayout& layout, const Objects& /*objects*/) 
             reject("binding {} is repeated or out of order", binding.binding);
         }
         require_at_most(binding.binding, limits::binding_number, "a binding number");
+        require(binding.samplers.empty() || (binding.samplers.size() == binding.count &&
+                                             binding.type == DescriptorType::CombinedImageSampler),
+                "only combined images and samplers have samplers in a layout, one for each");
         next = binding.binding + 1;
         descriptors += binding.count;
     }

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/spirv.h>
 
+#include "format/newer_spirv.h"
 #include "format/spirv_words.h"
 #include "format/validate/support.h"
 
@@ -66,12 +68,23 @@ void validate_shader_groups(const Pipeline& pipeline) {
     }
 }
 
+bool parses(const std::vector<std::uint32_t>& code) {
+    const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
+        spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
+    return spvBinaryParse(context.get(), nullptr, code.data(), code.size(), nullptr, nullptr,
+                          nullptr) == SPV_SUCCESS;
+}
+
 } // namespace
 
 void validate_object(const Shader& shader, const Objects& /*objects*/) {
     require_at_most(shader.spirv.size() * sizeof(std::uint32_t), limits::shader_bytes, "its size");
     require(shader.spirv.size() > spirv_header_words && shader.spirv.front() == SpvMagicNumber,
             "its code is not SPIR-V");
+    if (const auto older = in_older_words(shader.spirv)) {
+        require(parses(*older), "its SPIR-V does not parse");
+        return;
+    }
     // Shipped programs break Vulkan's own rules for SPIR-V in ways that drivers accept, so only
     // the language's rules apply.
     spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);

@@ -1,5 +1,7 @@
 #include "platform/module.h"
 
+#include <cstdlib>
+#include <fstream>
 #include <span>
 
 #include <link.h>
@@ -10,12 +12,34 @@
 namespace barrier::platform {
 namespace {
 
+/// The file that is mapped at an address.
+std::string mapped_file(std::uintptr_t address) {
+    std::ifstream maps("/proc/self/maps");
+    for (std::string line; std::getline(maps, line);) {
+        char* rest = nullptr;
+        const std::uintptr_t begin = std::strtoull(line.c_str(), &rest, 16);
+        const std::size_t path = line.find('/');
+        if (begin <= address && address < std::strtoull(rest + 1, nullptr, 16) &&
+            path != std::string::npos) {
+            return line.substr(path);
+        }
+    }
+    return to_utf8(own_path());
+}
+
+/// Where ld.so was run with the program as its argument, the process is ld.so's.
+const std::string& program_file(std::uintptr_t address_in_it) {
+    static const auto& file = *new std::string(mapped_file(address_in_it));
+    return file;
+}
+
 int try_module(dl_phdr_info* module, std::size_t /*size*/, void* data) {
     auto& place = *static_cast<ModuleOffset*>(data);
     const std::uint64_t offset = place.offset - module->dlpi_addr;
     for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
         if (segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz) {
-            place = {*module->dlpi_name != '\0' ? module->dlpi_name : to_utf8(own_path()), offset};
+            place = {*module->dlpi_name != '\0' ? module->dlpi_name : program_file(place.offset),
+                     offset};
             return 1;
         }
     }

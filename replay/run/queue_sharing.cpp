@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
-#include "backends/common/image_twins.h"
 #include "format/commands.h"
+#include "format/image_twins.h"
 #include "format/io/trace_reader.h"
 #include "format/reflect.h"
 
@@ -118,7 +118,7 @@ private:
 
     const Objects& objects_;
     backends::QueueSharing found_;
-    backends::ImageTwins twins_;
+    ImageTwins twins_;
     std::unordered_map<ObjectId, std::set<QueueKind>> named_by_;
     std::set<BufferId> copied_buffers_;
     std::set<ImageId> copied_images_;

@@ -9,9 +9,16 @@
 namespace barrier::replay {
 namespace {
 
-/// Returns how many frames it saw. One that never ended counts, for it is the one with the crash.
+/// Returns the last frame that it saw. One that never ended counts, for it is the one with the
+/// crash.
 std::uint64_t cut_frames(const std::filesystem::path& input, const TrimRange& range, Cut& cut) {
     FrameReader reader(input, frame_rule_of(input));
+    const std::uint64_t earlier = reader.frame() - 1;
+    if (range.first <= earlier) {
+        throw BadInput(fmt::format("{}: there is no frame {}; the trace starts at frame {}",
+                                   platform::to_utf8(input), range.first, earlier + 1));
+    }
+    cut.first_frame = range.first;
     std::uint64_t last_with_work = 0;
     while (const Record* record = reader.next_up_to(range.last)) {
         ++cut.end;
@@ -20,19 +27,23 @@ std::uint64_t cut_frames(const std::filesystem::path& input, const TrimRange& ra
             last_with_work = reader.frame();
         }
     }
-    return std::max(reader.whole_frames(), last_with_work);
+    return std::max(earlier + reader.whole_frames(), last_with_work);
 }
 
 /// A submission reaches up to the last wait, output or present before the next one.
 std::uint64_t cut_submissions(const std::filesystem::path& input, const TrimRange& range,
                               Cut& cut) {
     TraceReader reader(input);
+    FrameCounter frames(frame_rule_of(input), reader.info().first_frame);
     std::uint64_t submissions = 0;
     for (std::uint64_t position = 1; const Record* record = reader.next(); ++position) {
         const bool is_submission = std::holds_alternative<Submission>(*record);
         if (is_submission && submissions++ == range.last) {
             break;
         }
+        frames.take(*record);
+        cut.first_frame =
+            is_submission && submissions == range.first ? frames.frame() : cut.first_frame;
         if (submissions != 0 &&
             (is_submission || std::holds_alternative<HostWait>(*record) ||
              std::holds_alternative<Output>(*record) || std::holds_alternative<Present>(*record))) {

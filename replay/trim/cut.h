@@ -12,6 +12,8 @@ struct Cut {
     std::uint64_t end = 0;
     /// "frame 8", for messages.
     std::string first;
+    /// The program's number for the frame that it begins in.
+    std::uint64_t first_frame = 1;
 };
 
 /// Throws BadInput if the trace doesn't have the whole range.

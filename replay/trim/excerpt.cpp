@@ -6,7 +6,7 @@
 #include "format/commands.h"
 #include "format/error.h"
 #include "format/reflect.h"
-#include "replay/trim/needs.h"
+#include "sync/cut/needs.h"
 
 namespace barrier::replay {
 namespace {
@@ -111,7 +111,7 @@ public:
         }
     }
 
-    backends::ImageTwins twins;
+    ImageTwins twins;
     /// By the first twin.
     std::map<ImageId, Layout> layouts;
 
@@ -135,8 +135,8 @@ private:
         if (image == ImageId::None || layouts.contains(twins.first_of(image))) {
             return;
         }
-        for (const ImagePart& part : image_parts(objects_.get(image), range)) {
-            if (met_.insert(shared_part(twins, part)).second && layout != Layout::Undefined) {
+        for (const sync::ImagePart& part : sync::image_parts(objects_.get(image), range)) {
+            if (met_.insert(sync::shared_part(twins, part)).second && layout != Layout::Undefined) {
                 layouts.try_emplace(twins.first_of(image), layout);
             }
         }
@@ -144,7 +144,7 @@ private:
 
     const Objects& objects_;
     sync::UseFinder finder_;
-    std::set<ImagePart> met_;
+    std::set<sync::ImagePart> met_;
 };
 
 } // namespace
@@ -263,7 +263,7 @@ std::vector<Record> Excerpt::definitions_for(const std::vector<Record>& timeline
 /// Where the hazard is about a resource's state, that resource must get there by the steps.
 void Excerpt::restore_first_states(std::vector<Record>& records, std::size_t timeline_start) const {
     TraceReader reader(records);
-    NeedsAfterCut needs(reader.objects());
+    sync::NeedsAfterCut needs(reader.objects());
     FirstLayouts first(reader.objects());
     std::set<ObjectId> subjects;
     const bool is_about_state = hazard_.kind == sync::HazardKind::LayoutMismatch ||

@@ -182,7 +182,7 @@ private:
 Excerpt read_excerpt(TraceReader reader, FrameRule rule, const sync::Hazard& hazard,
                      std::uint64_t lead) {
     Excerpt excerpt(reader.info(), hazard);
-    FrameCounter frames(rule);
+    FrameCounter frames(rule, reader.info().first_frame);
     const bool to_the_end = hazard.kind == sync::HazardKind::Deadlock;
     while (const Record* record = reader.next()) {
         frames.take(*record);
@@ -233,8 +233,9 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
             return result;
         }
         if (lead >= hazard.first_frame) {
-            throw BadInput(fmt::format("{}: hazard {} can't be cut out; try --frames 1-{}",
-                                       platform::to_utf8(input), number, hazard.first_frame));
+            throw BadInput(fmt::format("{}: hazard {} can't be cut out; try --frames {}-{}",
+                                       platform::to_utf8(input), number, whole.info().first_frame,
+                                       hazard.first_frame));
         }
     }
 }

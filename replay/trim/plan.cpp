@@ -8,7 +8,7 @@
 #include "format/formats.h"
 #include "format/reflect.h"
 #include "platform/paths.h"
-#include "replay/trim/needs.h"
+#include "sync/cut/needs.h"
 
 namespace barrier::replay {
 namespace {
@@ -24,10 +24,10 @@ void plan_fetches(TrimPlan& plan, BufferId buffer, const std::vector<ByteRange>&
     }
 }
 
-void plan_fetches(TrimPlan& plan, const NeedsAfterCut& needs, const Image& image,
+void plan_fetches(TrimPlan& plan, const sync::NeedsAfterCut& needs, const Image& image,
                   const Objects& objects) {
-    for (const ImagePart& part : image_parts(image, whole_range(image))) {
-        if (!needs.parts.contains(shared_part(plan.state.twins, part)) ||
+    for (const sync::ImagePart& part : sync::image_parts(image, whole_range(image))) {
+        if (!needs.parts.contains(sync::shared_part(plan.state.twins, part)) ||
             plan.state.layout(image, part) == Layout::Undefined) {
             continue;
         }
@@ -38,22 +38,6 @@ void plan_fetches(TrimPlan& plan, const NeedsAfterCut& needs, const Image& image
         const auto [id, aspect, mip, layer] = part;
         plan.fetches.push_back({.image = id, .layers = {aspect, mip, layer, 1}});
     }
-}
-
-std::vector<Command> empty_queries(const QueryPool& pool, const std::vector<ByteRange>& ranges) {
-    std::vector<Command> commands;
-    for (const ByteRange& range : ranges) {
-        for (auto query = static_cast<std::uint32_t>(range.offset);
-             query < range.offset + range.size; ++query) {
-            if (pool.type == QueryType::Timestamp) {
-                commands.push_back({WriteTimestamp{pool.id, query, Stage::AllCommands}});
-            } else {
-                commands.push_back({BeginQuery{pool.id, query}});
-                commands.push_back({EndQuery{pool.id, query}});
-            }
-        }
-    }
-    return commands;
 }
 
 void keep_with_all_it_names(ObjectId id, const Objects& objects, std::set<ObjectId>& kept) {
@@ -77,10 +61,10 @@ void note_unsupported(const Record& record, std::set<std::string>& names) {
 }
 
 /// Reads up to the cut, and returns the kept objects that are alive there, in their order.
-std::vector<ObjectId> read_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
+std::vector<ObjectId> read_early_objects(TrimPlan& plan, const sync::NeedsAfterCut& needs,
                                          CutReader& reader) {
     const Objects& objects = reader.trace.objects();
-    LastBuilds builds;
+    sync::LastBuilds builds;
     std::unordered_map<ObjectId, std::uint64_t> alive;
     for (std::uint64_t position = 0; const Record* record = reader.next_before(); ++position) {
         builds.add(*record, objects);
@@ -93,18 +77,18 @@ std::vector<ObjectId> read_early_objects(TrimPlan& plan, const NeedsAfterCut& ne
         }
     }
     plan.rebuilds =
-        builds.rebuilds(needs.structures, objects, [&] { return new_id(plan.last_id); });
+        builds.rebuilds(needs.structures, objects, [&] { return sync::new_id(plan.last_id); });
     for (const StructureId structure : plan.rebuilds.structures) {
-        keep_with_all_it_names(object_id(structure), objects, plan.kept);
+        keep_with_all_it_names(object_id(structure), objects, *plan.kept);
     }
     std::vector<ObjectId> ids;
-    std::copy_if(plan.kept.begin(), plan.kept.end(), std::back_inserter(ids),
+    std::copy_if(plan.kept->begin(), plan.kept->end(), std::back_inserter(ids),
                  [&](ObjectId id) { return alive.contains(id); });
     std::sort(ids.begin(), ids.end(), [&](ObjectId a, ObjectId b) { return alive[a] < alive[b]; });
     return ids;
 }
 
-void plan_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
+void plan_early_objects(TrimPlan& plan, const sync::NeedsAfterCut& needs,
                         const std::filesystem::path& input) {
     CutReader reader(input, plan.cut);
     const Objects& objects = reader.trace.objects();
@@ -124,7 +108,9 @@ void plan_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
                 refuse_cut(input, plan.cut, objects.name(id),
                            "has a structure's size from before that, which is copied");
             }
-            plan.queries[pool->id] = empty_queries(*pool, waited_for);
+            for (const ByteRange& range : waited_for) {
+                plan.queries[pool->id].assign(span_of(range));
+            }
         }
     }
     for (const Buffer& inputs : plan.rebuilds.inputs) {
@@ -135,13 +121,6 @@ void plan_early_objects(TrimPlan& plan, const NeedsAfterCut& needs,
 
 } // namespace
 
-std::uint32_t new_id(std::uint32_t& last_id) {
-    if (last_id == INT32_MAX) {
-        throw BadInput("the trace has run out of object ids");
-    }
-    return ++last_id;
-}
-
 void refuse_cut(const std::filesystem::path& input, const Cut& cut, std::string_view object,
                 std::string_view cause) {
     throw BadInput(fmt::format("{}: can't cut before {}: \"{}\" {}", platform::to_utf8(input),
@@ -149,15 +128,17 @@ void refuse_cut(const std::filesystem::path& input, const Cut& cut, std::string_
 }
 
 TrimPlan plan_trim(const std::filesystem::path& input, const TrimRange& range) {
-    TrimPlan plan{find_cut(input, range)};
+    TrimPlan plan;
+    plan.cut = find_cut(input, range);
     CutReader reader(input, plan.cut);
     const Objects& objects = reader.trace.objects();
     plan.info = reader.trace.info();
+    plan.info.first_frame = plan.cut.first_frame;
     const auto note_id = [&](const Record& record) {
         const std::uint32_t id = raw(defined_id(record));
         plan.last_id = id <= INT32_MAX ? std::max(plan.last_id, id) : plan.last_id;
     };
-    NeedsAfterCut needs(objects);
+    sync::NeedsAfterCut needs(objects);
     std::set<std::string> unsupported;
     while (const Record* record = reader.next_before()) {
         note_id(*record);

@@ -4,7 +4,7 @@
 
 #include "format/io/trace_output.h"
 #include "platform/paths.h"
-#include "replay/trim/writer.h"
+#include "sync/cut/writer.h"
 
 namespace barrier::replay {
 namespace {
@@ -54,13 +54,13 @@ private:
 
     /// False if no build of the submission has inputs to save.
     bool add_with_copies(Submission submission) {
-        CommandPosition position{submissions_++, 0};
+        sync::CommandPosition position{submissions_++, 0};
         auto copies = plan_.rebuilds.copies.lower_bound(position);
         const auto end = plan_.rebuilds.copies.lower_bound({submissions_, 0});
         if (copies == end) {
             return false;
         }
-        CommandList list{static_cast<CommandListId>(new_id(last_id_))};
+        CommandList list{static_cast<CommandListId>(sync::new_id(last_id_))};
         for_each_command(reader_.trace.objects(), submission, [&](const Command& command) {
             if (copies != end && copies->first == position) {
                 list.commands.insert(list.commands.end(), copies->second.begin(),
@@ -85,7 +85,7 @@ private:
 
 /// Replays the input, writes what is fetched, and returns the outputs of the kept part.
 std::vector<ReplayedOutput> fetch_contents(const std::filesystem::path& input, const TrimPlan& plan,
-                                           const ReplayOptions& options, TrimWriter& writer,
+                                           const ReplayOptions& options, sync::CutWriter& writer,
                                            TrimResult& result) {
     auto owned = std::make_unique<FetchingSource>(input, plan);
     const FetchingSource& source = *owned;
@@ -111,7 +111,7 @@ TrimResult trim(const std::filesystem::path& input, const std::filesystem::path&
                 const TrimRange& range, const ReplayOptions& options) {
     const TrimPlan plan = plan_trim(input, range);
     TraceOutput file(output);
-    TrimWriter writer(plan, file);
+    sync::CutWriter writer(plan, file);
     TrimResult result;
     std::vector<ReplayedOutput> expected;
     if (plan.info.contents && plan.cut.begin != 0) {

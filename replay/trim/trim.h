@@ -12,7 +12,8 @@ enum class TrimUnit { Frames, Submissions };
 /// "frame" or "submission".
 std::string_view unit_name(TrimUnit unit);
 
-/// From `first` to `last`, both included, counting from 1 in the order of execution.
+/// From `first` to `last`, both included. Submissions count from 1, in the order of execution,
+/// and frames as the program did.
 struct TrimRange {
     TrimUnit unit = TrimUnit::Frames;
     std::uint64_t first = 1;

@@ -237,7 +237,7 @@ TimelineTrack lay_out(TraceReader& trace, const sync::CheckedFrames& frames,
                       const sync::Wrappers& wrappers, std::size_t most_events,
                       TimelineTables& tables) {
     TrackBuilder builder(trace.objects(), wrappers, most_events, tables);
-    FrameCounter counter(frames.rule);
+    FrameCounter counter(frames.rule, trace.info().first_frame);
     const auto shown = [&](std::uint64_t frame) {
         return frame < frames.first || frame > frames.last ? 0 : frame;
     };

@@ -91,6 +91,11 @@ private:
                                   [&](const TraceRays& value) { return rays_text(value); },
                                   [&](const auto&) { return fields_text(objects_, op); }},
                        op);
+        if (const Condition* condition = condition_of(op)) {
+            details_.push_back(fmt::format("only if the word at byte {} of {} is {}",
+                                           condition->offset, name(condition->buffer),
+                                           condition->inverted ? "0" : "not 0"));
+        }
         const std::string indent(2 * std::min(depth_, deepest_indent), ' ');
         on_line_(with_site(fmt::format("{:>5}  {}{}", position, indent, head), command.site));
         for (const std::string& detail : details_) {

@@ -90,7 +90,9 @@ std::string summary_text(const Summary& summary) {
     row("recorded by", info.producer);
     row("contract", to_string(info.contract));
     row("complete", summary.complete ? "yes" : "no: the trace was cut off");
-    row("frames", std::to_string(summary.frames));
+    row("frames",
+        std::to_string(summary.frames) +
+            (info.first_frame > 1 ? fmt::format(", from frame {}", info.first_frame) : ""));
     row("submissions",
         fmt::format("{} on {}", summary.submissions, counted(summary.queues, "queue")));
     row("commands", fmt::format("{} (passes {}, draws {}, dispatches {})", summary.commands,

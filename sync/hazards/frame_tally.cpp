@@ -30,7 +30,7 @@ void FrameTally::begin(const Record& record) {
     is_budgeted_ = holds(choice_.reported) && holds(choice_.budgeted);
     if (std::holds_alternative<Submission>(record)) {
         for (const FrameRule rule : both_rules) {
-            last_with_work_.at(raw(rule)) = counters_.under(rule).frame();
+            last_with_work_.at(raw(rule)) = counters_.under(rule).frame() - earlier_frames_;
         }
     }
 }
@@ -66,16 +66,20 @@ CheckResult FrameTally::result(const TraceReader& trace) {
         const std::uint64_t needed = !frames                      ? 0
                                      : frames->last == UINT64_MAX ? frames->first
                                                                   : frames->last;
-        if (needed > result.frames && stuck.empty()) {
+        if (frames && frames->last <= earlier_frames_) {
+            throw BadInput(fmt::format("{}: there is no frame {}; the trace starts at frame {}",
+                                       trace.name(), needed, earlier_frames_ + 1));
+        }
+        if (needed > earlier_frames_ + result.frames && stuck.empty()) {
             throw BadInput(fmt::format("{}: there is no frame {}; the trace has {}", trace.name(),
-                                       needed, result.frames));
+                                       needed, earlier_frames_ + result.frames));
         }
     }
     first_frames.resize(log_.hazard_count(),
                         stuck.empty() ? counter.frame() : counter.frame_of(stuck.front()));
     log_.move_into(result.findings, first_frames);
     const Load& most = current.calls > busiest.calls ? current : busiest;
-    result.busiest = {most.frame, most.calls};
+    result.busiest = {std::max(most.frame, earlier_frames_ + 1), most.calls};
     for (const auto& [id, caller] : most.callers) {
         result.busiest.callers.emplace_back(parties_.party(caller.first), caller.second);
     }

@@ -9,7 +9,7 @@
 
 namespace barrier::sync {
 
-/// Both included.
+/// Both included, and numbered as the program did.
 struct CheckedFrames {
     FrameRule rule{};
     std::uint64_t first = 0;
@@ -42,8 +42,10 @@ struct CheckResult {
 
 class FrameTally {
 public:
-    FrameTally(const FrameChoice& choice, HazardLog& log, const PartyTable& parties)
-        : choice_(choice), log_(log), parties_(parties) {}
+    FrameTally(const FrameChoice& choice, const TraceInfo& info, HazardLog& log,
+               const PartyTable& parties)
+        : choice_(choice), log_(log), parties_(parties), counters_(info.first_frame),
+          earlier_frames_(counters_.under(FrameRule::Presents).frame() - 1) {}
 
     /// Call it before the checker takes the record.
     void begin(const Record& record);
@@ -75,6 +77,7 @@ private:
     const PartyTable& parties_;
     /// Only the trace's end shows which rule holds.
     FrameCounters counters_;
+    std::uint64_t earlier_frames_; ///< of the program, before the trace starts
     std::array<UnderRule, 2> rules_;
     std::array<std::uint64_t, 2> last_with_work_{};
     bool is_budgeted_ = true;

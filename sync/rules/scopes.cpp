@@ -143,6 +143,7 @@ constexpr AccessRow access_rows[] = {
     {Access::AccelerationStructureWrite, Write, structure_work},
     {Access::ConditionalRenderingRead, Read, set_of(Stage::ConditionalRendering)},
     {Access::FragmentShadingRateAttachmentRead, Read, set_of(Stage::FragmentShadingRateAttachment)},
+    {Access::TransformFeedbackCounterRead, UniformRead, set_of(Stage::DrawIndirect)},
     {Access::TransformFeedbackCounterRead, Read, set_of(Stage::TransformFeedback)},
     {Access::TransformFeedbackWrite | Access::TransformFeedbackCounterWrite, Write,
      set_of(Stage::TransformFeedback)},

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "format/error.h"
+#include "format/newer_spirv.h"
 #include "format/spirv_words.h"
 
 namespace barrier::sync {
@@ -45,10 +46,12 @@ std::vector<SpirvInstruction> parse(const Shader& shader) {
     const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
         spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
     std::vector<SpirvInstruction> instructions;
+    const auto older = in_older_words(shader.spirv);
+    const std::vector<std::uint32_t>& code = older ? *older : shader.spirv;
     spv_diagnostic diagnostic = nullptr;
     const spv_result_t result =
-        spvBinaryParse(context.get(), &instructions, shader.spirv.data(), shader.spirv.size(),
-                       nullptr, append_instruction, &diagnostic);
+        spvBinaryParse(context.get(), &instructions, code.data(), code.size(), nullptr,
+                       append_instruction, &diagnostic);
     const std::string cause = diagnostic != nullptr ? diagnostic->error : "it does not parse";
     spvDiagnosticDestroy(diagnostic);
     if (result != SPV_SUCCESS) {

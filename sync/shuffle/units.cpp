@@ -84,6 +84,9 @@ void add_wait(ShuffleUnit& unit, const WaitEvent& wait) {
 void add_command(ShuffleUnit& unit, const Command& command) {
     unit.commands.push_back(&command);
     unit.works_in |= named_stages(traits(command.op).stages) & ~named_stages(Stage::DrawIndirect);
+    if (condition_of(command.op) != nullptr) {
+        unit.works_in |= named_stages(Stage::ConditionalRendering);
+    }
     const auto event_change = [&](EventId event, Stage stages) {
         unit.waits_for |= first_scope(stages);
         unit.works_in |= named_stages(stages) & device_stages;
@@ -94,36 +97,36 @@ void add_command(ShuffleUnit& unit, const Command& command) {
         unit.turns.push_back({object_id(pool), shared});
     };
     std::visit(
-        Overloaded{
-            [&](const Barrier& barrier) {
-                for (const Dependency& dependency : barrier.dependencies) {
-                    add_dependency(unit, dependency);
-                }
-            },
-            [&](const SetEvent& set) { event_change(set.event, set.stages); },
-            [&](const ResetEvent& reset) { event_change(reset.event, reset.stages); },
-            [&](const WaitEvent& wait) { add_wait(unit, wait); },
-            [&]<OneOf<Draw, Dispatch, TraceRays> Op>(const Op& work) {
-                unit.works_in |= argument_stage(work.indirect);
-            },
-            // The specification calls these clears, and programs often take them for copies.
-            [&]<OneOf<FillBuffer, UpdateBuffer> Op>(const Op&) {
-                unit.works_in |= named_stages(Stage::Copy);
-            },
-            [&](const QueryStructures& sizes) { query(sizes.pool, true); },
-            [&](const ResetQueries& reset) { query(reset.pool, false); },
-            [&](const BeginQuery& begin) { query(begin.pool, true); },
-            [&](const WriteTimestamp& timestamp) { query(timestamp.pool, true); },
-            [&](const CopyQueryResults& copy) { query(copy.pool, false); },
-            [&](const Unsupported&) {
-                unit.works_in = unit.waits_for = unit.blocks = device_stages;
-                unit.turns.push_back({ObjectId::None});
-            },
-            // Their stages say all.
-            []<OneOf<BeginPass, EndPass, ClearAttachments, CopyBuffer, CopyBufferToImage,
-                     CopyImageToBuffer, CopyImage, ResolveImage, BlitImage, ClearImage,
-                     BuildStructure, CopyStructure, EndQuery, BeginLabel, EndLabel, InsertLabel>
-                   Op>(const Op&) {}},
+        Overloaded{[&](const Barrier& barrier) {
+                       for (const Dependency& dependency : barrier.dependencies) {
+                           add_dependency(unit, dependency);
+                       }
+                   },
+                   [&](const SetEvent& set) { event_change(set.event, set.stages); },
+                   [&](const ResetEvent& reset) { event_change(reset.event, reset.stages); },
+                   [&](const WaitEvent& wait) { add_wait(unit, wait); },
+                   [&]<OneOf<Draw, Dispatch, TraceRays> Op>(const Op& work) {
+                       unit.works_in |= argument_stage(work.indirect);
+                   },
+                   // The specification calls these clears, and programs often take them for copies.
+                   [&]<OneOf<FillBuffer, UpdateBuffer> Op>(const Op&) {
+                       unit.works_in |= named_stages(Stage::Copy);
+                   },
+                   [&](const QueryStructures& sizes) { query(sizes.pool, true); },
+                   [&](const ResetQueries& reset) { query(reset.pool, false); },
+                   [&](const BeginQuery& begin) { query(begin.pool, true); },
+                   [&](const WriteTimestamp& timestamp) { query(timestamp.pool, true); },
+                   [&](const CopyQueryResults& copy) { query(copy.pool, false); },
+                   [&](const Unsupported&) {
+                       unit.works_in = unit.waits_for = unit.blocks = device_stages;
+                       unit.turns.push_back({ObjectId::None});
+                   },
+                   // Their stages say all.
+                   []<OneOf<BeginPass, EndPass, ClearAttachments, CopyBuffer, CopyBufferToImage,
+                            CopyImageToBuffer, CopyImage, ResolveImage, BlitImage, ClearImage,
+                            BuildStructure, CopyStructure, EndQuery, BeginLabel, EndLabel,
+                            InsertLabel, BeginFeedback, EndFeedback>
+                          Op>(const Op&) {}},
         command.op);
 }
 

@@ -67,7 +67,7 @@ std::optional<std::vector<DrawArguments>> indirect_arguments(const KnownBytes& k
         const auto stored = words_at<1>(known, indirect.count_buffer, indirect.count_offset);
         count = stored ? std::min(count, (*stored)[0]) : UINT32_MAX;
     }
-    if (count > most_followed_draws) {
+    if (count > most_followed_draws || indirect.vertex_bytes != 0) {
         return std::nullopt;
     }
     std::vector<DrawArguments> all;

@@ -56,6 +56,52 @@ struct UseFinder::State {
     void add(const QueryStructures& query) { context.rays.query(query, uses); }
     void add(const ClearAttachments& clear) { pass.clear(clear, uses); }
 
+    void add(const BeginFeedback& begin) {
+        feedback.clear();
+        for (std::size_t binding = 0; binding < begin.targets.size(); ++binding) {
+            const BufferRange& target = begin.targets[binding];
+            // Where it goes on from a counter, it leaves alone what earlier draws have appended.
+            const bool resumes =
+                binding < begin.counters.size() && begin.counters[binding].buffer != BufferId::None;
+            if (target.buffer != BufferId::None) {
+                feedback.push_back({.buffer = target.buffer,
+                                    .bytes = {target.offset, target.size},
+                                    .stage = Stage::TransformFeedback,
+                                    .access = Access::TransformFeedbackWrite,
+                                    .grade = resumes ? Grade::Possible : Grade::Bounded,
+                                    .writes = true});
+            }
+        }
+        add_counters(begin.counters, false);
+    }
+
+    void add(const EndFeedback& end) {
+        feedback.clear();
+        add_counters(end.counters, true);
+    }
+
+    void add_counters(const std::vector<BufferRange>& counters, bool writes) {
+        for (const BufferRange& counter : counters) {
+            if (counter.buffer != BufferId::None) {
+                uses.push_back({.buffer = counter.buffer,
+                                .bytes = {counter.offset, sizeof(std::uint32_t)},
+                                .stage = Stage::TransformFeedback,
+                                .access = writes ? Access::TransformFeedbackCounterWrite
+                                                 : Access::TransformFeedbackCounterRead,
+                                .reads = !writes,
+                                .writes = writes,
+                                .overwrites = writes});
+            }
+        }
+    }
+
+    void add(const Condition& condition) {
+        read({.buffer = condition.buffer,
+              .bytes = {condition.offset, sizeof(std::uint32_t)},
+              .access = Access::ConditionalRenderingRead},
+             Stage::ConditionalRendering);
+    }
+
     void add(const BeginPass& begin) {
         pass.begin(objects, begin, uses);
         restart_lists();
@@ -69,6 +115,7 @@ struct UseFinder::State {
 
     void add(const EndPass& /*end*/) {
         pass.end(uses);
+        feedback.clear();
         context.in_pass = false;
     }
 
@@ -98,6 +145,9 @@ struct UseFinder::State {
                                                     : draw_argument_bytes);
         const RenderState& state = objects.get(draw.state);
         add_shaders(draw.bindings, shaders, !state.rasterizer_discard);
+        // The first draw stands for all, as they append in order.
+        uses.insert(uses.end(), feedback.begin(), feedback.end());
+        feedback.clear();
         if (const Geometry* bound = mesh ? nullptr : objects.find(draw.geometry)) {
             geometry.draw(draw, *bound, state, shaders.input_locations, uses);
         }
@@ -276,7 +326,12 @@ struct UseFinder::State {
 
     void add_arguments(const Indirect& indirect, std::uint64_t bytes) {
         const bool counted = indirect.count_buffer != BufferId::None;
-        if (indirect.buffer != BufferId::None && indirect.count != 0) {
+        if (indirect.buffer != BufferId::None && indirect.vertex_bytes != 0) {
+            read({.buffer = indirect.buffer,
+                  .bytes = {indirect.offset, sizeof(std::uint32_t)},
+                  .access = Access::TransformFeedbackCounterRead},
+                 Stage::DrawIndirect);
+        } else if (indirect.buffer != BufferId::None && indirect.count != 0) {
             const std::uint64_t size = std::uint64_t{indirect.count - 1} * indirect.stride + bytes;
             read({.buffer = indirect.buffer,
                   .bytes = {indirect.offset, size},
@@ -299,6 +354,7 @@ struct UseFinder::State {
     GeometryUses geometry;
     std::unordered_map<PipelineId, PipelineUses> pipelines;
     PassUses pass;
+    std::vector<Use> feedback;
     std::vector<Use> uses;
     bool opaque = false;
     bool is_d3d12 = false;
@@ -315,6 +371,9 @@ std::span<const Use> UseFinder::uses(const Command& command) {
     state_->uses.clear();
     state_->opaque = false;
     std::visit([&](const auto& op) { state_->add(op); }, command.op);
+    if (const Condition* condition = condition_of(command.op)) {
+        state_->add(*condition);
+    }
     state_->context.stored.follow(command, state_->uses, state_->opaque);
     if (state_->contract) {
         state_->known.follow(command, state_->uses, state_->opaque);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <random>
 
 #include <gmock/gmock.h>
 
@@ -37,15 +38,57 @@ TEST(PlatformSystem, ZeroesExactlyTheBytesAskedFor) {
 
 [[gnu::noinline]] const void* address_after_this_call() { return BARRIER_RETURN_ADDRESS(); }
 
-[[gnu::noinline]] bool walk_stops_at_the_caller() {
-    const void* const caller = BARRIER_RETURN_ADDRESS();
-    const void* last = nullptr;
-    walk_stack([&](const ReturnAddress& found) { return (last = found.address) != caller; });
-    return last == caller;
+using Addresses = std::vector<std::uintptr_t>;
+
+/// Each level adds where it returns to, and the innermost walks. Odd ones have a frame of varying
+/// size, on a stack that they align anew.
+template <int Depth> [[gnu::noinline]] Addresses walk_from_depth(Addresses& returns) {
+    returns.insert(returns.begin(), reinterpret_cast<std::uintptr_t>(BARRIER_RETURN_ADDRESS()));
+    Addresses found(returns.size());
+    if constexpr (Depth == 0) {
+        found.resize(StackWalker().walk(BARRIER_CALLER(), found));
+    } else if constexpr (Depth % 2 == 0) {
+        found = walk_from_depth<Depth - 1>(returns);
+    } else {
+        alignas(128) volatile char aligned = 0;
+        auto* varying = static_cast<volatile char*>(__builtin_alloca(returns.size() * 100));
+        *varying = aligned;
+        found = walk_from_depth<Depth - 1>(returns);
+        aligned = *varying;
+    }
+    return found;
 }
 
-TEST(PlatformStack, AWalkPassesTheCallerAndStopsWhenToldTo) {
-    EXPECT_TRUE(walk_stops_at_the_caller());
+TEST(PlatformStack, AWalkFindsEachReturnAddress) {
+    Addresses returns;
+    const Addresses found = walk_from_depth<5>(returns);
+    EXPECT_EQ(found, returns);
+}
+
+TEST(PlatformStack, AWalkSurvivesWhateverIsOnTheStackAndInItsRegisters) {
+    Addresses code;
+    walk_from_depth<5>(code);
+    Addresses on_heap(512);
+    std::array<std::uintptr_t, 512> on_stack{};
+    std::mt19937_64 dice(1);
+    StackWalker walker;
+    std::size_t longest = 0;
+    for (int round = 0; round < 2000; ++round) {
+        const auto stack =
+            round % 2 == 0 ? std::span(on_heap) : std::span<std::uintptr_t>(on_stack);
+        const auto any_word = [&] {
+            const std::uintptr_t kinds[] = {
+                code[dice() % code.size()], dice(), dice() >> 20U << 3U, dice() % 8192,
+                reinterpret_cast<std::uintptr_t>(&stack[dice() % stack.size()])};
+            return kinds[dice() % std::size(kinds)];
+        };
+        std::generate(stack.begin(), stack.end(), any_word);
+        std::array<std::uintptr_t, 8> found{};
+        const Caller caller{code[round % code.size()],
+                            reinterpret_cast<std::uintptr_t>(stack.data()), any_word()};
+        longest = std::max(longest, walker.walk(caller, found));
+    }
+    EXPECT_GT(longest, 2U);
 }
 
 TEST(PlatformSymbols, AReturnAddressLeadsToTheLineOfItsCall) {

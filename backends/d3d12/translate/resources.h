@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "backends/common/image_twins.h"
+#include "format/image_twins.h"
 #include "format/objects.h"
 #include "format/ranges.h"
 

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "format/commands.h"
 #include "format/error.h"
 #include "format/formats.h"
 #include "format/reflect.h"
@@ -41,6 +42,13 @@ void Translator::add_command(const Command& command) {
     }
     const std::size_t steps_before = steps_.size();
     try {
+        const auto* draw = std::get_if<Draw>(&command.op);
+        if (traits(command.op).stages == Stage::TransformFeedback ||
+            (draw != nullptr && draw->indirect.vertex_bytes != 0)) {
+            refuse("transform feedback");
+        } else if (condition_of(command.op) != nullptr) {
+            refuse("conditional rendering");
+        }
         std::visit(
             [&]<class T>(const T& op) {
                 if constexpr (requires { this->add(op); }) {

@@ -37,7 +37,12 @@ DeviceQueries& DeviceState::queries(QueryPoolId id) {
         return result;
     }
     const QueryPool& pool = objects.get(id);
-    if (pool.type > QueryType::Timestamp && !measures_structures(pool.type)) {
+    const bool of_feedback = pool.type == QueryType::TransformFeedbackStream;
+    const bool of_primitives = pool.type == QueryType::PrimitivesGenerated;
+    device.require("transformFeedback", of_feedback);
+    device.require("primitivesGeneratedQuery", of_primitives);
+    if (pool.type > QueryType::Timestamp && !measures_structures(pool.type) && !of_feedback &&
+        !of_primitives) {
         throw Unavailable("replay can't run queries of type " + to_string(pool.type));
     }
     device.require("accelerationStructure", measures_structures(pool.type));

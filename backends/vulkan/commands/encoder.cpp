@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "backends/vulkan/pipelines/graphics_state.h"
+#include "format/commands.h"
 #include "format/error.h"
 
 namespace barrier::backends::vulkan {
@@ -28,7 +29,14 @@ Recording Encoder::encode(std::span<const Command* const> commands) {
     for (rest_ = commands; !rest_.empty();) {
         const Command& command = *rest_.front();
         rest_ = rest_.subspan(1);
+        const Condition* condition = condition_of(command.op);
+        if (condition != nullptr) {
+            begin_condition(*condition);
+        }
         std::visit([this](const auto& operation) { this->add(operation); }, command.op);
+        if (condition != nullptr) {
+            vkCmdEndConditionalRenderingEXT(commands_);
+        }
     }
     if (pass_ != nullptr) {
         throw BadInput("a submission ends inside a pass");
@@ -141,6 +149,7 @@ void Encoder::begin_pass(const BeginPass& pass) {
 }
 
 void Encoder::add(const EndPass& /*end*/) {
+    add(EndFeedback{});
     vkCmdEndRenderPass(commands_);
     after_pass_.record(commands_);
     pass_ = nullptr;
@@ -338,12 +347,14 @@ void Encoder::add(const Draw& draw) {
     }
     bind(VK_PIPELINE_BIND_POINT_GRAPHICS,
          state_.pipelines.graphics(draw.bindings.pipeline, draw.state, *pass_), draw.bindings);
-    if (dynamic_ != draw.dynamic) {
-        dynamic_ = draw.dynamic;
+    const bool rasterizes = graphics_.pipeline->rasterizes;
+    if (dynamic_ != std::pair(draw.dynamic, rasterizes)) {
+        dynamic_ = {draw.dynamic, rasterizes};
         static const DynamicState plain;
         set_dynamic_state(commands_, state_.device,
                           draw.dynamic != DynamicStateId::None ? state_.objects.get(draw.dynamic)
-                                                               : plain);
+                                                               : plain,
+                          rasterizes);
     }
     if (graphics_.pipeline->meshes) {
         draw_meshes(draw, state_.objects.get(draw.bindings.pipeline));
@@ -353,7 +364,10 @@ void Encoder::add(const Draw& draw) {
         geometry_ = draw.geometry;
         bind(state_.objects.get(draw.geometry));
     }
-    if (draw.indirect.buffer != BufferId::None) {
+    start_feedback();
+    if (draw.indirect.vertex_bytes != 0) {
+        draw_from_feedback(draw);
+    } else if (draw.indirect.buffer != BufferId::None) {
         draw_indirect(draw);
     } else if (draw.draw_index != 0 && graphics_.pipeline->reads_draw_index) {
         draw_with_index(draw);

@@ -1,6 +1,6 @@
 // Turns the commands of one submission into one command buffer. encoder.cpp has passes, draws and
 // dispatches; encoder_sync.cpp barriers, events and queries; encoder_transfers.cpp copies and
-// clears; encoder_rays.cpp ray tracing.
+// clears; encoder_rays.cpp ray tracing; encoder_feedback.cpp transform feedback and conditions.
 #pragma once
 
 #include "backends/vulkan/commands/device_state.h"
@@ -65,6 +65,16 @@ private:
     void draw_with_index(const Draw& first);
     void draw_meshes(const Draw& draw, const Pipeline& pipeline);
 
+    void add(const BeginFeedback& begin);
+    void add(const EndFeedback& end);
+    /// Call it once the draw's pipeline is bound, which Vulkan allows only before.
+    void start_feedback();
+    void with_counters(PFN_vkCmdBeginTransformFeedbackEXT command,
+                       const std::vector<BufferRange>& counters);
+    void draw_from_feedback(const Draw& draw);
+    [[nodiscard]] std::uint32_t stream(std::uint32_t index) const;
+    void begin_condition(const Condition& condition);
+
     void add(const Barrier& barrier);
     void add(const SetEvent& set);
     void add(const ResetEvent& reset);
@@ -124,12 +134,15 @@ private:
 
     const DevicePass* pass_ = nullptr;
     BarrierCall after_pass_;
+    const BeginFeedback* due_feedback_ = nullptr;
+    bool in_feedback_ = false;
     BindPoint graphics_;
     BindPoint compute_;
     BindPoint rays_;
     /// Push constants are shared by all bind points.
     BindPoint pushed_;
-    std::optional<DynamicStateId> dynamic_;
+    /// With whether the pipeline rasterizes.
+    std::optional<std::pair<DynamicStateId, bool>> dynamic_;
     GeometryId geometry_{};
 };
 

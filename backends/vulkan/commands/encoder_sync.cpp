@@ -222,12 +222,22 @@ void Encoder::add(const ResetQueries& reset) {
 
 void Encoder::add(const BeginQuery& begin) {
     state_.device.require("occlusionQueryPrecise", begin.precise);
-    vkCmdBeginQuery(commands_, use_queries(begin.pool).handle, begin.query,
-                    begin.precise ? VK_QUERY_CONTROL_PRECISE_BIT : 0);
+    VkQueryPool pool = use_queries(begin.pool).handle;
+    const VkQueryControlFlags flags = begin.precise ? VK_QUERY_CONTROL_PRECISE_BIT : 0;
+    if (begin.stream == 0) {
+        vkCmdBeginQuery(commands_, pool, begin.query, flags);
+    } else {
+        vkCmdBeginQueryIndexedEXT(commands_, pool, begin.query, flags, stream(begin.stream));
+    }
 }
 
 void Encoder::add(const EndQuery& end) {
-    vkCmdEndQuery(commands_, use_queries(end.pool).handle, end.query);
+    VkQueryPool pool = use_queries(end.pool).handle;
+    if (end.stream == 0) {
+        vkCmdEndQuery(commands_, pool, end.query);
+    } else {
+        vkCmdEndQueryIndexedEXT(commands_, pool, end.query, stream(end.stream));
+    }
     mark_issued(end.pool, end.query);
 }
 

@@ -59,6 +59,9 @@ Device::Device(const BackendOptions& options, const TraceInfo& trace)
     if (features.has("rayTracingPipeline")) {
         chain(head, rays);
     }
+    if (features.has("transformFeedback")) {
+        chain(head, feedback);
+    }
     vkGetPhysicalDeviceProperties2(physical.handle, &head);
     limits = head.properties.limits;
     vkGetPhysicalDeviceMemoryProperties(physical.handle, &memory);

@@ -116,6 +116,8 @@ public:
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT};
     VkPhysicalDeviceRayTracingPipelinePropertiesKHR rays{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR};
+    VkPhysicalDeviceTransformFeedbackPropertiesEXT feedback{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT};
     /// Those that can draw come first.
     std::vector<DeviceQueue> queues;
     /// The trace was recorded on a device of this name, which ran it even where it broke the rules.

@@ -1,4 +1,7 @@
-"""Writes the tables of device features, SPIR-V capabilities and result codes, from vk.xml."""
+"""Writes the tables of device features, SPIR-V capabilities and result codes, from vk.xml.
+
+It may be newer than the headers that the tables are compiled with, so values are numbers.
+"""
 
 import argparse
 import re
@@ -8,27 +11,75 @@ from xml.etree import ElementTree
 CORE_STRUCTS = [f"VkPhysicalDeviceVulkan1{minor}Features" for minor in (1, 2, 3)]
 
 
-def feature_row(struct: ElementTree.Element, structure_type: str, extension: str) -> str:
+def structure_types(registry: ElementTree.Element) -> dict[str, int]:
+    numbers = {}
+    for source in registry.findall("feature") + registry.findall("extensions/extension"):
+        for entry in source.findall("require/enum[@extends='VkStructureType'][@offset]"):
+            extension = int(entry.get("extnumber", source.attrib["number"]))
+            numbers[entry.attrib["name"]] = (
+                10**9 + (extension - 1) * 1000 + int(entry.attrib["offset"])
+            )
+        for entry in source.findall("require/enum[@extends='VkStructureType'][@value]"):
+            numbers[entry.attrib["name"]] = int(entry.attrib["value"])
+    return numbers
+
+
+def feature_row(struct: ElementTree.Element, structure_type: int, extension: str) -> str:
     members = [m for m in struct.findall("member") if m.findtext("type") == "VkBool32"]
     names = " ".join(member.findtext("name", "") for member in members)
     return f'{{{structure_type}, "{extension}", "{names}"}},\n'
 
 
+def usual_extensions(registry: ElementTree.Element) -> list[ElementTree.Element]:
+    return [
+        extension
+        for extension in registry.findall("extensions/extension")
+        if "vulkan" in extension.get("supported", "").split(",")
+        and not {"platform", "provisional"} & set(extension.attrib)
+    ]
+
+
 def feature_rows(registry: ElementTree.Element) -> list[str]:
     """Vulkan 1.0's features first, then each struct that extends VkPhysicalDeviceFeatures2."""
     types = {entry.get("name", ""): entry for entry in registry.findall("types/type")}
-    first = "VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"
+    numbers = structure_types(registry)
+    first = numbers["VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2"]
     rows = [feature_row(types["VkPhysicalDeviceFeatures"], first, "")]
     sources = [(name, "") for name in CORE_STRUCTS]
-    for extension in registry.findall("extensions/extension"):
-        is_guarded = "platform" in extension.attrib or "provisional" in extension.attrib
-        if "vulkan" in extension.get("supported", "").split(",") and not is_guarded:
-            added = extension.findall("require/type")
-            sources += [(entry.attrib["name"], extension.attrib["name"]) for entry in added]
+    for extension in usual_extensions(registry):
+        added = extension.findall("require/type")
+        sources += [(entry.attrib["name"], extension.attrib["name"]) for entry in added]
     for name, source in sources:
         struct = types.get(types[name].get("alias", name)) if name in types else None
         if struct is not None and "VkPhysicalDeviceFeatures2" in struct.get("structextends", ""):
-            rows.append(feature_row(struct, struct.findall("member")[0].attrib["values"], source))
+            kind = numbers[struct.findall("member")[0].attrib["values"]]
+            rows.append(feature_row(struct, kind, source))
+    return rows
+
+
+def plain_extension_rows(registry: ElementTree.Element) -> list[str]:
+    """The extensions that act by being on, and need nothing but Vulkan 1.3."""
+    extensions = usual_extensions(registry)
+    in_core = {
+        it.attrib["name"]
+        for it in extensions
+        if re.fullmatch("VK_VERSION_1_[123]", it.get("promotedto", ""))
+    }
+    rows = []
+    for extension in extensions:
+        name, commands = extension.attrib["name"], extension.findall("require/command")
+        needs = re.findall(
+            r"VK_(?!VERSION)\w+", extension.get("depends", extension.get("requires", ""))
+        )
+        only_asks = all(it.attrib["name"].startswith("vkGet") for it in commands)
+        if (
+            extension.get("type") == "device"
+            and name not in in_core
+            and not {"obsoletedby", "deprecatedby"} & set(extension.attrib)
+            and in_core.issuperset(needs)
+            and (only_asks or name.startswith("VK_KHR_maintenance"))
+        ):
+            rows.append(f'"{name}",\n')
     return rows
 
 
@@ -46,7 +97,7 @@ def capability_rows(registry: ElementTree.Element, spirv_header: str) -> list[st
 
 def result_rows(registry: ElementTree.Element) -> list[str]:
     results = registry.findall("enums[@name='VkResult']/enum[@value]")
-    return ['{{{0}, "{0}"}},\n'.format(result.attrib["name"]) for result in results]
+    return ['{{VkResult({value}), "{name}"}},\n'.format(**result.attrib) for result in results]
 
 
 def main() -> None:
@@ -60,6 +111,7 @@ def main() -> None:
     (args.folder / "feature_rows.inc").write_text("".join(feature_rows(registry)))
     (args.folder / "capability_rows.inc").write_text("".join(capabilities))
     (args.folder / "result_rows.inc").write_text("".join(result_rows(registry)))
+    (args.folder / "plain_extension_rows.inc").write_text("".join(plain_extension_rows(registry)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include "backends/vulkan/device/features.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include <fmt/core.h>
 
@@ -11,7 +12,7 @@ namespace barrier::backends::vulkan {
 namespace {
 
 struct FeatureRow {
-    VkStructureType type;
+    std::uint32_t type;
     std::string_view extension; ///< empty: core
     std::string_view names;
 };
@@ -42,6 +43,7 @@ constexpr const char* usable_extensions[] = {
     "VK_EXT_load_store_op_none",
     "VK_EXT_mesh_shader",
     "VK_EXT_non_seamless_cube_map",
+    "VK_EXT_pipeline_robustness",
     "VK_EXT_post_depth_coverage",
     "VK_EXT_primitive_topology_list_restart",
     "VK_EXT_provoking_vertex",
@@ -61,6 +63,19 @@ constexpr const char* usable_extensions[] = {
     "VK_KHR_shader_clock",
     "VK_KHR_shader_subgroup_uniform_control_flow",
     "VK_KHR_workgroup_memory_explicit_layout",
+};
+
+/// A driver may work otherwise with these, so a program that was captured without them goes
+/// without.
+constexpr const char* costly_extensions[] = {
+    "VK_EXT_conditional_rendering",
+    "VK_EXT_primitives_generated_query",
+    "VK_EXT_transform_feedback",
+};
+
+/// These change what shaders or commands do just by being on. Replay has them as the program did.
+constexpr const char* plain_extensions[] = {
+#include "backends/plain_extension_rows.inc"
 };
 
 /// A driver may load much more for these, so a program that was captured without them goes without.
@@ -90,11 +105,22 @@ std::vector<std::string_view> words(std::string_view text) {
     return result;
 }
 
+template <class Names> bool lists(const Names& names, std::string_view name) {
+    return std::find(std::begin(names), std::end(names), name) != std::end(names);
+}
+
+/// Vulkan 1.4 has the features of some extensions without them.
+bool program_had_extension(std::string_view extension, const TraceInfo& trace) {
+    return lists(trace.extensions, extension) ||
+           std::any_of(std::begin(feature_rows), std::end(feature_rows),
+                       [&](const FeatureRow& row) {
+                           return row.extension == extension &&
+                                  lists(trace.features, words(row.names).front());
+                       });
+}
+
 bool is_wanted(std::string_view feature, const TraceInfo& trace) {
-    const auto program_had = [&](std::string_view name) {
-        return std::find(trace.features.begin(), trace.features.end(), name) !=
-               trace.features.end();
-    };
+    const auto program_had = [&](std::string_view name) { return lists(trace.features, name); };
     if (feature == "bufferDeviceAddress") {
         return may_use(trace.features, feature, trace);
     }
@@ -120,6 +146,15 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
     if (with_rays && may_use(trace.extensions, ray_extensions[0], trace)) {
         wanted.insert(wanted.end(), std::begin(ray_extensions), std::end(ray_extensions));
     }
+    std::copy_if(std::begin(costly_extensions), std::end(costly_extensions),
+                 std::back_inserter(wanted),
+                 [&](const char* name) { return may_use(trace.extensions, name, trace); });
+    std::vector<const char*> as_recorded;
+    std::copy_if(std::begin(plain_extensions), std::end(plain_extensions),
+                 std::back_inserter(as_recorded), [&](const char* name) {
+                     return !lists(wanted, name) && program_had_extension(name, trace);
+                 });
+    wanted.insert(wanted.end(), as_recorded.begin(), as_recorded.end());
     for (const char* name : wanted) {
         if (std::any_of(offered.begin(), offered.end(), [&](const VkExtensionProperties& other) {
                 return std::string_view(name) == other.extensionName;
@@ -128,11 +163,17 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
             enabled_.insert(name);
         }
     }
-    std::vector<std::string_view> names;
-    for (const FeatureRow& row : feature_rows) {
-        if (row.extension.empty() || has(row.extension)) {
-            structs_.push_back({row.type});
-            names.push_back(row.names);
+    std::vector<const FeatureRow*> rows;
+    // An extension and its successor share their structure, which may stand in a chain only once.
+    std::set<std::uint32_t> types;
+    for (const bool is_as_recorded : {false, true}) {
+        for (const FeatureRow& row : feature_rows) {
+            if ((row.extension.empty() || has(row.extension)) &&
+                lists(as_recorded, row.extension) == is_as_recorded &&
+                types.insert(row.type).second) {
+                structs_.push_back({static_cast<VkStructureType>(row.type)});
+                rows.push_back(&row);
+            }
         }
     }
     for (std::size_t index = 1; index < structs_.size(); ++index) {
@@ -142,8 +183,11 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
                                  reinterpret_cast<VkPhysicalDeviceFeatures2*>(structs_.data()));
     for (std::size_t index = 0; index < structs_.size(); ++index) {
         VkBool32* value = structs_[index].values;
-        for (const std::string_view name : words(names[index])) {
-            *value = *value != VK_FALSE && is_wanted(name, trace) ? VK_TRUE : VK_FALSE;
+        for (const std::string_view name : words(rows[index]->names)) {
+            const bool is_on = lists(as_recorded, rows[index]->extension)
+                                   ? lists(trace.features, name)
+                                   : is_wanted(name, trace);
+            *value = *value != VK_FALSE && is_on ? VK_TRUE : VK_FALSE;
             if (*value++ == VK_TRUE) {
                 enabled_.insert(name);
             }

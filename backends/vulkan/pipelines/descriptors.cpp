@@ -74,8 +74,10 @@ void Descriptors::allocate(const BindGroup& description, DeviceGroup& group) {
             VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_INLINE_UNIFORM_BLOCK_CREATE_INFO};
         for (const BindingLayout& binding : bindings) {
             if (const std::uint32_t count = elements(description, binding, objects_)) {
-                sizes.push_back(
-                    {static_cast<VkDescriptorType>(binding.type), count * supply.capacity});
+                // An image with a conversion may take a descriptor for each plane.
+                const std::uint32_t planes = binding.samplers.empty() ? 1 : 4;
+                sizes.push_back({static_cast<VkDescriptorType>(binding.type),
+                                 count * planes * supply.capacity});
             }
             if (binding.type == DescriptorType::InlineUniformBlock) {
                 blocks.maxInlineUniformBlockBindings += supply.capacity;

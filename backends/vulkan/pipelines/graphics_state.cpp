@@ -128,6 +128,12 @@ void GraphicsState::set_rasterization(const Device& device, const RenderState& s
             nullptr, VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
         chain(rasterization_, provoking_);
     }
+    if (state.rasterized_stream != 0) {
+        device.require("geometryStreams");
+        stream_ = {VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT, nullptr,
+                   0, state.rasterized_stream};
+        chain(rasterization_, stream_);
+    }
     sample_mask_[0] = static_cast<VkSampleMask>(state.sample_mask);
     sample_mask_[1] = static_cast<VkSampleMask>(state.sample_mask >> 32U);
     multisample_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
@@ -212,7 +218,8 @@ VkGraphicsPipelineCreateInfo GraphicsState::info() const {
             .pDynamicState = &dynamic_info};
 }
 
-void set_dynamic_state(VkCommandBuffer commands, const Device& device, const DynamicState& state) {
+void set_dynamic_state(VkCommandBuffer commands, const Device& device, const DynamicState& state,
+                       bool rasterizes) {
     const std::size_t count = std::max<std::size_t>(state.viewports.size(), 1);
     if (count > device.limits.maxViewports) {
         device.lacks(std::to_string(count) + " viewports");
@@ -230,6 +237,9 @@ void set_dynamic_state(VkCommandBuffer commands, const Device& device, const Dyn
     vkCmdSetLineWidth(commands, state.line_width);
     vkCmdSetDepthBias(commands, state.depth_bias_constant, state.depth_bias_clamp,
                       state.depth_bias_slope);
+    if (!rasterizes) {
+        return;
+    }
     const Color& color = state.blend_constants;
     const float constants[] = {color.r, color.g, color.b, color.a};
     vkCmdSetBlendConstants(commands, constants);

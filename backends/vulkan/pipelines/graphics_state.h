@@ -39,12 +39,14 @@ private:
     VkPipelineRasterizationDepthClipStateCreateInfoEXT depth_clip_{};
     VkPipelineRasterizationProvokingVertexStateCreateInfoEXT provoking_{};
     VkPipelineRasterizationLineStateCreateInfoEXT lines_{};
+    VkPipelineRasterizationStateStreamCreateInfoEXT stream_{};
     VkPipelineMultisampleStateCreateInfo multisample_{};
     VkPipelineDepthStencilStateCreateInfo tests_{};
     VkPipelineColorBlendStateCreateInfo blending_{};
 };
 
-/// Sets all that GraphicsState leaves dynamic.
-void set_dynamic_state(VkCommandBuffer commands, const Device& device, const DynamicState& state);
+/// Sets all that GraphicsState leaves dynamic. A pipeline that rasterizes nothing has less of it.
+void set_dynamic_state(VkCommandBuffer commands, const Device& device, const DynamicState& state,
+                       bool rasterizes);
 
 } // namespace barrier::backends::vulkan

@@ -128,10 +128,25 @@ public:
                 chain(infos.back(), parts.subgroup);
             }
         }
+        if (const Robustness& wanted = pipeline.robustness; wanted != Robustness{}) {
+            device.require("pipelineRobustness");
+            const auto of_buffers = [](std::uint8_t value) {
+                return static_cast<VkPipelineRobustnessBufferBehaviorEXT>(std::min<int>(value, 3));
+            };
+            robustness_ = {
+                VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT,
+                nullptr,
+                of_buffers(wanted.storage_buffers),
+                of_buffers(wanted.uniform_buffers),
+                of_buffers(wanted.vertex_inputs),
+                static_cast<VkPipelineRobustnessImageBehaviorEXT>(std::min<int>(wanted.images, 3))};
+            chain_of_pipeline = &robustness_;
+        }
     }
 
     std::vector<VkPipelineShaderStageCreateInfo> infos;
     std::uint64_t used_sets;
+    const void* chain_of_pipeline = nullptr;
     bool translates = false;
     bool reads_draw_index = false;
 
@@ -165,6 +180,7 @@ private:
     }
 
     std::deque<Parts> parts_;
+    VkPipelineRobustnessCreateInfoEXT robustness_{};
 };
 
 } // namespace
@@ -185,6 +201,7 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
         id != BindGroupLayoutId::None ? objects_->get(id) : BindGroupLayout{};
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     std::vector<VkDescriptorBindingFlags> flags;
+    std::deque<std::vector<VkSampler>> samplers;
     for (const BindingLayout& binding : ours.bindings) {
         if (!is_supported(binding.type)) {
             throw Unavailable("replay can't bind descriptors of type " + to_string(binding.type));
@@ -193,6 +210,13 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
                         binding.type == DescriptorType::AccelerationStructure);
         bindings.push_back({binding.binding, static_cast<VkDescriptorType>(binding.type),
                             binding.count, available(binding.stages, device_)});
+        std::vector<VkSampler>& fixed = samplers.emplace_back();
+        for (const SamplerId sampler : binding.samplers) {
+            fixed.push_back(fixed_samplers_[id]
+                                .emplace_back(make_sampler(device_, objects_->get(sampler)))
+                                .handle);
+            bindings.back().pImmutableSamplers = fixed.data();
+        }
         const bool partial = any(binding.flags & DescriptorBinding::PartiallyBound);
         const bool variable = any(binding.flags & DescriptorBinding::VariableDescriptorCount);
         device_.require("descriptorBindingPartiallyBound", partial);
@@ -280,6 +304,7 @@ const DevicePipeline& Pipelines::compute(PipelineId id, bool offset_groups) {
     const Pipeline& ours = objects_->get(id);
     const Stages stages(device_, ours, *objects_, addresses);
     const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           .pNext = stages.chain_of_pipeline,
                                            .flags = flags,
                                            .stage = stages.infos.at(0),
                                            .layout = layout(ours.layout).handle};
@@ -305,6 +330,7 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
         info.pVertexInputState = nullptr;
         info.pInputAssemblyState = nullptr;
     }
+    info.pNext = stages.chain_of_pipeline;
     info.stageCount = count_of(stages.infos);
     info.pStages = stages.infos.data();
     info.layout = layout(ours.layout).handle;
@@ -316,7 +342,9 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
                        stages.used_sets,
                        stages.translates,
                        meshes,
-                       stages.reads_draw_index};
+                       stages.reads_draw_index,
+                       {},
+                       info.pRasterizationState->rasterizerDiscardEnable == VK_FALSE};
 }
 
 const DevicePipeline& Pipelines::ray_tracing(PipelineId id) {
@@ -344,6 +372,7 @@ const DevicePipeline& Pipelines::ray_tracing(PipelineId id) {
     }
     const VkRayTracingPipelineCreateInfoKHR info{
         .sType = VK_STRUCTURE_TYPE_RAY_TRACING_PIPELINE_CREATE_INFO_KHR,
+        .pNext = stages.chain_of_pipeline,
         .stageCount = count_of(stages.infos),
         .pStages = stages.infos.data(),
         .groupCount = count_of(groups),
@@ -394,6 +423,7 @@ void Pipelines::retire(ObjectId id, KeepAlive& keep_alive) {
     retire_from(pipelines_, id, keep_alive);
     retire_from(layouts_, id, keep_alive);
     retire_from(set_layouts_, id, keep_alive);
+    retire_from(fixed_samplers_, id, keep_alive);
     const auto state = static_cast<RenderStateId>(raw(id));
     if (objects_->find(state) == nullptr) {
         return;

@@ -22,6 +22,7 @@ struct DevicePipeline {
     bool reads_draw_index = false;
     /// Of its shader groups, back to back.
     std::vector<std::uint8_t> group_handles;
+    bool rasterizes = true;
 };
 
 /// The pipeline of relocate.comp.
@@ -68,6 +69,7 @@ private:
 
     const Device& device_;
     const Objects* objects_ = nullptr;
+    std::unordered_map<BindGroupLayoutId, std::vector<DeviceSampler>> fixed_samplers_;
     std::unordered_map<BindGroupLayoutId, Owned<VkDescriptorSetLayout>> set_layouts_;
     std::unordered_map<PipelineLayoutId, DevicePipelineLayout> layouts_;
     std::map<PassShape, DevicePass> passes_;

@@ -17,7 +17,8 @@ constexpr Stage shader_stages =
 constexpr Stage build_stages = Stage::AccelerationStructureBuild | Stage::AccelerationStructureCopy;
 constexpr Stage graphics_stages = Stage::AllGraphics | Stage::DrawIndirect | input_stages |
                                   pre_raster_stages | Stage::FragmentShader | test_stages |
-                                  Stage::ColorAttachmentOutput;
+                                  Stage::ColorAttachmentOutput | Stage::TransformFeedback |
+                                  Stage::ConditionalRendering;
 
 struct AccessRow {
     Access accesses;
@@ -41,6 +42,10 @@ constexpr AccessRow access_rows[] = {
     {Access::DepthStencilAttachmentRead | Access::DepthStencilAttachmentWrite, test_stages},
     {Access::TransferRead, transfer_stages & ~Stage::Clear},
     {Access::TransferWrite, transfer_stages},
+    {Access::ConditionalRenderingRead, Stage::ConditionalRendering},
+    {Access::TransformFeedbackWrite | Access::TransformFeedbackCounterWrite,
+     Stage::TransformFeedback},
+    {Access::TransformFeedbackCounterRead, Stage::TransformFeedback | Stage::DrawIndirect},
     {Access::HostRead | Access::HostWrite, Stage::Host},
     {Access::MemoryRead | Access::MemoryWrite, ~(Stage::TopOfPipe | Stage::BottomOfPipe)},
 };
@@ -54,6 +59,8 @@ constexpr StageNeed stage_needs[] = {
     {tessellation_stages, "tessellationShader"},
     {Stage::TaskShader, "taskShader"},
     {Stage::MeshShader, "meshShader"},
+    {Stage::TransformFeedback, "transformFeedback"},
+    {Stage::ConditionalRendering, "conditionalRendering"},
     {Stage::RayTracingShader, "rayTracingPipeline"},
     {Stage::AccelerationStructureBuild, "accelerationStructure"},
     {Stage::AccelerationStructureCopy, "rayTracingMaintenance1"},
@@ -86,8 +93,8 @@ ScopeFilter::ScopeFilter(const Device& device, QueueKind queue)
                  transfer_stages),
       old_layer_(device.instance.has_old_layer()), ray_queries_(device.features.has("rayQuery")) {
     if (queue != QueueKind::Transfer) {
-        supported_ |=
-            Stage::ComputeShader | Stage::DrawIndirect | Stage::RayTracingShader | build_stages;
+        supported_ |= Stage::ComputeShader | Stage::DrawIndirect | Stage::RayTracingShader |
+                      build_stages | Stage::ConditionalRendering;
     }
     if (queue == QueueKind::Graphics) {
         supported_ |= graphics_stages;
@@ -122,12 +129,19 @@ Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_em
     const Stage kept = stages & supported_;
     Stage reached = kept;
     reached |= any(kept & Stage::AllCommands) ? supported_ & ~Stage::Host : Stage::None;
-    reached |= any(kept & Stage::AllGraphics) ? graphics_stages : Stage::None;
+    reached |= any(kept & Stage::AllGraphics) ? graphics_stages & supported_ : Stage::None;
     Access possible = Access::None;
     for (const AccessRow& row : access_rows) {
         if (any(row.stages & reached) || (as_written && kept == stages)) {
             possible |= row.accesses;
         }
+    }
+    if (!any(supported_ & Stage::TransformFeedback)) {
+        possible &= ~(Access::TransformFeedbackWrite | Access::TransformFeedbackCounterRead |
+                      Access::TransformFeedbackCounterWrite);
+    }
+    if (!any(supported_ & Stage::ConditionalRendering)) {
+        possible &= ~Access::ConditionalRenderingRead;
     }
     // Old layers take fills and buffer updates for copies.
     const Stage widened = old_layer_ && any(kept & Stage::Clear) ? kept | Stage::Copy : kept;

@@ -90,6 +90,13 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
     if (device_.features.has("accelerationStructure")) {
         usage |= description.usage & BufferUsage::AccelerationStructureBuildInputReadOnly;
     }
+    if (device_.features.has("transformFeedback")) {
+        usage |= description.usage & (BufferUsage::TransformFeedbackBuffer |
+                                      BufferUsage::TransformFeedbackCounterBuffer);
+    }
+    if (device_.features.has("conditionalRendering")) {
+        usage |= description.usage & BufferUsage::ConditionalRendering;
+    }
     DeviceBuffer buffer{.handle = memory_.make_buffer(description.size, raw(usage),
                                                       sharing_ && sharing_->buffers.contains(id))};
     device_.instance.label(device_, VK_OBJECT_TYPE_BUFFER, buffer.handle, objects_.name(id));
@@ -206,10 +213,18 @@ VkImageView Resources::view(ImageViewId id) {
                                .format = to_vk(device_.stand_in_for(description.format)),
                                .components = std::bit_cast<VkComponentMapping>(description.swizzle),
                                .subresourceRange = to_vk(description.range)};
+    if (has_all(description.range.aspects, Aspect::Plane0 | Aspect::Plane1)) {
+        info.subresourceRange.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT;
+    }
     VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
                                      raw(description.usage & view_usages)};
     if (usage.usage != 0) {
         chain(info, usage);
+    }
+    VkSamplerYcbcrConversionInfo conversion{VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO};
+    if (description.conversion.format != Format::Undefined) {
+        conversion.conversion = conversions_[id] = make_conversion(device_, description.conversion);
+        chain(info, conversion);
     }
     view = device_.create(vkCreateImageView, info, vkDestroyImageView, "create an image view");
     device_.instance.label(device_, VK_OBJECT_TYPE_IMAGE_VIEW, view, viewed.description.name);
@@ -217,53 +232,11 @@ VkImageView Resources::view(ImageViewId id) {
 }
 
 VkSampler Resources::sampler(SamplerId id) {
-    Owned<VkSampler>& sampler = samplers_[id];
-    if (sampler != VK_NULL_HANDLE) {
-        return sampler;
+    DeviceSampler& sampler = samplers_[id];
+    if (sampler.handle == VK_NULL_HANDLE) {
+        sampler = make_sampler(device_, id != SamplerId::None ? objects_.get(id) : Sampler{});
     }
-    const Sampler ours = id != SamplerId::None ? objects_.get(id) : Sampler{};
-    VkSamplerCreateInfo info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                             .magFilter = static_cast<VkFilter>(ours.mag_filter),
-                             .minFilter = static_cast<VkFilter>(ours.min_filter),
-                             .mipmapMode = static_cast<VkSamplerMipmapMode>(ours.mipmap_mode),
-                             .addressModeU = static_cast<VkSamplerAddressMode>(ours.address_u),
-                             .addressModeV = static_cast<VkSamplerAddressMode>(ours.address_v),
-                             .addressModeW = static_cast<VkSamplerAddressMode>(ours.address_w),
-                             .mipLodBias = ours.lod_bias,
-                             .anisotropyEnable = ours.max_anisotropy > 0,
-                             .maxAnisotropy =
-                                 std::min(ours.max_anisotropy, device_.limits.maxSamplerAnisotropy),
-                             .compareEnable = ours.compare,
-                             .compareOp = static_cast<VkCompareOp>(ours.compare_op),
-                             .minLod = ours.min_lod,
-                             .maxLod = ours.max_lod,
-                             .borderColor = static_cast<VkBorderColor>(ours.border),
-                             .unnormalizedCoordinates = ours.unnormalized};
-    device_.require("samplerAnisotropy", ours.max_anisotropy > 0);
-    device_.require("VK_EXT_filter_cubic",
-                    std::max(ours.mag_filter, ours.min_filter) > Filter::Linear);
-    device_.require("samplerMirrorClampToEdge",
-                    std::max({ours.address_u, ours.address_v, ours.address_w}) ==
-                        SamplerAddressMode::MirrorClampToEdge);
-    if (ours.non_seamless_cube) {
-        device_.require("nonSeamlessCubeMap");
-        info.flags |= VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT;
-    }
-    VkSamplerCustomBorderColorCreateInfoEXT border{
-        VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT, nullptr,
-        to_vk(ours.custom_border).color};
-    if (ours.border == BorderColor::FloatCustom || ours.border == BorderColor::IntCustom) {
-        device_.require("customBorderColorWithoutFormat");
-        chain(info, border);
-    }
-    VkSamplerReductionModeCreateInfo reduction{VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
-                                               nullptr,
-                                               static_cast<VkSamplerReductionMode>(ours.reduction)};
-    if (ours.reduction != SamplerReductionMode::WeightedAverage) {
-        device_.require("samplerFilterMinmax");
-        chain(info, reduction);
-    }
-    return sampler = device_.create(vkCreateSampler, info, vkDestroySampler, "create a sampler");
+    return sampler.handle;
 }
 
 Owners Resources::owners(const Dependency& dependency) const {
@@ -284,6 +257,7 @@ Owners Resources::owners(const Dependency& dependency) const {
 
 void Resources::retire(ObjectId id, KeepAlive& keep_alive) {
     retire_from(views_, id, keep_alive);
+    retire_from(conversions_, id, keep_alive);
     retire_from(samplers_, id, keep_alive);
     retire_from(images_, twins_.retire(id), keep_alive);
     retire_from(buffers_, id, keep_alive);

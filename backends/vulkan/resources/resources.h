@@ -1,8 +1,9 @@
 // The trace's buffers, images, views and samplers on the device. Each is made at its first use.
 #pragma once
 
-#include "backends/common/image_twins.h"
+#include "backends/vulkan/resources/samplers.h"
 #include "backends/vulkan/resources/transfers.h"
+#include "format/image_twins.h"
 #include "format/ranges.h"
 
 namespace barrier::backends::vulkan {
@@ -56,8 +57,9 @@ private:
     std::set<BufferId> displaced_;
     /// Twins are one image, under the id of the first.
     std::unordered_map<ImageId, DeviceImage> images_;
+    std::unordered_map<ImageViewId, Owned<VkSamplerYcbcrConversion>> conversions_;
     std::unordered_map<ImageViewId, Owned<VkImageView>> views_;
-    std::unordered_map<SamplerId, Owned<VkSampler>> samplers_;
+    std::unordered_map<SamplerId, DeviceSampler> samplers_;
 };
 
 } // namespace barrier::backends::vulkan

@@ -147,7 +147,7 @@ void add_wait(CommandBuffer& recording, WaitEvent wait) {
     for (const Dependency& dependency : wait.barrier.dependencies) {
         recording.waits_for_host |= any(dependency.src_stages & Stage::Host);
     }
-    recording.add_synchronization(std::move(wait));
+    recording.add(std::move(wait));
 }
 
 } // namespace
@@ -161,9 +161,18 @@ Layout lower(VkImageLayout layout, Aspect aspects) {
             return any(aspects & Aspect::Stencil) ? row.stencil : row.color;
         }
     }
-    // The rest belong to hidden extensions, which the trace lists as unsupported when they are
-    // used.
+    // That of local reads allows as much. The rest belong to hidden extensions, which the trace
+    // lists as unsupported when they are used.
     return Layout::General;
+}
+
+std::optional<VkImageLayout> vulkan_layout(Layout layout, std::optional<Layout> of_stencil) {
+    for (const LayoutRow& row : layout_rows) {
+        if (of_stencil ? row.depth == layout && row.stencil == *of_stencil : row.color == layout) {
+            return row.theirs;
+        }
+    }
+    return std::nullopt;
 }
 
 void cmd_pipeline_barrier(CommandBuffer& recording, VkPipelineStageFlags src,
@@ -171,13 +180,12 @@ void cmd_pipeline_barrier(CommandBuffer& recording, VkPipelineStageFlags src,
                           std::uint32_t global_count, const VkMemoryBarrier* globals,
                           std::uint32_t buffer_count, const VkBufferMemoryBarrier* buffers,
                           std::uint32_t image_count, const VkImageMemoryBarrier* images) {
-    recording.add_synchronization(
-        lower_barrier(*recording.capture, {src, dst}, flags, items(globals, global_count),
-                      items(buffers, buffer_count), items(images, image_count)));
+    recording.add(lower_barrier(*recording.capture, {src, dst}, flags, items(globals, global_count),
+                                items(buffers, buffer_count), items(images, image_count)));
 }
 
 void cmd_pipeline_barrier2(CommandBuffer& recording, const VkDependencyInfo* info) {
-    recording.add_synchronization(lower_barrier(*recording.capture, *info));
+    recording.add(lower_barrier(*recording.capture, *info));
 }
 
 void create_event(Capture& capture, const VkEventCreateInfo* /*info*/, VkEvent* handle) {
@@ -213,9 +221,9 @@ void get_event_status(Capture& capture, VkEvent handle) {
 }
 
 void cmd_set_event(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags stages) {
-    recording.add_synchronization(SetEvent{recording.capture->commands.events.get(handle),
-                                           known_flags<Stage>(stages),
-                                           {.dialect = Dialect::Vulkan1}});
+    recording.add(SetEvent{recording.capture->commands.events.get(handle),
+                           known_flags<Stage>(stages),
+                           {.dialect = Dialect::Vulkan1}});
 }
 
 void cmd_set_event2(CommandBuffer& recording, VkEvent handle, const VkDependencyInfo* info) {
@@ -224,11 +232,16 @@ void cmd_set_event2(CommandBuffer& recording, VkEvent handle, const VkDependency
     for (const Dependency& dependency : set.barrier.dependencies) {
         set.stages |= dependency.src_stages;
     }
-    recording.add_synchronization(std::move(set));
+    // The flag of an asymmetric event: only its wait has the dependencies, as in Vulkan 1.0.
+    constexpr VkDependencyFlags asymmetric = 0x40;
+    if ((info->dependencyFlags & asymmetric) != 0) {
+        set.barrier.dependencies.clear();
+    }
+    recording.add(std::move(set));
 }
 
 void cmd_reset_event2(CommandBuffer& recording, VkEvent handle, VkPipelineStageFlags2 stages) {
-    recording.add_synchronization(
+    recording.add(
         ResetEvent{recording.capture->commands.events.get(handle), known_flags<Stage>(stages)});
 }
 

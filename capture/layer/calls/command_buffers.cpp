@@ -79,12 +79,23 @@ void note_uses(Capture& capture, const Command& command, Touches& touches, Unnot
             for (const sync::Use& use : capture.file.use_finder().uses(command)) {
                 capture.host_memory.note(touches, use);
             }
+            capture.host_memory.note_uploads(touches, command.op, capture.file.objects());
             unnoted.addresses |= capture.file.use_finder().last_was_opaque();
         } catch (const BadInput&) {
             // A shader that we can't analyze is no reason to stop recording.
             unnoted.anything = true;
         }
     }
+}
+
+void set_condition(Operation& operation, const Condition& condition) {
+    std::visit(
+        [&](auto& op) {
+            if constexpr (requires { op.condition; }) {
+                op.condition = condition;
+            }
+        },
+        operation);
 }
 
 void forget_command_buffer(Capture& capture, VkCommandBuffer handle) {
@@ -124,11 +135,10 @@ Piece& CommandBuffer::piece() {
 }
 
 void CommandBuffer::add(Operation&& operation) {
+    if (condition.buffer != BufferId::None) {
+        set_condition(operation, condition);
+    }
     piece().commands.push_back({std::move(operation), capture->site()});
-}
-
-void CommandBuffer::add_synchronization(Operation&& operation) {
-    piece().commands.push_back({std::move(operation), capture->call_sites.stack(capture->caller)});
 }
 
 void CommandBuffer::unsupported(const char* call) { add(Unsupported{call}); }
@@ -189,7 +199,8 @@ const Submitted& CommandBuffer::submit() {
 void allocate_command_buffers(Capture& capture, const VkCommandBufferAllocateInfo* info,
                               VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, info->commandBufferCount)) {
-        capture.commands.buffers.add(handle, CommandBuffer(capture));
+        capture.commands.buffers.add(handle, CommandBuffer(capture)).is_secondary =
+            info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY;
         capture.commands.pools[info->commandPool].insert(handle);
     }
 }
@@ -226,19 +237,44 @@ void begin_command_buffer(Capture& capture, VkCommandBuffer handle,
     recording.reset();
     recording.one_time = (info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0 &&
                          (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) == 0;
+    if (recording.is_secondary && info->pInheritanceInfo != nullptr &&
+        (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0) {
+        inherit_local_reads(recording, info->pInheritanceInfo->pNext);
+    }
 }
 
 void cmd_execute_commands(CommandBuffer& recording, std::uint32_t count,
                           const VkCommandBuffer* handles) {
     for (VkCommandBuffer handle : items(handles, count)) {
         const CommandBuffer& secondary = recording.capture->commands.buffers.get(handle);
-        recording.pieces.insert(recording.pieces.end(), secondary.pieces.begin(),
-                                secondary.pieces.end());
+        for (std::shared_ptr<Piece> piece : secondary.pieces) {
+            if (recording.condition.buffer != BufferId::None) {
+                piece = std::make_shared<Piece>(*piece);
+                for (Command& command : piece->commands) {
+                    set_condition(command.op, recording.condition);
+                }
+            }
+            recording.pieces.push_back(std::move(piece));
+        }
+        const LocalReads& reads = secondary.local_reads;
+        recording.local_reads.used_inputs.insert(reads.used_inputs.begin(),
+                                                 reads.used_inputs.end());
+        recording.local_reads.uses_own_indices |= reads.uses_own_indices;
+        recording.ends_frame |= secondary.ends_frame;
         recording.waits_for_host |= secondary.waits_for_host;
         recording.queries.insert(recording.queries.end(), secondary.queries.begin(),
                                  secondary.queries.end());
     }
     recording.open_piece = nullptr;
 }
+
+void cmd_begin_conditional_rendering(CommandBuffer& recording,
+                                     const VkConditionalRenderingBeginInfoEXT* info) {
+    recording.condition = {recording.capture->resources.buffers.get(info->buffer).id,
+                           (info->flags & VK_CONDITIONAL_RENDERING_INVERTED_BIT_EXT) != 0,
+                           info->offset};
+}
+
+void cmd_end_conditional_rendering(CommandBuffer& recording) { recording.condition = {}; }
 
 } // namespace barrier::layer

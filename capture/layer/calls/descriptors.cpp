@@ -308,6 +308,12 @@ void create_descriptor_set_layout(Capture& capture, const VkDescriptorSetLayoutC
                 samplers.push_back(capture.resources.samplers.get(sampler));
             }
         }
+        if (std::any_of(samplers.begin(), samplers.end(), [&](SamplerId id) {
+                return capture.file.objects().get(id).conversion.format != Format::Undefined;
+            })) {
+            state->layout.value.bindings.back().samplers = samplers;
+        }
+        state->has_input_attachments |= type == DescriptorType::InputAttachment;
         state->dynamic_offsets += is_dynamic_type(type) ? binding.descriptorCount : 0;
         elements += type == DescriptorType::InlineUniformBlock ? 1 : binding.descriptorCount;
     }
@@ -427,5 +433,28 @@ void cmd_push_descriptor_set_with_template(CommandBuffer& recording,
         }
     }
 }
+
+#ifdef VK_VERSION_1_4
+void cmd_bind_descriptor_sets2(CommandBuffer& recording, const VkBindDescriptorSetsInfo* info) {
+    for_each_bind_point(info->stageFlags, [&](VkPipelineBindPoint which) {
+        cmd_bind_descriptor_sets(recording, which, info->layout, info->firstSet,
+                                 info->descriptorSetCount, info->pDescriptorSets,
+                                 info->dynamicOffsetCount, info->pDynamicOffsets);
+    });
+}
+
+void cmd_push_descriptor_set2(CommandBuffer& recording, const VkPushDescriptorSetInfo* info) {
+    for_each_bind_point(info->stageFlags, [&](VkPipelineBindPoint which) {
+        cmd_push_descriptor_set(recording, which, info->layout, info->set,
+                                info->descriptorWriteCount, info->pDescriptorWrites);
+    });
+}
+
+void cmd_push_descriptor_set_with_template2(CommandBuffer& recording,
+                                            const VkPushDescriptorSetWithTemplateInfo* info) {
+    cmd_push_descriptor_set_with_template(recording, info->descriptorUpdateTemplate, info->layout,
+                                          info->set, info->pData);
+}
+#endif
 
 } // namespace barrier::layer

@@ -34,31 +34,6 @@ Geometry used_geometry(const Geometry& bound, const RenderState& render, bool in
     return used;
 }
 
-void add_draw(CommandBuffer& recording, Draw draw) {
-    std::optional<Bindings> bindings = current_bindings(recording, recording.graphics);
-    if (!bindings) {
-        return;
-    }
-    Piece& piece = recording.piece();
-    if (recording.render_state == RenderStateId::None) {
-        GraphicsState state = fold_state(*recording.graphics.pipeline, recording.set_state);
-        recording.render_state = table_position(piece.render_states, std::move(state.render));
-        recording.dynamic_state = table_position(piece.dynamic_states, std::move(state.dynamic));
-        recording.geometry = {};
-    }
-    if (recording.geometry == GeometryId::None || recording.geometry_is_indexed != draw.indexed) {
-        const RenderState& render = piece.render_states[raw(recording.render_state) - 1].value;
-        recording.geometry = table_position(
-            piece.geometries, used_geometry(recording.bound_geometry, render, draw.indexed));
-        recording.geometry_is_indexed = draw.indexed;
-    }
-    draw.bindings = std::move(*bindings);
-    draw.state = recording.render_state;
-    draw.dynamic = recording.dynamic_state;
-    draw.geometry = recording.geometry;
-    recording.add(std::move(draw));
-}
-
 template <class Arguments>
 void add_indirect_draw(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
                        std::uint32_t count, std::uint32_t stride, VkBuffer count_buffer = {},
@@ -81,12 +56,6 @@ void add_dispatch(CommandBuffer& recording, Dispatch dispatch) {
     }
 }
 
-BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
-    const Buffer* buffer = capture.resources.buffers.find(handle);
-    return buffer == nullptr ? BufferRange{}
-                             : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
-}
-
 template <class T> const T& strided(const T* first, std::uint32_t index, std::uint32_t stride) {
     return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(first) +
                                        std::size_t{index} * stride);
@@ -94,15 +63,56 @@ template <class T> const T& strided(const T* first, std::uint32_t index, std::ui
 
 } // namespace
 
+BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size) {
+    const Buffer* buffer = capture.resources.buffers.find(handle);
+    return buffer == nullptr ? BufferRange{}
+                             : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
+}
+
+void add_draw(CommandBuffer& recording, Draw draw) {
+    if (draw.indexed && recording.bound_geometry.indices.buffer == BufferId::None) {
+        return recording.unsupported("an indexed draw without an index buffer");
+    }
+    std::optional<Bindings> bindings = current_bindings(recording, recording.graphics);
+    if (!bindings) {
+        return;
+    }
+    Piece& piece = recording.piece();
+    if (recording.render_state == RenderStateId::None) {
+        GraphicsState state = fold_state(*recording.graphics.pipeline, recording.set_state);
+        const std::vector<std::uint32_t>& locations = recording.local_reads.locations;
+        for (std::size_t index = 0; index < locations.size(); ++index) {
+            if (locations[index] == VK_ATTACHMENT_UNUSED) {
+                grown_to(state.render.blends, index) = {.write_mask = {}};
+            }
+        }
+        recording.render_state = table_position(piece.render_states, std::move(state.render));
+        recording.dynamic_state = table_position(piece.dynamic_states, std::move(state.dynamic));
+        recording.geometry = {};
+    }
+    if (recording.geometry == GeometryId::None || recording.geometry_is_indexed != draw.indexed) {
+        const RenderState& render = piece.render_states[raw(recording.render_state) - 1].value;
+        recording.geometry = table_position(
+            piece.geometries, used_geometry(recording.bound_geometry, render, draw.indexed));
+        recording.geometry_is_indexed = draw.indexed;
+    }
+    draw.bindings = std::move(*bindings);
+    draw.state = recording.render_state;
+    draw.dynamic = recording.dynamic_state;
+    draw.geometry = recording.geometry;
+    recording.add(std::move(draw));
+}
+
 std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& point) {
-    if (const char* reason =
-            point.pipeline ? point.pipeline->unsupported : "work without a pipeline") {
+    const auto& pipeline =
+        &point == &recording.graphics ? mapped_pipeline(recording) : point.pipeline;
+    if (const char* reason = pipeline ? pipeline->unsupported : "work without a pipeline") {
         recording.unsupported(reason);
         return std::nullopt;
     }
     Piece& piece = recording.piece();
-    const PipelineLayoutState& layout = *point.pipeline->layout;
-    Bindings bindings{.pipeline = pipeline_id(*recording.capture, *point.pipeline)};
+    const PipelineLayoutState& layout = *pipeline->layout;
+    Bindings bindings{.pipeline = pipeline_id(*recording.capture, *pipeline)};
     bindings.groups.resize(layout.sets.size());
     for (std::size_t i = 0; i < std::min(layout.sets.size(), point.sets.size()); ++i) {
         BoundSet& bound = point.sets[i];
@@ -132,6 +142,9 @@ void cmd_bind_pipeline(CommandBuffer& recording, VkPipelineBindPoint which, VkPi
         if (point == &recording.graphics && point->pipeline != pipeline) {
             recording.change_state();
         }
+        if (point == &recording.graphics) {
+            recording.shader_objects.clear();
+        }
         point->pipeline = pipeline;
     }
 }
@@ -139,19 +152,11 @@ void cmd_bind_pipeline(CommandBuffer& recording, VkPipelineBindPoint which, VkPi
 void cmd_push_constants(CommandBuffer& recording, VkPipelineLayout /*layout*/,
                         VkShaderStageFlags stages, std::uint32_t offset, std::uint32_t size,
                         const void* values) {
-    const auto push = [&](BindPoint& point, VkShaderStageFlags own_stages) {
-        if ((stages & own_stages) != 0 && size > 0) {
-            grown_to(point.constants, offset + size - 1);
-            std::memcpy(&point.constants[offset], values, size);
-        }
-    };
-    push(recording.graphics, VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT |
-                                 VK_SHADER_STAGE_MESH_BIT_EXT);
-    push(recording.compute, VK_SHADER_STAGE_COMPUTE_BIT);
-    push(recording.rays, VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
-                             VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
-                             VK_SHADER_STAGE_INTERSECTION_BIT_KHR |
-                             VK_SHADER_STAGE_CALLABLE_BIT_KHR);
+    for_each_bind_point(size > 0 ? stages : 0, [&](VkPipelineBindPoint which) {
+        std::vector<std::uint8_t>& constants = recording.bind_point(which)->constants;
+        grown_to(constants, offset + size - 1);
+        std::memcpy(&constants[offset], values, size);
+    });
 }
 
 void cmd_bind_index_buffer(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
@@ -161,6 +166,19 @@ void cmd_bind_index_buffer(CommandBuffer& recording, VkBuffer buffer, VkDeviceSi
         bound_range(*recording.capture, buffer, offset, VK_WHOLE_SIZE);
     recording.bound_geometry.index_type = static_cast<IndexType>(type);
 }
+
+#ifdef VK_VERSION_1_4
+void cmd_bind_index_buffer2(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize offset,
+                            VkDeviceSize size, VkIndexType type) {
+    cmd_bind_index_buffer(recording, buffer, offset, type);
+    recording.bound_geometry.indices = bound_range(*recording.capture, buffer, offset, size);
+}
+
+void cmd_push_constants2(CommandBuffer& recording, const VkPushConstantsInfo* info) {
+    cmd_push_constants(recording, info->layout, info->stageFlags, info->offset, info->size,
+                       info->pValues);
+}
+#endif
 
 void cmd_bind_vertex_buffers2(CommandBuffer& recording, std::uint32_t first, std::uint32_t count,
                               const VkBuffer* buffers, const VkDeviceSize* offsets,

@@ -39,7 +39,9 @@ public:
             if (capture_.is_alive(fence->acquired)) {
                 wait_.acquired.push_back(fence->acquired);
             }
-            add_work(fence->work);
+            for (const QueuePoint point : fence->work) {
+                add_work(point);
+            }
             capture_.queues.fences.erase(handle);
         }
     }
@@ -48,7 +50,8 @@ public:
         SemaphoreState& semaphore = capture_.queues.semaphores.get(handle);
         const std::vector<QueuePoint> points = take_signals(semaphore, value);
         if (std::any_of(points.begin(), points.end(), [&](QueuePoint at) { return is_news(at); })) {
-            wait_.semaphores.push_back({semaphore.id, value});
+            // The trace may never reach a value that was signalled outside it.
+            wait_.semaphores.push_back({semaphore.id, std::min(value, semaphore.seen)});
         }
         for (const QueuePoint point : points) {
             finish(point);
@@ -77,8 +80,9 @@ public:
             }
         }
         memory.record_outputs(site);
-        if (has_new_work && capture_.frame_rule == FrameRule::HostWaits) {
-            capture_.end_frame();
+        if (has_new_work &&
+            (capture_.frame_rule == FrameRule::HostWaits || capture_.file.has_all_frames())) {
+            capture_.end_frame(false);
         }
     }
 
@@ -193,6 +197,33 @@ void get_semaphore_counter_value(Capture& capture, VkSemaphore semaphore, std::u
     wait.add_semaphore(semaphore, *value);
     wait.record();
 }
+
+void record_seen_signal(Capture& capture, const SemaphoreState& semaphore) {
+    Wait wait(capture);
+    for (const auto& [value, point] : semaphore.signals) {
+        wait.report(point);
+    }
+    wait.record();
+}
+
+void wait_for_present(Capture& capture, VkSwapchainKHR swapchain, std::uint64_t id,
+                      std::uint64_t /*timeout*/) {
+    Wait wait(capture);
+    // An earlier present that was replaced may not have waited for its work.
+    for (const auto& [present, work] : capture.queues.swapchains.get(swapchain).presents) {
+        for (const QueuePoint point : present == id ? work : std::vector<QueuePoint>()) {
+            wait.add_work(point);
+        }
+    }
+    wait.record();
+}
+
+#ifdef VK_KHR_present_wait2
+void wait_for_present2(Capture& capture, VkSwapchainKHR swapchain,
+                       const VkPresentWait2InfoKHR* info) {
+    wait_for_present(capture, swapchain, info->presentId, info->timeout);
+}
+#endif
 
 void get_query_pool_results(Capture& capture, VkQueryPool pool, std::uint32_t first,
                             std::uint32_t count, std::size_t /*size*/, void* /*data*/,

@@ -28,6 +28,36 @@ void* kept_mapping(Device& device, VkDeviceMemory memory) {
     return found != device.mappings.end() ? found->second : nullptr;
 }
 
+// A program may write, unmap and submit much later. Keeping its memory mapped lets us compare only
+// what that submission reads, instead of all that was mapped at each unmap.
+VkResult map_whole(Device& device, const platform::Caller& caller, VkDeviceMemory memory,
+                   VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags, void** data) {
+    void* base = kept_mapping(device, memory);
+    if (base == nullptr) {
+        const VkResult result =
+            device.next.MapMemory(device.handle, memory, 0, VK_WHOLE_SIZE, flags, &base);
+        if (result != VK_SUCCESS) {
+            return result;
+        }
+        const std::lock_guard lock(device.mutex);
+        device.mappings[memory] = base;
+    }
+    *data = static_cast<char*>(base) + offset;
+    record_call(device, caller, [&](Capture& capture) {
+        capture.host_memory.map(capture.resources.heaps.get(memory).id, base,
+                                memory_span(offset, size), capture.site());
+    });
+    return VK_SUCCESS;
+}
+
+/// Records an unmap. False if the memory was mapped in a way that the layer doesn't follow.
+bool keeps_mapped(Device& device, const platform::Caller& caller, VkDeviceMemory memory) {
+    record_call(device, caller, [&](Capture& capture) {
+        capture.host_memory.unmap(capture.resources.heaps.get(memory).id, capture.site());
+    });
+    return kept_mapping(device, memory) != nullptr;
+}
+
 } // namespace
 
 void allocate_memory(Capture& capture, const VkMemoryAllocateInfo* info, VkDeviceMemory* handle) {
@@ -55,7 +85,7 @@ void allocate_memory(Capture& capture, const VkMemoryAllocateInfo* info, VkDevic
 VKAPI_ATTR void VKAPI_CALL free_memory(VkDevice handle, VkDeviceMemory memory,
                                        const VkAllocationCallbacks* allocator) {
     Device& device = device_of(handle);
-    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
+    record_call(device, BARRIER_CALLER(), [&](Capture& capture) {
         if (const Heap* heap = capture.resources.heaps.find(memory)) {
             capture.host_memory.remove_heap(heap->id);
             capture.retire(heap->id);
@@ -69,38 +99,44 @@ VKAPI_ATTR void VKAPI_CALL free_memory(VkDevice handle, VkDeviceMemory memory,
     device.next.FreeMemory(handle, memory, allocator);
 }
 
-// A program may write, unmap and submit much later. Keeping its memory mapped lets us compare only
-// what that submission reads, instead of all that was mapped at each unmap.
 VKAPI_ATTR VkResult VKAPI_CALL map_memory(VkDevice handle, VkDeviceMemory memory,
                                           VkDeviceSize offset, VkDeviceSize size,
                                           VkMemoryMapFlags flags, void** data) {
-    Device& device = device_of(handle);
-    void* base = kept_mapping(device, memory);
-    if (base == nullptr) {
-        const VkResult result =
-            device.next.MapMemory(handle, memory, 0, VK_WHOLE_SIZE, flags, &base);
-        if (result != VK_SUCCESS) {
-            return result;
-        }
-        const std::lock_guard lock(device.mutex);
-        device.mappings[memory] = base;
-    }
-    *data = static_cast<char*>(base) + offset;
-    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
-        capture.host_memory.map(capture.resources.heaps.get(memory).id, base,
-                                memory_span(offset, size), capture.site());
-    });
-    return VK_SUCCESS;
+    return map_whole(device_of(handle), BARRIER_CALLER(), memory, offset, size, flags, data);
 }
 
 VKAPI_ATTR void VKAPI_CALL unmap_memory(VkDevice handle, VkDeviceMemory memory) {
     Device& device = device_of(handle);
-    record_call(device, BARRIER_RETURN_ADDRESS(), [&](Capture& capture) {
-        capture.host_memory.unmap(capture.resources.heaps.get(memory).id, capture.site());
-    });
-    // Then it was mapped by a command that is newer than this layer.
-    if (kept_mapping(device, memory) == nullptr) {
+    if (!keeps_mapped(device, BARRIER_CALLER(), memory)) {
         device.next.UnmapMemory(handle, memory);
+    }
+}
+
+#ifdef VK_VERSION_1_4
+VKAPI_ATTR VkResult VKAPI_CALL map_memory2(VkDevice handle, const VkMemoryMapInfo* info,
+                                           void** data) {
+    Device& device = device_of(handle);
+    if (info->flags == 0) {
+        return map_whole(device, BARRIER_CALLER(), info->memory, info->offset, info->size, 0, data);
+    }
+    record_call(device, {},
+                [](Capture& capture) { capture.unsupported("vkMapMemory2 with flags"); });
+    return either(device.next.MapMemory2KHR, device.next.MapMemory2)(handle, info, data);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL unmap_memory2(VkDevice handle, const VkMemoryUnmapInfo* info) {
+    Device& device = device_of(handle);
+    return keeps_mapped(device, BARRIER_CALLER(), info->memory)
+               ? VK_SUCCESS
+               : either(device.next.UnmapMemory2KHR, device.next.UnmapMemory2)(handle, info);
+}
+#endif
+
+void invalidate_mapped_memory_ranges(Capture& capture, std::uint32_t count,
+                                     const VkMappedMemoryRange* ranges) {
+    for (const VkMappedMemoryRange& range : items(ranges, count)) {
+        capture.host_memory.announce_read(capture.resources.heaps.get(range.memory).id,
+                                          memory_span(range.offset, range.size), capture.site());
     }
 }
 

@@ -10,6 +10,12 @@ template <class Handle, class T> T* find_named(Handles<Handle, T>& handles, std:
     return handles.find(reinterpret_cast<Handle>(handle));
 }
 
+template <class Label> void add_label(CommandBuffer& recording, const char* text) {
+    Label label{text_or_empty(text)};
+    recording.ends_frame |= recording.capture->settings.frame_end.is_label(label.name);
+    recording.add(std::move(label));
+}
+
 void name_object(Capture& capture, VkObjectType type, std::uint64_t handle,
                  const std::string& name) {
     const auto rename = [&](auto id) {
@@ -86,23 +92,35 @@ void debug_marker_set_object_name(Capture& capture, const VkDebugMarkerObjectNam
 }
 
 void cmd_begin_debug_utils_label(CommandBuffer& recording, const VkDebugUtilsLabelEXT* label) {
-    recording.add(BeginLabel{text_or_empty(label->pLabelName)});
+    add_label<BeginLabel>(recording, label->pLabelName);
 }
 
 void cmd_insert_debug_utils_label(CommandBuffer& recording, const VkDebugUtilsLabelEXT* label) {
-    recording.add(InsertLabel{text_or_empty(label->pLabelName)});
+    add_label<InsertLabel>(recording, label->pLabelName);
 }
 
 void cmd_end_debug_utils_label(CommandBuffer& recording) { recording.add(EndLabel{}); }
 
 void cmd_debug_marker_begin(CommandBuffer& recording, const VkDebugMarkerMarkerInfoEXT* marker) {
-    recording.add(BeginLabel{text_or_empty(marker->pMarkerName)});
+    add_label<BeginLabel>(recording, marker->pMarkerName);
 }
 
 void cmd_debug_marker_insert(CommandBuffer& recording, const VkDebugMarkerMarkerInfoEXT* marker) {
-    recording.add(InsertLabel{text_or_empty(marker->pMarkerName)});
+    add_label<InsertLabel>(recording, marker->pMarkerName);
 }
 
 void cmd_debug_marker_end(CommandBuffer& recording) { recording.add(EndLabel{}); }
+
+void queue_insert_debug_utils_label(Capture& capture, VkQueue queue,
+                                    const VkDebugUtilsLabelEXT* label) {
+    if (capture.settings.frame_end.is_label(text_or_empty(label->pLabelName))) {
+        mark_end_of_frame(capture, queue);
+    }
+}
+
+void queue_begin_debug_utils_label(Capture& capture, VkQueue queue,
+                                   const VkDebugUtilsLabelEXT* label) {
+    queue_insert_debug_utils_label(capture, queue, label);
+}
 
 } // namespace barrier::layer

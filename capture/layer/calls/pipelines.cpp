@@ -2,14 +2,42 @@
 // and may then point anywhere, so each part is read only where Vulkan says that it counts.
 #include <cstring>
 
+#include <spirv/unified1/spirv.h>
+
 #include "capture/layer/calls/graphics_state.h"
 #include "capture/layer/state/capture.h"
+#include "format/spirv_words.h"
 
 namespace barrier::layer {
 namespace {
 
 std::shared_ptr<Shareable<Shader>> read_shader(const VkShaderModuleCreateInfo& info) {
     return make_shareable(Shader{.spirv = {info.pCode, info.pCode + info.codeSize / 4}});
+}
+
+constexpr const char* hidden_spirv_extensions[] = {
+#include "capture/layer/spirv_extension_rows.inc"
+};
+
+void read_declarations(PipelineState& state, const Shader& shader) {
+    for_each_instruction<SpvOp>(shader.spirv, [&](SpvOp op, auto words) {
+        const std::size_t kind = op == SpvOpDecorate ? 1 : op == SpvOpMemberDecorate ? 2 : 0;
+        if (kind != 0 && words.size() > kind + 1 && words[kind] == SpvDecorationXfbBuffer) {
+            state.feedback_targets |= 1U << (words[kind + 1] % 32);
+        } else if (op == SpvOpExtension) {
+            for (const char* name : hidden_spirv_extensions) {
+                state.unsupported = spirv_text(words) == name ? name : state.unsupported;
+            }
+        }
+    });
+}
+
+void raise_robustness(Robustness& robustness, const Robustness& least) {
+    for (std::uint8_t Robustness::*kind :
+         {&Robustness::storage_buffers, &Robustness::uniform_buffers, &Robustness::vertex_inputs,
+          &Robustness::images}) {
+        robustness.*kind = std::max(robustness.*kind, least.*kind);
+    }
 }
 
 bool is_dynamic(const PipelineState& state, VkDynamicState which) {
@@ -73,6 +101,10 @@ void read_rasterization(GraphicsState& state, const VkPipelineRasterizationState
                 VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT)) {
         render.provoking_vertex_last =
             vertex->provokingVertexMode == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
+    }
+    if (const auto* stream = find_in_chain<VkPipelineRasterizationStateStreamCreateInfoEXT>(
+            info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_STREAM_CREATE_INFO_EXT)) {
+        render.rasterized_stream = stream->rasterizationStream;
     }
     if (const auto* line = find_in_chain<VkPipelineRasterizationLineStateCreateInfoEXT>(
             info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT)) {
@@ -162,13 +194,19 @@ void read_blending(PipelineState& state, const VkPipelineColorBlendStateCreateIn
     }
 }
 
+bool never_rasterizes(const PipelineState& state) {
+    return state.fixed.render.rasterizer_discard &&
+           !is_dynamic(state, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE);
+}
+
 struct PipelineTargets {
     std::size_t color_slots = 0;
     bool has_color = false;
     bool has_depth_or_stencil = false;
 };
 
-PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInfo& info) {
+PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInfo& info,
+                             VkFlags parts) {
     if (info.renderPass != VK_NULL_HANDLE) {
         const auto& subpass =
             capture.pipelines.render_passes.get(info.renderPass)->subpasses.at(info.subpass);
@@ -176,6 +214,10 @@ PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInf
         return {subpass.colors.size(),
                 std::any_of(subpass.colors.begin(), subpass.colors.end(), is_used),
                 is_used(subpass.depth)};
+    }
+    if ((parts & fragment_output) == 0) {
+        // Without the formats, a library's tests always count.
+        return {.has_depth_or_stencil = true};
     }
     if (const auto* formats = find_in_chain<VkPipelineRenderingCreateInfo>(
             info.pNext, VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO)) {
@@ -186,68 +228,172 @@ PipelineTargets read_targets(Capture& capture, const VkGraphicsPipelineCreateInf
     return {};
 }
 
+/// Reads the parts that `state` says it has. `discards`: a linked library rasterizes nothing.
 void read_fixed_functions(Capture& capture, PipelineState& state,
-                          const VkGraphicsPipelineCreateInfo& info) {
+                          const VkGraphicsPipelineCreateInfo& info, bool discards) {
     RenderState& render = state.fixed.render;
-    const bool has_vertices = has_stage(state, ShaderStage::Vertex);
+    const auto given = [&](VkFlags parts, const auto* pointer) {
+        return (state.parts & parts) != 0 && pointer != nullptr ? &capture.noting_hidden(*pointer)
+                                                                : nullptr;
+    };
+    const bool has_vertices =
+        (state.parts & vertex_input) != 0 && !has_stage(state, ShaderStage::Mesh);
     if (has_vertices && !is_dynamic(state, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT) &&
-        info.pVertexInputState != nullptr) {
+        given(vertex_input, info.pVertexInputState)) {
         read_vertex_input(render, *info.pVertexInputState);
     }
     if (const auto* assembly = has_vertices ? info.pInputAssemblyState : nullptr) {
         render.topology = static_cast<PrimitiveTopology>(assembly->topology);
         render.primitive_restart = assembly->primitiveRestartEnable != VK_FALSE;
     }
-    if (has_stage(state, ShaderStage::TessellationControl) && info.pTessellationState != nullptr) {
+    if (has_stage(state, ShaderStage::TessellationControl) &&
+        given(pre_rasterization, info.pTessellationState)) {
         read_tessellation(render, *info.pTessellationState);
     }
-    if (info.pRasterizationState != nullptr) {
+    if (given(pre_rasterization, info.pRasterizationState)) {
         read_rasterization(state.fixed, *info.pRasterizationState);
     }
-    if (render.rasterizer_discard &&
-        !is_dynamic(state, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE)) {
+    if (discards || never_rasterizes(state)) {
         return;
     }
-    if (info.pViewportState != nullptr) {
+    if (given(pre_rasterization, info.pViewportState)) {
         read_viewports(state, *info.pViewportState);
     }
-    if (info.pMultisampleState != nullptr) {
+    if ((state.parts & (fragment_shading | fragment_output)) == 0) {
+        return;
+    }
+    if (given(fragment_shading | fragment_output, info.pMultisampleState)) {
         read_multisampling(state, *info.pMultisampleState);
     }
-    const PipelineTargets targets = read_targets(capture, info);
+    const PipelineTargets targets = read_targets(capture, info, state.parts);
     render.blends.resize(targets.color_slots);
-    if (targets.has_depth_or_stencil && info.pDepthStencilState != nullptr) {
+    if (targets.has_depth_or_stencil && given(fragment_shading, info.pDepthStencilState)) {
         read_depth_stencil(state.fixed, *info.pDepthStencilState);
     }
-    if (targets.has_color && info.pColorBlendState != nullptr) {
+    if (targets.has_color && given(fragment_output, info.pColorBlendState)) {
         read_blending(state, *info.pColorBlendState);
     }
 }
 
+/// Those that the description itself has, besides those of the libraries that it links.
+VkFlags own_parts(const VkGraphicsPipelineCreateInfo& info, bool links) {
+    if (const auto* chosen = find_in_chain<VkGraphicsPipelineLibraryCreateInfoEXT>(
+            info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT)) {
+        return chosen->flags;
+    }
+    std::uint64_t flags = info.flags;
+#ifdef VK_VERSION_1_4
+    if (const auto* wider = find_in_chain<VkPipelineCreateFlags2CreateInfo>(
+            info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO)) {
+        flags = wider->flags;
+    }
+#endif
+    return links || (flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0
+               ? 0
+               : vertex_input | pre_rasterization | fragment_shading | fragment_output;
+}
+
 std::shared_ptr<PipelineState> read_graphics(Capture& capture,
                                              const VkGraphicsPipelineCreateInfo& info) {
-    auto state = std::make_shared<PipelineState>();
-    const auto* libraries = find_in_chain<VkPipelineLibraryCreateInfoKHR>(
+    const auto* linked = find_in_chain<VkPipelineLibraryCreateInfoKHR>(
         info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
-    if ((info.flags & VK_PIPELINE_CREATE_LIBRARY_BIT_KHR) != 0 ||
-        (libraries != nullptr && libraries->libraryCount > 0)) {
-        state->unsupported = "a pipeline made from libraries";
-        return state;
+    const auto libraries = linked != nullptr ? items(linked->pLibraries, linked->libraryCount)
+                                             : std::span<const VkPipeline>();
+    auto own = std::make_shared<PipelineState>(
+        PipelineState{.parts = own_parts(info, !libraries.empty())});
+    if (const auto* layout = capture.pipelines.layouts.find(info.layout)) {
+        own->layout = *layout;
     }
-    state->layout = capture.pipelines.layouts.get(info.layout);
-    for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
-        add_stage(capture, *state, stage);
+    read_robustness(own->pipeline.robustness, info.pNext);
+    const bool has_shaders = (own->parts & (pre_rasterization | fragment_shading)) != 0;
+    for (const VkPipelineShaderStageCreateInfo& stage :
+         items(info.pStages, has_shaders ? info.stageCount : 0)) {
+        const bool shades_fragments = stage.stage == VK_SHADER_STAGE_FRAGMENT_BIT;
+        if ((own->parts & (shades_fragments ? fragment_shading : pre_rasterization)) != 0) {
+            add_stage(capture, *own, stage);
+        }
     }
     if (info.pDynamicState != nullptr) {
         const auto given =
             items(info.pDynamicState->pDynamicStates, info.pDynamicState->dynamicStateCount);
-        state->dynamic.assign(given.begin(), given.end());
+        own->dynamic.assign(given.begin(), given.end());
     }
-    read_fixed_functions(capture, *state, info);
-    return state;
+    read_fixed_functions(capture, *own, info,
+                         std::any_of(libraries.begin(), libraries.end(), [&](VkPipeline library) {
+                             return never_rasterizes(*capture.pipelines.states.get(library));
+                         }));
+    if (libraries.empty()) {
+        return own;
+    }
+    auto whole = std::make_shared<PipelineState>();
+    const auto link = [&](const PipelineState& library) {
+        link_shaders(*whole, library);
+        link_state(*whole, library);
+    };
+    link(*own);
+    for (VkPipeline library : libraries) {
+        link(*capture.pipelines.states.get(library));
+    }
+    return whole;
 }
 
 } // namespace
+
+void read_robustness(Robustness& robustness, const void* chain) {
+    if (const auto* given = find_in_chain<VkPipelineRobustnessCreateInfoEXT>(
+            chain, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO_EXT)) {
+        // Turning it off only allows what a robust device does anyway.
+        const auto level = [](std::uint32_t value) {
+            return static_cast<std::uint8_t>(value > 1 ? value : 0);
+        };
+        raise_robustness(robustness, {level(given->storageBuffers), level(given->uniformBuffers),
+                                      level(given->vertexInputs), level(given->images)});
+    }
+}
+
+void link_shaders(PipelineState& state, const PipelineState& library) {
+    std::vector<PipelineShader>& stages = state.pipeline.shaders;
+    stages.insert(stages.end(), library.pipeline.shaders.begin(), library.pipeline.shaders.end());
+    state.shaders.insert(state.shaders.end(), library.shaders.begin(), library.shaders.end());
+    state.unsupported = state.unsupported != nullptr ? state.unsupported : library.unsupported;
+    state.fragment_shader = state.fragment_shader ? state.fragment_shader : library.fragment_shader;
+    state.feedback_targets |= library.feedback_targets;
+    raise_robustness(state.pipeline.robustness, library.pipeline.robustness);
+    if (!state.layout || library.shaders.empty() || !library.layout) {
+        state.layout = state.layout ? state.layout : library.layout;
+        return;
+    }
+    // With independent sets, a library may leave out those that it doesn't use.
+    auto layout = std::make_shared<PipelineLayoutState>(*state.layout);
+    for (std::size_t set = 0; set < library.layout->sets.size(); ++set) {
+        auto& own = grown_to(layout->sets, set);
+        own = own && !own->layout.value.bindings.empty() ? own : library.layout->sets[set];
+    }
+    state.layout = std::move(layout);
+}
+
+void retire_pipeline(Capture& capture, const PipelineState& state) {
+    capture.retire(state.pipeline.id);
+    for (const auto& [locations, relocated] : state.relocated) {
+        capture.retire(relocated->pipeline.id);
+    }
+}
+
+std::shared_ptr<const PipelineLayoutState>
+read_pipeline_layout(Capture& capture, std::span<const VkDescriptorSetLayout> sets,
+                     std::span<const VkPushConstantRange> constants) {
+    auto layout = std::make_shared<PipelineLayoutState>();
+    for (VkDescriptorSetLayout set : sets) {
+        layout->sets.push_back(set != VK_NULL_HANDLE ? capture.descriptors.layouts.get(set)
+                                                     : std::make_shared<SetLayoutState>());
+    }
+    for (const auto& range : constants) {
+        layout->constants.push_back(
+            {known_flags<ShaderStage>(range.stageFlags), range.offset, range.size});
+        layout->constant_bytes = std::max(layout->constant_bytes, range.offset + range.size);
+    }
+    return layout;
+}
 
 void add_stage(Capture& capture, PipelineState& state,
                const VkPipelineShaderStageCreateInfo& info) {
@@ -260,6 +406,13 @@ void add_stage(Capture& capture, PipelineState& state,
         state.unsupported = "a pipeline made from shader module identifiers";
         return;
     }
+    if (capture.has_feedback || capture.has_hidden_extensions) {
+        read_declarations(state, state.shaders.back()->value);
+    }
+    if (info.stage == VK_SHADER_STAGE_FRAGMENT_BIT) {
+        state.fragment_shader = state.shaders.back();
+    }
+    read_robustness(state.pipeline.robustness, capture.noting_hidden(info).pNext);
     PipelineShader stage{.stage = static_cast<ShaderStage>(info.stage),
                          .entry = info.pName,
                          .flags = known_flags<PipelineShaderStageCreate>(info.flags)};
@@ -293,7 +446,6 @@ PipelineId pipeline_id(Capture& capture, PipelineState& state) {
         for (std::size_t i = 0; i < state.shaders.size(); ++i) {
             pipeline.shaders[i].shader = state.shaders[i]->id(capture.builder);
         }
-        state.shaders.clear();
         pipeline.id = capture.builder.define(pipeline);
     }
     return pipeline.id;
@@ -310,17 +462,10 @@ void destroy_shader_module(Capture& capture, VkShaderModule handle) {
 
 void create_pipeline_layout(Capture& capture, const VkPipelineLayoutCreateInfo* info,
                             VkPipelineLayout* handle) {
-    auto layout = std::make_shared<PipelineLayoutState>();
-    for (VkDescriptorSetLayout set : items(info->pSetLayouts, info->setLayoutCount)) {
-        layout->sets.push_back(set != VK_NULL_HANDLE ? capture.descriptors.layouts.get(set)
-                                                     : std::make_shared<SetLayoutState>());
-    }
-    for (const auto& range : items(info->pPushConstantRanges, info->pushConstantRangeCount)) {
-        layout->constants.push_back(
-            {known_flags<ShaderStage>(range.stageFlags), range.offset, range.size});
-        layout->constant_bytes = std::max(layout->constant_bytes, range.offset + range.size);
-    }
-    capture.pipelines.layouts.add(*handle, std::move(layout));
+    capture.pipelines.layouts.add(
+        *handle,
+        read_pipeline_layout(capture, items(info->pSetLayouts, info->setLayoutCount),
+                             items(info->pPushConstantRanges, info->pushConstantRangeCount)));
 }
 
 void destroy_pipeline_layout(Capture& capture, VkPipelineLayout handle) {
@@ -343,6 +488,7 @@ void create_compute_pipelines(Capture& capture, VkPipelineCache /*cache*/, std::
             PipelineState& state =
                 *capture.pipelines.states.add(handles[i], std::make_shared<PipelineState>());
             state.layout = capture.pipelines.layouts.get(infos[i].layout);
+            read_robustness(state.pipeline.robustness, infos[i].pNext);
             add_stage(capture, state, infos[i].stage);
         }
     }
@@ -350,7 +496,7 @@ void create_compute_pipelines(Capture& capture, VkPipelineCache /*cache*/, std::
 
 void destroy_pipeline(Capture& capture, VkPipeline handle) {
     if (const auto* state = capture.pipelines.states.find(handle)) {
-        capture.retire((*state)->pipeline.id);
+        retire_pipeline(capture, **state);
         capture.pipelines.states.erase(handle);
     }
 }

@@ -17,6 +17,10 @@ void create_query_pool(Capture& capture, const VkQueryPoolCreateInfo* info, VkQu
     }
     pool.id = capture.builder.define(pool);
     capture.commands.query_pools.add(*handle, {pool, std::vector<QueuePoint>(pool.count)});
+    // Its only flag has it start out reset.
+    if (info->flags != 0) {
+        reset_query_pool(capture, *handle, 0, pool.count);
+    }
 }
 
 void destroy_query_pool(Capture& capture, VkQueryPool handle) {
@@ -37,15 +41,25 @@ void cmd_reset_query_pool(CommandBuffer& recording, VkQueryPool pool, std::uint3
     recording.add(ResetQueries{query_pool_id(recording, pool), first, count});
 }
 
+void cmd_begin_query_indexed(CommandBuffer& recording, VkQueryPool pool, std::uint32_t query,
+                             VkQueryControlFlags flags, std::uint32_t stream) {
+    recording.add(BeginQuery{query_pool_id(recording, pool), query,
+                             (flags & VK_QUERY_CONTROL_PRECISE_BIT) != 0, stream});
+}
+
+void cmd_end_query_indexed(CommandBuffer& recording, VkQueryPool pool, std::uint32_t query,
+                           std::uint32_t stream) {
+    recording.add(EndQuery{query_pool_id(recording, pool), query, stream});
+    recording.queries.push_back({pool, query});
+}
+
 void cmd_begin_query(CommandBuffer& recording, VkQueryPool pool, std::uint32_t query,
                      VkQueryControlFlags flags) {
-    recording.add(BeginQuery{query_pool_id(recording, pool), query,
-                             (flags & VK_QUERY_CONTROL_PRECISE_BIT) != 0});
+    cmd_begin_query_indexed(recording, pool, query, flags, 0);
 }
 
 void cmd_end_query(CommandBuffer& recording, VkQueryPool pool, std::uint32_t query) {
-    recording.add(EndQuery{query_pool_id(recording, pool), query});
-    recording.queries.push_back({pool, query});
+    cmd_end_query_indexed(recording, pool, query, 0);
 }
 
 void cmd_write_timestamp2(CommandBuffer& recording, VkPipelineStageFlags2 stage, VkQueryPool pool,
@@ -63,8 +77,8 @@ void cmd_copy_query_pool_results(CommandBuffer& recording, VkQueryPool handle, s
                                  std::uint32_t count, VkBuffer buffer, VkDeviceSize offset,
                                  VkDeviceSize stride, VkQueryResultFlags flags) {
     const QueryPool& pool = recording.capture->commands.query_pools.get(handle).pool;
-    const std::uint64_t values = std::max(1, std::popcount(raw(pool.statistics))) +
-                                 ((flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) != 0 ? 1 : 0);
+    const std::uint64_t values =
+        values_in_query(pool) + ((flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT) != 0 ? 1 : 0);
     const std::uint64_t each = values * ((flags & VK_QUERY_RESULT_64_BIT) != 0 ? 8 : 4);
     recording.add(CopyQueryResults{pool.id,
                                    first,

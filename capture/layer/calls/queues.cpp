@@ -16,6 +16,7 @@ struct Batch {
     std::vector<BatchSemaphore> waits;
     std::vector<VkCommandBuffer> command_buffers;
     std::vector<BatchSemaphore> signals;
+    bool ends_frame = false;
 };
 
 Batch read_batch(Capture& capture, const VkSubmitInfo& info) {
@@ -77,49 +78,82 @@ void record_writes_for_held_work(Capture& capture, CallSiteId site) {
 /// Command buffers with writes that can be told from the host's only once they have run.
 using Unsettled = std::vector<std::pair<std::shared_ptr<Touches>, Ticket>>;
 
+/// A program may never wait for its work. Before the trace starts, this much of it is remembered.
+constexpr std::size_t most_unseen = 4096;
+
+void skim(Capture& capture, const CommandBuffer& recording, const QueueState& queue) {
+    Prelude& prelude = *capture.file.prelude();
+    for (const auto& piece : recording.pieces) {
+        for (const Command& command : piece->commands) {
+            if (!std::holds_alternative<Draw>(command.op)) {
+                prelude.skim(command, queue.family + 1, capture.file.objects());
+            }
+        }
+    }
+}
+
 void submit_batch(Capture& capture, QueueState& queue, const Batch& batch, Unsettled& unsettled) {
-    Submission submission{.queue = queue.id, .serial = ++queue.submitted, .site = capture.site()};
+    Submission submission{.queue = queue.id,
+                          .serial = ++queue.submitted,
+                          .site = capture.site(),
+                          .ends_frame = batch.ends_frame};
     const QueuePoint point{queue.id, submission.serial};
     InFlight work{.serial = submission.serial, .ticket = ++capture.last_ticket};
     for (const BatchSemaphore& wait : batch.waits) {
         const SemaphoreState& semaphore = capture.queues.semaphores.get(wait.handle);
-        submission.waits.push_back({semaphore.id, wait.value, known_flags<Stage>(wait.stages)});
-        if (semaphore.timeline && wait.value <= semaphore.seen) {
-            continue;
-        }
-        const auto signal = semaphore.signals.lower_bound(wait.value);
-        if (signal != semaphore.signals.end() && signal->first == wait.value) {
+        const bool is_open = !semaphore.timeline || wait.value > semaphore.seen;
+        const auto signal = semaphore.signals.find(wait.value);
+        const bool is_early = is_open && semaphore.timeline && signal == semaphore.signals.end();
+        if (is_open && signal != semaphore.signals.end()) {
             work.after.push_back(signal->second);
-        } else if (semaphore.timeline) {
+        }
+        const SemaphoreId id = take_wait(capture, wait.handle, wait.value);
+        if (id != SemaphoreId::None) {
+            submission.waits.push_back({id, wait.value, known_flags<Stage>(wait.stages)});
+        }
+        if (is_early) {
             work.early_waits.push_back({wait.handle, wait.value});
             queue.last_early_wait = work.serial;
         }
     }
     for (VkCommandBuffer handle : batch.command_buffers) {
         CommandBuffer& recording = capture.commands.buffers.get(handle);
-        const Submitted& submitted = recording.submit();
-        submission.lists.insert(submission.lists.end(), submitted.lists.begin(),
-                                submitted.lists.end());
-        capture.host_memory.record_writes(*submitted.touches, submission.site);
-        if (capture.host_memory.start(*submitted.touches, work.ticket)) {
-            unsettled.emplace_back(submitted.touches, work.ticket);
+        submission.ends_frame |= recording.ends_frame;
+        if (capture.skims()) {
+            skim(capture, recording, queue);
+        } else {
+            const Submitted& submitted = recording.submit();
+            submission.lists.insert(submission.lists.end(), submitted.lists.begin(),
+                                    submitted.lists.end());
+            capture.host_memory.record_writes(*submitted.touches, submission.site);
+            if (capture.host_memory.start(*submitted.touches, work.ticket)) {
+                unsettled.emplace_back(submitted.touches, work.ticket);
+            }
+            work.touches.push_back(submitted.touches);
         }
         if (recording.waits_for_host) {
             queue.last_wait_for_host = work.serial;
         }
-        work.touches.push_back(submitted.touches);
         for (const QueryUse& use : recording.queries) {
             capture.commands.query_pools.get(use.pool).writers.at(use.query) = point;
         }
     }
     for (const BatchSemaphore& signal : batch.signals) {
-        SemaphoreState& semaphore = capture.queues.semaphores.get(signal.handle);
+        SemaphoreState& semaphore = take_signal(capture, signal.handle);
         submission.signals.push_back(
             {semaphore.id, signal.value, known_flags<Stage>(signal.stages)});
         semaphore.signals[signal.value] = point;
+        if (capture.skims() && semaphore.signals.size() > most_unseen) {
+            semaphore.seen = semaphore.signals.extract(semaphore.signals.begin()).key();
+        }
     }
     queue.in_flight.push_back(std::move(work));
+    if (capture.skims() && queue.in_flight.size() > most_unseen) {
+        queue.in_flight.pop_front();
+    }
+    capture.has_unmarked_work = !submission.ends_frame;
     capture.builder.write(std::move(submission));
+    retire_spent_semaphores(capture);
 }
 
 bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
@@ -128,23 +162,6 @@ bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
            semaphore->signals.contains(wait.value) ||
            std::any_of(semaphore->signals.upper_bound(wait.value), semaphore->signals.end(),
                        [](const auto& signal) { return signal.second.queue == QueueId::None; });
-}
-
-/// Whether some work in flight can't finish until the program does more.
-bool work_needs_the_program(Capture& capture) {
-    for (const auto& [id, queue] : capture.queues.states) {
-        for (const InFlight& work : queue.in_flight) {
-            if (work.serial <= queue.last_wait_for_host ||
-                !std::all_of(work.early_waits.begin(), work.early_waits.end(),
-                             [&](const auto& wait) { return is_signalled(capture, wait); })) {
-                return true;
-            }
-            if (work.serial >= queue.last_early_wait) {
-                break;
-            }
-        }
-    }
-    return false;
 }
 
 void end_watch(Capture& capture, Unsettled& unsettled, bool has_run) {
@@ -181,13 +198,15 @@ Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info>
     record_writes_for_held_work(capture, capture.site());
     Unsettled unsettled;
     for (const Info& info : infos) {
-        submit_batch(capture, queue, read_batch(capture, info), unsettled);
+        Batch batch = read_batch(capture, capture.noting_hidden(info));
+        batch.ends_frame = ends_frame_by_boundary(capture, info.pNext);
+        submit_batch(capture, queue, batch, unsettled);
     }
     if (!unsettled.empty() && work_needs_the_program(capture)) {
         end_watch(capture, unsettled, false);
     }
     if (fence != VK_NULL_HANDLE) {
-        capture.queues.fences.add(fence, {.work = {queue.id, queue.submitted}});
+        capture.queues.fences.add(fence, {.work = {{queue.id, queue.submitted}}});
     }
     capture.unsupported_since_submit.clear();
     capture.recent_lists.retire_oldest();
@@ -199,9 +218,11 @@ Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info>
 /// Where a shader may write mapped memory, the work runs before the program gets control back.
 /// Nothing else tells its writes from those that the host makes beside them while it is in flight.
 template <class Info, class Forward>
-VkResult submit(Device& device, const void* caller, Forward forward, VkQueue queue,
+VkResult submit(Device& device, const platform::Caller& caller, Forward forward, VkQueue queue,
                 std::uint32_t count, const Info* infos, VkFence fence) {
     std::unique_lock turn(device.submit_mutex);
+    start_if_due(device);
+    const auto queues = device.use_queues();
     Unsettled unsettled;
     record_call(device, caller, [&](Capture& capture) {
         unsettled = submit_batches(capture, queue, items(infos, count), fence);
@@ -219,6 +240,42 @@ VkResult submit(Device& device, const void* caller, Forward forward, VkQueue que
 }
 
 } // namespace
+
+bool work_needs_the_program(Capture& capture) {
+    for (const auto& [id, queue] : capture.queues.states) {
+        for (const InFlight& work : queue.in_flight) {
+            if (work.serial <= queue.last_wait_for_host ||
+                !std::all_of(work.early_waits.begin(), work.early_waits.end(),
+                             [&](const auto& wait) { return is_signalled(capture, wait); })) {
+                return true;
+            }
+            if (work.serial >= queue.last_early_wait) {
+                break;
+            }
+        }
+    }
+    return false;
+}
+
+bool ends_frame_by_boundary([[maybe_unused]] Capture& capture, [[maybe_unused]] const void* chain) {
+#ifdef VK_VERSION_1_4
+    const auto* boundary =
+        find_in_chain<VkFrameBoundaryEXT>(chain, VK_STRUCTURE_TYPE_FRAME_BOUNDARY_EXT);
+    if (boundary != nullptr && (boundary->flags & VK_FRAME_BOUNDARY_FRAME_END_BIT_EXT) != 0 &&
+        capture.settings.frame_end.kind == FrameEnd::Automatic) {
+        return capture.has_frame_boundaries = true;
+    }
+#endif
+    return false;
+}
+
+void mark_end_of_frame(Capture& capture, VkQueue queue) {
+    if (capture.has_unmarked_work) {
+        Unsettled none;
+        submit_batch(capture, capture.queues.states.at(capture.queues.ids.get(queue)),
+                     {.ends_frame = true}, none);
+    }
+}
 
 void get_device_queue(Capture& capture, std::uint32_t family, std::uint32_t /*index*/,
                       VkQueue* handle) {
@@ -243,34 +300,15 @@ void get_device_queue2(Capture& capture, const VkDeviceQueueInfo2* info, VkQueue
 VKAPI_ATTR VkResult VKAPI_CALL queue_submit(VkQueue queue, std::uint32_t count,
                                             const VkSubmitInfo* infos, VkFence fence) {
     Device& device = device_of(queue);
-    return submit(device, BARRIER_RETURN_ADDRESS(), device.next.QueueSubmit, queue, count, infos,
-                  fence);
+    return submit(device, BARRIER_CALLER(), device.next.QueueSubmit, queue, count, infos, fence);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL queue_submit2(VkQueue queue, std::uint32_t count,
                                              const VkSubmitInfo2* infos, VkFence fence) {
     Device& device = device_of(queue);
-    return submit(device, BARRIER_RETURN_ADDRESS(),
+    return submit(device, BARRIER_CALLER(),
                   either(device.next.QueueSubmit2KHR, device.next.QueueSubmit2), queue, count,
                   infos, fence);
-}
-
-void create_semaphore(Capture& capture, const VkSemaphoreCreateInfo* info, VkSemaphore* handle) {
-    const auto* type = find_in_chain<VkSemaphoreTypeCreateInfo>(
-        info->pNext, VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO);
-    const bool timeline = type != nullptr && type->semaphoreType == VK_SEMAPHORE_TYPE_TIMELINE;
-    const Semaphore semaphore{.timeline = timeline,
-                              .initial_value = timeline ? type->initialValue : 0};
-    capture.queues.semaphores.add(*handle, {.id = capture.builder.define(semaphore),
-                                            .timeline = timeline,
-                                            .seen = semaphore.initial_value});
-}
-
-void destroy_semaphore(Capture& capture, VkSemaphore handle) {
-    if (const SemaphoreState* semaphore = capture.queues.semaphores.find(handle)) {
-        capture.retire(semaphore->id);
-        capture.queues.semaphores.erase(handle);
-    }
 }
 
 void record_writes_in_flight(Capture& capture) {

@@ -26,10 +26,7 @@ void link_library(PipelineState& state, const PipelineState& library) {
         }
         pipeline.shader_groups.push_back(std::move(group));
     }
-    pipeline.shaders.insert(pipeline.shaders.end(), library.pipeline.shaders.begin(),
-                            library.pipeline.shaders.end());
-    state.shaders.insert(state.shaders.end(), library.shaders.begin(), library.shaders.end());
-    state.unsupported = state.unsupported != nullptr ? state.unsupported : library.unsupported;
+    link_shaders(state, library);
 }
 
 void read_handles(const Device& device, VkPipeline pipeline, std::vector<ShaderGroup>& groups) {
@@ -45,6 +42,7 @@ void add_ray_pipeline(Capture& capture, const VkRayTracingPipelineCreateInfoKHR&
     PipelineState& state = *capture.pipelines.states.add(handle, std::make_shared<PipelineState>());
     state.layout = capture.pipelines.layouts.get(info.layout);
     state.pipeline.ray_depth = info.maxPipelineRayRecursionDepth;
+    read_robustness(state.pipeline.robustness, capture.noting_hidden(info).pNext);
     for (const VkPipelineShaderStageCreateInfo& stage : items(info.pStages, info.stageCount)) {
         add_stage(capture, state, stage);
     }
@@ -88,7 +86,7 @@ VKAPI_ATTR VkResult VKAPI_CALL create_ray_tracing_pipelines(
     const VkResult result = device.next.CreateRayTracingPipelinesKHR(
         handle, VK_NULL_HANDLE, cache, count, infos, allocator, pipelines);
     if (took_effect(result)) {
-        record_call(device, nullptr, [&](Capture& capture) {
+        record_call(device, {}, [&](Capture& capture) {
             for (std::uint32_t i = 0; i < count; ++i) {
                 if (pipelines[i] != VK_NULL_HANDLE) {
                     add_ray_pipeline(capture, infos[i], pipelines[i]);

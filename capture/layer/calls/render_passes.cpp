@@ -386,8 +386,13 @@ void cmd_begin_rendering(CommandBuffer& recording, const VkRenderingInfo* info) 
         begin.colors.push_back(rendering_attachment(capture, &color, Aspect::Color, info->flags));
     }
     recording.add(std::move(begin));
+    recording.local_reads = {.piece = recording.open_piece,
+                             .position = recording.open_piece->commands.size() - 1};
 }
 
-void cmd_end_rendering(CommandBuffer& recording) { recording.add(EndPass{}); }
+void cmd_end_rendering(CommandBuffer& recording) {
+    add_local_reads(recording);
+    recording.add(EndPass{});
+}
 
 } // namespace barrier::layer

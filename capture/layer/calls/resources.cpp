@@ -40,36 +40,43 @@ bool uses_border(const VkSamplerCreateInfo& info) {
            info.addressModeW == border;
 }
 
-} // namespace
-
-ImageRange lower(const VkImageSubresourceRange& range, const Image& image) {
-    const auto count = [](std::uint32_t given, std::uint32_t first, std::uint32_t total) {
-        return given == VK_REMAINING_MIP_LEVELS ? total - std::min(first, total) : given;
-    };
-    const auto aspects = known_flags<Aspect>(range.aspectMask);
-    const Aspect all = aspects_of(image.format);
-    return {aspects == Aspect::Color && any(all & Aspect::Plane0) ? all : aspects,
-            range.baseMipLevel, count(range.levelCount, range.baseMipLevel, image.mips),
-            range.baseArrayLayer, count(range.layerCount, range.baseArrayLayer, image.layers)};
+ColorConversion conversion_in(Capture& capture, const void* chain) {
+    const auto* given = find_in_chain<VkSamplerYcbcrConversionInfo>(
+        chain, VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO);
+    const ColorConversion* known =
+        given != nullptr ? capture.resources.conversions.find(given->conversion) : nullptr;
+    return known != nullptr ? *known : ColorConversion{};
 }
 
-std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress address,
-                                    std::uint64_t size) {
-    if (address == 0 || size == 0) {
-        return BufferRange{};
+std::uint64_t usage_of(const VkBufferCreateInfo& info) {
+#ifdef VK_VERSION_1_4
+    if (const auto* wider = find_in_chain<VkBufferUsageFlags2CreateInfo>(
+            info.pNext, VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO)) {
+        return wider->usage;
     }
-    const Buffer* buffer = capture.file.objects().buffer_at(address);
-    if (buffer == nullptr) {
-        return std::nullopt;
-    }
-    const std::uint64_t offset = address - buffer->address;
-    return BufferRange{buffer->id, offset, std::min(size, buffer->size - offset)};
+#endif
+    return info.usage;
 }
 
-void create_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* handle) {
+/// A trace calls a resource concurrent if it needs no transfers. Those that it has all the same
+/// stay, since their two halves change a layout once.
+template <class Resource> auto define_resource(Capture& capture, Resource resource) {
+    if constexpr (std::is_same_v<Resource, Image>) {
+        constexpr ImageUsage attached =
+            ImageUsage::ColorAttachment | ImageUsage::DepthStencilAttachment |
+            ImageUsage::TransientAttachment | ImageUsage::InputAttachment;
+        resource.concurrent |=
+            capture.has_implicit_transfers && (resource.linear || !any(resource.usage & attached));
+    } else {
+        resource.concurrent |= capture.has_implicit_transfers;
+    }
+    return capture.builder.define(std::move(resource));
+}
+
+void add_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* handle) {
     Buffer& buffer = capture.resources.buffers.add(
         *handle, {.size = info->size,
-                  .usage = known_flags<BufferUsage>(info->usage),
+                  .usage = known_flags<BufferUsage>(usage_of(*info)),
                   .concurrent = info->sharingMode == VK_SHARING_MODE_CONCURRENT});
     if ((info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT) != 0) {
         capture.unsupported("vkCreateBuffer with sparse binding");
@@ -77,54 +84,7 @@ void create_buffer(Capture& capture, const VkBufferCreateInfo* info, VkBuffer* h
     }
 }
 
-void bind_buffer_memory(Capture& capture, VkBuffer handle, VkDeviceMemory memory,
-                        VkDeviceSize offset) {
-    Buffer& buffer = capture.resources.buffers.get(handle);
-    buffer.heap = capture.resources.heaps.get(memory).id;
-    buffer.heap_offset = offset;
-    buffer.host_visible = capture.host_memory.has_heap(buffer.heap);
-    if (capture.has_addresses && any(buffer.usage & BufferUsage::ShaderDeviceAddress)) {
-        const DeviceTable& next = capture.device.next;
-        const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                              handle};
-        buffer.address = either(next.GetBufferDeviceAddressKHR,
-                                next.GetBufferDeviceAddress)(capture.device.handle, &which);
-    }
-    buffer.id = capture.builder.define(buffer);
-    capture.host_memory.add_resource(object_id(buffer.id), true, buffer.heap,
-                                     {offset, offset + buffer.size});
-    capture.addressed_objects += buffer.address != 0 ? 1 : 0;
-}
-
-void bind_buffer_memory2(Capture& capture, std::uint32_t count,
-                         const VkBindBufferMemoryInfo* infos) {
-    for (const VkBindBufferMemoryInfo& info : items(infos, count)) {
-        bind_buffer_memory(capture, info.buffer, info.memory, info.memoryOffset);
-    }
-}
-
-void destroy_buffer(Capture& capture, VkBuffer handle) {
-    if (const Buffer* buffer = capture.resources.buffers.find(handle)) {
-        capture.host_memory.remove_resource(object_id(buffer->id));
-        capture.retire(buffer->id);
-        capture.resources.buffers.erase(handle);
-    }
-}
-
-void create_buffer_view(Capture& capture, const VkBufferViewCreateInfo* info,
-                        VkBufferView* handle) {
-    const Buffer& buffer = capture.resources.buffers.get(info->buffer);
-    const auto format = static_cast<Format>(info->format);
-    const std::uint64_t size = resolve_size(buffer, info->offset, info->range);
-    const std::uint64_t whole_texels = size - size % format_info(format).block_bytes;
-    capture.resources.buffer_views.add(*handle, {{buffer.id, info->offset, whole_texels}, format});
-}
-
-void destroy_buffer_view(Capture& capture, VkBufferView handle) {
-    capture.resources.buffer_views.erase(handle);
-}
-
-void create_image(Capture& capture, const VkImageCreateInfo* info, VkImage* handle) {
+void add_image(Capture& capture, const VkImageCreateInfo* info, VkImage* handle) {
     const auto* stencil = find_in_chain<VkImageStencilUsageCreateInfo>(
         info->pNext, VK_STRUCTURE_TYPE_IMAGE_STENCIL_USAGE_CREATE_INFO);
     Image& image = capture.resources.images.add(
@@ -158,6 +118,123 @@ void create_image(Capture& capture, const VkImageCreateInfo* info, VkImage* hand
     }
 }
 
+} // namespace
+
+ImageRange lower(const VkImageSubresourceRange& range, const Image& image) {
+    const auto count = [](std::uint32_t given, std::uint32_t first, std::uint32_t total) {
+        return given == VK_REMAINING_MIP_LEVELS ? total - std::min(first, total) : given;
+    };
+    const auto aspects = known_flags<Aspect>(range.aspectMask);
+    const Aspect all = aspects_of(image.format);
+    return {aspects == Aspect::Color && any(all & Aspect::Plane0) ? all : aspects,
+            range.baseMipLevel, count(range.levelCount, range.baseMipLevel, image.mips),
+            range.baseArrayLayer, count(range.layerCount, range.baseArrayLayer, image.layers)};
+}
+
+std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress address,
+                                    std::uint64_t size) {
+    if (address == 0 || size == 0) {
+        return BufferRange{};
+    }
+    const Buffer* buffer = capture.file.objects().buffer_at(address);
+    if (buffer == nullptr) {
+        return std::nullopt;
+    }
+    const std::uint64_t offset = address - buffer->address;
+    return BufferRange{buffer->id, offset, std::min(size, buffer->size - offset)};
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_buffer(VkDevice handle, const VkBufferCreateInfo* info,
+                                             const VkAllocationCallbacks* allocator,
+                                             VkBuffer* buffer) {
+    Device& device = device_of(handle);
+    VkBufferCreateInfo passed = *info;
+    passed.usage |= device.fetches_contents ? VK_BUFFER_USAGE_TRANSFER_SRC_BIT : 0;
+#ifdef VK_VERSION_1_4
+    // The program's chain may not be written to, and drivers go by the first such link.
+    VkBufferUsageFlags2CreateInfo wider{VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO,
+                                        info->pNext,
+                                        usage_of(*info) | VK_BUFFER_USAGE_2_TRANSFER_SRC_BIT};
+    if (const auto* given = find_in_chain<VkBufferUsageFlags2CreateInfo>(info->pNext, wider.sType);
+        given != nullptr && device.fetches_contents && given->usage != wider.usage) {
+        wider.pNext = given == info->pNext ? given->pNext : info->pNext;
+        passed.pNext = &wider;
+    }
+#endif
+    const VkResult result = device.next.CreateBuffer(handle, &passed, allocator, buffer);
+    if (took_effect(result)) {
+        record_call(device, {}, [&](Capture& capture) {
+            add_buffer(capture, &capture.noting_hidden(*info), buffer);
+        });
+    }
+    return device.returned(result);
+}
+
+void bind_buffer_memory(Capture& capture, VkBuffer handle, VkDeviceMemory memory,
+                        VkDeviceSize offset) {
+    Buffer& buffer = capture.resources.buffers.get(handle);
+    buffer.heap = capture.resources.heaps.get(memory).id;
+    buffer.heap_offset = offset;
+    buffer.host_visible = capture.host_memory.has_heap(buffer.heap);
+    if (capture.has_addresses && any(buffer.usage & BufferUsage::ShaderDeviceAddress)) {
+        const DeviceTable& next = capture.device.next;
+        const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                              handle};
+        buffer.address = either(next.GetBufferDeviceAddressKHR,
+                                next.GetBufferDeviceAddress)(capture.device.handle, &which);
+    }
+    buffer.id = define_resource(capture, buffer);
+    capture.host_memory.add_resource(object_id(buffer.id), true, buffer.heap,
+                                     {offset, offset + buffer.size});
+    capture.addressed_objects += buffer.address != 0 ? 1 : 0;
+}
+
+void bind_buffer_memory2(Capture& capture, std::uint32_t count,
+                         const VkBindBufferMemoryInfo* infos) {
+    for (const VkBindBufferMemoryInfo& info : items(infos, count)) {
+        bind_buffer_memory(capture, info.buffer, info.memory, info.memoryOffset);
+    }
+}
+
+void destroy_buffer(Capture& capture, VkBuffer handle) {
+    if (const Buffer* buffer = capture.resources.buffers.find(handle)) {
+        capture.host_memory.remove_resource(object_id(buffer->id));
+        capture.retire(buffer->id);
+        capture.resources.buffers.erase(handle);
+    }
+}
+
+void create_buffer_view(Capture& capture, const VkBufferViewCreateInfo* info,
+                        VkBufferView* handle) {
+    const Buffer& buffer = capture.resources.buffers.get(info->buffer);
+    const auto format = static_cast<Format>(info->format);
+    const std::uint64_t size = resolve_size(buffer, info->offset, info->range);
+    const std::uint64_t whole_texels = size - size % format_info(format).block_bytes;
+    capture.resources.buffer_views.add(*handle, {{buffer.id, info->offset, whole_texels}, format});
+}
+
+void destroy_buffer_view(Capture& capture, VkBufferView handle) {
+    capture.resources.buffer_views.erase(handle);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL create_image(VkDevice handle, const VkImageCreateInfo* info,
+                                            const VkAllocationCallbacks* allocator,
+                                            VkImage* image) {
+    Device& device = device_of(handle);
+    VkImageCreateInfo passed = *info;
+    if (device.fetches_contents &&
+        can_be_fetched(known_flags<ImageUsage>(info->usage), info->samples)) {
+        passed.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+    }
+    const VkResult result = device.next.CreateImage(handle, &passed, allocator, image);
+    if (took_effect(result)) {
+        record_call(device, {}, [&](Capture& capture) {
+            add_image(capture, &capture.noting_hidden(*info), image);
+        });
+    }
+    return device.returned(result);
+}
+
 void bind_image_memory(Capture& capture, VkImage handle, VkDeviceMemory memory,
                        VkDeviceSize offset) {
     Image& image = capture.resources.images.get(handle);
@@ -171,7 +248,7 @@ void bind_image_memory(Capture& capture, VkImage handle, VkDeviceMemory memory,
     image.heap = heap.id;
     image.heap_offset = offset;
     image.heap_size = std::min(needs.size, heap.size - offset);
-    image.id = capture.builder.define(image);
+    image.id = define_resource(capture, image);
     capture.host_memory.add_resource(object_id(image.id), false, heap.id,
                                      {offset, offset + image.heap_size},
                                      image.linear ? linear_subresources(device, handle, image)
@@ -204,7 +281,8 @@ void create_image_view(Capture& capture, const VkImageViewCreateInfo* info, VkIm
                    .type = static_cast<ImageViewType>(info->viewType),
                    .format = static_cast<Format>(info->format),
                    .range = lower(info->subresourceRange, image),
-                   .swizzle = std::bit_cast<Swizzle>(info->components)};
+                   .swizzle = std::bit_cast<Swizzle>(info->components),
+                   .conversion = conversion_in(capture, info->pNext)};
     if (const auto* usage = find_in_chain<VkImageViewUsageCreateInfo>(
             info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO)) {
         view.usage = known_flags<ImageUsage>(usage->usage);
@@ -250,6 +328,7 @@ void create_sampler(Capture& capture, const VkSamplerCreateInfo* info, VkSampler
         .border = uses_border(*info) ? static_cast<BorderColor>(info->borderColor) : BorderColor{},
         .unnormalized = info->unnormalizedCoordinates != VK_FALSE,
         .non_seamless_cube = (info->flags & VK_SAMPLER_CREATE_NON_SEAMLESS_CUBE_MAP_BIT_EXT) != 0,
+        .conversion = conversion_in(capture, info->pNext),
     };
     const auto* custom = find_in_chain<VkSamplerCustomBorderColorCreateInfoEXT>(
         info->pNext, VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT);
@@ -269,6 +348,24 @@ void destroy_sampler(Capture& capture, VkSampler handle) {
         capture.retire(*id);
         capture.resources.samplers.erase(handle);
     }
+}
+
+void create_sampler_ycbcr_conversion(Capture& capture,
+                                     const VkSamplerYcbcrConversionCreateInfo* info,
+                                     VkSamplerYcbcrConversion* handle) {
+    capture.resources.conversions.add(
+        *handle, {.format = static_cast<Format>(info->format),
+                  .model = static_cast<ColorModel>(info->ycbcrModel),
+                  .narrow_range = info->ycbcrRange == VK_SAMPLER_YCBCR_RANGE_ITU_NARROW,
+                  .swizzle = std::bit_cast<Swizzle>(info->components),
+                  .x_midpoint = info->xChromaOffset == VK_CHROMA_LOCATION_MIDPOINT,
+                  .y_midpoint = info->yChromaOffset == VK_CHROMA_LOCATION_MIDPOINT,
+                  .chroma_filter = static_cast<Filter>(info->chromaFilter),
+                  .explicit_reconstruction = info->forceExplicitReconstruction != VK_FALSE});
+}
+
+void destroy_sampler_ycbcr_conversion(Capture& capture, VkSamplerYcbcrConversion handle) {
+    capture.resources.conversions.erase(handle);
 }
 
 } // namespace barrier::layer

@@ -49,7 +49,9 @@ bool can_copy_frames(const Device& device, VkSurfaceKHR surface) {
 
 /// Empty if none of them is to be hashed.
 std::vector<PresentedImage> images_to_hash(Capture& capture, const VkPresentInfoKHR& info) {
-    std::vector<PresentedImage> images(capture.settings.hash_frames ? info.swapchainCount : 0);
+    std::vector<PresentedImage> images(
+        capture.settings.hash_frames && capture.file.prelude() == nullptr ? info.swapchainCount
+                                                                          : 0);
     for (std::size_t i = 0; i < images.size(); ++i) {
         const SwapchainState& swapchain = capture.queues.swapchains.get(info.pSwapchains[i]);
         const Image& like = swapchain.description;
@@ -62,12 +64,55 @@ std::vector<PresentedImage> images_to_hash(Capture& capture, const VkPresentInfo
     return images;
 }
 
+/// Its fences and ids tell the host that the work which it waited for has finished.
+void note_what_tells_of_the_present(Capture& capture, const VkPresentInfoKHR& info) {
+    constexpr std::size_t most_presents = 64;
+    std::vector<QueuePoint> work;
+    for (VkSemaphore handle : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
+        for (const auto& [value, signal] : capture.queues.semaphores.get(handle).signals) {
+            work.push_back(signal);
+        }
+    }
+    const auto* fences = find_in_chain<VkSwapchainPresentFenceInfoEXT>(
+        info.pNext, VK_STRUCTURE_TYPE_SWAPCHAIN_PRESENT_FENCE_INFO_EXT);
+    const auto* ids = find_in_chain<VkPresentIdKHR>(info.pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+    const std::uint64_t* numbers = ids != nullptr ? ids->pPresentIds : nullptr;
+#ifdef VK_KHR_present_id2
+    if (const auto* newer =
+            find_in_chain<VkPresentId2KHR>(info.pNext, VK_STRUCTURE_TYPE_PRESENT_ID_2_KHR)) {
+        numbers = newer->pPresentIds;
+    }
+#endif
+    for (std::uint32_t i = 0; i < info.swapchainCount; ++i) {
+        if (fences != nullptr && fences->pFences[i] != VK_NULL_HANDLE) {
+            capture.queues.fences.add(fences->pFences[i], {work});
+        }
+        auto& presents = capture.queues.swapchains.get(info.pSwapchains[i]).presents;
+        if (numbers != nullptr && numbers[i] != 0) {
+            presents.emplace_back(numbers[i], work);
+        }
+        if (presents.size() > most_presents) {
+            presents.pop_front();
+        }
+    }
+}
+
 void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& info,
                     std::span<const std::uint64_t> hashes) {
-    Present present{.queue = capture.queues.ids.get(queue), .site = capture.site()};
+    const FrameEnd::Kind chosen = capture.settings.frame_end.kind;
+    // A program may mark both its last submission and its present.
+    const bool is_boundary = ends_frame_by_boundary(capture, capture.noting_hidden(info).pNext) &&
+                             std::exchange(capture.has_unmarked_work, false);
+    Present present{.queue = capture.queues.ids.get(queue),
+                    .site = capture.site(),
+                    .ends_frame = is_boundary || chosen == FrameEnd::Presents ||
+                                  (chosen == FrameEnd::Automatic && !capture.has_frame_boundaries)};
+    note_what_tells_of_the_present(capture, info);
     capture.queues.states.at(present.queue).presented_since_idle = true;
     for (VkSemaphore semaphore : items(info.pWaitSemaphores, info.waitSemaphoreCount)) {
-        present.waits.push_back(capture.queues.semaphores.get(semaphore).id);
+        if (const SemaphoreId id = take_wait(capture, semaphore, 0); id != SemaphoreId::None) {
+            present.waits.push_back(id);
+        }
     }
     for (std::uint32_t i = 0; i < info.swapchainCount && !capture.file.has_ended(); ++i) {
         present.image = swapchain_image(capture, info.pSwapchains[i], info.pImageIndices[i]);
@@ -76,7 +121,8 @@ void record_present(Capture& capture, VkQueue queue, const VkPresentInfoKHR& inf
         // A binary semaphore's signal can be consumed only once.
         present.waits.clear();
     }
-    capture.end_frame();
+    retire_spent_semaphores(capture);
+    capture.end_frame(true);
 }
 
 } // namespace
@@ -87,15 +133,15 @@ VKAPI_ATTR VkResult VKAPI_CALL create_swapchain(VkDevice handle,
                                                 VkSwapchainKHR* swapchain) {
     Device& device = device_of(handle);
     bool is_hashed = false;
-    record_call(device, nullptr,
-                [&](Capture& capture) { is_hashed = capture.settings.hash_frames; });
+    record_call(device, {}, [&](Capture& capture) { is_hashed = capture.settings.hash_frames; });
     is_hashed = is_hashed && can_copy_frames(device, info->surface);
     VkSwapchainCreateInfoKHR passed = *info;
     passed.imageUsage |= is_hashed ? VK_IMAGE_USAGE_TRANSFER_SRC_BIT : 0;
     const VkResult result = device.next.CreateSwapchainKHR(handle, &passed, allocator, swapchain);
     if (took_effect(result)) {
-        record_call(device, nullptr, [&](Capture& capture) {
-            capture.queues.swapchains.add(*swapchain, {describe_images(*info), is_hashed});
+        record_call(device, {}, [&](Capture& capture) {
+            capture.queues.swapchains.add(
+                *swapchain, {describe_images(capture.noting_hidden(*info)), is_hashed});
         });
     }
     return device.returned(result);
@@ -124,9 +170,10 @@ void get_swapchain_images(Capture& capture, VkSwapchainKHR handle, std::uint32_t
 void acquire_next_image(Capture& capture, VkSwapchainKHR swapchain, std::uint64_t /*timeout*/,
                         VkSemaphore semaphore, VkFence fence, std::uint32_t* index) {
     Acquire acquire{.image = swapchain_image(capture, swapchain, *index), .site = capture.site()};
-    if (SemaphoreState* state = capture.queues.semaphores.find(semaphore)) {
-        acquire.semaphore = state->id;
-        state->signals.clear();
+    if (capture.queues.semaphores.find(semaphore) != nullptr) {
+        SemaphoreState& state = take_signal(capture, semaphore);
+        acquire.semaphore = state.id;
+        state.signals.clear();
     }
     if (fence != VK_NULL_HANDLE) {
         capture.queues.fences.add(fence, {.acquired = acquire.image});
@@ -142,9 +189,10 @@ void acquire_next_image2(Capture& capture, const VkAcquireNextImageInfoKHR* info
 
 VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
     Device& device = device_of(queue);
+    auto queues = device.use_queues();
     std::vector<PresentedImage> images;
     std::uint32_t family = 0;
-    record_call(device, nullptr, [&](Capture& capture) {
+    record_call(device, {}, [&](Capture& capture) {
         family = capture.queues.states.at(capture.queues.ids.get(queue)).family;
         constexpr VkQueueFlags copies =
             VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
@@ -159,9 +207,15 @@ VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoK
                              items(info->pWaitSemaphores, info->waitSemaphoreCount), images);
         passed.waitSemaphoreCount = hashes.empty() ? info->waitSemaphoreCount : 0;
     }
-    record_call(device, BARRIER_RETURN_ADDRESS(),
+    record_call(device, BARRIER_CALLER(),
                 [&](Capture& capture) { record_present(capture, queue, *info, hashes); });
-    return device.returned(device.next.QueuePresentKHR(queue, &passed));
+    const VkResult result = device.next.QueuePresentKHR(queue, &passed);
+    if (queues) {
+        queues.unlock();
+        const std::lock_guard turn(device.submit_mutex);
+        start_if_due(device);
+    }
+    return device.returned(result);
 }
 
 } // namespace barrier::layer

@@ -4,11 +4,11 @@ import argparse
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from xml.etree.ElementTree import Element, parse
+from xml.etree.ElementTree import parse
 
 import modelled
-
-DISPATCHED_BY_DEVICE = ("VkDevice", "VkQueue", "VkCommandBuffer")
+from hidden_parts import HiddenParts
+from parts import DISPATCHED_BY_DEVICE, Parts, is_for_vulkan, only_asks, stem
 
 
 @dataclass
@@ -18,10 +18,11 @@ class Command:
     result: str
     parameters: list[tuple[str, str]]  # declaration and name
     treatment: str  # recorded, replaced, harmless or unsupported
+    searches: list[str]  # for hidden parts in its arguments
 
     @property
     def hook(self) -> str:
-        return re.sub(r"(?<!^)(?=[A-Z])", "_", re.sub("(KHR|EXT)$", "", self.original)).lower()
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", stem(self.original)).lower()
 
     @property
     def is_in_command_buffer(self) -> bool:
@@ -32,57 +33,35 @@ class Command:
         return kept[1:] if self.is_in_command_buffer or kept[0][1] == "device" else kept
 
 
-def is_modelled(source: Element) -> bool:
-    name = source.attrib["name"].removeprefix("VK_")
-    if source.tag == "feature":
-        return float(source.attrib["number"]) <= 1.3
-    promoted = re.fullmatch("VK_VERSION_1_[123]", source.get("promotedto", "")) is not None
-    return name in modelled.EXTENSIONS or (promoted and name not in modelled.HIDDEN_PROMOTED)
-
-
-def is_for_vulkan(element: Element) -> bool:
-    return "vulkan" in element.get("supported", element.get("api", "vulkan")).split(",")
-
-
-def required(registry: Element, kind: str) -> dict[str, bool]:
-    """The commands or types that vulkan_core.h declares, and whether a modelled part has them."""
-    names: dict[str, bool] = {}
-    for source in registry.findall("feature") + registry.findall("extensions/extension"):
-        if is_for_vulkan(source) and not {"platform", "provisional"} & set(source.attrib):
-            for entry in source.findall(f"require/{kind}"):
-                name = entry.attrib["name"]
-                names[name] = names.get(name, False) or is_modelled(source)
-    return names
-
-
-def treatment(original: str, in_modelled_part: bool) -> str:
-    if original in modelled.HARMLESS:
+def treatment(name: str, is_shown: bool) -> str:
+    if name in modelled.HARMLESS:
         return "harmless"
-    if original in modelled.REPLACED:
+    if name in modelled.REPLACED and is_shown:
         return "replaced"
-    return (
-        "recorded" if in_modelled_part and original not in modelled.UNSUPPORTED else "unsupported"
-    )
+    if name in modelled.UNSUPPORTED:
+        return "unsupported"
+    if is_shown and (name in modelled.TELL_OF_WORK or not only_asks(name)):
+        return "recorded"
+    return "harmless" if only_asks(name) or name.startswith("Destroy") else "unsupported"
 
 
-def device_commands(registry: Element) -> list[Command]:
+def device_commands(parts: Parts, hidden: HiddenParts) -> list[Command]:
+    registry = parts.registry
     entries = [entry for entry in registry.findall("commands/command") if is_for_vulkan(entry)]
     aliases = {e.attrib["name"]: e.attrib["alias"] for e in entries if "alias" in e.attrib}
     definitions = {e.findtext("proto/name", ""): e for e in entries}
-    wanted = required(registry, "command")
+    wanted = parts.required("command")
     commands = []
     for name in sorted(wanted):
         original = aliases.get(name, name)
         definition = definitions[original]
         if definition.findtext("param/type") in DISPATCHED_BY_DEVICE:
-            parameters = [
-                ("".join(p.itertext()), p.findtext("name", ""))
-                for p in definition.findall("param")
-                if is_for_vulkan(p)
-            ]
+            fields = [it for it in definition.findall("param") if is_for_vulkan(it)]
+            parameters = [("".join(it.itertext()), it.findtext("name", "")) for it in fields]
             result = definition.findtext("proto/type", "")
-            how = treatment(original[2:], wanted[original])
-            commands.append(Command(name[2:], original[2:], result, parameters, how))
+            how = treatment(stem(original), wanted[original] or wanted[name])
+            searches = hidden.searches(fields) if how == "recorded" else []
+            commands.append(Command(name[2:], original[2:], result, parameters, how, searches))
     return commands
 
 
@@ -104,8 +83,12 @@ def entry_point(command: Command) -> str:
         call = f'{target}.unsupported("vk{command.name}")'
     else:
         call = f"{command.hook}({', '.join([target, *(n for _, n in command.hook_parameters())])})"
+    if command.searches:
+        search = f"[&]() -> const char* {{ {' '.join(command.searches)} return nullptr; }}()"
+        found = f"const char* part = capture.has_hidden_extensions ? {search} : nullptr"
+        call = f"if ({found}) {target}.unsupported(part); {call}"
     hook = f"[&](Capture& capture) {{ {call}; }}"
-    record = f"record_call(owner, BARRIER_RETURN_ADDRESS(), {hook});"
+    record = f"record_call(owner, BARRIER_CALLER(), {hook});"
     forward = f"owner.next.{command.name}({', '.join(n for _, n in command.parameters)})"
     if "DebugUtils" in command.name:
         # Programs call these without their extension, and the loader lets them.
@@ -119,6 +102,8 @@ def entry_point(command: Command) -> str:
     else:
         body = f"const VkResult result = {forward}; if (took_effect(result)) {{ {record} }}"
         body += " return result;"
+    if command.name.startswith("Queue") or command.name == "DeviceWaitIdle":
+        body = body.replace(forward, f"(static_cast<void>(owner.use_queues()), {forward})")
     parameters = ", ".join(text for text, _ in command.parameters)
     return (
         f"VKAPI_ATTR {command.result} VKAPI_CALL on{command.name}({parameters}) {{\n"
@@ -139,11 +124,11 @@ def entry_points_source(commands: list[Command]) -> list[str]:
     return [*lines, "};", "return rows;", "}"]
 
 
-def feature_rows(registry: Element) -> list[str]:
+def feature_rows(parts: Parts) -> list[str]:
     """Initializers of Feature, in hiding.cpp."""
-    wanted = required(registry, "type")
+    wanted = parts.required("type")
     rows = []
-    for entry in registry.findall("types/type[@category='struct']"):
+    for entry in parts.registry.findall("types/type[@category='struct']"):
         name = entry.attrib["name"]
         structure = entry.find("member[@values]")
         if name == "VkPhysicalDeviceFeatures":
@@ -165,6 +150,15 @@ def feature_rows(registry: Element) -> list[str]:
     return rows
 
 
+def extension_rows(parts: Parts) -> list[str]:
+    """Initializers of Extension, in hiding.cpp. Those without a row can be used unnoticed."""
+    return [
+        f'{{"{it.attrib["name"]}", {str(it.attrib["name"] in parts.shown).lower()}}},'
+        for it in parts.extensions
+        if it.attrib["name"] in parts.shown or parts.shows_its_use(it)
+    ]
+
+
 def write(path: Path, lines: list[str]) -> None:
     path.write_text("\n".join(["// Generated from vk.xml.", *lines, ""]))
 
@@ -177,21 +171,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("registry", type=Path)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("readable_spirv", type=Path, nargs="+", help="files that name extensions")
     args = parser.parse_args()
-    registry = parse(args.registry).getroot()
-    commands = device_commands(registry)
+    names = re.findall(r'"(SPV_\w+)"', "".join(path.read_text() for path in args.readable_spirv))
+    parts = Parts(parse(args.registry).getroot(), set(names))
+    hidden = HiddenParts(parts)
+    commands = device_commands(parts, hidden)
     hooks = [hook_declaration(c) for c in commands if c.treatment in ("recorded", "replaced")]
     header = ["class Capture;", "class CommandBuffer;", "struct DeviceTable {"]
     header += [f"    PFN_vk{c.name} {c.name};" for c in commands]
-    header += ["};", *dict.fromkeys(hooks)]
+    header += ["};", *dict.fromkeys(hooks), *hidden.declarations()]
     head = ["#pragma once", "#include <vulkan/vulkan_core.h>"]
     write(args.folder / "hooks.h", in_namespace(head, header))
     head = ['#include "capture/layer/state/capture.h"', '#include "capture/layer/state/device.h"']
     head.append('#include "platform/stack.h"')
-    write(args.folder / "entry_points.cpp", in_namespace(head, entry_points_source(commands)))
-    write(args.folder / "feature_rows.inc", feature_rows(registry))
-    extensions = filter(is_modelled, registry.findall("extensions/extension"))
-    write(args.folder / "extension_rows.inc", [f'"{e.attrib["name"]}",' for e in extensions])
+    source = hidden.definitions() + entry_points_source(commands)
+    write(args.folder / "entry_points.cpp", in_namespace(head, source))
+    write(args.folder / "feature_rows.inc", feature_rows(parts))
+    write(args.folder / "extension_rows.inc", extension_rows(parts))
+    unshown = [f'"{name}",' for name, ways in parts.spirv.items() if not ways & parts.shown]
+    write(args.folder / "spirv_extension_rows.inc", unshown)
 
 
 if __name__ == "__main__":

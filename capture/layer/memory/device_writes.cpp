@@ -39,26 +39,35 @@ template <class F> void HostMemory::for_each_shared(const HeapShadow& heap, Span
 
 bool HostMemory::start(const Touches& touches, Ticket ticket) {
     bool is_unclear = false;
-    for_each_touch(
-        touches, [&](const Resource& /*resource*/, HeapShadow& heap, const Touch& touch) {
-            const auto give_to_device = [&](Span part) {
-                heap.states.assign(part, {State::Writing, ticket});
-            };
-            touch.reads.for_each(all_bytes, [&](Span part) { heap.readers.assign(part, ticket); });
-            touch.writes.for_each(all_bytes, give_to_device);
-            touch.scrambled.for_each(all_bytes, give_to_device);
-            touch.bounded_writes.for_each(all_bytes, [&](Span span) {
-                for_each_shared(heap, span, [&](Span /*part*/) { is_unclear = true; });
-            });
-            touch.possible_writes.for_each(all_bytes, [&](Span span) {
-                for_each_shared(heap, span, [&](Span part) {
-                    heap.watched.assign(part);
-                    is_unclear = true;
-                });
-                heap.watched.for_each_gap(
-                    span, [&](Span part) { heap.structures.for_each_gap(part, give_to_device); });
-            });
+    for_each_touch(touches, [&](const Resource& resource, HeapShadow& heap, const Touch& touch) {
+        const auto give_to_device = [&](Span part) {
+            heap.states.assign(part, {State::Writing, ticket});
+        };
+        touch.reads.for_each(all_bytes, [&](Span part) { heap.readers.assign(part, ticket); });
+        touch.writes.for_each(all_bytes, give_to_device);
+        touch.scrambled.for_each(all_bytes, give_to_device);
+        touch.writes.for_each(all_bytes, [&](Span part) { heap.uploads.erase(part); });
+        touch.uploads.for_each(all_bytes, [&](Span part) { heap.uploads.assign(part); });
+        if (touch.is_shown_to_host) {
+            heap.uploads.erase(resource.bytes);
+        }
+        touch.bounded_writes.for_each(all_bytes, [&](Span span) {
+            for_each_shared(heap, span, [&](Span /*part*/) { is_unclear = true; });
         });
+        touch.possible_writes.for_each(all_bytes, [&](Span span) {
+            for_each_shared(heap, span, [&](Span part) {
+                heap.watched.assign(part);
+                is_unclear = true;
+            });
+            heap.watched.for_each_gap(
+                span, [&](Span part) { heap.structures.for_each_gap(part, give_to_device); });
+        });
+    });
+    if (touches.contains(ObjectId::None)) {
+        for (auto& [id, heap] : heaps_) {
+            heap.uploads = {};
+        }
+    }
     return is_unclear;
 }
 
@@ -167,13 +176,21 @@ void HostMemory::record_outputs(const Resource& resource, Span span, CallSiteId 
             }
             std::memcpy(&heap.shadow[part.begin], heap.live + part.begin, part.size());
         }
-        heap.states.assign(part, {State::FromDevice});
-        append_span(fresh, part);
+        heap.states.assign(part, {State::Uploaded});
+        if (resource.fills_mapping()) {
+            heap.uploads.erase(part);
+        }
+        heap.uploads.for_each_gap(part, [&](Span result) {
+            heap.states.assign(result, {State::FromDevice});
+            append_span(fresh, result);
+        });
+        heap.uploads.erase(part);
     });
     const auto emit = [&](Output output, const std::vector<Span>& spans) {
         output.mapped = true;
         output.hash = contents_ ? hash_spans(heap.shadow.get(), spans) : 0;
         output.site = site;
+        output.ends_frame = outputs_end_frames_;
         builder_.write(std::move(output));
     };
     if (resource.is_buffer && !fresh.empty()) {

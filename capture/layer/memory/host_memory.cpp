@@ -56,6 +56,27 @@ std::uint64_t end_of_change(const std::uint8_t* a, const std::uint8_t* b, Span s
 
 } // namespace
 
+void HostMemory::restart(bool contents) {
+    contents_ = contents;
+    finished_writes_.clear();
+    for (auto& [id, heap] : heaps_) {
+        heap.states = {};
+        heap.readers = {};
+        heap.watched = {};
+        heap.uploads = {};
+    }
+}
+
+bool HostMemory::can_read(ObjectId id) const {
+    const Resource* resource = find_resource(id);
+    bool can = resource != nullptr && !resource->is_opaque();
+    if (can) {
+        resource->heap->ever_mapped.for_each_gap(resource->bytes,
+                                                 [&](Span /*gap*/) { can = false; });
+    }
+    return can;
+}
+
 void HostMemory::add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate) {
     heaps_[id] = {.size = size, .invalidate = std::move(invalidate)};
 }
@@ -175,6 +196,27 @@ void HostMemory::map(HeapId id, const void* base, Span span, CallSiteId site) {
     });
     heap.states.for_each_part(heap.mapped, [&](Span part, const State* state) {
         if (state != nullptr && state->awaits_output()) {
+            for (const Resource* resource : overlapping(heap, part)) {
+                finished_writes_[resource->id] = resource->bytes;
+            }
+        }
+    });
+    record_outputs(site);
+    const auto first = heap.resources.lower_bound(heap.mapped.begin);
+    if (first != heap.resources.end() && first->second->fills_mapping()) {
+        announce_read(id, heap.mapped, site);
+    }
+}
+
+void HostMemory::announce_read(HeapId id, Span span, CallSiteId site) {
+    const auto found = heaps_.find(id);
+    if (found == heaps_.end()) {
+        return;
+    }
+    HeapShadow& heap = found->second;
+    heap.states.for_each_part(span.within(heap.mapped), [&](Span part, const State* state) {
+        if (state != nullptr && state->kind == State::Uploaded) {
+            heap.states.assign(part, {State::Unreported});
             for (const Resource* resource : overlapping(heap, part)) {
                 finished_writes_[resource->id] = resource->bytes;
             }

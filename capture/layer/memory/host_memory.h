@@ -40,7 +40,10 @@ struct Touch {
     RangeSet bounded_writes;  ///< those of `writes` where a shader may leave bytes to the host
     RangeSet possible_writes; ///< not among `writes`
     RangeSet scrambled;       ///< by a build: bytes that mean nothing on another device
+    RangeSet uploads;         ///< those of `writes` that look like data for the device's own use
+    bool is_shown_to_host = false; ///< by a barrier
 };
+/// Under the id None stands a barrier that shows all memory to the host.
 using Touches = std::map<ObjectId, Touch>;
 
 /// Numbers the submissions of all queues, from 1.
@@ -49,7 +52,13 @@ using Ticket = std::uint64_t;
 /// Keeps a shadow of host-visible memory: what a replay of the trace so far would hold there.
 class HostMemory {
 public:
-    HostMemory(TraceBuilder& builder, bool contents) : builder_(builder), contents_(contents) {}
+    HostMemory(TraceBuilder& builder, bool contents, bool outputs_end_frames)
+        : builder_(builder), contents_(contents), outputs_end_frames_(outputs_end_frames) {}
+
+    /// For a trace that starts here: it knows no bytes yet, and no work is in flight.
+    void restart(bool contents);
+    /// Whether all of a resource is where its bytes can be recorded when they are first read.
+    [[nodiscard]] bool can_read(ObjectId id) const;
 
     /// `invalidate` makes the device's writes visible, and is empty for coherent memory.
     void add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate);
@@ -71,10 +80,14 @@ public:
     void map(HeapId id, const void* base, Span span, CallSiteId site);
     void unmap(HeapId id, CallSiteId site);
     void flush(HeapId id, Span span, CallSiteId site);
+    /// The program says that it is about to read these bytes.
+    void announce_read(HeapId id, Span span, CallSiteId site);
 
     // Give these the commands of a submission in order.
     void note(Touches& touches, const sync::Use& use) const;
     void note(Touches& touches, const Barrier& barrier) const;
+    /// Call it after the command's uses.
+    void note_uploads(Touches& touches, const Operation& op, const Objects& objects) const;
     void note_reads_of_everything(Touches& touches) const;
     /// For a shader that may read and write any buffer with a device address.
     void note_all_addresses(Touches& touches, const Objects& objects) const;
@@ -103,7 +116,8 @@ private:
             Writing,    ///< `writer` is in flight
             Written,    ///< `writer` is in flight, but the shadow holds what it wrote
             Unread,     ///< the device has written them, and they have not been mapped since
-            Unreported  ///< the same, but the shadow holds them
+            Unreported, ///< the same, but the shadow holds them
+            Uploaded    ///< like FromDevice, but no output unless the program shows interest
         };
         Kind kind;
         Ticket writer = 0;
@@ -130,6 +144,7 @@ private:
         RangeMap<Ticket> readers;
         RangeSet watched; ///< possible writes that are about to be settled
         RangeMap<StructureId> structures;
+        RangeSet uploads; ///< of the writes that are in flight or await their output
         std::multimap<std::uint64_t, const Resource*> resources; ///< by their first bytes
         std::uint64_t largest_resource = 0;
     };
@@ -142,6 +157,10 @@ private:
         std::vector<LinearSubresource> subresources;
 
         [[nodiscard]] bool is_opaque() const { return !is_buffer && subresources.empty(); }
+        /// The program has mapped it for its own sake, and not with an allocator's whole block.
+        [[nodiscard]] bool fills_mapping() const {
+            return heap->mapped.size() <= 2 * bytes.size() + (64 << 10);
+        }
     };
 
     [[nodiscard]] const Resource* find_resource(ObjectId id) const;
@@ -156,6 +175,7 @@ private:
 
     TraceBuilder& builder_;
     bool contents_;
+    bool outputs_end_frames_;
     BlobId zeros_{};
     std::unordered_map<HeapId, HeapShadow> heaps_;
     std::unordered_map<ObjectId, Resource> resources_;

@@ -12,6 +12,18 @@ bool covers_subresource(const ImageRange& range, const ImageLayers& layers) {
 
 bool needs_contents(const sync::Use& use) { return use.reads || !(use.overwrites || use.discards); }
 
+/// What the device takes as the input of draws and dispatches, and never writes to.
+constexpr BufferUsage feeding_usages =
+    BufferUsage::VertexBuffer | BufferUsage::IndexBuffer | BufferUsage::UniformBuffer |
+    BufferUsage::UniformTexelBuffer | BufferUsage::IndirectBuffer;
+constexpr BufferUsage shader_usages =
+    feeding_usages | BufferUsage::StorageBuffer | BufferUsage::StorageTexelBuffer;
+
+bool shows_to_host(const Dependency& dependency) {
+    return any(dependency.dst_stages & Stage::Host) ||
+           any(dependency.dst_access & Access::HostRead);
+}
+
 void note_span(Touch& touch, Span span, bool reads, bool writes) {
     if (reads) {
         touch.overwritten.for_each_gap(span, [&](Span part) { touch.reads.assign(part); });
@@ -19,6 +31,7 @@ void note_span(Touch& touch, Span span, bool reads, bool writes) {
         touch.overwritten.assign(span);
     }
     if (writes) {
+        touch.uploads.erase(span);
         touch.writes.assign(span);
     }
 }
@@ -63,6 +76,9 @@ void HostMemory::note(Touches& touches, const sync::Use& use) const {
 
 void HostMemory::note(Touches& touches, const Barrier& barrier) const {
     for (const Dependency& dependency : barrier.dependencies) {
+        if (shows_to_host(dependency) && dependency.image == ImageId::None) {
+            touches[object_id(dependency.buffer)].is_shown_to_host = true;
+        }
         if (!is_transition(dependency)) {
             continue;
         }
@@ -76,6 +92,27 @@ void HostMemory::note(Touches& touches, const Barrier& barrier) const {
                 }
             }
         }
+    }
+}
+
+void HostMemory::note_uploads(Touches& touches, const Operation& op, const Objects& objects) const {
+    const auto upload = [&](BufferId buffer, ByteRange bytes, BufferUsage telling) {
+        const Resource* resource = find_resource(object_id(buffer));
+        if (resource != nullptr && any(objects.get(buffer).usage & telling)) {
+            const std::uint64_t begin = resource->bytes.begin + bytes.offset;
+            touches[resource->id].uploads.assign({begin, begin + bytes.size});
+        }
+    };
+    if (const auto* copy = std::get_if<CopyBuffer>(&op)) {
+        const bool is_staged = !any(objects.get(copy->src).usage & shader_usages);
+        for (const BufferCopy& region : copy->regions) {
+            upload(copy->dst, {region.dst_offset, region.size},
+                   is_staged ? shader_usages : feeding_usages);
+        }
+    } else if (const auto* update = std::get_if<UpdateBuffer>(&op)) {
+        upload(update->buffer, {update->offset, update->bytes.size()}, feeding_usages);
+    } else if (const auto* fill = std::get_if<FillBuffer>(&op)) {
+        upload(fill->buffer, fill->bytes, feeding_usages);
     }
 }
 

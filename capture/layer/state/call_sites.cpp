@@ -5,89 +5,63 @@
 #include "platform/module.h"
 
 namespace barrier::layer {
-namespace {
 
-constexpr std::size_t most_seen_stacks = 1 << 14;
-
-bool is_loader_or_layer(const StackFrame& frame) {
-    return frame.module.find("libvulkan.so") != std::string::npos ||
-           frame.module.find("libVkLayer") != std::string::npos;
+std::size_t CallSites::AddressesHash::operator()(const Addresses& addresses) const {
+    std::size_t hash = 0;
+    for (const std::uintptr_t address : addresses) {
+        hash = hash * 1'000'003 + address;
+    }
+    return hash;
 }
 
-} // namespace
-
-const StackFrame& CallSites::frame(const void* address) {
+const StackFrame& CallSites::frame(std::uintptr_t address) {
     const auto [entry, is_new] = frames_.try_emplace(address);
     if (is_new) {
         // One byte back is inside the call, and so on its source line.
-        platform::ModuleOffset place =
-            platform::locate_in_module(reinterpret_cast<std::uintptr_t>(address) - 1);
+        platform::ModuleOffset place = platform::locate_in_module(address - 1);
         entry->second.module = std::move(place.module);
         entry->second.offset = place.offset;
     }
     return entry->second;
 }
 
+bool CallSites::is_in_loader_or_layer(std::uintptr_t address) {
+    const std::string& module = frame(address).module;
+    return module.find("libvulkan.so") != std::string::npos ||
+           module.find("libVkLayer") != std::string::npos;
+}
+
 CallSiteId CallSites::define(const Addresses& addresses) {
-    CallSiteId& id = stacks_[addresses];
-    if (id == CallSiteId::None) {
+    const auto [entry, is_new] = stacks_.try_emplace(addresses);
+    if (is_new && addresses[0] != 0 && !is_in_loader_or_layer(addresses[0])) {
         CallSite site;
-        for (const void* address : addresses) {
-            if (address != nullptr) {
+        for (const std::uintptr_t address : addresses) {
+            if (address != 0) {
                 site.frames.push_back(frame(address));
             }
         }
-        id = builder_.define(std::move(site));
+        entry->second = builder_.define(std::move(site));
     }
-    return id;
+    return entry->second;
 }
 
-CallSiteId CallSites::caller_only(const void* caller) {
-    if (caller != last_caller_.first) {
-        const auto [entry, is_new] = callers_.try_emplace(caller);
-        if (is_new && !is_loader_or_layer(frame(caller))) {
-            entry->second = define({caller});
-        }
-        last_caller_ = *entry;
-    }
-    return last_caller_.second != CallSiteId::None ? last_caller_.second : stack(caller);
-}
-
-// A slot is read only once all inner ones have matched, which puts it in a live frame.
-bool CallSites::SeenStack::is_current() const {
-    return std::all_of(returns.begin(), returns.end(),
-                       [](const platform::ReturnAddress& each) { return each.is_in_place(); });
-}
-
-CallSiteId CallSites::stack(const void* caller) {
-    const std::pair<const void*, const void*> key{caller, BARRIER_FRAME_ADDRESS()};
-    for (const SeenStack& seen : seen_stacks_[key]) {
-        if (seen.is_current()) {
-            return seen.id;
-        }
-    }
-    std::size_t depth = 0;
+CallSiteId CallSites::stack_above_layers(const platform::Caller& caller) {
+    std::array<std::uintptr_t, 24> all{};
+    const auto end = all.begin() + walker_.walk(caller, all);
+    const auto first = std::find_if_not(
+        all.begin(), end, [&](std::uintptr_t address) { return is_in_loader_or_layer(address); });
     Addresses addresses{};
-    SeenStack seen{};
-    platform::walk_stack([&](const platform::ReturnAddress& found) {
-        if (seen.returns.empty() && found.address != caller) {
-            return true;
-        }
-        seen.returns.push_back(found);
-        if (depth > 0 || !is_loader_or_layer(frame(found.address))) {
-            addresses[depth++] = found.address;
-        }
-        return depth < addresses.size();
-    });
-    seen.id = define(depth > 0 ? addresses : Addresses{caller});
-    if (++seen_count_ % most_seen_stacks == 0) {
-        seen_stacks_.clear();
+    std::copy_n(first, std::min<std::size_t>(end - first, addresses.size()), addresses.begin());
+    return define(addresses);
+}
+
+CallSiteId CallSites::stack(const platform::Caller& caller) {
+    Addresses addresses{};
+    walker_.walk(caller, addresses);
+    if (addresses != last_.first) {
+        last_ = {addresses, define(addresses)};
     }
-    // Other processors than x86 keep their return addresses elsewhere.
-    if (depth > 0 && seen.is_current()) {
-        seen_stacks_[key].push_back(seen);
-    }
-    return seen.id;
+    return last_.second != CallSiteId::None ? last_.second : stack_above_layers(caller);
 }
 
 } // namespace barrier::layer

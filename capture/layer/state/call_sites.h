@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <unordered_map>
 
 #include "format/trace_builder.h"
@@ -14,34 +13,26 @@ class CallSites {
 public:
     explicit CallSites(TraceBuilder& builder) : builder_(builder) {}
 
-    /// The caller alone, which costs one lookup. `caller` is an entry point's return address.
-    CallSiteId caller_only(const void* caller);
-
-    /// The caller and those above it, which costs an unwind the first time.
-    CallSiteId stack(const void* caller);
+    /// The caller and those above it, since engines issue their commands from a few wrappers.
+    CallSiteId stack(const platform::Caller& caller);
 
 private:
-    using Addresses = std::array<const void*, 6>;
-
-    /// The return addresses of a call stack, innermost first, and where they lay.
-    struct SeenStack {
-        std::vector<platform::ReturnAddress> returns;
-        CallSiteId id;
-
-        [[nodiscard]] bool is_current() const;
+    using Addresses = std::array<std::uintptr_t, 6>;
+    struct AddressesHash {
+        std::size_t operator()(const Addresses& addresses) const;
     };
 
-    const StackFrame& frame(const void* address);
+    const StackFrame& frame(std::uintptr_t address);
+    bool is_in_loader_or_layer(std::uintptr_t address);
     CallSiteId define(const Addresses& addresses);
+    CallSiteId stack_above_layers(const platform::Caller& caller);
 
     TraceBuilder& builder_;
-    std::unordered_map<const void*, StackFrame> frames_;
-    std::unordered_map<const void*, CallSiteId> callers_;
-    std::pair<const void*, CallSiteId> last_caller_;
-    std::map<Addresses, CallSiteId> stacks_;
-    /// By the caller, and by the place of our own frame.
-    std::map<std::pair<const void*, const void*>, std::vector<SeenStack>> seen_stacks_;
-    std::size_t seen_count_ = 0;
+    platform::StackWalker walker_;
+    std::unordered_map<std::uintptr_t, StackFrame> frames_;
+    /// None for those that start in the loader or in another layer.
+    std::unordered_map<Addresses, CallSiteId, AddressesHash> stacks_;
+    std::pair<Addresses, CallSiteId> last_{};
 };
 
 } // namespace barrier::layer

@@ -2,28 +2,42 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "capture/layer/state/device.h"
+#include "capture/layer/state/variables.h"
 
 namespace barrier::layer {
 
 namespace {
 
-/// Only the program's end would show that it never presents though it could.
-FrameRule likely_frame_rule(const TraceInfo& info) {
-    return std::count(info.extensions.begin(), info.extensions.end(),
-                      VK_KHR_SWAPCHAIN_EXTENSION_NAME) > 0
-               ? FrameRule::Presents
-               : FrameRule::HostWaits;
+bool has_name(const std::vector<std::string>& names, std::string_view name) {
+    return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+FrameRule likely_frame_rule(const TraceInfo& info, FrameEnd::Kind chosen) {
+    // Only the program's end would show that it never presents though it could.
+    const bool may_present = has_name(info.extensions, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
+                             has_name(info.extensions, "VK_EXT_frame_boundary");
+    return chosen == FrameEnd::Waits || (chosen == FrameEnd::Automatic && !may_present)
+               ? FrameRule::HostWaits
+               : FrameRule::Presents;
+}
+
+/// Without the program's exit handlers, which may wait for the thread that has called us.
+[[noreturn]] void end_the_program() {
+    std::fflush(stdout);
+    std::_Exit(0);
 }
 
 } // namespace
 
 Capture::Capture(Device& owner, const Settings& chosen, const TraceInfo& info)
     : device(owner), settings(chosen), process(platform::own_process()),
-      frame_rule(likely_frame_rule(info)), file(chosen, frame_rule), builder(file, info),
-      has_addresses(std::count(info.features.begin(), info.features.end(), "bufferDeviceAddress") >
-                    0) {}
+      frame_rule(likely_frame_rule(info, chosen.frame_end.kind)), file(chosen, frame_rule),
+      builder(file, info), has_addresses(has_name(info.features, "bufferDeviceAddress")),
+      has_feedback(has_name(info.features, "transformFeedback")),
+      has_implicit_transfers(has_name(info.features, "maintenance9")) {}
 
 void Capture::finish() {
     if (!file.has_ended()) {
@@ -31,13 +45,13 @@ void Capture::finish() {
     }
 }
 
-void Capture::end_frame() {
+void Capture::end_frame(bool by_present) {
     builder.flush();
     // A further wait for work in flight would still belong to this frame.
-    const bool may_go_on =
-        frame_rule == FrameRule::HostWaits &&
-        std::any_of(queues.states.begin(), queues.states.end(),
-                    [](const auto& queue) { return !queue.second.in_flight.empty(); });
+    const bool may_go_on = !by_present && std::any_of(queues.states.begin(), queues.states.end(),
+                                                      [](const auto& queue) {
+                                                          return !queue.second.in_flight.empty();
+                                                      });
     if (file.has_all_frames() && !may_go_on) {
         finish();
     }
@@ -52,7 +66,7 @@ void Capture::unsupported(const std::string& call) {
 Device::Device() = default;
 Device::~Device() = default;
 
-void Device::record(const void* caller, const void* data,
+void Device::record(const platform::Caller& caller, const void* data,
                     void (*hook)(const void*, Capture&)) noexcept {
     const std::lock_guard lock(mutex);
     if (!capture) {
@@ -62,7 +76,13 @@ void Device::record(const void* caller, const void* data,
         capture->caller = caller;
         hook(data, *capture);
         if (capture->file.has_ended()) {
+            const Settings settings = capture->settings;
+            const bool has_all_frames = capture->file.has_all_frames();
             capture.reset();
+            if (has_all_frames && settings.exits) {
+                settings.tell_launcher(all_frames_file);
+                end_the_program();
+            }
         }
     } catch (...) {
         give_up();
@@ -70,6 +90,7 @@ void Device::record(const void* caller, const void* data,
 }
 
 void Device::give_up() noexcept {
+    is_waiting = false;
     try {
         throw;
     } catch (const std::exception& error) {
@@ -85,7 +106,7 @@ void Device::give_up() noexcept {
 
 VkResult Device::returned(VkResult result) noexcept {
     if (result == VK_ERROR_DEVICE_LOST) {
-        record_call(*this, nullptr, [](Capture& ending) {
+        record_call(*this, {}, [](Capture& ending) {
             std::fputs("barrier-tool: the device was lost; the trace ends here, and holds all that "
                        "was submitted\n",
                        stderr);

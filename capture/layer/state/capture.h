@@ -23,10 +23,24 @@ public:
     /// Ends the trace. The capture is destroyed when the current call returns.
     void finish();
     /// Call after a present or a wait that may have ended a frame.
-    void end_frame();
+    void end_frame(bool by_present);
     void unsupported(const std::string& call);
 
-    CallSiteId site() { return call_sites.caller_only(caller); }
+    /// Reports the first part of a hidden extension that one of Vulkan's structures has.
+    template <class T> const T& noting_hidden(const T& info) {
+        if (const char* part = has_hidden_extensions ? hidden_part(info) : nullptr) {
+            unsupported(part);
+        }
+        return info;
+    }
+
+    CallSiteId site() { return call_sites.stack(caller); }
+
+    /// Whether a submission's commands are only skimmed, as the trace has not started. Only what
+    /// they touch can tell where a readback ends a frame.
+    [[nodiscard]] bool skims() {
+        return file.prelude() != nullptr && settings.frame_end.kind != FrameEnd::Readbacks;
+    }
 
     template <Id I> [[nodiscard]] bool is_alive(I id) const {
         return file.objects().is_nameable(object_id(id));
@@ -46,11 +60,20 @@ public:
     TraceBuilder builder;
     CallSites call_sites{builder};
     RecentLists recent_lists{builder};
-    HostMemory host_memory{builder, settings.contents};
+    HostMemory host_memory{builder, settings.contents && !settings.starts_late(),
+                           settings.frame_end.kind == FrameEnd::Readbacks};
     std::vector<VkQueueFamilyProperties> families;
 
-    const void* caller = nullptr;
+    platform::Caller caller;
     bool has_addresses;
+    bool has_feedback;
+    /// Since maintenance9, many resources keep their contents between queue families untold.
+    bool has_implicit_transfers;
+    /// The program enabled an extension that a trace can't express.
+    bool has_hidden_extensions = false;
+    bool has_frame_boundaries = false;
+    /// Some has been submitted since the program last marked the end of a frame.
+    bool has_unmarked_work = false;
     /// How many buffers and structures have been given an address so far.
     std::uint64_t addressed_objects = 0;
     Ticket last_ticket = 0;
@@ -69,6 +92,34 @@ BindGroupId snapshot(Capture& capture, SetState& set);
 /// Records what the host has written to memory that unfinished work reads.
 void record_writes_in_flight(Capture& capture);
 
+/// Takes a queue's wait, and returns the semaphore to name. None: the trace has no such wait, since
+/// only something outside it can signal that.
+SemaphoreId take_wait(Capture& capture, VkSemaphore handle, std::uint64_t value);
+/// Takes a signal by a queue or an acquire.
+SemaphoreState& take_signal(Capture& capture, VkSemaphore handle);
+void retire_spent_semaphores(Capture& capture);
+
+/// Says in the trace that the semaphore's signals have come, and takes no readback for that.
+void record_seen_signal(Capture& capture, const SemaphoreState& semaphore);
+
+/// Whether some work in flight can't finish until the program does more.
+bool work_needs_the_program(Capture& capture);
+
+/// Whether a chain of structures says that the call ends a frame.
+bool ends_frame_by_boundary(Capture& capture, const void* chain);
+
+/// Makes what the queue has been given the last of its frame.
+void mark_end_of_frame(Capture& capture, VkQueue queue);
+
+/// Whether a late start can copy from such an image.
+inline bool can_be_fetched(ImageUsage usage, std::uint32_t samples) {
+    return samples == 1 && !any(usage & ImageUsage::TransientAttachment);
+}
+
+/// Starts a late trace, if its first frame comes next. Hold the device's `submit_mutex`, and no
+/// other of its locks.
+void start_if_due(Device& device);
+
 /// Defines the structure if this is its first use. None for a null handle.
 StructureId structure_id(Capture& capture, VkAccelerationStructureKHR handle);
 
@@ -78,6 +129,20 @@ std::optional<BufferRange> range_at(const Capture& capture, VkDeviceAddress addr
                                     std::uint64_t size);
 
 void add_stage(Capture& capture, PipelineState& state, const VkPipelineShaderStageCreateInfo& info);
+
+/// Takes what the chain of a pipeline or of one of its stages asks for.
+void read_robustness(Robustness& robustness, const void* chain);
+
+/// The layout of shaders or libraries that is made of these sets and push constants.
+std::shared_ptr<const PipelineLayoutState>
+read_pipeline_layout(Capture& capture, std::span<const VkDescriptorSetLayout> sets,
+                     std::span<const VkPushConstantRange> constants);
+
+/// Adds the shaders of a library or a shader object, and the sets that they have.
+void link_shaders(PipelineState& state, const PipelineState& library);
+
+/// Retires the pipeline, with those that were derived from it.
+void retire_pipeline(Capture& capture, const PipelineState& state);
 
 /// Defines the pipeline if this is its first use.
 PipelineId pipeline_id(Capture& capture, PipelineState& state);

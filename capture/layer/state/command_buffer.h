@@ -55,10 +55,29 @@ struct PassInstance {
     std::uint32_t subpass;
 };
 
+/// How shaders reach the attachments of a pass that has no render pass object.
+struct LocalReads {
+    /// What an input attachment may be, besides the index of a colour attachment.
+    static constexpr std::uint32_t depth = ~1U;
+    static constexpr std::uint32_t stencil = ~2U;
+
+    /// For each colour attachment, the location that writes it. Empty: its own index.
+    std::vector<std::uint32_t> locations;
+    /// By input attachment index. Nothing: each colour attachment under its own.
+    std::optional<std::map<std::uint32_t, std::uint32_t>> inputs;
+    /// Those that draws with input attachments have had, in this pass.
+    std::map<std::uint32_t, std::uint32_t> used_inputs;
+    bool uses_own_indices = false;
+    /// Where its BeginPass is, in a primary command buffer.
+    Piece* piece = nullptr;
+    std::size_t position = 0;
+};
+
 /// All that vkBeginCommandBuffer resets.
 struct Recorded {
     bool one_time = false;
     bool waits_for_host = false; ///< through an event
+    bool ends_frame = false;     ///< by a label
     /// Pieces of secondary command buffers are shared with them.
     std::vector<std::shared_ptr<Piece>> pieces;
     Piece* open_piece = nullptr;
@@ -76,6 +95,10 @@ struct Recorded {
     DynamicStateId dynamic_state{};
     bool geometry_is_indexed = false;
     PassInstance pass;
+    LocalReads local_reads;
+    ShaderObjects shader_objects;
+    std::vector<BufferRange> feedback_targets;
+    Condition condition;
 };
 
 class CommandBuffer : public Recorded {
@@ -87,8 +110,6 @@ public:
     /// The piece that the next command will go into.
     Piece& piece();
     void add(Operation&& operation);
-    /// With a whole call stack, since engines issue all barriers from one wrapper.
-    void add_synchronization(Operation&& operation);
     void unsupported(const char* call);
 
     /// Null for a bind point that isn't modelled.
@@ -103,6 +124,7 @@ public:
 
     Capture* capture;
     std::string name;
+    bool is_secondary = false;
 
 private:
     void release_lists();
@@ -111,5 +133,33 @@ private:
 /// What a command at this bind point names. Without a pipeline that a trace can express, it adds
 /// an unsupported command and returns nothing.
 std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& point);
+
+/// No buffer for a null handle.
+BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size);
+
+void add_draw(CommandBuffer& recording, Draw draw);
+
+/// The graphics pipeline as the pass's attachments are now mapped, whose inputs it also notes.
+const std::shared_ptr<PipelineState>& mapped_pipeline(CommandBuffer& recording);
+/// Takes the mapping that a secondary command buffer inherits.
+void inherit_local_reads(CommandBuffer& recording, const void* chain);
+/// Gives the pass that ends here the input attachments that its draws have had.
+void add_local_reads(CommandBuffer& recording);
+
+/// Calls `visit(bind_point)` for each that has one of the stages.
+template <class F> void for_each_bind_point(VkShaderStageFlags stages, F&& visit) {
+    if ((stages & (VK_SHADER_STAGE_ALL_GRAPHICS | VK_SHADER_STAGE_TASK_BIT_EXT |
+                   VK_SHADER_STAGE_MESH_BIT_EXT)) != 0) {
+        visit(VK_PIPELINE_BIND_POINT_GRAPHICS);
+    }
+    if ((stages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
+        visit(VK_PIPELINE_BIND_POINT_COMPUTE);
+    }
+    if ((stages & (VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                   VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                   VK_SHADER_STAGE_INTERSECTION_BIT_KHR | VK_SHADER_STAGE_CALLABLE_BIT_KHR)) != 0) {
+        visit(VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR);
+    }
+}
 
 } // namespace barrier::layer

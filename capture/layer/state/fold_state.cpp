@@ -41,66 +41,86 @@ void take_strides(GraphicsState& to, const GraphicsState& from) {
 }
 
 struct DynamicRow {
+    VkGraphicsPipelineLibraryFlagsEXT part;
     VkDynamicState state;
     void (*take)(GraphicsState& to, const GraphicsState& from);
 };
 
 constexpr DynamicRow dynamic_rows[] = {
-    {VK_DYNAMIC_STATE_VIEWPORT, take_elements<&DynamicState::viewports>},
-    {VK_DYNAMIC_STATE_SCISSOR, take_elements<&DynamicState::scissors>},
-    {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, take_dynamic<&DynamicState::viewports>},
-    {VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, take_dynamic<&DynamicState::scissors>},
-    {VK_DYNAMIC_STATE_LINE_WIDTH, take_dynamic<&DynamicState::line_width>},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS,
+    {vertex_input, VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE, take_strides},
+    {vertex_input, VK_DYNAMIC_STATE_VERTEX_INPUT_EXT,
+     take_render<&RenderState::vertex_bindings, &RenderState::vertex_attributes>},
+    {vertex_input, VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY, take_render<&RenderState::topology>},
+    {vertex_input, VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE,
+     take_render<&RenderState::primitive_restart>},
+    {pre_rasterization, VK_DYNAMIC_STATE_VIEWPORT, take_elements<&DynamicState::viewports>},
+    {pre_rasterization, VK_DYNAMIC_STATE_SCISSOR, take_elements<&DynamicState::scissors>},
+    {pre_rasterization, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT,
+     take_dynamic<&DynamicState::viewports>},
+    {pre_rasterization, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT, take_dynamic<&DynamicState::scissors>},
+    {pre_rasterization, VK_DYNAMIC_STATE_LINE_WIDTH, take_dynamic<&DynamicState::line_width>},
+    {pre_rasterization, VK_DYNAMIC_STATE_DEPTH_BIAS,
      take_dynamic<&DynamicState::depth_bias_constant, &DynamicState::depth_bias_clamp,
                   &DynamicState::depth_bias_slope>},
-    {VK_DYNAMIC_STATE_BLEND_CONSTANTS, take_dynamic<&DynamicState::blend_constants>},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS,
-     take_dynamic<&DynamicState::min_depth_bounds, &DynamicState::max_depth_bounds>},
-    {VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK, take_stencil<&StencilValues::compare_mask>},
-    {VK_DYNAMIC_STATE_STENCIL_WRITE_MASK, take_stencil<&StencilValues::write_mask>},
-    {VK_DYNAMIC_STATE_STENCIL_REFERENCE, take_stencil<&StencilValues::reference>},
-    {VK_DYNAMIC_STATE_STENCIL_OP,
-     take_render<&RenderState::stencil_front, &RenderState::stencil_back>},
-    {VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE, take_strides},
-    {VK_DYNAMIC_STATE_VERTEX_INPUT_EXT,
-     take_render<&RenderState::vertex_bindings, &RenderState::vertex_attributes>},
-    {VK_DYNAMIC_STATE_LINE_STIPPLE_EXT,
+    {pre_rasterization, VK_DYNAMIC_STATE_LINE_STIPPLE_EXT,
      take_render<&RenderState::line_stipple_factor, &RenderState::line_stipple_pattern>},
-    {VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT, take<&GraphicsState::line_stipple>},
-    {VK_DYNAMIC_STATE_DEPTH_CLIP_ENABLE_EXT, take<&GraphicsState::depth_clip>},
-    {VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT, take<&GraphicsState::color_writes>},
-    {VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT, take_blends<&Blend::enabled>},
-    {VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT, take_blends<&Blend::write_mask>},
-    {VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT,
+    {pre_rasterization, VK_DYNAMIC_STATE_LINE_STIPPLE_ENABLE_EXT,
+     take<&GraphicsState::line_stipple>},
+    {pre_rasterization, VK_DYNAMIC_STATE_DEPTH_CLIP_ENABLE_EXT, take<&GraphicsState::depth_clip>},
+    {pre_rasterization, VK_DYNAMIC_STATE_CULL_MODE, take_render<&RenderState::cull>},
+    {pre_rasterization, VK_DYNAMIC_STATE_FRONT_FACE, take_render<&RenderState::front_face>},
+    {pre_rasterization, VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE,
+     take_render<&RenderState::rasterizer_discard>},
+    {pre_rasterization, VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, take_render<&RenderState::depth_bias>},
+    {pre_rasterization, VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT,
+     take_render<&RenderState::patch_points>},
+    {pre_rasterization, VK_DYNAMIC_STATE_TESSELLATION_DOMAIN_ORIGIN_EXT,
+     take_render<&RenderState::tessellation_origin>},
+    {pre_rasterization, VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT,
+     take_render<&RenderState::depth_clamp>},
+    {pre_rasterization, VK_DYNAMIC_STATE_POLYGON_MODE_EXT, take_render<&RenderState::polygon_mode>},
+    {pre_rasterization, VK_DYNAMIC_STATE_LINE_RASTERIZATION_MODE_EXT,
+     take_render<&RenderState::line_mode>},
+    {pre_rasterization, VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT,
+     take_render<&RenderState::depth_negative_one_to_one>},
+    {pre_rasterization, VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT,
+     take_render<&RenderState::provoking_vertex_last>},
+    {pre_rasterization, VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT,
+     take_render<&RenderState::rasterized_stream>},
+    {fragment_shading, VK_DYNAMIC_STATE_DEPTH_BOUNDS,
+     take_dynamic<&DynamicState::min_depth_bounds, &DynamicState::max_depth_bounds>},
+    {fragment_shading, VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK,
+     take_stencil<&StencilValues::compare_mask>},
+    {fragment_shading, VK_DYNAMIC_STATE_STENCIL_WRITE_MASK,
+     take_stencil<&StencilValues::write_mask>},
+    {fragment_shading, VK_DYNAMIC_STATE_STENCIL_REFERENCE, take_stencil<&StencilValues::reference>},
+    {fragment_shading, VK_DYNAMIC_STATE_STENCIL_OP,
+     take_render<&RenderState::stencil_front, &RenderState::stencil_back>},
+    {fragment_shading, VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, take_render<&RenderState::depth_test>},
+    {fragment_shading, VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, take_render<&RenderState::depth_write>},
+    {fragment_shading, VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, take_render<&RenderState::depth_compare>},
+    {fragment_shading, VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE,
+     take_render<&RenderState::depth_bounds_test>},
+    {fragment_shading, VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE,
+     take_render<&RenderState::stencil_test>},
+    {fragment_output, VK_DYNAMIC_STATE_BLEND_CONSTANTS,
+     take_dynamic<&DynamicState::blend_constants>},
+    {fragment_output, VK_DYNAMIC_STATE_COLOR_WRITE_ENABLE_EXT, take<&GraphicsState::color_writes>},
+    {fragment_output, VK_DYNAMIC_STATE_COLOR_BLEND_ENABLE_EXT, take_blends<&Blend::enabled>},
+    {fragment_output, VK_DYNAMIC_STATE_COLOR_WRITE_MASK_EXT, take_blends<&Blend::write_mask>},
+    {fragment_output, VK_DYNAMIC_STATE_COLOR_BLEND_EQUATION_EXT,
      take_blends<&Blend::src_color, &Blend::dst_color, &Blend::color_op, &Blend::src_alpha,
                  &Blend::dst_alpha, &Blend::alpha_op>},
-    {VK_DYNAMIC_STATE_SAMPLE_MASK_EXT, take_render<&RenderState::sample_mask>},
-    {VK_DYNAMIC_STATE_CULL_MODE, take_render<&RenderState::cull>},
-    {VK_DYNAMIC_STATE_FRONT_FACE, take_render<&RenderState::front_face>},
-    {VK_DYNAMIC_STATE_PRIMITIVE_TOPOLOGY, take_render<&RenderState::topology>},
-    {VK_DYNAMIC_STATE_DEPTH_TEST_ENABLE, take_render<&RenderState::depth_test>},
-    {VK_DYNAMIC_STATE_DEPTH_WRITE_ENABLE, take_render<&RenderState::depth_write>},
-    {VK_DYNAMIC_STATE_DEPTH_COMPARE_OP, take_render<&RenderState::depth_compare>},
-    {VK_DYNAMIC_STATE_DEPTH_BOUNDS_TEST_ENABLE, take_render<&RenderState::depth_bounds_test>},
-    {VK_DYNAMIC_STATE_STENCIL_TEST_ENABLE, take_render<&RenderState::stencil_test>},
-    {VK_DYNAMIC_STATE_RASTERIZER_DISCARD_ENABLE, take_render<&RenderState::rasterizer_discard>},
-    {VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, take_render<&RenderState::depth_bias>},
-    {VK_DYNAMIC_STATE_PRIMITIVE_RESTART_ENABLE, take_render<&RenderState::primitive_restart>},
-    {VK_DYNAMIC_STATE_PATCH_CONTROL_POINTS_EXT, take_render<&RenderState::patch_points>},
-    {VK_DYNAMIC_STATE_LOGIC_OP_EXT, take_render<&RenderState::logic_op>},
-    {VK_DYNAMIC_STATE_TESSELLATION_DOMAIN_ORIGIN_EXT,
-     take_render<&RenderState::tessellation_origin>},
-    {VK_DYNAMIC_STATE_DEPTH_CLAMP_ENABLE_EXT, take_render<&RenderState::depth_clamp>},
-    {VK_DYNAMIC_STATE_POLYGON_MODE_EXT, take_render<&RenderState::polygon_mode>},
-    {VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT, take_render<&RenderState::samples>},
-    {VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT, take_render<&RenderState::alpha_to_coverage>},
-    {VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT, take_render<&RenderState::alpha_to_one>},
-    {VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT, take_render<&RenderState::logic_op_enabled>},
-    {VK_DYNAMIC_STATE_LINE_RASTERIZATION_MODE_EXT, take_render<&RenderState::line_mode>},
-    {VK_DYNAMIC_STATE_DEPTH_CLIP_NEGATIVE_ONE_TO_ONE_EXT,
-     take_render<&RenderState::depth_negative_one_to_one>},
-    {VK_DYNAMIC_STATE_PROVOKING_VERTEX_MODE_EXT, take_render<&RenderState::provoking_vertex_last>},
+    {fragment_output, VK_DYNAMIC_STATE_SAMPLE_MASK_EXT, take_render<&RenderState::sample_mask>},
+    {fragment_output, VK_DYNAMIC_STATE_LOGIC_OP_EXT, take_render<&RenderState::logic_op>},
+    {fragment_output, VK_DYNAMIC_STATE_RASTERIZATION_SAMPLES_EXT,
+     take_render<&RenderState::samples>},
+    {fragment_output, VK_DYNAMIC_STATE_ALPHA_TO_COVERAGE_ENABLE_EXT,
+     take_render<&RenderState::alpha_to_coverage>},
+    {fragment_output, VK_DYNAMIC_STATE_ALPHA_TO_ONE_ENABLE_EXT,
+     take_render<&RenderState::alpha_to_one>},
+    {fragment_output, VK_DYNAMIC_STATE_LOGIC_OP_ENABLE_EXT,
+     take_render<&RenderState::logic_op_enabled>},
 };
 
 /// Ignored values may be garbage, and would keep equal states from being stored once.
@@ -150,8 +170,29 @@ void clear_ignored(GraphicsState& state) {
 
 } // namespace
 
+void link_state(PipelineState& state, const PipelineState& library) {
+    RenderState& render = state.fixed.render;
+    const RenderState& linked = library.fixed.render;
+    if ((library.parts & fragment_output) != 0) {
+        render.blends = linked.blends;
+    }
+    if (linked.sample_shading) {
+        take_render<&RenderState::sample_shading, &RenderState::min_sample_shading>(state.fixed,
+                                                                                    library.fixed);
+    }
+    for (const DynamicRow& row : dynamic_rows) {
+        if ((library.parts & row.part) != 0) {
+            row.take(state.fixed, library.fixed);
+            if (std::count(library.dynamic.begin(), library.dynamic.end(), row.state) != 0) {
+                state.dynamic.push_back(row.state);
+            }
+        }
+    }
+    state.parts |= library.parts;
+}
+
 GraphicsState fold_state(const PipelineState& pipeline, const GraphicsState& set) {
-    GraphicsState state = pipeline.fixed;
+    GraphicsState state = pipeline.is_all_dynamic ? set : pipeline.fixed;
     for (const VkDynamicState which : pipeline.dynamic) {
         // A state without a row belongs to a hidden extension, whose commands report themselves.
         for (const DynamicRow& row : dynamic_rows) {

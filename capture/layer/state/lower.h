@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 #include <vulkan/vulkan_core.h>
 
@@ -58,6 +59,10 @@ inline ClearValue lower(const VkClearValue& value, Aspect aspects) {
 
 /// The layout that `layout` means for the lowest of the aspects.
 Layout lower(VkImageLayout layout, Aspect aspects);
+
+/// The layout that means these two for depth and for stencil, or the first for colour. Nothing if
+/// only a layout for each aspect can say that.
+std::optional<VkImageLayout> vulkan_layout(Layout layout, std::optional<Layout> of_stencil = {});
 
 /// Resolves the remaining counts; a multi-planar image's colour becomes its planes.
 ImageRange lower(const VkImageSubresourceRange& range, const Image& image);

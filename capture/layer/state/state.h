@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bitset>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -90,6 +91,7 @@ struct SetLayoutState {
     /// For each binding of the layout; empty where there are none.
     std::vector<std::vector<SamplerId>> immutable_samplers;
     std::uint32_t dynamic_offsets = 0;
+    bool has_input_attachments = false;
     bool is_large = false; ///< its sets are stored in parts
 };
 
@@ -123,6 +125,17 @@ struct GraphicsState {
     std::vector<std::uint32_t> strides; ///< by binding, from vkCmdBindVertexBuffers2
 };
 
+inline constexpr VkFlags vertex_input = VK_GRAPHICS_PIPELINE_LIBRARY_VERTEX_INPUT_INTERFACE_BIT_EXT;
+inline constexpr VkFlags pre_rasterization =
+    VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT;
+inline constexpr VkFlags fragment_shading = VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT;
+inline constexpr VkFlags fragment_output =
+    VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_OUTPUT_INTERFACE_BIT_EXT;
+
+/// A VkShaderEXT, which older headers lack.
+using ShaderObject = const void*;
+using ShaderObjects = std::map<VkShaderStageFlags, ShaderObject>;
+
 struct PipelineState {
     /// Defined when it is first used: programs create many pipelines that they never use.
     Pipeline pipeline;
@@ -131,7 +144,19 @@ struct PipelineState {
     GraphicsState fixed;
     std::vector<VkDynamicState> dynamic;
     const char* unsupported = nullptr;
+    /// Of a graphics pipeline or library: the parts of the state that it has.
+    VkGraphicsPipelineLibraryFlagsEXT parts = 0;
+    /// It is made of shader objects, and commands set all of its state.
+    bool is_all_dynamic = false;
+    /// A bit for each target of transform feedback that its shaders write.
+    std::uint32_t feedback_targets = 0;
+    std::shared_ptr<Shareable<Shader>> fragment_shader;
+    /// The same pipeline, for each other mapping of its outputs to the colour attachments.
+    std::map<std::vector<std::uint32_t>, std::shared_ptr<PipelineState>> relocated;
 };
+
+/// Takes over the fixed and the dynamic state of the parts that a library has.
+void link_state(PipelineState& state, const PipelineState& library);
 
 /// Overwrites the pipeline's dynamic state with what commands have set, and clears what then has
 /// no effect.
@@ -171,7 +196,7 @@ struct FramebufferState {
 };
 
 struct FenceState {
-    QueuePoint work{};
+    std::vector<QueuePoint> work;
     ImageId acquired{};
 };
 
@@ -182,6 +207,11 @@ struct SemaphoreState {
     /// A binary semaphore's last signal is under 0.
     std::map<std::uint64_t, QueuePoint> signals;
     std::uint64_t seen = 0;
+    bool is_signalled = false; ///< a binary one, by something in the trace
+    /// Something outside the trace may signal it or wait for it.
+    bool is_shared = false;
+    /// What the handle stands for again after the next wait, if this was imported for one.
+    std::shared_ptr<SemaphoreState> permanent;
 };
 
 struct QueryPoolState {
@@ -193,6 +223,8 @@ struct SwapchainState {
     Image description;
     bool is_hashed;
     std::vector<VkImage> images;
+    /// The latest presents that have an id, each with the work that it waited for.
+    std::deque<std::pair<std::uint64_t, std::vector<QueuePoint>>> presents;
 };
 
 } // namespace barrier::layer

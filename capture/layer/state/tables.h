@@ -22,6 +22,7 @@ struct ResourceTables {
     Handles<VkBufferView, BufferViewState> buffer_views;
     Handles<VkImageView, ViewState> views;
     Handles<VkSampler, SamplerId> samplers;
+    Handles<VkSamplerYcbcrConversion, ColorConversion> conversions;
 };
 
 struct DescriptorTables {
@@ -37,6 +38,9 @@ struct PipelineTables {
     Handles<VkPipeline, std::shared_ptr<PipelineState>> states;
     Handles<VkRenderPass, std::shared_ptr<const RenderPassState>> render_passes;
     Handles<VkFramebuffer, FramebufferState> framebuffers;
+    /// Each is kept as a pipeline of one stage.
+    Handles<ShaderObject, std::shared_ptr<PipelineState>> shader_objects;
+    std::map<ShaderObjects, std::shared_ptr<PipelineState>> of_shader_objects;
 };
 
 struct CommandTables {
@@ -51,6 +55,10 @@ struct QueueTables {
     std::map<QueueId, QueueState> states;
     Handles<VkFence, FenceState> fences;
     Handles<VkSemaphore, SemaphoreState> semaphores;
+    /// The signals that have gone into sync files, by their descriptors.
+    std::map<int, SemaphoreState> exported;
+    /// To retire once the submission or the present that last names them is written.
+    std::vector<SemaphoreId> spent;
     Handles<VkSwapchainKHR, SwapchainState> swapchains;
 };
 

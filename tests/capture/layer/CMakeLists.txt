@@ -1,9 +1,11 @@
 barrier_add_executable(layer_scenarios
   scenarios/attachments.cpp
+  scenarios/frames.cpp
   scenarios/gpu.cpp
   scenarios/indirection.cpp
   scenarios/main.cpp
   scenarios/memory.cpp
+  scenarios/newer.cpp
   scenarios/ordering.cpp
   scenarios/other_devices.cpp
   scenarios/outsiders.cpp
@@ -15,7 +17,8 @@ barrier_add_executable(layer_scenarios
 file(GLOB shaders CONFIGURE_DEPENDS shaders/*)
 barrier_add_shaders(layer_scenarios ${shaders})
 target_compile_options(layer_scenarios PRIVATE -O0)
-target_link_libraries(layer_scenarios PRIVATE Vulkan::Vulkan Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(layer_scenarios
+  PRIVATE barrier_newest_vulkan_headers Vulkan::Vulkan Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(layer_scenarios PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
@@ -30,6 +33,7 @@ file(GENERATE OUTPUT ${imitation}/manifest.json INPUT imitation/manifest.json.in
 barrier_add_test(layer
   crash_test.cpp
   depth_formats_test.cpp
+  frames_test.cpp
   lowering_test.cpp
   other_devices_test.cpp
   outsiders_test.cpp
@@ -56,3 +60,18 @@ foreach(scenario IN ITEMS bindless addresses meshes ray-queries ray-pipeline two
   set_tests_properties(${name} PROPERTIES
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs)
 endforeach()
+
+foreach(scenario IN ITEMS condition conversion feedback feedback-counter hidden-command libraries
+    local-read maintenance matrix shader-objects signal-from-outside sync-file)
+  set(name Layer.RecordsANewerFeatureWhoseRaceIsFoundAndWhoseTwinIsClean/${scenario})
+  add_lavapipe_26_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/newer_features.py
+    $<TARGET_FILE:barrier-tool> $<TARGET_FILE:layer_scenarios> ${scenario})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs)
+endforeach()
+
+add_test(NAME Layer.LetsThroughTheExtensionsThatCannotAffectATrace
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/shown_extensions.py
+    ${NEWEST_VULKAN_REGISTRY})
+set_tests_properties(Layer.LetsThroughTheExtensionsThatCannotAffectATrace PROPERTIES
+  ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/capture/layer/generate)

@@ -130,10 +130,37 @@ TEST(Layer, GivesBarriersFromOneWrapperTheStacksOfTheirCallers) {
     EXPECT_NE(sites[0].frames.at(1), sites[1].frames.at(1));
 }
 
+TEST(Layer, GivesDispatchesFromOneWrapperTheStacksOfTheirCallers) {
+    const Records trace = Captured("every-kind-of-input").read();
+    const auto commands = trace.all<CommandList>().at(0).commands;
+    ASSERT_TRUE(std::holds_alternative<Dispatch>(commands.at(0).op));
+    EXPECT_THAT(trace.all<CallSite>(),
+                testing::Contains(testing::AllOf(testing::Field(&CallSite::id, commands[0].site),
+                                                 testing::Field(&CallSite::frames, SizeIs(6)))));
+}
+
+TEST(Layer, NamesTheProgramAndNotTheLoaderThatStartedIt) {
+    const TempFolder folder;
+    ASSERT_EQ(
+        run_tool({"capture", "-o", folder / "t.fbs", "--", "ld.so", SCENARIOS, "rounds"}).status,
+        0);
+    EXPECT_THAT(Records(folder / "t.fbs").all<CallSite>().at(0).frames.at(0).module,
+                testing::EndsWith("/layer_scenarios"));
+}
+
 TEST(Layer, HidesWhatItDoesNotModelAndSaysSo) {
-    const Records trace = Captured("feedback-if-offered").read();
-    EXPECT_THAT(trace.info.hidden, testing::Contains("VK_EXT_transform_feedback"));
-    EXPECT_THAT(trace.all<Unsupported>(), IsEmpty());
+    const Captured captured("uses-if-offered");
+    EXPECT_EQ(captured.run.err, "");
+    EXPECT_THAT(captured.read().info.hidden,
+                testing::Contains("VK_EXT_multisampled_render_to_single_sampled"));
+    EXPECT_THAT(captured.read().commands<Unsupported>(), IsEmpty());
+}
+
+TEST(Capture, NamesWhatIsHiddenAndTheWayRoundWhenTheProgramFails) {
+    const Captured captured("needs-what-is-hidden");
+    EXPECT_EQ(captured.run.status, 1);
+    EXPECT_THAT(captured.run.err,
+                testing::ContainsRegex("--no-hide.*VK_EXT_multisampled_render_to_single"));
 }
 
 TEST(Layer, AsksForOffsetsThatEveryDeviceTakes) {
@@ -142,12 +169,14 @@ TEST(Layer, AsksForOffsetsThatEveryDeviceTakes) {
               run_program({SCENARIOS, "prints-alignments"}).out);
 }
 
-TEST(Layer, WithoutHidingReportsTheCallByName) {
-    const Records trace = Captured("feedback-if-offered", {"--no-hide"}).read();
-    EXPECT_THAT(trace.info.hidden, IsEmpty());
-    EXPECT_THAT(trace.all<Unsupported>(), ElementsAre(Unsupported{"VK_EXT_transform_feedback"}));
-    EXPECT_THAT(trace.commands<Unsupported>(),
-                ElementsAre(Unsupported{"vkCmdBindTransformFeedbackBuffersEXT"}));
+TEST(Layer, WithoutHidingReportsAnExtensionOnlyWhereItIsUsed) {
+    const Records idle = Captured("enables-if-offered", {"--no-hide"}).read();
+    EXPECT_THAT(idle.info.hidden, IsEmpty());
+    EXPECT_THAT(idle.info.extensions, SizeIs(1));
+    EXPECT_THAT(idle.all<Unsupported>(), IsEmpty());
+    EXPECT_THAT(idle.commands<Unsupported>(), IsEmpty());
+    EXPECT_THAT(Captured("uses-if-offered", {"--no-hide"}).read().commands<Unsupported>(),
+                ElementsAre(Unsupported{"VkMultisampledRenderToSingleSampledInfoEXT"}));
 }
 
 TEST(Layer, WithoutContentsKeepsTheWritesButNotTheirBytes) {

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 
 namespace scenarios {
 
@@ -13,15 +14,57 @@ void expect(bool condition, const char* what) {
     }
 }
 
-Gpu::Gpu(const Extensions& extensions) {
-    const char* const surface = VK_KHR_SURFACE_EXTENSION_NAME;
+namespace {
+
+/// The shape that all structures of features share.
+struct FeatureLink {
+    VkStructureType type;
+    void* next;
+    VkBool32 values[64];
+};
+
+const std::map<std::string_view, VkStructureType> feature_types = {
+    {VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT},
+    {VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT},
+    {VK_EXT_MESH_SHADER_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT},
+    {VK_EXT_MULTI_DRAW_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT},
+    {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT},
+#ifdef VK_VERSION_1_4
+    {version_1_4, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES},
+    {VK_EXT_FRAME_BOUNDARY_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAME_BOUNDARY_FEATURES_EXT},
+    {VK_EXT_SHADER_OBJECT_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_OBJECT_FEATURES_EXT},
+    {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR},
+#endif
+#ifdef VK_KHR_maintenance9
+    {VK_KHR_MAINTENANCE_9_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_9_FEATURES_KHR},
+#endif
+};
+
+VkInstance new_instance(std::uint32_t minor_version) {
+    const char* const names[] = {VK_KHR_SURFACE_EXTENSION_NAME, VK_EXT_DEBUG_UTILS_EXTENSION_NAME};
     const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
-                                        .apiVersion = VK_API_VERSION_1_3};
-    const VkInstanceCreateInfo instance_info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                             .pApplicationInfo = &application,
-                                             .enabledExtensionCount = 1,
-                                             .ppEnabledExtensionNames = &surface};
-    must(vkCreateInstance(&instance_info, nullptr, &instance));
+                                        .apiVersion = VK_MAKE_API_VERSION(0, 1, minor_version, 0)};
+    const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+                                    .pApplicationInfo = &application,
+                                    .enabledExtensionCount = 2,
+                                    .ppEnabledExtensionNames = names};
+    VkInstance instance{};
+    must(vkCreateInstance(&info, nullptr, &instance));
+    return instance;
+}
+
+} // namespace
+
+Gpu::Gpu(Extensions extensions) {
+    const Extensions wanted = extensions;
+    instance = new_instance(std::erase(extensions, std::string_view(version_1_4)) != 0 ? 4 : 3);
     std::uint32_t count = 1;
     expect(vkEnumeratePhysicalDevices(instance, &count, &physical) >= 0 && count == 1,
            "there is a device");
@@ -33,21 +76,22 @@ Gpu::Gpu(const Extensions& extensions) {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .pNext = &newer};
     VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                        .pNext = &older};
-    VkPhysicalDeviceMeshShaderFeaturesEXT meshes{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT};
     VkPhysicalDeviceRayQueryFeaturesKHR queries{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_QUERY_FEATURES_KHR};
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR rays{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR, &queries};
     VkPhysicalDeviceAccelerationStructureFeaturesKHR structures{
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR, &rays};
-    VkPhysicalDeviceMultiDrawFeaturesEXT multi_draw{
-        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT};
-    for (const std::string_view name : extensions) {
-        if (name == VK_EXT_MESH_SHADER_EXTENSION_NAME) {
-            newest.pNext = &meshes;
-        } else if (name == VK_EXT_MULTI_DRAW_EXTENSION_NAME) {
-            newest.pNext = &multi_draw;
+    std::deque<FeatureLink> links;
+    for (const std::string_view name : wanted) {
+        if (const auto found = feature_types.find(name); found != feature_types.end()) {
+            features.pNext = &links.emplace_back(FeatureLink{found->second, features.pNext});
+        }
+        if (name == VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME) {
+            modern_usage = VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT;
+        } else if (name == VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME) {
+            modern_usage = VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+                           VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
         } else if (name == VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) {
             modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
         } else if (name == VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) {
@@ -90,7 +134,7 @@ VkDeviceMemory Gpu::allocate(VkDeviceSize size, VkMemoryPropertyFlags kind,
     const VkMemoryAllocateFlagsInfo addressed{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
                                               VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                              .pNext = modern_usage != 0 ? &addressed : nullptr,
+                              .pNext = has_addresses() ? &addressed : nullptr,
                               .allocationSize = size};
     while ((properties.memoryTypes[info.memoryTypeIndex].propertyFlags & kind) != kind ||
            (allowed_types >> info.memoryTypeIndex & 1) == 0) {
@@ -120,7 +164,7 @@ Buffer Gpu::buffer_in(VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize s
     must(vkBindBufferMemory(device, made.handle, memory, offset));
     const VkBufferDeviceAddressInfo which{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
                                           made.handle};
-    made.address = modern_usage != 0 ? vkGetBufferDeviceAddress(device, &which) : 0;
+    made.address = has_addresses() ? vkGetBufferDeviceAddress(device, &which) : 0;
     return made;
 }
 

@@ -43,10 +43,12 @@ struct Image {
 using Record = std::function<void(VkCommandBuffer)>;
 
 using Extensions = std::vector<const char*>;
+/// Stands among the extensions of a scenario that needs that version.
+inline constexpr const char* version_1_4 = "VK_VERSION_1_4";
 
 struct Gpu {
     /// Enables all the features that it is offered, and a queue of each family.
-    explicit Gpu(const Extensions& extensions = {});
+    explicit Gpu(Extensions extensions = {});
 
     [[nodiscard]] Gpu with_queue_of(std::uint32_t other_family) const;
     [[nodiscard]] VkDeviceMemory
@@ -67,6 +69,10 @@ struct Gpu {
     void wait(VkFence fence) const;
     /// Records with a last barrier to the host, submits and waits.
     void run(const Record& commands) const;
+
+    [[nodiscard]] bool has_addresses() const {
+        return (modern_usage & VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT) != 0;
+    }
 
     VkInstance instance{};
     VkPhysicalDevice physical{};
@@ -91,8 +97,10 @@ struct Scenario {
 using Scenarios = std::map<std::string, Scenario>;
 
 Scenarios attachment_scenarios();
+Scenarios frame_scenarios();
 Scenarios indirection_scenarios();
 Scenarios memory_scenarios();
+Scenarios newer_scenarios();
 Scenarios ordering_scenarios();
 Scenarios other_device_scenarios();
 Scenarios outsider_scenarios();

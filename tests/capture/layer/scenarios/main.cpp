@@ -115,21 +115,34 @@ void forks(const Gpu& gpu) {
     rounds(gpu, 1);
 }
 
-void feedback_if_offered(const Gpu& gpu) {
-    std::uint32_t count = 256;
+constexpr const char* hidden_extension =
+    VK_EXT_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_EXTENSION_NAME;
+
+bool offers_hidden_extension(const Gpu& gpu) {
+    std::uint32_t count = 512;
     std::vector<VkExtensionProperties> offered(count);
     must(vkEnumerateDeviceExtensionProperties(gpu.physical, nullptr, &count, offered.data()));
-    const std::string_view wanted = VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME;
-    if (std::none_of(offered.begin(), offered.end(),
-                     [&](const auto& it) { return wanted == it.extensionName; })) {
+    return std::any_of(offered.begin(), offered.end(), [](const auto& it) {
+        return std::strcmp(hidden_extension, it.extensionName) == 0;
+    });
+}
+
+void needs_what_is_hidden(const Gpu& gpu) {
+    expect(offers_hidden_extension(gpu), "the extension is there");
+}
+
+template <bool Uses> void hidden_if_offered(const Gpu& gpu) {
+    if (!offers_hidden_extension(gpu)) {
         return rounds(gpu, 1);
     }
-    const Gpu extended({VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME});
-    extended.run([&](VkCommandBuffer commands) {
-        const Buffer target = extended.buffer();
-        const VkDeviceSize offset = 0;
-        EXTENSION(extended, vkCmdBindTransformFeedbackBuffersEXT)
-        (commands, 0, 1, &target.handle, &offset, &buffer_bytes);
+    Gpu({hidden_extension}).run([&](VkCommandBuffer commands) {
+        const VkMultisampledRenderToSingleSampledInfoEXT hidden{
+            VK_STRUCTURE_TYPE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_INFO_EXT, nullptr, VK_FALSE,
+            VK_SAMPLE_COUNT_1_BIT};
+        const VkRenderingInfo info{
+            VK_STRUCTURE_TYPE_RENDERING_INFO, Uses ? &hidden : nullptr, 0, {{}, {1, 1}}, 1};
+        vkCmdBeginRendering(commands, &info);
+        vkCmdEndRendering(commands);
     });
 }
 
@@ -174,12 +187,16 @@ int main(int argc, char** argv) {
         {"prints-alignments", {prints_alignments}},
         {"three-devices", {three_devices}},
         {"forks", {forks}},
-        {"feedback-if-offered", {feedback_if_offered}},
+        {"enables-if-offered", {hidden_if_offered<false>}},
+        {"uses-if-offered", {hidden_if_offered<true>}},
+        {"needs-what-is-hidden", {needs_what_is_hidden}},
         {"intercepted", {intercepted}},
     };
     all.merge(attachment_scenarios());
+    all.merge(frame_scenarios());
     all.merge(indirection_scenarios());
     all.merge(memory_scenarios());
+    all.merge(newer_scenarios());
     all.merge(ordering_scenarios());
     all.merge(other_device_scenarios());
     all.merge(outsider_scenarios());

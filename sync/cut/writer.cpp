@@ -1,15 +1,34 @@
-#include "replay/trim/writer.h"
+#include "sync/cut/writer.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "format/error.h"
 #include "format/formats.h"
 #include "format/reflect.h"
-#include "replay/trim/needs.h"
+#include "sync/cut/needs.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
+namespace {
 
-TrimWriter::TrimWriter(const TrimPlan& plan, RecordSink& sink)
+void collect_named(const Record& record, const Objects& objects, std::set<ObjectId>& named) {
+    for (const ObjectId id : references(record)) {
+        if (named.insert(id).second) {
+            collect_named(*objects.find_record(id), objects, named);
+        }
+    }
+}
+
+} // namespace
+
+std::uint32_t new_id(std::uint32_t& last_id) {
+    if (last_id == INT32_MAX) {
+        throw BadInput("the trace has run out of object ids");
+    }
+    return ++last_id;
+}
+
+CutWriter::CutWriter(const CutPlan& plan, RecordSink& sink)
     : plan_(plan), state_(plan.state), sink_(sink), last_id_(plan.last_id), queries_(plan.queries),
       first_halves_(plan.state.first_halves) {
     sink_.write(plan.info);
@@ -22,13 +41,12 @@ TrimWriter::TrimWriter(const TrimPlan& plan, RecordSink& sink)
         sink_.write(record);
         restore_host_state(record);
     }
-    std::erase_if(queries_, [](const auto& each) { return each.second.empty(); });
     if (!plan.rebuilds.commands.empty()) {
         rebuilds_ = write_list("structures from before the cut", plan.rebuilds.commands);
     }
 }
 
-void TrimWriter::write_contents(const Output& fetch, std::vector<std::uint8_t>* bytes) {
+void CutWriter::write_contents(const Output& fetch, std::vector<std::uint8_t>* bytes) {
     const BlobId blob = bytes == nullptr ? BlobId::None : static_cast<BlobId>(new_id(last_id_));
     if (bytes != nullptr) {
         sink_.write(Blob{blob, std::move(*bytes)});
@@ -45,8 +63,8 @@ void TrimWriter::write_contents(const Output& fetch, std::vector<std::uint8_t>* 
     }
 }
 
-void TrimWriter::write(Record record, const Objects& objects) {
-    const auto is_dropped = [&](ObjectId id) { return !plan_.kept.contains(id); };
+void CutWriter::write(Record record, const Objects& objects) {
+    const auto is_dropped = [&](ObjectId id) { return plan_.kept && !plan_.kept->contains(id); };
     ObjectId subject = defined_id(record);
     if (const auto* rename = std::get_if<Rename>(&record)) {
         subject = rename->object;
@@ -62,6 +80,8 @@ void TrimWriter::write(Record record, const Objects& objects) {
         }
     } else if (auto* present = std::get_if<Present>(&record)) {
         std::erase_if(present->waits, [&](SemaphoreId id) { return signalled_.erase(id) != 0; });
+    } else if (const auto* reset = std::get_if<HostResetQueries>(&record)) {
+        follow_queries(ResetQueries{reset->pool, reset->first, reset->count}, false, queries_);
     } else if (auto* wait = std::get_if<HostWait>(&record)) {
         std::erase_if(wait->work, [&](const QueuePoint& point) {
             const auto last = state_.serials.find(point.queue);
@@ -79,14 +99,14 @@ void TrimWriter::write(Record record, const Objects& objects) {
     }
 }
 
-CommandListId TrimWriter::write_list(std::string name, std::vector<Command> commands) {
+CommandListId CutWriter::write_list(std::string name, std::vector<Command> commands) {
     const auto id = static_cast<CommandListId>(new_id(last_id_));
     sink_.write(CommandList{id, std::move(name), std::move(commands)});
     return id;
 }
 
 /// An image has one initial layout. Parts that had another get it before their first use.
-void TrimWriter::restore_layouts(Image& image) {
+void CutWriter::restore_layouts(Image& image) {
     const Image& original = images_[image.id] = image;
     const ImageId first_twin = state_.twins.first_of(image.id);
     transitions_.erase(first_twin);
@@ -110,7 +130,7 @@ void TrimWriter::restore_layouts(Image& image) {
     first_layouts_[first_twin] = image.initial_layout;
 }
 
-void TrimWriter::restore_value(Semaphore& semaphore) {
+void CutWriter::restore_value(Semaphore& semaphore) {
     const auto found = state_.values.find(semaphore.id);
     if (found != state_.values.end() && semaphore.timeline) {
         semaphore.initial_value = std::max(semaphore.initial_value, found->second);
@@ -119,7 +139,7 @@ void TrimWriter::restore_value(Semaphore& semaphore) {
     }
 }
 
-void TrimWriter::restore_host_state(const Record& record) {
+void CutWriter::restore_host_state(const Record& record) {
     const auto* image = std::get_if<Image>(&record);
     const auto* event = std::get_if<Event>(&record);
     if (image != nullptr && state_.acquired.contains(image->id)) {
@@ -132,24 +152,59 @@ void TrimWriter::restore_host_state(const Record& record) {
     }
 }
 
+/// They stand in for the earlier queries whose results the submission copies.
+std::vector<Command> CutWriter::empty_queries_for(const Submission& submission,
+                                                  const Objects& objects) {
+    std::vector<Command> commands;
+    for_each_command(objects, submission, [&](const Command& command) {
+        follow_queries(command.op, false, queries_);
+        const auto* copy = std::get_if<CopyQueryResults>(&command.op);
+        if (copy == nullptr) {
+            return;
+        }
+        const Span copied{copy->first, std::uint64_t{copy->first} + copy->count};
+        queries_[copy->pool].for_each(copied, [&](Span earlier) {
+            for (auto query = static_cast<std::uint32_t>(earlier.begin); query < earlier.end;
+                 ++query) {
+                if (objects.get(copy->pool).type == QueryType::Timestamp) {
+                    commands.push_back({WriteTimestamp{copy->pool, query, Stage::AllCommands}});
+                } else {
+                    commands.push_back({BeginQuery{copy->pool, query}});
+                    commands.push_back({EndQuery{copy->pool, query}});
+                }
+            }
+        });
+        queries_[copy->pool].erase(copied);
+    });
+    return commands;
+}
+
 /// The lists that restore what this submission is the first to need.
-std::vector<CommandListId> TrimWriter::openings_for(const Submission& submission,
-                                                    const Objects& objects) {
+std::vector<CommandListId> CutWriter::openings_for(const Submission& submission,
+                                                   const Objects& objects) {
     std::vector<CommandListId> lists;
-    if (transitions_.empty() && queries_.empty() && rebuilds_ == CommandListId::None) {
-        return lists;
+    std::erase_if(queries_, [](const auto& each) { return each.second.empty(); });
+    if (auto queries =
+            queries_.empty() ? std::vector<Command>() : empty_queries_for(submission, objects);
+        !queries.empty()) {
+        lists.push_back(write_list("queries from before the cut", std::move(queries)));
     }
-    NeedsAfterCut needs(objects);
-    needs.add(submission);
+    std::set<ObjectId> named;
+    if (rebuilds_ != CommandListId::None) {
+        // Instances may lead to structures that no command names.
+        NeedsAfterCut needs(objects);
+        needs.add(submission);
+        named = std::move(needs.named);
+    } else if (!transitions_.empty()) {
+        collect_named(submission, objects, named);
+    }
     Barrier barrier{.dialect = Dialect::Derived, .origin = BarrierOrigin::Engine};
-    for (const ObjectId id : needs.named) {
+    for (const ObjectId id : named) {
         const auto image = static_cast<ImageId>(id);
         if (const auto waiting = transitions_.extract(state_.twins.first_of(image))) {
             for (const Dependency& transition : waiting.mapped()) {
                 barrier.dependencies.emplace_back(transition).image = image;
             }
-        } else if (const auto pool = queries_.extract(static_cast<QueryPoolId>(id))) {
-            lists.push_back(write_list("queries from before the cut", std::move(pool.mapped())));
         } else if (rebuilds_ != CommandListId::None &&
                    plan_.rebuilds.structures.contains(static_cast<StructureId>(id))) {
             lists.push_back(std::exchange(rebuilds_, CommandListId::None));
@@ -163,7 +218,7 @@ std::vector<CommandListId> TrimWriter::openings_for(const Submission& submission
 
 /// Where the cut takes away the first half of an ownership transfer or a split barrier, the
 /// resource starts out transferred, and the second half becomes an ordinary dependency.
-void TrimWriter::mend_second_halves(Submission& submission, const Objects& objects) {
+void CutWriter::mend_second_halves(Submission& submission, const Objects& objects) {
     const std::uint32_t family = objects.get(submission.queue).family;
     for (auto id = submission.lists.begin(); id != submission.lists.end() && !first_halves_.empty();
          ++id) {
@@ -192,4 +247,4 @@ void TrimWriter::mend_second_halves(Submission& submission, const Objects& objec
     }
 }
 
-} // namespace barrier::replay
+} // namespace barrier::sync

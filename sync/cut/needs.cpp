@@ -1,4 +1,4 @@
-#include "replay/trim/needs.h"
+#include "sync/cut/needs.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,9 +6,9 @@
 #include "format/commands.h"
 #include "format/formats.h"
 #include "format/reflect.h"
-#include "replay/trim/structures.h"
+#include "sync/cut/structures.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 
 ObjectId host_write_target(const Record& record) {
     if (const auto* write = std::get_if<HostWrite>(&record)) {
@@ -143,14 +143,13 @@ void NeedsAfterCut::touch_bytes(BufferId buffer, ByteRange range, bool needs_con
     bytes_[buffer].touch({from, std::min(range.size, size - from)}, needs_contents);
 }
 
-void NeedsAfterCut::touch(const sync::Use& use) {
+void NeedsAfterCut::touch(const Use& use) {
     // The bytes of a structure, and of its scratch space, mean nothing to another device.
     if (any(use.access &
             (Access::AccelerationStructureRead | Access::AccelerationStructureWrite))) {
         return;
     }
-    const bool needs_contents =
-        use.reads || !(use.overwrites || use.discards) || use.box != sync::Box{};
+    const bool needs_contents = use.reads || !(use.overwrites || use.discards) || use.box != Box{};
     if (use.buffer != BufferId::None) {
         name(object_id(use.buffer), named);
         touch_bytes(use.buffer, use.bytes, needs_contents);
@@ -164,7 +163,7 @@ void NeedsAfterCut::touch(const sync::Use& use) {
 }
 
 void NeedsAfterCut::add_command(const Command& command) {
-    for (const sync::Use& use : finder_.uses(command)) {
+    for (const Use& use : finder_.uses(command)) {
         touch(use);
     }
     if (finder_.last_was_opaque() && !std::exchange(has_all_addressed_, true)) {
@@ -219,8 +218,8 @@ void NeedsAfterCut::add(const Record& record) {
             touch_bytes(write->buffer, range, false);
         }
     } else if (const auto* texels = std::get_if<HostImageWrite>(&record)) {
-        sync::Use use = sync::image_region(objects_.get(texels->image), texels->layers,
-                                           texels->offset, texels->extent);
+        Use use = image_region(objects_.get(texels->image), texels->layers, texels->offset,
+                               texels->extent);
         use.overwrites = true;
         touch(use);
     } else if (const auto* present = std::get_if<Present>(&record)) {
@@ -236,4 +235,4 @@ void NeedsAfterCut::add(const Record& record) {
     }
 }
 
-} // namespace barrier::replay
+} // namespace barrier::sync

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "format/ranges.h"
-#include "replay/trim/state.h"
+#include "sync/cut/state.h"
 #include "sync/uses/uses.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 
 /// The buffer or image that a host write goes to; None for other records.
 ObjectId host_write_target(const Record& record);
@@ -60,13 +60,13 @@ private:
     void add_command(const Command& command);
     void add_query_command(const Operation& op);
     void add_structure_command(const Operation& op);
-    void touch(const sync::Use& use);
+    void touch(const Use& use);
     void touch_bytes(BufferId buffer, ByteRange range, bool needs_contents);
     void touch_structure(StructureId structure, bool needs_contents);
 
     const Objects& objects_;
-    sync::UseFinder finder_;
-    backends::ImageTwins twins_;
+    UseFinder finder_;
+    ImageTwins twins_;
     /// By the first of them: the images that may have twins.
     std::map<ImageId, std::vector<ObjectId>> all_twins_;
     std::map<ObjectId, HostWritten> host_written_;
@@ -79,4 +79,4 @@ private:
     bool has_all_addressed_ = false;
 };
 
-} // namespace barrier::replay
+} // namespace barrier::sync

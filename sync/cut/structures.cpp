@@ -1,10 +1,10 @@
-#include "replay/trim/structures.h"
+#include "sync/cut/structures.h"
 
 #include <algorithm>
 
 #include "format/commands.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 namespace {
 
 constexpr std::uint64_t input_alignment = 256;
@@ -111,4 +111,4 @@ Rebuilds LastBuilds::rebuilds(std::set<StructureId> needed, const Objects& objec
     return result;
 }
 
-} // namespace barrier::replay
+} // namespace barrier::sync

@@ -1,11 +1,11 @@
-#include "replay/trim/state.h"
+#include "sync/cut/state.h"
 
 #include <algorithm>
 
 #include "format/commands.h"
 #include "format/formats.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 namespace {
 
 bool changes_family(const Dependency& dependency) {
@@ -23,6 +23,24 @@ template <class T> void set_member(std::set<T>& set, T value, bool is_member) {
 
 } // namespace
 
+void follow_queries(const Operation& op, bool writes_count,
+                    std::map<QueryPoolId, RangeSet>& queries) {
+    const auto write = [&](QueryPoolId pool, std::uint64_t query) {
+        if (writes_count) {
+            queries[pool].assign({query, query + 1});
+        } else {
+            queries[pool].erase({query, query + 1});
+        }
+    };
+    if (const auto* reset = std::get_if<ResetQueries>(&op)) {
+        queries[reset->pool].erase({reset->first, std::uint64_t{reset->first} + reset->count});
+    } else if (const auto* end = std::get_if<EndQuery>(&op)) {
+        write(end->pool, end->query);
+    } else if (const auto* stamp = std::get_if<WriteTimestamp>(&op)) {
+        write(stamp->pool, stamp->query);
+    }
+}
+
 std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range) {
     const Aspect present = aspects_of(image.format);
     const bool all_planes = any(present & Aspect::Plane0) && any(range.aspects & Aspect::Color);
@@ -38,7 +56,7 @@ std::vector<ImagePart> image_parts(const Image& image, const ImageRange& range) 
     return parts;
 }
 
-ImagePart shared_part(const backends::ImageTwins& twins, ImagePart part) {
+ImagePart shared_part(const ImageTwins& twins, ImagePart part) {
     std::get<ImageId>(part) = twins.first_of(std::get<ImageId>(part));
     return part;
 }
@@ -97,6 +115,16 @@ void StateAtCut::forget(ObjectId id, const Objects& objects) {
     }
 }
 
+void StateAtCut::add(const Command& command, std::uint32_t family, const Objects& objects) {
+    if (const Barrier* barrier = barrier_in(command)) {
+        add_barrier(*barrier, family, objects);
+    } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
+        set_events.insert(set->event);
+    } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
+        set_events.erase(reset->event);
+    }
+}
+
 void StateAtCut::add_submission(const Submission& submission, const Objects& objects) {
     serials[submission.queue] = submission.serial;
     for (const SemaphoreOp& wait : submission.waits) {
@@ -104,15 +132,9 @@ void StateAtCut::add_submission(const Submission& submission, const Objects& obj
             values.erase(wait.semaphore);
         }
     }
-    for_each_command(objects, submission, [&](const Command& command) {
-        if (const Barrier* barrier = barrier_in(command)) {
-            add_barrier(*barrier, objects.get(submission.queue).family, objects);
-        } else if (const auto* set = std::get_if<SetEvent>(&command.op)) {
-            set_events.insert(set->event);
-        } else if (const auto* reset = std::get_if<ResetEvent>(&command.op)) {
-            set_events.erase(reset->event);
-        }
-    });
+    const std::uint32_t family = objects.get(submission.queue).family;
+    for_each_command(objects, submission,
+                     [&](const Command& command) { add(command, family, objects); });
     for (const SemaphoreOp& op : submission.signals) {
         signal(op.semaphore, op.value, objects);
     }
@@ -142,4 +164,4 @@ void StateAtCut::add(const Record& record, const Objects& objects) {
     }
 }
 
-} // namespace barrier::replay
+} // namespace barrier::sync

@@ -6,7 +6,7 @@
 
 #include "format/trace.h"
 
-namespace barrier::backends {
+namespace barrier {
 
 /// Twins are identical aliases that are alive together, or that a third one joins in time.
 class ImageTwins {
@@ -38,4 +38,4 @@ private:
     std::unordered_map<ImageId, Member> members_;
 };
 
-} // namespace barrier::backends
+} // namespace barrier

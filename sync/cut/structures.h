@@ -8,7 +8,7 @@
 
 #include "format/objects.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 
 /// The structures that a build's instances may name.
 std::vector<StructureId> instanced_by(const BuildStructure& build, const Objects& objects);
@@ -45,4 +45,4 @@ private:
     std::uint64_t submissions_ = 0;
 };
 
-} // namespace barrier::replay
+} // namespace barrier::sync

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "format/record_stream.h"
-#include "replay/trim/plan.h"
+#include "sync/cut/plan.h"
 
-namespace barrier::replay {
+namespace barrier::sync {
 
-/// Writes a trimmed trace. The earlier work gives way to host writes of what it left. Images are
-/// created in the layouts that they had, so the result needs no submission of its own.
-class TrimWriter {
+/// Writes a trace that starts at a cut. The earlier work gives way to host writes of what it left.
+/// Images are created in the layouts that they had, so the result needs no submission of its own.
+class CutWriter {
 public:
     /// Writes all that comes before the contents.
-    TrimWriter(const TrimPlan& plan, RecordSink& sink);
+    CutWriter(const CutPlan& plan, RecordSink& sink);
 
     /// `bytes` is null in a trace without contents.
     void write_contents(const Output& fetch, std::vector<std::uint8_t>* bytes);
@@ -23,10 +23,11 @@ private:
     void restore_value(Semaphore& semaphore);
     void restore_host_state(const Record& record);
     std::vector<CommandListId> openings_for(const Submission& submission, const Objects& objects);
+    std::vector<Command> empty_queries_for(const Submission& submission, const Objects& objects);
     CommandListId write_list(std::string name, std::vector<Command> commands);
     void mend_second_halves(Submission& submission, const Objects& objects);
 
-    const TrimPlan& plan_;
+    const CutPlan& plan_;
     const StateAtCut& state_;
     RecordSink& sink_;
     std::uint32_t last_id_;
@@ -35,11 +36,11 @@ private:
     std::map<ImageId, Layout> first_layouts_;
     /// What must still run ahead of the first submission that names the object.
     std::map<ImageId, std::vector<Dependency>> transitions_;
-    std::map<QueryPoolId, std::vector<Command>> queries_;
+    std::map<QueryPoolId, RangeSet> queries_;
     CommandListId rebuilds_{};
     std::vector<Dependency> first_halves_;
     /// Binary semaphores whose signal came before the cut; their first wait is dropped.
     std::set<SemaphoreId> signalled_;
 };
 
-} // namespace barrier::replay
+} // namespace barrier::sync

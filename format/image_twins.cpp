@@ -1,10 +1,10 @@
-#include "backends/common/image_twins.h"
+#include "format/image_twins.h"
 
 #include <algorithm>
 
 #include "format/formats.h"
 
-namespace barrier::backends {
+namespace barrier {
 
 void ImageTwins::define(const Image& image) {
     if (!are_identical_aliases(image, image)) {
@@ -53,4 +53,4 @@ ImageId ImageTwins::first_of(ImageId id) const {
     return member != members_.end() ? member->second.first : id;
 }
 
-} // namespace barrier::backends
+} // namespace barrier

@@ -1,0 +1,62 @@
+"""Takes a scenario of scenarios/newer.cpp, and its racy twin, through the tool."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from whole_path import Tool
+
+# What the twin's hazard must name: the access that only this feature makes, where there is one.
+ACCESSES = {
+    "feedback": "TransformFeedbackWrite",
+    "feedback-counter": "TransformFeedbackCounterRead",
+    "condition": "ConditionalRenderingRead",
+    "libraries": "ColorAttachmentWrite",
+    "shader-objects": "ColorAttachmentWrite",
+    "local-read": "InputAttachmentRead",
+    "maintenance": "ShaderStorage",
+    "conversion": "ShaderSampledRead",
+    "matrix": "ShaderStorageWrite",
+    "sync-file": "TransferRead",
+}
+
+
+def main() -> None:
+    tool, scenarios, name = Tool(Path(sys.argv[1])), sys.argv[2], sys.argv[3]
+    with tempfile.TemporaryDirectory() as folder:
+        trace, optimized = Path(folder, "t.fbs"), Path(folder, "o.fbs")
+
+        def capture(*options: str, **variables: str) -> None:
+            command = [tool.path, "capture", "-o", str(trace), *options, "--", scenarios, name]
+            subprocess.run(command, check=True, env=os.environ | variables)
+
+        if name == "hidden-command":
+            capture("--no-hide")
+            assert "vkCmdSetSampleLocationsEXT" in str(tool.json("info", trace)["unsupported"])
+            return
+        if name == "signal-from-outside":
+            capture()
+            assert "signalled outside" in str(tool.json("info", trace)["unsupported"])
+            assert not tool.json("check", trace)["hazards"]
+            assert all(it["matches_capture"] for it in tool.json("replay", trace)["outputs"])
+            return
+        capture(RACY="1")
+        hazards = tool.json("check", trace, "--hazards-only", statuses=(1,))["hazards"]
+        assert hazards and all(ACCESSES[name] in str(hazard) for hazard in hazards), hazards
+
+        capture()
+        assert not tool.json("info", trace)["unsupported"]
+        tool.json("optimize", trace, "-o", optimized)
+        for path in (trace, optimized):
+            found = tool.json("check", path, "--hazards-only")
+            assert not found["hazards"] and not found["unanalyzed"], found
+            replayed = tool.json("replay", path, "--validate")
+            outputs = replayed["outputs"]
+            assert outputs and all(output["matches_capture"] for output in outputs), outputs
+            assert not replayed["messages"], replayed["messages"]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,628 @@
+// What engines use beyond Vulkan 1.3. With RACY set, each leaves out the barrier that its feature
+// needs.
+#include <cstdlib>
+#include <cstring>
+
+#include <sys/eventfd.h>
+
+#include "tests/capture/layer/scenarios/shading.h"
+
+namespace scenarios {
+#ifdef VK_VERSION_1_4
+namespace newer {
+
+const Code add_code = {
+#include "add.comp.inc"
+};
+const Code cover_code = {
+#include "cover.vert.inc"
+};
+const Code green_code = {
+#include "green.frag.inc"
+};
+const Code swap_code = {
+#include "swap.frag.inc"
+};
+const Code number_code = {
+#include "number.vert.inc"
+};
+const Code video_code = {
+#include "video.comp.inc"
+};
+
+struct Scope {
+    VkPipelineStageFlags stage;
+    VkAccessFlags access;
+};
+constexpr Scope transfer_writes{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT};
+constexpr Scope transfer_reads{VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_READ_BIT};
+constexpr Scope color_writes{VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+                             VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT};
+constexpr Scope shader_accesses{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                                VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
+constexpr VkRect2D area{{}, {image_size, image_size}};
+constexpr VkViewport viewport{0, 0, image_size, image_size, 0, 1};
+constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
+constexpr VkShaderStageFlags compute = VK_SHADER_STAGE_COMPUTE_BIT;
+constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, compute};
+
+void order(VkCommandBuffer commands, Scope from, Scope to, VkDependencyFlags flags = 0) {
+    const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, from.access, to.access};
+    vkCmdPipelineBarrier(commands, from.stage, to.stage, flags, 1, &all, 0, nullptr, 0, nullptr);
+}
+
+void order_unless_racy(VkCommandBuffer commands, Scope from, Scope to,
+                       VkDependencyFlags flags = 0) {
+    if (std::getenv("RACY") == nullptr) {
+        order(commands, from, to, flags);
+    }
+}
+
+void begin_rendering(VkCommandBuffer commands, const std::vector<Image>& targets,
+                     VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL) {
+    std::vector<VkRenderingAttachmentInfo> colors;
+    for (const Image& target : targets) {
+        transition(commands, target, VK_IMAGE_LAYOUT_UNDEFINED, layout);
+        colors.push_back({.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                          .imageView = target.view,
+                          .imageLayout = layout,
+                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR});
+    }
+    const VkRenderingInfo info{
+        VK_STRUCTURE_TYPE_RENDERING_INFO,          nullptr,      0, area, 1, 0,
+        static_cast<std::uint32_t>(colors.size()), colors.data()};
+    vkCmdBeginRendering(commands, &info);
+}
+
+void read_texels(VkCommandBuffer commands, VkImage image, const Buffer& buffer) {
+    const VkBufferImageCopy whole{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+                                  .imageExtent = {image_size, image_size, 1}};
+    vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1, &whole);
+}
+
+/// The whole description of a pipeline for dynamic rendering, which a scenario then changes.
+struct Drawing {
+    Drawing(const Gpu& gpu, VkPipelineLayout layout, const Code& vertex, const Code* fragment,
+            std::uint32_t colors) {
+        stages.push_back(stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, vertex));
+        if (fragment != nullptr) {
+            stages.push_back(stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, *fragment));
+        }
+        raster.rasterizerDiscardEnable = fragment == nullptr ? VK_TRUE : VK_FALSE;
+        targets.colorAttachmentCount = blending.attachmentCount = colors;
+        info.stageCount = static_cast<std::uint32_t>(stages.size());
+        info.pStages = stages.data();
+        info.layout = layout;
+    }
+
+    [[nodiscard]] VkPipeline create(const Gpu& gpu) const {
+        VkPipeline pipeline{};
+        must(vkCreateGraphicsPipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
+        return pipeline;
+    }
+
+    std::vector<VkPipelineShaderStageCreateInfo> stages;
+    VkFormat formats[2] = {image_format, image_format};
+    VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                          .pColorAttachmentFormats = formats};
+    VkPipelineVertexInputStateCreateInfo vertices{
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    VkPipelineInputAssemblyStateCreateInfo assembly{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    VkPipelineViewportStateCreateInfo viewports{
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &area};
+    VkPipelineRasterizationStateCreateInfo raster{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    VkPipelineMultisampleStateCreateInfo samples{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
+    VkPipelineDepthStencilStateCreateInfo tests{
+        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
+    VkPipelineColorBlendAttachmentState blends[2] = {{.colorWriteMask = 0xf},
+                                                     {.colorWriteMask = 0xf}};
+    VkPipelineColorBlendStateCreateInfo blending{
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .pAttachments = blends};
+    VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                      .pNext = &targets,
+                                      .pVertexInputState = &vertices,
+                                      .pInputAssemblyState = &assembly,
+                                      .pViewportState = &viewports,
+                                      .pRasterizationState = &raster,
+                                      .pMultisampleState = &samples,
+                                      .pDepthStencilState = &tests,
+                                      .pColorBlendState = &blending};
+};
+
+/// Five points are fed back. Their counter then says how many go into a second buffer.
+template <bool RacesOnCounter> void feeds_back(const Gpu& gpu) {
+    Drawing drawing(gpu, OneSet(gpu, {one_buffer}).layout, number_code, nullptr, 0);
+    drawing.assembly.topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
+    VkPipeline pipeline = drawing.create(gpu);
+    const Buffer counter = gpu.buffer();
+    const Buffer left_over = gpu.buffer();
+    const Buffer targets[] = {gpu.buffer(), gpu.buffer()};
+    const Buffer result = gpu.buffer();
+    const VkQueryPoolCreateInfo pool_info{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0,
+                                          VK_QUERY_TYPE_TRANSFORM_FEEDBACK_STREAM_EXT, 1};
+    VkQueryPool pool{};
+    must(vkCreateQueryPool(gpu.device, &pool_info, nullptr, &pool));
+    vkResetQueryPool(gpu.device, pool, 0, 1);
+    gpu.run([&](VkCommandBuffer commands) {
+        const auto feed = [&](const Buffer& target, std::uint32_t counters, const auto& draw) {
+            const VkBuffer bound[] = {target.handle, left_over.handle};
+            const VkDeviceSize offsets[2] = {};
+            begin_rendering(commands, {});
+            vkCmdBindPipeline(commands, graphics, pipeline);
+            EXTENSION(gpu, vkCmdBindTransformFeedbackBuffersEXT)
+            (commands, 0, 2, bound, offsets, nullptr);
+            EXTENSION(gpu, vkCmdBeginTransformFeedbackEXT)(commands, 0, 0, nullptr, nullptr);
+            draw();
+            EXTENSION(gpu, vkCmdEndTransformFeedbackEXT)
+            (commands, 0, counters, &counter.handle, offsets);
+            vkCmdEndRendering(commands);
+        };
+        constexpr VkPipelineStageFlags feedback = VK_PIPELINE_STAGE_TRANSFORM_FEEDBACK_BIT_EXT;
+        vkCmdFillBuffer(commands, left_over.handle, 0, buffer_bytes, 1);
+        EXTENSION(gpu, vkCmdBeginQueryIndexedEXT)(commands, pool, 0, 0, 0);
+        feed(targets[0], 1, [&] {
+            vkCmdDraw(commands, 2, 1, 0, 0);
+            vkCmdDraw(commands, 3, 1, 2, 0);
+        });
+        EXTENSION(gpu, vkCmdEndQueryIndexedEXT)(commands, pool, 0, 0);
+        (RacesOnCounter ? order_unless_racy : order)(
+            commands, {feedback, VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_WRITE_BIT_EXT},
+            {VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+             VK_ACCESS_TRANSFORM_FEEDBACK_COUNTER_READ_BIT_EXT},
+            0);
+        feed(targets[1], 0, [&] {
+            EXTENSION(gpu, vkCmdDrawIndirectByteCountEXT)(commands, 1, 0, counter.handle, 0, 0, 4);
+        });
+        (RacesOnCounter ? order : order_unless_racy)(
+            commands, {feedback, VK_ACCESS_TRANSFORM_FEEDBACK_WRITE_BIT_EXT}, transfer_reads, 0);
+        const VkBufferCopy numbers{0, 0, 64};
+        vkCmdCopyBuffer(commands, targets[1].handle, result.handle, 1, &numbers);
+        vkCmdCopyQueryPoolResults(commands, pool, 0, 1, result.handle, 64, 8,
+                                  VK_QUERY_RESULT_WAIT_BIT);
+    });
+    expect(result.words[4] == 5 && result.words[5] == 0, "five points went through both draws");
+    expect(result.words[16] == 5 && result.words[17] == 5, "the query counted them");
+}
+
+void runs_on_condition(const Gpu& gpu) {
+    const OneSet set(gpu, {one_buffer});
+    const Buffer condition = gpu.buffer();
+    const Buffer sum = gpu.buffer();
+    sum.words[1] = 1;
+    sum.words[2] = 20;
+    set.store(gpu, 0, sum);
+    VkPipeline add = compute_pipeline(gpu, set.layout, add_code);
+    gpu.run([&](VkCommandBuffer commands) {
+        vkCmdFillBuffer(commands, condition.handle, 8, 4, 1);
+        order_unless_racy(commands, transfer_writes,
+                          {VK_PIPELINE_STAGE_CONDITIONAL_RENDERING_BIT_EXT,
+                           VK_ACCESS_CONDITIONAL_RENDERING_READ_BIT_EXT});
+        for (const std::uint32_t inverted : {0, 1}) {
+            const VkConditionalRenderingBeginInfoEXT info{
+                VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT, nullptr, condition.handle,
+                8, inverted};
+            EXTENSION(gpu, vkCmdBeginConditionalRenderingEXT)(commands, &info);
+            set.dispatch(commands, add, 1 + inverted);
+            EXTENSION(gpu, vkCmdEndConditionalRenderingEXT)(commands);
+            order(commands, shader_accesses, shader_accesses);
+        }
+    });
+    expect(sum.words[0] == 1, "only the first dispatch ran");
+}
+
+/// `draw` must make just the first texel green.
+void draws_one_texel(const Gpu& gpu, const Record& draw) {
+    const Image target = gpu.image();
+    const Buffer result = gpu.buffer();
+    gpu.run([&](VkCommandBuffer commands) {
+        begin_rendering(commands, {target});
+        draw(commands);
+        vkCmdEndRendering(commands);
+        order_unless_racy(commands, color_writes, transfer_reads);
+        read_texels(commands, target.handle, result);
+    });
+    expect(result.words[0] == 0xff00ff00 && result.words[1] == 0, "one texel is green");
+}
+
+/// Each library names all dynamic states, and only those of its own part count.
+void links_libraries(const Gpu& gpu) {
+    VkPipelineLayout layout = OneSet(gpu, {one_buffer}).layout;
+    std::vector<VkPipeline> libraries;
+    for (const VkGraphicsPipelineLibraryFlagsEXT part : {1, 2, 4, 8}) {
+        Drawing drawing(gpu, layout, cover_code, &green_code, 1);
+        const VkGraphicsPipelineLibraryCreateInfoEXT chosen{
+            VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT, &drawing.targets, part};
+        const VkDynamicState state =
+            part == 2 ? VK_DYNAMIC_STATE_SCISSOR : VK_DYNAMIC_STATE_VIEWPORT;
+        const VkPipelineDynamicStateCreateInfo dynamic{
+            VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &state};
+        VkGraphicsPipelineCreateInfo& info = drawing.info;
+        info.pNext = &chosen;
+        info.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
+        info.pDynamicState = &dynamic;
+        info.stageCount = part == 2 || part == 4 ? 1 : 0;
+        info.pStages += part == 4 ? 1 : 0;
+        info.layout = info.stageCount != 0 ? layout : VK_NULL_HANDLE;
+        info.pVertexInputState =
+            part == 1 ? info.pVertexInputState : garbage<VkPipelineVertexInputStateCreateInfo>();
+        libraries.push_back(drawing.create(gpu));
+    }
+    const VkPipelineLibraryCreateInfoKHR linked{VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR,
+                                                nullptr, 4, libraries.data()};
+    const VkGraphicsPipelineCreateInfo info{.sType =
+                                                VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+                                            .pNext = &linked,
+                                            .layout = layout};
+    VkPipeline pipeline{};
+    must(vkCreateGraphicsPipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
+    draws_one_texel(gpu, [&](VkCommandBuffer commands) {
+        const VkRect2D texel{{}, {1, 1}};
+        vkCmdBindPipeline(commands, graphics, pipeline);
+        vkCmdSetScissor(commands, 0, 1, &texel);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    });
+}
+
+void binds_shader_objects(const Gpu& gpu) {
+    const VkShaderStageFlagBits stages[] = {VK_SHADER_STAGE_VERTEX_BIT,
+                                            VK_SHADER_STAGE_FRAGMENT_BIT};
+    VkShaderEXT shaders[2];
+    for (const int i : {0, 1}) {
+        const Code& code = i == 0 ? cover_code : green_code;
+        const VkShaderCreateInfoEXT info{.sType = VK_STRUCTURE_TYPE_SHADER_CREATE_INFO_EXT,
+                                         .stage = stages[i],
+                                         .nextStage = i == 0 ? VkFlags{stages[1]} : 0,
+                                         .codeType = VK_SHADER_CODE_TYPE_SPIRV_EXT,
+                                         .codeSize = code.size() * 4,
+                                         .pCode = code.data(),
+                                         .pName = "main"};
+        must(EXTENSION(gpu, vkCreateShadersEXT)(gpu.device, 1, &info, nullptr, &shaders[i]));
+    }
+    draws_one_texel(gpu, [&](VkCommandBuffer commands) {
+        const VkRect2D texel{{}, {1, 1}};
+        const VkSampleMask all_samples = ~0U;
+        const VkBool32 off = VK_FALSE;
+        const VkColorComponentFlags all_channels = 0xf;
+        EXTENSION(gpu, vkCmdBindShadersEXT)(commands, 2, stages, shaders);
+        vkCmdSetViewportWithCount(commands, 1, &viewport);
+        vkCmdSetScissorWithCount(commands, 1, &texel);
+        vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
+        vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
+        for (const auto set :
+             {vkCmdSetRasterizerDiscardEnable, vkCmdSetPrimitiveRestartEnable,
+              vkCmdSetDepthTestEnable, vkCmdSetDepthBiasEnable, vkCmdSetStencilTestEnable}) {
+            set(commands, off);
+        }
+        EXTENSION(gpu, vkCmdSetVertexInputEXT)(commands, 0, nullptr, 0, nullptr);
+        EXTENSION(gpu, vkCmdSetPolygonModeEXT)(commands, VK_POLYGON_MODE_FILL);
+        EXTENSION(gpu, vkCmdSetRasterizationSamplesEXT)(commands, VK_SAMPLE_COUNT_1_BIT);
+        EXTENSION(gpu, vkCmdSetSampleMaskEXT)(commands, VK_SAMPLE_COUNT_1_BIT, &all_samples);
+        EXTENSION(gpu, vkCmdSetColorBlendEnableEXT)(commands, 0, 1, &off);
+        EXTENSION(gpu, vkCmdSetColorWriteMaskEXT)(commands, 0, 1, &all_channels);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+    });
+    EXTENSION(gpu, vkDestroyShaderEXT)(gpu.device, shaders[0], nullptr);
+}
+
+/// Both shaders write location 0: the first to attachment 1, which the second reads as input 0.
+void reads_locally(const Gpu& gpu) {
+    constexpr VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL;
+    const std::vector<Image> targets = {gpu.image(), gpu.image()};
+    const Buffer result = gpu.buffer();
+    const OneSet set(gpu,
+                     {{0, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT, 1, VK_SHADER_STAGE_FRAGMENT_BIT}});
+    const VkDescriptorImageInfo input{{}, targets[1].view, layout};
+    VkWriteDescriptorSet write = set.write(0, VK_DESCRIPTOR_TYPE_INPUT_ATTACHMENT);
+    write.pImageInfo = &input;
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    gpu.run([&](VkCommandBuffer commands) {
+        const auto draw = [&](const Code& code, std::uint32_t target) {
+            const std::uint32_t second[] = {VK_ATTACHMENT_UNUSED, 0};
+            const std::uint32_t first[] = {0, VK_ATTACHMENT_UNUSED};
+            VkRenderingInputAttachmentIndexInfo inputs{
+                VK_STRUCTURE_TYPE_RENDERING_INPUT_ATTACHMENT_INDEX_INFO, nullptr, 2, second};
+            VkRenderingAttachmentLocationInfo locations{
+                VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_LOCATION_INFO, nullptr, 2,
+                target == 0 ? first : second};
+            EXTENSION(gpu, vkCmdSetRenderingAttachmentLocations)(commands, &locations);
+            EXTENSION(gpu, vkCmdSetRenderingInputAttachmentIndices)(commands, &inputs);
+            Drawing drawing(gpu, set.layout, cover_code, &code, 2);
+            drawing.targets.pNext = &locations;
+            locations.pNext = &inputs;
+            vkCmdBindPipeline(commands, graphics, drawing.create(gpu));
+            vkCmdDraw(commands, 3, 1, 0, 0);
+        };
+        begin_rendering(commands, targets, layout);
+        vkCmdBindDescriptorSets(commands, graphics, set.layout, 0, 1, &set.set, 0, nullptr);
+        draw(green_code, 1);
+        order_unless_racy(
+            commands, color_writes,
+            {VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_ACCESS_INPUT_ATTACHMENT_READ_BIT},
+            VK_DEPENDENCY_BY_REGION_BIT);
+        draw(swap_code, 0);
+        vkCmdEndRendering(commands);
+        full_barrier(commands);
+        read_texels(commands, targets[0].handle, result);
+    });
+    expect(result.words[0] == 0xff0000ff, "green has become red");
+}
+
+VkImage plain_image(const Gpu& gpu, VkFormat format) {
+    const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                 .imageType = VK_IMAGE_TYPE_2D,
+                                 .format = format,
+                                 .extent = {image_size, image_size, 1},
+                                 .mipLevels = 1,
+                                 .arrayLayers = 1,
+                                 .samples = VK_SAMPLE_COUNT_1_BIT,
+                                 .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
+                                          VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                                          VK_IMAGE_USAGE_SAMPLED_BIT};
+    VkImage image{};
+    must(vkCreateImage(gpu.device, &info, nullptr, &image));
+    must(vkBindImageMemory(gpu.device, image, gpu.allocate(1 << 16), 0));
+    return image;
+}
+
+/// The second versions of commands, a shader without a module, and a format of Vulkan 1.4.
+void uses_maintenance(const Gpu& gpu) {
+    const VkBufferUsageFlags2CreateInfo usage{
+        VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO, nullptr,
+        VK_BUFFER_USAGE_2_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_2_TRANSFER_DST_BIT};
+    const VkBufferCreateInfo buffer_info{VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &usage, 0,
+                                         buffer_bytes};
+    Buffer sum{.memory = gpu.allocate(buffer_bytes)};
+    must(vkCreateBuffer(gpu.device, &buffer_info, nullptr, &sum.handle));
+    must(vkBindBufferMemory(gpu.device, sum.handle, sum.memory, 0));
+    const VkMemoryMapInfo map{
+        VK_STRUCTURE_TYPE_MEMORY_MAP_INFO, nullptr, 0, sum.memory, 0, VK_WHOLE_SIZE};
+    must(EXTENSION(gpu, vkMapMemory2)(gpu.device, &map, reinterpret_cast<void**>(&sum.words)));
+    std::memset(sum.words, 0, buffer_bytes);
+    sum.words[9] = 1;
+
+    const OneSet set(gpu, {one_buffer});
+    set.store(gpu, 0, sum);
+    const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
+                                        add_code.size() * 4, add_code.data()};
+    const VkPipelineRobustnessCreateInfo robust{
+        VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO, nullptr,
+        VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_ROBUST_BUFFER_ACCESS};
+    const VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                           &robust,
+                                           0,
+                                           {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                            &code,
+                                            0,
+                                            VK_SHADER_STAGE_COMPUTE_BIT,
+                                            {},
+                                            "main"},
+                                           set.layout};
+    VkPipeline add{};
+    must(vkCreateComputePipelines(gpu.device, {}, 1, &info, nullptr, &add));
+    const Image alpha{plain_image(gpu, VK_FORMAT_A8_UNORM)};
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkClearColorValue opaque{{0, 0, 0, 1}};
+        const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+        transition(commands, alpha, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        vkCmdClearColorImage(commands, alpha.handle, VK_IMAGE_LAYOUT_GENERAL, &opaque, 1, &whole);
+        order(commands, transfer_writes, transfer_reads);
+        read_texels(commands, alpha.handle, sum);
+        order_unless_racy(commands, transfer_writes, shader_accesses);
+        const std::uint32_t index = 9;
+        const VkBindDescriptorSetsInfo sets{VK_STRUCTURE_TYPE_BIND_DESCRIPTOR_SETS_INFO,
+                                            nullptr,
+                                            compute,
+                                            set.layout,
+                                            0,
+                                            1,
+                                            &set.set};
+        const VkPushConstantsInfo constants{
+            VK_STRUCTURE_TYPE_PUSH_CONSTANTS_INFO, nullptr, set.layout, compute, 0, 4, &index};
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, add);
+        EXTENSION(gpu, vkCmdBindDescriptorSets2)(commands, &sets);
+        EXTENSION(gpu, vkCmdPushConstants2)(commands, &constants);
+        vkCmdDispatch(commands, 1, 1, 1);
+    });
+    expect(sum.words[0] == 0 && sum.words[1] == ~0U, "one was added to four opaque texels");
+}
+
+void converts_colors(const Gpu& gpu) {
+    constexpr VkFormat format = VK_FORMAT_G8_B8R8_2PLANE_420_UNORM;
+    const VkSamplerYcbcrConversionCreateInfo described{
+        .sType = VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_CREATE_INFO,
+        .format = format,
+        .ycbcrModel = VK_SAMPLER_YCBCR_MODEL_CONVERSION_YCBCR_709,
+        .ycbcrRange = VK_SAMPLER_YCBCR_RANGE_ITU_NARROW};
+    VkSamplerYcbcrConversionInfo conversion{VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_INFO};
+    must(vkCreateSamplerYcbcrConversion(gpu.device, &described, nullptr, &conversion.conversion));
+    constexpr auto clamp = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
+    const VkSamplerCreateInfo sampler_info{.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                                           .pNext = &conversion,
+                                           .addressModeU = clamp,
+                                           .addressModeV = clamp,
+                                           .addressModeW = clamp};
+    VkSampler sampler{};
+    must(vkCreateSampler(gpu.device, &sampler_info, nullptr, &sampler));
+    Image video{plain_image(gpu, format)};
+    const VkImageViewCreateInfo view{VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                     &conversion,
+                                     0,
+                                     video.handle,
+                                     VK_IMAGE_VIEW_TYPE_2D,
+                                     format,
+                                     {},
+                                     {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+    must(vkCreateImageView(gpu.device, &view, nullptr, &video.view));
+    const OneSet set(
+        gpu, {one_buffer, {1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, compute, &sampler}});
+    const Buffer planes = gpu.buffer();
+    const Buffer result = gpu.buffer();
+    std::memset(planes.words, 235, 16);
+    std::memset(planes.words + 4, 128, 8);
+    set.store(gpu, 0, result);
+    const VkDescriptorImageInfo sampled{{}, video.view, VK_IMAGE_LAYOUT_GENERAL};
+    VkWriteDescriptorSet write = set.write(1, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER);
+    write.pImageInfo = &sampled;
+    vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkBufferImageCopy uploads[] = {
+            {0, 0, 0, {VK_IMAGE_ASPECT_PLANE_0_BIT, 0, 0, 1}, {}, {4, 4, 1}},
+            {16, 0, 0, {VK_IMAGE_ASPECT_PLANE_1_BIT, 0, 0, 1}, {}, {2, 2, 1}}};
+        transition(commands, video, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        vkCmdCopyBufferToImage(commands, planes.handle, video.handle, VK_IMAGE_LAYOUT_GENERAL, 2,
+                               uploads);
+        order_unless_racy(commands, transfer_writes, shader_accesses);
+        set.dispatch(commands, compute_pipeline(gpu, set.layout, video_code));
+    });
+    expect(result.words[0] == ~0U, "the brightest luma is white");
+}
+
+/// Loads a matrix of 8x8 floats from word 0 of a buffer, and stores it at word 64. Debian 12's
+/// compiler and assembler don't know these instructions.
+Code matrix_copy_code(std::uint32_t subgroup_size) {
+    enum Id : std::uint32_t {
+        Main = 1,
+        Void,
+        Function,
+        Float,
+        Uint,
+        N0,
+        N2,
+        N3,
+        N8,
+        N64,
+        Array,
+        Block,
+        BlockPointer,
+        FloatPointer,
+        Words,
+        Matrix,
+        Label,
+        From,
+        To,
+        Value,
+        Bound
+    };
+    constexpr std::uint32_t storage_buffer = 12;
+    Code extension(8, 0);
+    extension[0] = 10;
+    std::strcpy(reinterpret_cast<char*>(&extension[1]), "SPV_KHR_cooperative_matrix");
+    // clang-format off
+    const std::vector<Code> instructions = {
+        {17, 1}, {17, 5345}, {17, 6022}, extension, {14, 0, 3},       // capabilities, memory model
+        {15, 5, Main, 0x6e69616d, 0, Words}, {16, Main, 17, subgroup_size, 1, 1},
+        {71, Array, 6, 4}, {72, Block, 0, 35, 0}, {71, Block, 2},     // stride, offset, block
+        {71, Words, 34, 0}, {71, Words, 33, 0},                       // set, binding
+        {19, Void}, {33, Function, Void}, {22, Float, 32}, {21, Uint, 32, 0},
+        {43, Uint, N0, 0}, {43, Uint, N2, 2}, {43, Uint, N3, 3}, {43, Uint, N8, 8}, {43, Uint, N64, 64},
+        {29, Array, Float}, {30, Block, Array}, {32, BlockPointer, storage_buffer, Block},
+        {32, FloatPointer, storage_buffer, Float}, {59, BlockPointer, Words, storage_buffer},
+        {4456, Matrix, Float, N3, N8, N8, N2},                        // a subgroup's accumulator
+        {54, Void, Main, 0, Function}, {248, Label},
+        {65, FloatPointer, From, Words, N0, N0}, {65, FloatPointer, To, Words, N0, N64},
+        {4457, Matrix, Value, From, N0, N8}, {4458, To, Value, N0, N8}, {253}, {56}};
+    // clang-format on
+    Code code = {0x07230203, 0x10600, 0, Bound, 0};
+    for (Code words : instructions) {
+        words[0] |= static_cast<std::uint32_t>(words.size()) << 16U;
+        code.insert(code.end(), words.begin(), words.end());
+    }
+    return code;
+}
+
+void copies_a_matrix(const Gpu& gpu) {
+    VkPhysicalDeviceSubgroupProperties subgroups{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                           &subgroups};
+    vkGetPhysicalDeviceProperties2(gpu.physical, &properties);
+    const OneSet set(gpu, {one_buffer});
+    const Buffer matrices = gpu.buffer();
+    const Buffer result = gpu.buffer();
+    matrices.words[9] = 0x3f800000;
+    set.store(gpu, 0, matrices);
+    gpu.run([&](VkCommandBuffer commands) {
+        set.dispatch(commands,
+                     compute_pipeline(gpu, set.layout, matrix_copy_code(subgroups.subgroupSize)));
+        order_unless_racy(commands, shader_accesses, transfer_reads);
+        copy(commands, matrices, result);
+    });
+    expect(result.words[73] == 0x3f800000, "the matrix was copied");
+}
+
+/// A fill's signal goes through a sync file, twice, and the copy waits for it there. From outside,
+/// the second file is one that the device never made.
+template <bool AlsoFromOutside> void passes_a_sync_file(const Gpu& gpu) {
+    constexpr auto sync_file = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_SYNC_FD_BIT;
+    const VkExportSemaphoreCreateInfo exportable{VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
+                                                 nullptr, sync_file};
+    const VkSemaphoreCreateInfo info{VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &exportable};
+    VkSemaphore filled{};
+    must(vkCreateSemaphore(gpu.device, &info, nullptr, &filled));
+    VkSemaphore arrived = gpu.semaphore();
+    const Buffer from = gpu.buffer();
+    const Buffer to = gpu.buffer();
+    for (const std::uint32_t round : {1, 2}) {
+        gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+            vkCmdFillBuffer(commands, from.handle, 0, buffer_bytes, round);
+        }),
+                   {}, filled);
+        const VkSemaphoreGetFdInfoKHR out{VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, nullptr,
+                                          filled, sync_file};
+        VkImportSemaphoreFdInfoKHR in{VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR, nullptr,
+                                      arrived, VK_SEMAPHORE_IMPORT_TEMPORARY_BIT, sync_file};
+        must(EXTENSION(gpu, vkGetSemaphoreFdKHR)(gpu.device, &out, &in.fd));
+        in.fd = AlsoFromOutside && round == 2 ? eventfd(1, 0) : in.fd;
+        must(EXTENSION(gpu, vkImportSemaphoreFdKHR)(gpu.device, &in));
+        gpu.wait(gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+            copy(commands, from, to);
+            full_barrier(commands);
+        }),
+                            std::getenv("RACY") == nullptr ? arrived : VK_NULL_HANDLE));
+        expect(to.words[0] == round, "the copy saw the fill");
+    }
+}
+
+void calls_a_hidden_command(const Gpu& gpu) {
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkSampleLocationsInfoEXT info{
+            VK_STRUCTURE_TYPE_SAMPLE_LOCATIONS_INFO_EXT, nullptr, VK_SAMPLE_COUNT_1_BIT, {1, 1}};
+        EXTENSION(gpu, vkCmdSetSampleLocationsEXT)(commands, &info);
+    });
+}
+
+} // namespace newer
+
+Scenarios newer_scenarios() {
+    using namespace newer;
+    return {
+        {"feedback", {feeds_back<false>, {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME}}},
+        {"feedback-counter", {feeds_back<true>, {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME}}},
+        {"condition", {runs_on_condition, {VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME}}},
+        {"libraries",
+         {links_libraries,
+          {VK_KHR_PIPELINE_LIBRARY_EXTENSION_NAME,
+           VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME}}},
+        {"shader-objects", {binds_shader_objects, {VK_EXT_SHADER_OBJECT_EXTENSION_NAME}}},
+        {"local-read", {reads_locally, {version_1_4, "VK_KHR_unified_image_layouts"}}},
+        {"maintenance",
+         {uses_maintenance,
+          {version_1_4, VK_KHR_MAINTENANCE_7_EXTENSION_NAME, "VK_KHR_maintenance8",
+           "VK_KHR_maintenance9"}}},
+        {"conversion", {converts_colors}},
+        {"matrix", {copies_a_matrix, {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME}}},
+        {"sync-file", {passes_a_sync_file<false>, {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME}}},
+        {"signal-from-outside",
+         {passes_a_sync_file<true>, {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME}}},
+        {"hidden-command", {calls_a_hidden_command, {VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME}}}};
+}
+#else
+Scenarios newer_scenarios() { return {}; }
+#endif
+
+} // namespace scenarios
