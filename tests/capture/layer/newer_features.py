@@ -40,7 +40,8 @@ def main() -> None:
             capture()
             assert "signalled outside" in str(tool.json("info", trace)["unsupported"])
             assert not tool.json("check", trace)["hazards"]
-            assert all(it["matches_capture"] for it in tool.json("replay", trace)["outputs"])
+            outputs = tool.json("replay", trace, statuses=(1,))["outputs"]
+            assert outputs and all(output["matches_capture"] for output in outputs), outputs
             return
         capture(RACY="1")
         hazards = tool.json("check", trace, "--hazards-only", statuses=(1,))["hazards"]
