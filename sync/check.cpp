@@ -28,7 +28,7 @@ CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrap
                    const MakeRefiner& refiner = {}) {
     CallCounter counter;
     Checker checker(trace.objects(), trace.info(), &counter, refiner);
-    FrameTally tally(frames, checker.log(), checker.parties());
+    FrameTally tally(frames, trace.info(), checker.log(), checker.parties());
     counter.tally = &tally;
     while (const Record* record = trace.next()) {
         tally.begin(*record);
@@ -47,7 +47,7 @@ CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrap
     Lookahead lookahead;
     Survey survey(trace.objects(), trace.info(), lookahead, false);
     Attribution attribution(trace.objects(), trace.info().contract, survey, lookahead.pins, log);
-    FrameTally tally(frames, survey.log(), survey.parties());
+    FrameTally tally(frames, trace.info(), survey.log(), survey.parties());
     Plan plan;
     while (const Record* record = trace.next()) {
         tally.begin(*record);
