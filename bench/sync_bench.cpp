@@ -1,4 +1,4 @@
-// Commands per second through check and optimize, from a trace file, on one core.
+// Commands per second through check and optimize, from a trace file. A second core reads ahead.
 
 #include <benchmark/benchmark.h>
 
@@ -105,6 +105,13 @@ void check_trace(benchmark::State& state) {
     });
 }
 
+void find_hazards_in_trace(benchmark::State& state) {
+    measure(state, [](const std::filesystem::path& path) {
+        TraceReader trace(path);
+        benchmark::DoNotOptimize(sync::find_hazards(trace));
+    });
+}
+
 void optimize_trace(benchmark::State& state) {
     measure(state, [](const std::filesystem::path& path) {
         DiscardingSink sink;
@@ -113,11 +120,12 @@ void optimize_trace(benchmark::State& state) {
 }
 
 void sizes(benchmark::internal::Benchmark* benchmark) {
-    benchmark->ArgNames({"frames", "resources"})->Unit(benchmark::kMillisecond);
+    benchmark->ArgNames({"frames", "resources"})->Unit(benchmark::kMillisecond)->UseRealTime();
     benchmark->Args({20, 200})->Args({200, 200})->Args({20, 2000})->Args({200, 2000});
 }
 
 BENCHMARK(read_trace)->Apply(sizes);
+BENCHMARK(find_hazards_in_trace)->Apply(sizes);
 BENCHMARK(check_trace)->Apply(sizes);
 BENCHMARK(optimize_trace)->Apply(sizes);
 

@@ -33,7 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("traces", nargs="*", type=Path, help="by default a generated one")
     traces = parser.parse_args().traces
-    print("| Trace | Replay, s | With core validation | With both | `check` | Of what was added |")
+    print("| Trace | Replay, s | With core validation | With both | Hazards | Of what was added |")
     print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         if not traces:
@@ -43,7 +43,7 @@ def main() -> None:
             plain = cpu_seconds("replay", trace)
             core = cpu_seconds("replay", trace, layer="VK_LAYER_KHRONOS_validation")
             both = cpu_seconds("replay", trace, "--validate")
-            check = cpu_seconds("check", trace)
+            check = cpu_seconds("check", "--hazards-only", trace)
             share = f"{check / (both - core):.0%}" if both > core else "within noise"
             times = " | ".join(f"{seconds:.2f}" for seconds in (plain, core, both, check))
             print(f"| {trace.stem} | {times} | {share} |", flush=True)

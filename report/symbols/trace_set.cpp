@@ -7,11 +7,11 @@
 namespace barrier::report {
 namespace {
 
-std::uint64_t frames_in(const std::filesystem::path& file, FrameRule rule) {
+std::uint64_t last_frame_of(const std::filesystem::path& file, FrameRule rule) {
     FrameReader reader(file, rule);
     while (reader.next_up_to(UINT64_MAX) != nullptr) {
     }
-    return reader.whole_frames();
+    return reader.trace.info().first_frame - 1 + reader.whole_frames();
 }
 
 } // namespace
@@ -30,7 +30,7 @@ std::vector<sync::FrameChoice> TraceSet::choices(const CheckRequest& request) co
     std::vector<std::uint64_t> lengths;
     for (const std::filesystem::path& file : files_) {
         rules.push_back(frame_rule_of(file));
-        lengths.push_back(files_.size() > 1 ? frames_in(file, rules.back()) : 0);
+        lengths.push_back(files_.size() > 1 ? last_frame_of(file, rules.back()) : 0);
     }
     std::vector<sync::FrameChoice> chosen;
     for (std::size_t index = 0; index < files_.size(); ++index) {

@@ -101,7 +101,8 @@ Touch attribute_touch(const BufferRange& bound, const VertexBinding& binding,
 std::optional<FetchQuestion> fetch_question(const Objects& objects, const Suspects& suspects,
                                             const Draw& draw, std::uint64_t input_locations) {
     const Indirect& indirect = draw.indirect;
-    if (indirect.buffer == BufferId::None && !draw.indexed) {
+    // A draw from transform feedback reads a count of bytes, and no arguments.
+    if ((indirect.buffer == BufferId::None && !draw.indexed) || indirect.vertex_bytes != 0) {
         return std::nullopt;
     }
     const bool is_mesh = draws_meshes(objects, draw);
