@@ -31,6 +31,8 @@ inline constexpr std::uint64_t copy_rows = 1 << 21;
 inline constexpr std::uint64_t submission_commands = 1 << 26;
 /// Those of lists that a submission has named before. They cost memory, and the file nothing.
 inline constexpr std::uint64_t repeated_commands = 1 << 20;
+/// Each has a clock with a time for every other.
+inline constexpr std::uint64_t working_queues = 512;
 /// What the optimizer holds of one submission.
 inline constexpr std::uint64_t submission_accesses = 1 << 23;
 
@@ -38,5 +40,7 @@ inline constexpr std::uint64_t record_text_bytes = 1 << 30;
 /// The same without a blob's bytes.
 inline constexpr std::uint64_t parsed_text_bytes = 256 << 20;
 inline constexpr std::uint32_t text_nesting = 32;
+
+inline constexpr std::uint64_t feedback_targets = 32;
 
 } // namespace barrier::limits

@@ -7,11 +7,11 @@
 namespace barrier::report {
 namespace {
 
-std::uint64_t frames_in(const std::filesystem::path& file, FrameRule rule) {
+std::uint64_t last_frame_of(const std::filesystem::path& file, FrameRule rule) {
     FrameReader reader(file, rule);
     while (reader.next_up_to(UINT64_MAX) != nullptr) {
     }
-    return reader.whole_frames();
+    return reader.trace.info().first_frame - 1 + reader.whole_frames();
 }
 
 } // namespace
@@ -30,7 +30,7 @@ std::vector<sync::FrameChoice> TraceSet::choices(const CheckRequest& request) co
     std::vector<std::uint64_t> lengths;
     for (const std::filesystem::path& file : files_) {
         rules.push_back(frame_rule_of(file));
-        lengths.push_back(files_.size() > 1 ? frames_in(file, rules.back()) : 0);
+        lengths.push_back(files_.size() > 1 ? last_frame_of(file, rules.back()) : 0);
     }
     std::vector<sync::FrameChoice> chosen;
     for (std::size_t index = 0; index < files_.size(); ++index) {
@@ -54,8 +54,17 @@ sync::Examination TraceSet::examine(const CheckRequest& request) {
     return sync::examine(inputs, {choices(request), request.hazards_only, request.wrappers});
 }
 
-sync::CheckResult TraceSet::check(const CheckRequest& request) {
+sync::CheckResult TraceSet::check(const CheckRequest& request, const Observer& observe) {
     std::vector<sync::CheckResult> results = examine(request).results;
+    if (observe) {
+        std::vector<sync::FrameChoice> frames = choices(request);
+        frames.resize(results.size());
+        for (std::size_t index = 0; index < results.size(); ++index) {
+            observe([&] { return symbols_[index].open(); },
+                    {{frames[index]}, request.hazards_only, request.wrappers},
+                    results[index].findings);
+        }
+    }
     sync::CheckResult all = std::move(results.front());
     for (sync::CheckResult& other : std::span(results).subspan(1)) {
         const auto add = [&](auto list) {

@@ -22,6 +22,12 @@ struct Candidate {
     NamedCall call;
 };
 
+/// Without what a mask already names by MEMORY_READ or MEMORY_WRITE.
+Access beyond(Access wanted, Access written) {
+    wanted &= any(written & Access::MemoryWrite) ? ~write_accesses : ~Access::None;
+    return any(written & Access::MemoryRead) ? wanted & write_accesses : wanted;
+}
+
 bool can_widen(const Remedy& remedy, const Sites& sites) {
     if (!remedy.widening || remedy.widening->entry >= remedy.widening->written.entries.size()) {
         return false;
@@ -51,9 +57,14 @@ void add_widening(Candidate& candidate, const Remedy::Widening& widening, const 
             place_text(edit.where);
     }
     edit.entries.resize(std::max(edit.entries.size(), widening.entry + 1));
-    widen(edit.entries[widening.entry].masks, widening.masks);
     Dependency& entry = candidate.call.entries[is_of_pass ? 0 : widening.entry].dependency;
-    widen(entry, widening.masks);
+    Dependency added = widening.masks;
+    if (!is_of_pass && traits(candidate.call.dialect).is_vulkan) {
+        added.src_access = beyond(added.src_access, entry.src_access);
+        added.dst_access = beyond(added.dst_access, entry.dst_access);
+    }
+    widen(edit.entries[widening.entry].masks, added);
+    widen(entry, added);
     entry.src_stages &=
         any(entry.src_stages & ~Stage::TopOfPipe) ? ~Stage::TopOfPipe : ~Stage::None;
     entry.dst_stages &=
@@ -157,7 +168,8 @@ public:
         std::vector<Change> changes;
         for (const Candidate& candidate : candidates) {
             describe(candidate, true);
-            changes.push_back(change_of(candidate));
+            Edit& edit = changes.emplace_back(change_of(candidate)).edits.front();
+            edit.runs = runs_[{edit.site, edit.action}];
         }
         return changes;
     }
@@ -186,7 +198,6 @@ private:
                 add_insertion(candidates[index], remedy);
             }
             candidates[index].hazards.push_back(hazard);
-            candidates[index].edit.runs += hazard->count;
         }
         std::ranges::for_each(candidates, write_code);
         return candidates;
@@ -224,10 +235,14 @@ private:
         std::vector<Change> changes;
         std::ranges::transform(candidates, std::back_inserter(changes), change_of);
         std::set<const Hazard*> failed;
+        runs_.clear();
         for (const Recorded& trace : traces_) {
             try {
-                judge(trace, try_changes(trace, wrappers_, changes, false).findings, candidates,
-                      failed);
+                const Trial trial = try_changes(trace, wrappers_, changes, false);
+                judge(trace, trial.findings, candidates, failed);
+                for (const auto& [edit, count] : trial.runs) {
+                    runs_[edit] += count;
+                }
             } catch (const BadInput&) {
                 // An inserted call names a resource that some run of its site doesn't have.
                 fail_if(candidates, failed, [](const Candidate& each, const Hazard&) {
@@ -285,6 +300,7 @@ private:
         }
     }
 
+    decltype(Trial::runs) runs_; ///< of the last trial
     std::span<Recorded> traces_;
     const Sites& sites_;
     const Wrappers& wrappers_;

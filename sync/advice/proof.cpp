@@ -89,7 +89,8 @@ Trial try_changes(const Recorded& trace, const Wrappers& wrappers, std::span<con
     Trial trial;
     TraceReader reader = trace.open();
     Comparison comparison(trace, trial);
-    Checker checker(reader.objects(), reader.info(), compare ? &comparison : nullptr);
+    Checker checker(reader.objects(), reader.info(), compare ? &comparison : nullptr,
+                    trace.refiner);
     Editor editor(reader.objects(), wrappers, changes);
     while (const Record* record = reader.next()) {
         const auto* submission = std::get_if<Submission>(record);
@@ -97,6 +98,12 @@ Trial try_changes(const Recorded& trace, const Wrappers& wrappers, std::span<con
             submission != nullptr ? &editor.apply(*submission) : nullptr;
         if (edited != nullptr && compare) {
             comparison.begin(reader.objects(), *submission, *edited, checker.next_id());
+        }
+        for (std::size_t index = 0; edited != nullptr && !compare && index < edited->notes.size();
+             ++index) {
+            if (const Edit* edit = edited->notes[index].edit) {
+                ++trial.runs[{edit->site, edit->action}];
+            }
         }
         checker.take(*record, reader.late_writes(),
                      edited != nullptr ? &edited->commands : nullptr);

@@ -14,6 +14,7 @@ namespace barrier::sync {
 namespace {
 
 constexpr std::size_t most_named = 8;
+constexpr std::size_t most_objects = 256;
 
 Dependency missing_transition(const Fault& fault) {
     Dependency missing{.src_stages = Stage::AllCommands,
@@ -64,12 +65,16 @@ Hazard* HazardLog::count(HazardKind kind, ObjectId object, const Origin& earlier
             hazard.also_on.push_back(std::move(name));
         }
     }
+    if (object != ObjectId::None && hazard.objects.size() < most_objects &&
+        std::ranges::find(hazard.objects, object) == hazard.objects.end()) {
+        hazard.objects.push_back(object);
+    }
     hazard.count += std::exchange(entry->second.last, later.id) != later.id ? 1 : 0;
     return is_new ? &hazard : nullptr;
 }
 
 std::optional<std::size_t> HazardLog::unanalyzed(const std::string& reason, ObjectId object,
-                                                 const Origin& origin) {
+                                                 const Origin& origin, bool rests_on_data) {
     if (!counting_) {
         return std::nullopt;
     }
@@ -78,7 +83,8 @@ std::optional<std::size_t> HazardLog::unanalyzed(const std::string& reason, Obje
     if (is_new) {
         unanalyzed_.push_back({.reason = reason,
                                .resource = object != ObjectId::None ? objects_.name(object) : "",
-                               .where = parties_.party(origin)});
+                               .where = parties_.party(origin),
+                               .rests_on_data = rests_on_data});
     }
     unanalyzed_[entry->second.index].count +=
         std::exchange(entry->second.last, origin.id) != origin.id ? 1 : 0;
@@ -103,7 +109,7 @@ void HazardLog::on_uncertain(const Conflict& conflict) {
     if (conflict.later.stage != Stage::Host || !conflict.later.reads) {
         unanalyzed(fmt::format("a {} if the two touch the same data, which the trace does not show",
                                kind_name(conflict.kind)),
-                   resource, conflict.origin);
+                   resource, conflict.origin, true);
     } else if (const auto entry = unanalyzed(
                    "no barrier makes the write visible to the host, which is a hazard if "
                    "the program reads this mapping",
@@ -159,6 +165,12 @@ void HazardLog::on_conflict(const Conflict& conflict, const Tracker& tracker) {
         hazard->missing.buffer = {};
     }
     hazard->fix = fix_in_words(conflict, hazard->missing);
+    if (hazard->fix.empty() && conflict.transition != nullptr && !earlier.aliased &&
+        !traits(dialect_).names_stages) {
+        // A change of state waits for the state before it, and has no source to widen.
+        hazard->fix = "name the state that the earlier command uses, before that command, and the "
+                      "next state before this one";
+    }
     if (hazard->fix.empty()) {
         add_remedy(*hazard, remedy_for(conflict, missing));
     }
@@ -192,7 +204,9 @@ void HazardLog::on_fault(const Fault& fault) {
         hazard->cause =
             fmt::format("it is in {}, not in {}", to_string(fault.found), to_string(fault.needed));
         hazard->missing = missing_transition(fault);
-        if (fault.in_barrier) {
+        if (fault.in_barrier && parties_.party(fault.later).kind == PartyKind::EngineBarrier) {
+            hazard->fix = fmt::format("put it in {} before this command", to_string(fault.needed));
+        } else if (fault.in_barrier) {
             hazard->fix = fmt::format("give {} as the layout before", to_string(fault.found));
         } else {
             add_remedy(*hazard, remedy_for(fault, hazard->missing));
@@ -274,7 +288,8 @@ void HazardLog::on_command(const Command& command, std::span<const Use> uses, bo
     } else if (const auto* call = std::get_if<Unsupported>(&command.op)) {
         unanalyzed(call->name + " is not supported, and may touch anything", {}, origin);
     } else if (opaque) {
-        unanalyzed("a shader goes through device addresses, and may touch any buffer", {}, origin);
+        unanalyzed("a shader goes through device addresses, and may touch any buffer", {}, origin,
+                   true);
     }
     follow_passes(command, origin);
 }

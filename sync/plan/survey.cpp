@@ -11,12 +11,6 @@
 namespace barrier::sync {
 namespace {
 
-bool is_event_command(const Command* command) {
-    return std::holds_alternative<SetEvent>(command->op) ||
-           std::holds_alternative<ResetEvent>(command->op) ||
-           std::holds_alternative<WaitEvent>(command->op);
-}
-
 Pin own_pin(const Dependency& dependency) {
     if (dependency.split != Split::Whole || transfers_ownership(dependency)) {
         return Pin::Paired;
@@ -121,6 +115,7 @@ void Survey::on_command(const Command& command, std::span<const Use> uses, bool 
 
 void Survey::begin_record() {
     pairs_.clear();
+    sorted_.clear();
     late_pins_ = {};
     record_id_ = checker_.next_id();
 }
@@ -162,12 +157,41 @@ void Survey::pin_around_opaque() {
     }
 }
 
-void Survey::choose_replaced(Plan& plan) {
-    // Resets and waits need execution dependencies of their own, which no access shows.
-    if (std::any_of(plan.commands.begin(), plan.commands.end(), is_event_command)) {
-        pin(ObjectId::None, record_id_, last_id(), Pin::Events);
+/// The Khronos layer follows an event within one submission only. It overlooks what any other wait
+/// transitions, and holds the next transition against the accesses before that one.
+bool Survey::follows_unseen_transition(const Command& command, std::set<EventId>& set_here) {
+    bool follows = false;
+    if (const auto* set = std::get_if<SetEvent>(&command.op)) {
+        set_here.insert(set->event);
+    } else if (const auto* wait = std::get_if<WaitEvent>(&command.op)) {
+        const bool is_seen = std::ranges::all_of(
+            wait->events, [&](EventId each) { return set_here.contains(each); });
+        for (const Dependency& entry : wait->barrier.dependencies) {
+            if (is_transition(entry) && unseen_transitions_.contains(entry.image)) {
+                std::erase(unseen_transitions_[entry.image], entry.range);
+            }
+            if (is_transition(entry) && !is_seen) {
+                unseen_transitions_[entry.image].push_back(entry.range);
+            }
+        }
+    } else if (const auto* call = std::get_if<Barrier>(&command.op);
+               call != nullptr && !unseen_transitions_.empty()) {
+        for (const Dependency& entry : call->dependencies) {
+            const auto found = unseen_transitions_.find(entry.image);
+            if (found != unseen_transitions_.end() && is_transition(entry)) {
+                follows |= std::erase_if(found->second, [&](const ImageRange& range) {
+                               return overlap(range, entry.range);
+                           }) != 0;
+            }
+        }
     }
+    return follows;
+}
+
+void Survey::choose_replaced(Plan& plan) {
+    std::set<EventId> set_here;
     for (std::uint32_t index = 0; index < plan.steps.size(); ++index) {
+        const bool follows_unseen = follows_unseen_transition(*plan.commands[index], set_here);
         if (const Barrier* call = barrier_call(*plan.commands[index])) {
             Step& step = plan.steps[index];
             step.pin = plan.gaps.stands_alone(index) ? lookahead_.pins.holds(*call, step.origin.id)
@@ -178,6 +202,7 @@ void Survey::choose_replaced(Plan& plan) {
             if (step.pin == Pin::None && parts_depth_from_stencil(*call)) {
                 step.pin = Pin::TwoLayouts;
             }
+            step.pin = step.pin == Pin::None && follows_unseen ? Pin::Events : step.pin;
             step.replaced = step.pin == Pin::None;
         }
     }
@@ -198,7 +223,7 @@ Ordering Survey::ordering_of(const Conflict& conflict) const {
         return std::tuple(each.safe, -raw(each.doubt), each.ordered, each.by);
     };
     std::optional<Ordering> best;
-    for (const Pair& pair : pairs_into(wanted.later)) {
+    for (const Pair& pair : pairs_near(wanted)) {
         if (pair.earlier == wanted.earlier && pair.resource == wanted.resource &&
             pair.kind == wanted.kind && pair.later_stage == wanted.later_stage &&
             pair.span.overlaps(wanted.span) && (!best || rank(pair.ordering) > rank(*best))) {
@@ -210,11 +235,34 @@ Ordering Survey::ordering_of(const Conflict& conflict) const {
     return best.value_or(Ordering{true, true, raw(wanted.later)});
 }
 
+/// A copy can have thousands of regions, each with a pair of its own.
+std::span<const Pair> Survey::pairs_near(const Pair& wanted) const {
+    constexpr std::size_t few = 32;
+    const std::span<const Pair> all = pairs_into(wanted.later);
+    if (all.size() <= few) {
+        return all;
+    }
+    const auto place = [](const Pair& pair) { return std::pair(pair.resource, pair.span.begin); };
+    if (sorted_.empty() || sorted_.front().later != wanted.later) {
+        sorted_.assign(all.begin(), all.end());
+        std::ranges::stable_sort(sorted_, {}, place);
+        longest_span_ = 0;
+        for (const Pair& pair : all) {
+            longest_span_ = std::max(longest_span_, pair.span.end - pair.span.begin);
+        }
+    }
+    const auto from = [&](std::uint64_t offset) {
+        return std::ranges::lower_bound(sorted_, std::pair(wanted.resource, offset), {}, place);
+    };
+    return {from(wanted.span.begin - std::min(wanted.span.begin, longest_span_)),
+            from(wanted.span.end)};
+}
+
 std::span<const Pair> Survey::pairs_into(StepId later) const {
     const auto first = std::partition_point(pairs_.begin(), pairs_.end(),
                                             [&](const Pair& pair) { return pair.later < later; });
-    return {first, std::find_if(first, pairs_.end(),
-                                [&](const Pair& pair) { return pair.later != later; })};
+    return {first, std::partition_point(first, pairs_.end(),
+                                        [&](const Pair& pair) { return pair.later == later; })};
 }
 
 } // namespace barrier::sync

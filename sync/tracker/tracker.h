@@ -75,6 +75,9 @@ public:
     /// Makes the tracker keep what planned_transition() and entry_guarantees() need.
     void keep_entry_guarantees() { keeps_entry_ = true; }
     [[nodiscard]] const QueueGuarantees& entry_guarantees() const { return entry_; }
+    [[nodiscard]] const QueueGuarantees& present_guarantees() const {
+        return queues_[queue_].guarantees;
+    }
     /// Against such a write the Khronos layer holds a later one, even with reads between them.
     [[nodiscard]] bool is_write_of_earlier_submission(const PastAccess& access) const;
     [[nodiscard]] QueueIndex queue() const { return queue_; }
@@ -125,6 +128,7 @@ private:
     void barrier(const Barrier& barrier, std::span<const Source> sources, bool is_wait,
                  const Origin& origin);
     void apply_to_range(const Dependency& dependency, const Scopes& scope, const Origin& origin);
+    void cover_what_changed(Resource& buffer, Span whole, const Scopes& scope);
     void release(const Dependency& dependency, const Scopes& scope, const Resource& resource,
                  Span span, Cell& cell, const Origin& origin);
     bool acquire_ownership(const Dependency& dependency, const Resource& resource, Span span,
