@@ -67,17 +67,21 @@ std::set<std::string> lines_of(const fs::path& file) {
     return lines;
 }
 
-platform::ForegroundEnding run_program(const LaunchOptions& options, const fs::path& folder) {
+platform::ForegroundEnding run_program(const LaunchOptions& options, RunFolder& traces) {
+    const fs::path& folder = traces.path();
     platform::ForegroundWatch watch;
     if (options.waits_for_trigger) {
         watch.on_trigger = [&] {
             static_cast<void>(platform::create_new_file(folder / trigger_file));
         };
     }
-    // The layer ends its own process, but that may be a child of the program.
-    if (options.exits) {
-        watch.is_done = [&] { return exists(folder / layer::all_frames_file); };
-    }
+    watch.is_done = [&] {
+        if (options.frames != 0) {
+            traces.show_first_if_whole();
+        }
+        // The layer ends its own process, but that may be a child of the program.
+        return options.exits && exists(folder / layer::all_frames_file);
+    };
     try {
         return platform::run_in_foreground(options.command, watch);
     } catch (const platform::SystemError& error) {
@@ -90,7 +94,7 @@ platform::ForegroundEnding run_program(const LaunchOptions& options, const fs::p
 LaunchResult launch_under_capture(const LaunchOptions& options) {
     RunFolder folder(options.trace);
     set_up_environment(options, folder.path());
-    const platform::ForegroundEnding ending = run_program(options, folder.path());
+    const platform::ForegroundEnding ending = run_program(options, folder);
     const bool orderly = ending.was_stopped || (ending.signal == 0 && ending.status == 0);
     return {ending.status, ending.signal, folder.publish(options.frames, orderly), orderly,
             lines_of(folder.path() / layer::hidden_file)};

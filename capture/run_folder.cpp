@@ -4,6 +4,7 @@
 #include <chrono>
 #include <optional>
 #include <thread>
+#include <utility>
 
 #include "capture/layer/state/trace_names.h"
 #include "capture/layer/state/variables.h"
@@ -106,6 +107,27 @@ std::vector<fs::path> RunFolder::traces() const {
     return found;
 }
 
+void RunFolder::show_first_if_whole() {
+    const fs::path first = path_ / "1";
+    if (!has_ended(first) || !exists(path_ / layer::intact_file) ||
+        std::exchange(has_tried_first_, true)) {
+        return;
+    }
+    try {
+        AtomicFile file(trace_);
+        remove(file.temporary());
+        std::error_code has_no_links;
+        create_hard_link(first, file.temporary(), has_no_links);
+        if (has_no_links) {
+            copy_file(first, file.temporary());
+        }
+        file.commit();
+        has_shown_first_ = true;
+    } catch (const std::exception&) {
+        // publish() tries again, and says what is wrong
+    }
+}
+
 CapturedTraces RunFolder::publish(std::uint64_t frames, bool ended_orderly) {
     wait_for_writers(traces());
     CapturedTraces result{.files = traces(), .has_failed = !exists(path_ / layer::intact_file)};
@@ -125,7 +147,8 @@ CapturedTraces RunFolder::publish(std::uint64_t frames, bool ended_orderly) {
     if (!result.files.empty()) {
         fs::path aside = trace_;
         aside.replace_extension(".cut-off") += trace_.extension();
-        move_into_place(result.has_failed && exists(trace_) ? aside : trace_, result);
+        move_into_place(result.has_failed && !has_shown_first_ && exists(trace_) ? aside : trace_,
+                        result);
     }
     return result;
 }
@@ -140,9 +163,12 @@ void RunFolder::move_into_place(const fs::path& first, CapturedTraces& result) c
         while (number > 1 && platform::create_new_file(name) == std::errc::file_exists) {
             name = layer::numbered_trace(first, ++number);
         }
-        AtomicFile file(name);
-        rename(trace, file.temporary());
-        file.commit();
+        // A rename onto another link to the same file would do nothing.
+        if (std::error_code is_missing; !equivalent(trace, name, is_missing)) {
+            AtomicFile file(name);
+            rename(trace, file.temporary());
+            file.commit();
+        }
         trace = name;
         if (number == 1) {
             further.remove_all();

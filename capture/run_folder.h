@@ -28,6 +28,10 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+    /// Call it now and then. Once the first trace is whole, it gets its name, though the program
+    /// may run on for ever.
+    void show_first_if_whole();
+
     /// Moves the traces into place, cut down to `frames` if that is above 0. They replace those of
     /// the last capture onto that name, unless there is none or the layer has failed.
     CapturedTraces publish(std::uint64_t frames, bool ended_orderly);
@@ -38,6 +42,8 @@ private:
 
     std::filesystem::path trace_;
     std::filesystem::path path_;
+    bool has_tried_first_ = false;
+    bool has_shown_first_ = false;
 };
 
 } // namespace barrier

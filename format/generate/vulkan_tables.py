@@ -1,4 +1,4 @@
-"""Writes the schema's Vulkan enums, the table of formats and the names of barrier flags, from vk.xml."""
+"""Writes the schema's Vulkan enums, the table of formats and the flags' names, from vk.xml."""
 
 import argparse
 import re

@@ -181,7 +181,12 @@ private:
 /// The hazard's first frame and `lead` frames before it. A deadlock shows only at the trace's end.
 Excerpt read_excerpt(TraceReader reader, FrameRule rule, const sync::Hazard& hazard,
                      std::uint64_t lead) {
-    Excerpt excerpt(reader.info(), hazard);
+    TraceInfo info = reader.info();
+    // No barrier may be left to show which dialect the fix is in.
+    if (hazard.remedy) {
+        info.dialect = hazard.remedy->added.dialect;
+    }
+    Excerpt excerpt(info, hazard);
     FrameCounter frames(rule, reader.info().first_frame);
     const bool to_the_end = hazard.kind == sync::HazardKind::Deadlock;
     while (const Record* record = reader.next()) {
@@ -208,8 +213,8 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
                                   const std::function<TraceReader()>& open, std::uint64_t number,
                                   const std::filesystem::path& output) {
     TraceReader whole = open();
-    const std::vector<sync::Hazard> all =
-        sync::one_for_each_cause(sync::find_hazards(whole).findings.hazards);
+    const std::vector<sync::Hazard> each = sync::find_hazards(whole).findings.hazards;
+    const std::vector<sync::Hazard> all = sync::one_for_each_cause(each);
     if (number == 0 || number > all.size()) {
         throw BadInput(fmt::format("{}: there is no hazard {}; the trace has {}",
                                    platform::to_utf8(input), number, all.size()));
@@ -220,7 +225,7 @@ FindingTrimResult trim_to_finding(const std::filesystem::path& input,
     // An excerpt is held in memory, so it reaches back no further than it must.
     for (std::uint64_t lead = 2;; lead *= 8) {
         Excerpt excerpt = read_excerpt(open(), rule, hazard, lead);
-        Shrinker shrinker(excerpt, hazard, all);
+        Shrinker shrinker(excerpt, hazard, each);
         if (shrinker.holds()) {
             shrinker.run();
             const ExcerptTrace trace = excerpt.trace();

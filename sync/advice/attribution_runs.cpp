@@ -130,7 +130,8 @@ void Attribution::count_run(const Barrier& barrier, const Origin& origin, const 
         note_variation(slot.written, dependency, objects_);
     }
     if (before == nullptr || before->stretch != placement.stretch ||
-        before->list != placement.list) {
+        before->list != placement.list || !plan_->steps[before->command].replaced ||
+        !plan_->steps[placement.command].replaced) {
         return;
     }
     count_example(call.adjacent, survey_.parties(), origin);

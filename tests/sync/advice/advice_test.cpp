@@ -60,7 +60,8 @@ TEST(Advice, AnUploadKeepsItsBarrierThoughNoFrameOfTheTraceUsesIt) {
     const Part texture = frame.image("texture", Layout::TransferDst);
     const Part mesh = frame.buffer("mesh");
     frame.clear(texture);
-    frame.transition(texture, clear_write, fragment_sample, Layout::TransferDst, Layout::ShaderReadOnly);
+    frame.transition(texture, clear_write, fragment_sample, Layout::TransferDst,
+                     Layout::ShaderReadOnly);
     frame.fill(mesh);
     frame.barrier(mesh, clear_write, attribute_read);
     for (int count = 0; count < 2; ++count) {
@@ -68,7 +69,8 @@ TEST(Advice, AnUploadKeepsItsBarrierThoughNoFrameOfTheTraceUsesIt) {
         frame.wait_idle();
     }
     const Examination result = examined(frame.records());
-    const std::string changed = listing(applied(frame.records(), result.wrappers, result.advice.changes));
+    const std::string changed =
+        listing(applied(frame.records(), result.wrappers, result.advice.changes));
     EXPECT_THAT(changed, testing::AllOf(testing::HasSubstr("FragmentShader (ShaderSampledRead)"),
                                         testing::HasSubstr("(VertexAttributeRead)")));
 }
