@@ -111,6 +111,14 @@ class Commands(Gate):
         self.tool("capture", "-o", "t.fbs", "--", "sh", "-c", script, SCENARIOS, status=3)
         self.assertEqual(old.read_bytes(), b"old")
 
+    def test_a_trace_gets_its_name_once_it_has_its_frames_though_the_program_runs_on(self) -> None:
+        script = '"$0" rounds; until [ -e t.fbs ]; do sleep 0.05; done; "$1" info t.fbs --json'
+        text = self.tool(
+            "capture", "-o", "t.fbs", "--frames", "2", "--", "sh", "-c", script, SCENARIOS, TOOL
+        )
+        self.assertTrue(json.loads(text)["complete"])
+        self.assertEqual([file.name for file in self.folder.iterdir()], ["t.fbs"])
+
     def test_two_captures_onto_one_name_leave_a_whole_trace(self) -> None:
         words = [TOOL, "capture", "-o", "t.fbs", "--", SCENARIOS, "rounds"]
         both = [subprocess.Popen(words, cwd=self.folder) for _ in range(2)]

@@ -58,7 +58,8 @@ def check_first_finding(tool: Path, trace: Path, folder: Path) -> None:
     for hazard in hazards(tool, trace)[:1]:
         cut = folder / "finding.fbs"
         assert report(tool, "trim", trace, "--finding", "1", "-o", cut)["commands"] <= 20
-        story = ("kind", "resource", "part", "cause", "fix")
+        # A fix serves all runs of its site, so that of the cut may be narrower.
+        story = ("kind", "resource", "part", "cause")
         assert any(all(it[key] == hazard[key] for key in story) for it in hazards(tool, cut))
         report(tool, "replay", cut)
 
