@@ -48,7 +48,7 @@ void lower_subgroups(Module& module, ShaderStage stage);
 struct PortId {
     spv::BuiltIn builtin = spv::BuiltInMax;
     std::uint32_t index = 0;
-    auto operator<=>(const PortId&) const = default;
+    auto operator<=>(const PortId&) const = default; // NOLINT(modernize-use-nullptr)
     [[nodiscard]] bool is_location() const { return builtin == spv::BuiltInMax; }
 };
 
