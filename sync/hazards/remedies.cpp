@@ -3,6 +3,7 @@
 #include "sync/dialects/barrier_code.h"
 #include "sync/dialects/d3d12.h"
 #include "sync/hazards/hazard_log.h"
+#include "sync/tracker/missing_dependency.h"
 
 namespace barrier::sync {
 
