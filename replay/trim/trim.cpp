@@ -4,6 +4,8 @@
 
 #include "format/io/trace_output.h"
 #include "platform/paths.h"
+#include "replay/trim/cut.h"
+#include "replay/trim/plan.h"
 #include "sync/cut/writer.h"
 
 namespace barrier::replay {
