@@ -12,7 +12,7 @@
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
 #include "capture/layer/state/variables.h"
-#include "format/driver_id.h"
+#include "format/file/driver_id.h"
 #include "platform/module.h"
 #include "platform/system.h"
 

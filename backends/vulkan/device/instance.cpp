@@ -6,8 +6,8 @@
 
 #include "backends/common/device_lost.h"
 #include "backends/common/device_names.h"
-#include "format/driver_id.h"
 #include "format/error.h"
+#include "format/file/driver_id.h"
 #include "platform/system.h"
 
 namespace barrier::backends::vulkan {
