@@ -52,7 +52,4 @@ struct Compilation {
 std::string hlsl_compiler_identity();
 Compilation compile_hlsl(const std::string& source, const char* profile);
 
-/// The user's folder for caches. Empty if there is none.
-std::filesystem::path cache_home();
-
 } // namespace barrier::backends::d3d12

@@ -267,9 +267,4 @@ Compilation compile_hlsl(const std::string& source, const char* profile) {
     return run_compiler({"-x", "hlsl", "-b", "dxbc-tpf", "-p", profile}, source);
 }
 
-fs::path cache_home() {
-    const std::string home = platform::variable_or("HOME", "");
-    return platform::variable_or("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
-}
-
 } // namespace barrier::backends::d3d12

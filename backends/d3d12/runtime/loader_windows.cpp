@@ -78,9 +78,4 @@ Compilation compile_hlsl(const std::string& source, const char* profile) {
     return {take_blob(code), take_blob(messages)};
 }
 
-std::filesystem::path cache_home() {
-    const wchar_t* folder = _wgetenv(L"LOCALAPPDATA");
-    return folder != nullptr ? folder : L"";
-}
-
 } // namespace barrier::backends::d3d12

@@ -74,9 +74,8 @@ std::string first_error(const std::string& messages, const std::string& source) 
 std::string compile_cached(const std::string& source, const char* profile,
                            const std::string& what) {
     static const std::string compiler = hlsl_compiler_identity();
-    const std::filesystem::path home = cache_home();
-    const std::filesystem::path file =
-        home / "barrier-tool" / "dxbc" / digest(compiler + profile + source);
+    const std::filesystem::path home = platform::cache_folder();
+    const std::filesystem::path file = home / "dxbc" / digest(compiler + profile + source);
     if (std::string known = home.empty() ? "" : read_entry(file); !known.empty()) {
         return known;
     }
