@@ -18,7 +18,7 @@ struct HlslOptions {
     bool flips_winding = false;
     /// What is drawn, if flat values come from a primitive's last vertex.
     std::optional<PrimitiveTopology> flat_from_last;
-    auto operator<=>(const HlslOptions&) const = default;
+    auto operator<=>(const HlslOptions&) const = default; // NOLINT(modernize-use-nullptr)
 };
 
 struct HlslStage {

@@ -80,7 +80,8 @@ Module::Module(const Words& words)
         } else if (op == OpFunction || !code.empty()) {
             emit(std::move(each));
         } else if (std::ranges::count(head_order, op) != 0) {
-            definitions_[each.id] = head.emplace_back(std::move(each));
+            const auto id = each.id;
+            definitions_[id] = head.emplace_back(std::move(each));
         } else {
             shared_.emplace(std::tuple(op, each.type, operands), each.id);
             add_global(std::move(each));
