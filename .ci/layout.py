@@ -11,13 +11,17 @@ MOST_FILES = 30
 MAY_USE = {
     "platform": "",
     "platform/posix": "platform",
-    "format": "platform",
+    "platform/windows": "platform",
+    "format/macros": "",
+    "format": "platform format/macros",
+    "format/d3d12": "format",
     "format/file": "format",
     "format/text": "format/file",
     "format/validate": "format",
     "format/io": "format/text format/validate",
     "sync/rules": "format",
     "sync/shaders": "format",
+    "sync/bytecode": "format",
     "sync/uses": "sync/shaders",
     "sync/cut": "sync/uses",
     "sync/dialects": "sync/rules",
@@ -32,12 +36,19 @@ MAY_USE = {
     "sync/observe": "sync",
     # The Recorder's headers are both its interface and the vocabulary of its internals.
     "capture/recorder": "capture/recorder/internal",
-    "capture/recorder/internal": "capture/recorder sync/plan format/io",
+    "capture/recorder/internal": "capture/recorder sync/plan sync/bytecode format/io",
+    "capture/common": "format/file sync/cut",
     "capture/layer/memory": "sync/uses",
-    "capture/layer/state": "capture/layer/memory format/file sync/cut",
+    "capture/layer/state": "capture/layer/memory capture/common",
     "capture/layer/calls": "capture/layer/state",
+    "capture/layer/descriptors": "capture/layer/state",
     "capture/layer": "capture/layer/calls",
-    "capture": "capture/layer/state",
+    "capture/d3d12/objects": "capture/common capture/recorder format/d3d12",
+    "capture/d3d12/play": "capture/d3d12/objects",
+    "capture/d3d12/hooks": "capture/d3d12/play",
+    "capture/d3d12": "capture/d3d12/hooks",
+    "capture/c": "capture/d3d12/hooks",
+    "capture": "capture/common",
     "backends/common": "format/* sync/*",
     "backends/vulkan/device": "backends/common",
     "backends/vulkan/resources": "backends/vulkan/device",
@@ -79,10 +90,10 @@ MAY_INCLUDE = {
 }
 
 TOPS = {folder.split("/")[0] for folder in MAY_USE}
-MAY_CALL_THE_SYSTEM = ("platform/", "backends/d3d12/runtime/")
+MAY_CALL_THE_SYSTEM = ("platform/", "backends/d3d12/runtime/", "capture/c/barrier.h")
 LIBRARY_HEADERS = re.compile(
-    r"[a-z_]+|(CLI|directx|flatbuffers|fmt|nlohmann|spirv|spirv-tools|spirv_cross|vulkan|wsl)/.*"
-    r"|(pugixml|spng|tinyexr|volk|xxhash|zstd)\.h(pp)?"
+    r"[a-z_]+|(CLI|directx|dxguids|flatbuffers|fmt|nlohmann|spirv|spirv-tools|spirv_cross|vulkan|wsl)/.*"
+    r"|(dxgi1_4|pugixml|spng|tinyexr|volk|xxhash|zstd)\.h(pp)?"
 )
 
 
@@ -108,7 +119,7 @@ def include_faults(root: Path, file: Path) -> list[str]:
         r'^\s*#\s*include (["<])(.*?)[">]', (root / file).read_text(), re.M
     ):
         if bracket == "<":
-            if not LIBRARY_HEADERS.fullmatch(header) and not f"{folder}/".startswith(
+            if not LIBRARY_HEADERS.fullmatch(header) and not file.as_posix().startswith(
                 MAY_CALL_THE_SYSTEM
             ):
                 faults.append(

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "capture/layer/state/variables.h"
+#include "capture/common/variables.h"
 #include "format/error.h"
 #include "platform/error.h"
 #include "platform/files.h"
@@ -19,17 +19,13 @@ namespace fs = std::filesystem;
 
 constexpr const char* trigger_file = "start";
 
-fs::path manifest_folder() {
-    const fs::path prefix = platform::own_path().parent_path().parent_path();
-    fs::path folder = prefix / "share/vulkan/explicit_layer.d";
-    for (const fs::path& part :
-         {folder / "VkLayer_barrier_capture.json", prefix / "lib/libVkLayer_barrier_capture.so"}) {
-        if (!fs::exists(part)) {
-            throw Unavailable(
-                fmt::format("the capture layer is missing: {}", platform::to_utf8(part)));
-        }
+/// A file of this installation.
+fs::path installed(const char* name) {
+    fs::path file = platform::own_path().parent_path().parent_path() / name;
+    if (!fs::exists(file)) {
+        throw Unavailable(fmt::format("the capture layer is missing: {}", platform::to_utf8(file)));
     }
-    return folder;
+    return file;
 }
 
 void prepend_to_variable(const char* name, const std::string& value) {
@@ -37,12 +33,23 @@ void prepend_to_variable(const char* name, const std::string& value) {
     platform::set_variable(name, old.empty() ? value : value + platform::list_separator + old);
 }
 
-void set_up_environment(const LaunchOptions& options, const fs::path& folder) {
-    using platform::set_variable;
+void enable_vulkan_layer() {
+    const fs::path manifest =
+        installed("share/vulkan/explicit_layer.d/VkLayer_barrier_capture.json");
+    installed("lib/" BARRIER_LAYER_FILE);
     // The loader ignores the additional path when the other one is set.
     prepend_to_variable(platform::variable("VK_LAYER_PATH") ? "VK_LAYER_PATH" : "VK_ADD_LAYER_PATH",
-                        platform::to_utf8(manifest_folder()));
+                        platform::to_system_text(manifest.parent_path()));
     prepend_to_variable("VK_INSTANCE_LAYERS", layer::layer_name);
+}
+
+void set_up_environment(const LaunchOptions& options, const fs::path& folder) {
+    using platform::set_variable;
+    if (options.api == CapturedApi::D3d12) {
+        platform::interpose(installed("lib/barrier-tool/" BARRIER_INTERPOSER_FILE));
+    } else {
+        enable_vulkan_layer();
+    }
     set_variable(layer::file_variable, platform::to_utf8(fs::absolute(options.trace)));
     set_variable(layer::folder_variable, platform::to_utf8(folder));
     set_variable(layer::frames_variable, options.first_frame > 1

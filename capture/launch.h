@@ -1,4 +1,4 @@
-// Runs a program under the capture layer.
+// Runs a program under the Vulkan layer, or with Direct3D 12 interposed.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,8 @@
 #include "capture/run_folder.h"
 
 namespace barrier {
+
+enum class CapturedApi : std::uint8_t { Vulkan, D3d12 };
 
 struct LaunchOptions {
     std::vector<std::string> command;
@@ -25,6 +27,7 @@ struct LaunchOptions {
     bool contents = true;
     bool hide = true;
     bool hash_frames = false;
+    CapturedApi api{};
 };
 
 struct LaunchResult {

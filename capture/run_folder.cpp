@@ -6,8 +6,8 @@
 #include <thread>
 #include <utility>
 
-#include "capture/layer/state/trace_names.h"
-#include "capture/layer/state/variables.h"
+#include "capture/common/trace_names.h"
+#include "capture/common/variables.h"
 #include "format/error.h"
 #include "format/file/atomic_file.h"
 #include "format/file/chunk_file.h"

@@ -1,12 +1,11 @@
 #include <fmt/core.h>
 
-#include "capture/layer/state/frame_end.h"
+#include "capture/common/frame_end.h"
 #include "cli/captured.h"
 #include "cli/subcommands.h"
 #include "format/error.h"
 #include "platform/foreground.h"
 #include "platform/paths.h"
-#include "platform/system.h"
 #include "report/common/text.h"
 
 namespace barrier {
@@ -30,11 +29,11 @@ std::pair<std::uint64_t, std::uint64_t> frames_to_capture(const std::optional<st
     return {range->first, range->second - range->first + 1};
 }
 
-void say_where(const std::string& trace, const std::vector<std::filesystem::path>& files) {
-    if (files.empty() || files.front() != trace) {
+void say_where(const LaunchOptions& launch, const std::vector<std::filesystem::path>& files) {
+    if (files.empty() || files.front() != launch.trace) {
         report::warn(fmt::format(
-            "{} was not written{}{}", trace,
-            std::filesystem::exists(trace) ? ", and is still an earlier run's" : "",
+            "{} was not written{}{}", platform::to_utf8(launch.trace),
+            exists(launch.trace) ? ", and is still an earlier run's" : "",
             files.empty() ? "" : "; what was recorded is in " + platform::to_utf8(files.front())));
     }
     for (std::size_t index = 1; index < files.size(); ++index) {
@@ -45,12 +44,14 @@ void say_where(const std::string& trace, const std::vector<std::filesystem::path
 } // namespace
 
 Action capture_command(Options& options) {
-    options.describe("Record a Vulkan program", "capture -o cube.fbs --frames 10 -- vkcube");
+    options.describe("Record a Vulkan or Direct3D 12 program",
+                     "capture -o cube.fbs --frames 10 -- vkcube");
     const auto& trace = options.required("-o,--output", "TRACE", "The trace to write");
     const auto& frames = options.text(
         "--frames", "N|A-B", "Record only N frames, or frames A to B; the program goes on");
     const auto& trigger = options.flag(
-        "--trigger", "Start recording at SIGUSR1 to this process, or at F12 on an X display");
+        "--trigger",
+        "Start recording at SIGUSR1 to this process, or at F12 on Windows or an X display");
     const auto& exits = options.flag("--exit", "End the program once the trace has its --frames");
     const auto& frame_end = options.text(
         "--frame-end", "WHAT", "What ends a frame: presents, waits, readbacks or label:NAME");
@@ -60,6 +61,7 @@ Action capture_command(Options& options) {
         "--no-hide", "Show the program all of the device, also what a trace can't express");
     const auto& hash_frames = options.flag(
         "--hash-frames", "Keep a hash of each frame, for replay to compare; slows the program");
+    const auto& api = api_option(options);
     const auto& command = options.arguments("PROGRAM", "The program and its arguments, after --");
     return [&] {
         if (command.empty()) {
@@ -76,6 +78,10 @@ Action capture_command(Options& options) {
         if (frame_end && (frame_end->empty() || !layer::FrameEnd::from_text(*frame_end))) {
             throw BadInput("--frame-end takes presents, waits, readbacks or label:NAME");
         }
+        if (api_named(api) == CapturedApi::D3d12 && (first > 1 || trigger || frame_end)) {
+            throw BadInput("--api d3d12 records from the first frame, and ends frames at presents; "
+                           "`trim --frames` cuts the trace down afterwards");
+        }
         const LaunchOptions launch{.command = command,
                                    .trace = trace,
                                    .frames = count,
@@ -85,14 +91,14 @@ Action capture_command(Options& options) {
                                    .frame_end = frame_end.value_or(""),
                                    .contents = !no_contents,
                                    .hide = !no_hide,
-                                   .hash_frames = hash_frames};
+                                   .hash_frames = hash_frames,
+                                   .api = api_named(api)};
         if (trigger) {
-            report::warn(fmt::format("the recording starts at F12, or at `kill -USR1 {}`",
-                                     static_cast<std::int64_t>(platform::own_process())));
+            report::warn("the recording starts " + platform::trigger_advice());
         }
         const LaunchResult result = launch_under_capture(launch);
         const bool lacks_work = warn_of_missing_work(launch, result);
-        say_where(trace, result.traces.files);
+        say_where(launch, result.traces.files);
         if (result.signal != 0) {
             platform::die_of(result.signal);
         }

@@ -20,6 +20,14 @@ void warn_of_hiding(const std::string& program, const std::set<std::string>& hid
 
 } // namespace
 
+const std::string& api_option(Options& options) {
+    return options.choice("--api", {"vulkan", "d3d12"}, "The API that the program draws with");
+}
+
+CapturedApi api_named(const std::string& name) {
+    return name == "d3d12" ? CapturedApi::D3d12 : CapturedApi::Vulkan;
+}
+
 bool warn_of_missing_work(const LaunchOptions& options, const LaunchResult& result) {
     const CapturedTraces& traces = result.traces;
     const std::string& program = options.command.front();
@@ -32,7 +40,9 @@ bool warn_of_missing_work(const LaunchOptions& options, const LaunchResult& resu
     } else if (traces.is_still_growing) {
         report::warn(program + " has ended, but a process that it started is still being recorded");
     } else if (traces.files.empty()) {
-        report::warn(program + " submitted no Vulkan work" +
+        report::warn(program +
+                     (options.api == CapturedApi::D3d12 ? " submitted no Direct3D 12 work"
+                                                        : " submitted no Vulkan work") +
                      (options.waits_for_trigger ? " after a trigger"
                       : starts_late
                           ? " in frame " + std::to_string(options.first_frame) + " or later"

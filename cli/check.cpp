@@ -36,9 +36,10 @@ void refuse_to_overwrite(const std::string& sarif, const std::optional<std::stri
 
 /// The traces of a program, which last as long as this does.
 struct RecordedProgram {
-    RecordedProgram(const std::vector<std::string>& command, std::uint64_t frames) {
+    RecordedProgram(const std::vector<std::string>& command, std::uint64_t frames,
+                    CapturedApi api) {
         const LaunchOptions launch{
-            .command = command, .trace = scratch / "program.fbs", .frames = frames};
+            .command = command, .trace = scratch / "program.fbs", .frames = frames, .api = api};
         // What it prints must not mix with the result.
         const platform::OutputToErrors redirected;
         const LaunchResult result = launch_under_capture(launch);
@@ -79,6 +80,7 @@ Action check_command(Options& options) {
     const auto& trace =
         options.text("TRACE", "", "The trace; or, after --, a program to record and check");
     const auto& command = options.after_dashes();
+    const auto& api = api_option(options);
     const auto& hazards_only =
         options.flag("--hazards-only", "Don't look for waste, which is quicker");
     const auto& observes =
@@ -116,7 +118,8 @@ Action check_command(Options& options) {
             refuse_to_overwrite(*sarif, accepted);
         }
         std::optional<RecordedProgram> program;
-        if (!trace && program.emplace(command, range ? range->second : 0).files.empty()) {
+        if (!trace &&
+            program.emplace(command, range ? range->second : 0, api_named(api)).files.empty()) {
             return exit_unavailable;
         }
         const std::filesystem::path name = trace ? *trace : command.front();

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdio>
 #include <new>
 
@@ -5,6 +6,7 @@
 #include "format/error.h"
 #include "format/file/read_progress.h"
 #include "platform/error.h"
+#include "platform/system.h"
 #include "platform/temporaries.h"
 #include "report/common/terminal.h"
 #include "report/common/text.h"
@@ -21,12 +23,16 @@ int fail(int status, const char* message) {
 
 int main(int argc, char** argv) {
     using namespace barrier;
+    std::vector<std::string> words = platform::start_as_utf8(argc, argv);
+    std::vector<char*> pointers(words.size());
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
     platform::remove_temporaries_on_signals();
     on_read_progress = [](std::uint64_t done, std::uint64_t total) {
         report::show_progress("of this pass over the trace", done, total);
     };
     try {
-        const int status = run_command_line(subcommands, argc, argv);
+        const int status =
+            run_command_line(subcommands, static_cast<int>(words.size()), pointers.data());
         report::clear_progress();
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
             return fail(exit_bad_input, "can't write to standard output");

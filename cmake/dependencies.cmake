@@ -4,7 +4,14 @@ find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
-find_package(Vulkan REQUIRED)
+if(WIN32)
+  # Vulkan is loaded at run time, so its headers are enough.
+  find_path(Vulkan_INCLUDE_DIR vulkan/vulkan_core.h REQUIRED)
+  add_library(Vulkan::Headers INTERFACE IMPORTED)
+  target_include_directories(Vulkan::Headers INTERFACE ${Vulkan_INCLUDE_DIR})
+else()
+  find_package(Vulkan REQUIRED)
+endif()
 find_file(VULKAN_REGISTRY vk.xml PATH_SUFFIXES share/vulkan/registry
   HINTS ${Vulkan_INCLUDE_DIR}/.. REQUIRED)
 
@@ -21,3 +28,11 @@ else()
 endif()
 
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+
+# On Linux, setup/hlsl-compiler puts it there.
+if(WIN32)
+  find_file(VKD3D_SHADER libvkd3d-shader-1.dll PATH_SUFFIXES bin)
+  if(VKD3D_SHADER)
+    file(COPY ${VKD3D_SHADER} DESTINATION ${PROJECT_BINARY_DIR}/libexec/barrier-tool/vkd3d)
+  endif()
+endif()

@@ -18,8 +18,26 @@ function(barrier_set_options target)
   # Designated initializers leave fields out on purpose.
   if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+  elseif(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /bigobj /permissive- /utf-8 /Zc:preprocessor)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${BARRIER_WARNINGS_AS_ERRORS})
+endfunction()
+
+# Optimizes less than the rest, to build sooner.
+function(barrier_optimize target level)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE ${level})
+  endif()
+endfunction()
+
+# For a library in another's program. It stays loaded, to end its traces when the process exits.
+function(barrier_export_only target script)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${script} LINKER:-z,nodelete LINKER:-z,defs)
 endfunction()
 
 # barrier_add_library(NAME SOURCE...) makes barrier_NAME, also known as barrier::NAME.

@@ -1,4 +1,9 @@
 find_package(FlatBuffers REQUIRED)
+# Debian's static one can't go into a shared library, which an engine may well be.
+set(flatbuffers flatbuffers::flatbuffers)
+if(TARGET flatbuffers::flatbuffers_shared)
+  set(flatbuffers flatbuffers::flatbuffers_shared)
+endif()
 find_package(SPIRV-Tools REQUIRED)
 find_program(FLATC flatc REQUIRED)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
@@ -33,7 +38,8 @@ barrier_add_library(format
 barrier_add_folders(barrier_format)
 target_link_libraries(barrier_format
   PUBLIC fmt::fmt
-  PRIVATE barrier::platform flatbuffers::flatbuffers PkgConfig::zstd PkgConfig::xxhash
+  PRIVATE barrier::platform ${flatbuffers} PkgConfig::zstd PkgConfig::xxhash
     SPIRV-Tools-static)
 # It is instantiated for every type of the schema, and optimizing it gains little.
-set_source_files_properties(text/field_walk.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(text/field_walk.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O1>)

@@ -10,6 +10,9 @@ inline constexpr std::uint32_t format_version = 2;
 /// The queue family of whatever is outside the trace, in an ownership transfer.
 inline constexpr std::uint32_t external_family = 0xffffffff;
 
+/// As a descriptor's stride.
+inline constexpr std::uint32_t unknown_stride = 0xffffffff;
+
 /// A record that defines an object.
 template <class T>
 concept Object = Id<decltype(T::id)>;

@@ -11,7 +11,9 @@ class SystemError : public std::runtime_error {
 public:
     /// `number` is a value of errno.
     SystemError(const std::string& what, int number)
-        : std::runtime_error(what + ": " + std::generic_category().message(number)) {}
+        : SystemError(what, std::error_code(number, std::generic_category())) {}
+    SystemError(const std::string& what, std::error_code error)
+        : std::runtime_error(what + ": " + error.message()) {}
 };
 
 } // namespace barrier::platform

@@ -12,6 +12,15 @@ namespace barrier::platform {
 std::FILE* open_to_read(const std::filesystem::path& file);
 std::FILE* open_to_write(const std::filesystem::path& file);
 
+/// To write and read. It has no name, and goes away however the process ends.
+std::FILE* open_nameless_file();
+/// Also beyond 2 GiB.
+[[nodiscard]] bool seek(std::FILE* file, std::uint64_t offset);
+
+/// In one step, also where the old file is being read.
+[[nodiscard]] std::error_code replace_file(const std::filesystem::path& from,
+                                           const std::filesystem::path& to);
+
 /// Makes an empty file. Of several processes that try one name, all but one get `file_exists`.
 [[nodiscard]] std::error_code create_new_file(const std::filesystem::path& file);
 

@@ -1,6 +1,7 @@
 // Runs a program as if the user had started it in place of this one. Link barrier::process.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
@@ -17,7 +18,7 @@ struct ForegroundEnding {
 
 /// What goes on while the program runs. Either may be empty.
 struct ForegroundWatch {
-    /// Called once, at the first SIGUSR1 to this process or the first press of the HotKey.
+    /// Called once, at the first SIGUSR1 to this process or the first press of F12.
     std::function<void()> on_trigger;
     /// Asked many times a second. Once it says so, the program gets a moment to end, is then asked
     /// to, and at last killed. However it ends then, it counts as a success.
@@ -29,6 +30,14 @@ struct ForegroundWatch {
 /// Throws SystemError, naming the program, if it can't be started.
 ForegroundEnding run_in_foreground(const std::vector<std::string>& command,
                                    const ForegroundWatch& watch = {});
+
+/// How the user gives the trigger, as in "at F12".
+std::string trigger_advice();
+
+/// Programs that are started from now on get this library's functions in place of those that they
+/// were linked to. On Windows it must have the name of the DLL that it stands in for, in a folder
+/// of its own. Throws SystemError.
+void interpose(const std::filesystem::path& library);
 
 /// Ends this process by the signal that ended the program, without a core file of its own.
 [[noreturn]] void die_of(int signal);

@@ -31,7 +31,7 @@ struct Program {
 
 struct Ending {
     int status = 0;
-    /// What killed it, or 0.
+    /// What killed it, or 0. On Windows, the code of an exception.
     int signal = 0;
     bool timed_out = false;
     double seconds = 0;

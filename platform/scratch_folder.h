@@ -7,7 +7,8 @@
 namespace barrier::platform {
 
 /// A new folder among the temporary files, removed with all that it holds. If this process is
-/// killed, that happens once the programs that it started have ended too.
+/// killed, that happens once the programs that it started have ended too; on Windows, only at
+/// Ctrl-C.
 class ScratchFolder {
 public:
     /// Throws SystemError.

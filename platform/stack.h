@@ -6,12 +6,21 @@
 #include <span>
 #include <unordered_map>
 
-// Macros, because a function would answer for its own frame.
-/// Where the current function returns to.
+// Macros, because a function would answer for its own frame. BARRIER_RETURN_ADDRESS is where the
+// current function returns to. BARRIER_CALLER is its Caller, which stays good until it returns.
+#ifdef _MSC_VER
+#include <intrin.h>
+#define BARRIER_RETURN_ADDRESS() _ReturnAddress()
+#else
 #define BARRIER_RETURN_ADDRESS() __builtin_return_address(0)
-/// The Caller of the current function. It stays good until that function returns.
+#endif
+#ifdef _WIN32
+#define BARRIER_CALLER()                                                                           \
+    (::barrier::platform::Caller{reinterpret_cast<std::uintptr_t>(BARRIER_RETURN_ADDRESS())})
+#else
 #define BARRIER_CALLER()                                                                           \
     ::barrier::platform::Caller::above(__builtin_frame_address(0), __builtin_return_address(0))
+#endif
 
 namespace barrier::platform {
 

@@ -7,12 +7,17 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace barrier::platform {
 
 enum class ProcessId : std::int64_t {};
 
 ProcessId own_process();
+
+/// For a program's main(), which gets its arguments as UTF-8. The standard streams then take UTF-8
+/// and pass bytes on as they are.
+std::vector<std::string> start_as_utf8(int argc, char** argv);
 
 /// The file of the running program. Empty if the system doesn't tell.
 std::filesystem::path own_path();

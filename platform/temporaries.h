@@ -12,6 +12,7 @@ namespace barrier::platform {
 std::filesystem::path make_temporary_folder(const std::string& prefix);
 
 /// A name that opens as these bytes until the next call, and costs no disk. Throws SystemError.
+/// Only for the fuzzers, and not on Windows.
 std::filesystem::path file_in_memory(std::span<const std::uint8_t> bytes);
 
 /// Whatever file has this path is removed with this object, or when the process is asked to stop.

@@ -8,4 +8,6 @@ barrier_add_library(replay)
 barrier_add_folders(barrier_replay)
 target_link_libraries(barrier_replay PUBLIC barrier::backends)
 target_link_libraries(barrier_replay PRIVATE barrier::process barrier::sync PkgConfig::spng
-  PkgConfig::xxhash tinyexr::tinyexr nlohmann_json::nlohmann_json SPIRV-Tools-opt)
+  PkgConfig::xxhash nlohmann_json::nlohmann_json SPIRV-Tools-opt
+  # Debian's name for it, or else vcpkg's.
+  $<IF:$<TARGET_EXISTS:tinyexr::tinyexr>,tinyexr::tinyexr,unofficial::tinyexr::tinyexr>)

@@ -1,4 +1,3 @@
-find_package(FlatBuffers REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 
@@ -6,7 +5,7 @@ barrier_add_library(report)
 barrier_add_folders(barrier_report)
 target_link_libraries(barrier_report
   PUBLIC barrier::replay
-  PRIVATE barrier::platform barrier::symbols flatbuffers::flatbuffers nlohmann_json::nlohmann_json
+  PRIVATE barrier::platform barrier::symbols nlohmann_json::nlohmann_json
     PkgConfig::xxhash pugixml::pugixml)
 set_source_files_properties(findings/sarif.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRIER_VERSION="${PROJECT_VERSION}")
@@ -24,4 +23,8 @@ foreach(file IN LISTS page_scripts)
 endforeach()
 file(READ html/assets/page.css page_style)
 file(READ html/assets/page.html page)
+# MSVC takes only short literals.
+foreach(part IN ITEMS page_script page_style)
+  string(REPLACE "\n" "\n)page\" R\"page(" ${part} "${${part}}")
+endforeach()
 file(CONFIGURE OUTPUT ${BARRIER_GENERATED}/report/page.inc CONTENT "R\"page(${page})page\"" @ONLY)

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A test that needs more than `./dev test` installs has one of these labels:
-#   browser, windows (the cross compiler), programs (Debian's), conda (from conda-forge)
+#   browser, windows (the cross compiler and Wine), programs (Debian's), conda (from conda-forge)
 
 # barrier_add_test(NAME SOURCE... [LABEL LABEL]) makes NAME_tests. Its sources compile as one
 # unit, because GoogleTest's headers cost more to compile and to lint than the tests do.
@@ -14,6 +14,9 @@ function(barrier_add_test name)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE barrier::test_support GTest::gmock_main)
+  if(CMAKE_CROSSCOMPILING)
+    return()
+  endif()
   set(properties TIMEOUT 300)
   if(given_LABEL)
     list(APPEND properties LABELS ${given_LABEL})
@@ -25,7 +28,7 @@ endfunction()
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 function(add_tool_test name script)
-  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script})
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600
     ENVIRONMENT "BARRIER_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
 endfunction()
@@ -42,6 +45,13 @@ add_subdirectory(platform)
 add_subdirectory(format)
 add_subdirectory(sync)
 add_subdirectory(capture/recorder)
+add_subdirectory(capture/c)
+add_subdirectory(windows)
+# Those are what a build for Windows has. The tests in windows/ run them under Wine.
+if(WIN32)
+  return()
+endif()
+add_subdirectory(capture/d3d12)
 add_subdirectory(printed_code)
 add_subdirectory(capture/layer)
 add_subdirectory(replay)

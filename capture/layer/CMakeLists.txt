@@ -16,12 +16,16 @@ barrier_add_folders(barrier_layer)
 barrier_set_options(barrier_layer)
 target_compile_definitions(barrier_layer PRIVATE VK_NO_PROTOTYPES BARRIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(barrier_layer
-  PRIVATE barrier::format barrier::platform barrier::sync barrier_newest_vulkan_headers
-    PkgConfig::xxhash Threads::Threads)
-# nodelete: the layer ends its traces when the process exits, after the loader has let go of it.
-target_link_options(barrier_layer PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete LINKER:-z,defs)
-set_target_properties(barrier_layer PROPERTIES OUTPUT_NAME VkLayer_barrier_capture)
+  PRIVATE barrier::capture_common barrier_newest_vulkan_headers PkgConfig::xxhash Threads::Threads)
+set_target_properties(barrier_layer PROPERTIES OUTPUT_NAME VkLayer_barrier_capture
+  LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>)
+if(WIN32)
+  set_target_properties(barrier_layer PROPERTIES PREFIX "")
+  set(library_path [[..\\..\\..\\lib\\VkLayer_barrier_capture.dll]])
+else()
+  barrier_export_only(barrier_layer exports.map)
+  set(library_path ../../../lib/libVkLayer_barrier_capture.so)
+endif()
 
 configure_file(manifest.json.in
   ${PROJECT_BINARY_DIR}/share/vulkan/explicit_layer.d/VkLayer_barrier_capture.json @ONLY)

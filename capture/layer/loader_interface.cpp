@@ -8,10 +8,10 @@
 
 #include <vulkan/vk_layer.h>
 
+#include "capture/common/variables.h"
 #include "capture/layer/hiding.h"
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
-#include "capture/layer/state/variables.h"
 #include "format/file/driver_id.h"
 #include "platform/module.h"
 #include "platform/system.h"
@@ -234,6 +234,17 @@ VKAPI_ATTR VkResult VKAPI_CALL get_extensions(VkPhysicalDevice physical, const c
     return *count < total ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
+VkPhysicalDeviceDescriptorBufferPropertiesEXT descriptor_sizes(const Instance& instance,
+                                                               VkPhysicalDevice physical) {
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+    using Ask = PFN_vkGetPhysicalDeviceProperties2;
+    either(instance.next<Ask>("vkGetPhysicalDeviceProperties2KHR"),
+           instance.next<Ask>("vkGetPhysicalDeviceProperties2"))(physical, &head);
+    return sizes;
+}
+
 void start_recording(Device& device, Instance& instance, VkPhysicalDevice physical,
                      const VkDeviceCreateInfo& create) {
     VkPhysicalDeviceProperties properties;
@@ -271,6 +282,10 @@ void start_recording(Device& device, Instance& instance, VkPhysicalDevice physic
     get_families(physical, &count, device.capture->families.data());
 
     for (const std::string& extension : info.extensions) {
+        if (extension == VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME) {
+            learn_descriptor_sizes(*device.capture, descriptor_sizes(instance, physical),
+                                   std::ranges::count(info.features, "robustBufferAccess") != 0);
+        }
         device.capture->has_hidden_extensions |= is_hidden_extension(extension);
         if (acts_unnoticed(extension)) {
             device.capture->unsupported(extension);

@@ -1,11 +1,12 @@
 #include "capture/recorder/command_buffer.h"
 
 #include "capture/recorder/internal/encoder.h"
+#include "capture/recorder/internal/storage_clears.h"
 #include "format/formats.h"
+#include "format/limits.h"
 
 namespace barrier {
 
-using recording::at;
 using recording::Encoder;
 using recording::misuse;
 using recording::Resource;
@@ -87,18 +88,76 @@ void copy_image(Encoder& encoder, ImageId from, ImageId to, const ImageCopy& reg
         site);
 }
 
+void add_discard(Encoder& encoder, const ImageSlice& slice, const Site& site) {
+    const Resource& image = encoder.hold(slice.image, site);
+    const ImageRange range = image.range(slice);
+    const bool is_color = any(image.image.usage & ImageUsage::ColorAttachment);
+    if (encoder.recording().queue_kind != QueueKind::Graphics ||
+        !(is_color || any(image.image.usage & ImageUsage::DepthStencilAttachment))) {
+        return;
+    }
+    for (std::uint32_t mip = range.first_mip; mip < range.first_mip + range.mips; ++mip) {
+        PassDescription pass;
+        if (is_color) {
+            pass.colors = {{slice.mip(mip), LoadOp::DontCare}};
+        } else {
+            pass.depth = {.image = slice.mip(mip),
+                          .load = LoadOp::DontCare,
+                          .stencil_load = LoadOp::DontCare,
+                          .stencil_store = StoreOp::Store};
+        }
+        encoder.add_empty_pass(pass, {}, range.aspects, site);
+    }
+}
+
+const QueryPool& pool_of(const Encoder& encoder, QueryPoolId pool) {
+    encoder.device().require(pool, "query pool");
+    return encoder.device().objects().get(pool);
+}
+
+void require_viewport_count(std::size_t count) {
+    if (count > limits::viewports) {
+        misuse("there are {} viewports or scissors, and at most {}", count, limits::viewports);
+    }
+}
+
 /// Runs `body(encoder)` under the device's lock.
-template <class F> decltype(auto) locked(Encoder& encoder, const Site& site, F&& body) {
+template <class F> auto locked(Encoder& encoder, const Site& site, F&& body) {
     return encoder.device().run(site, [&] { return body(encoder); });
 }
 
 template <class F> void unlocked(Encoder& encoder, const Site& site, F&& body) {
-    at(site, [&] { body(encoder); });
+    encoder.device().guard(site, [&] { body(encoder); });
+}
+
+/// For work whose first half needs the lock. That gives nothing if a callback took its error.
+template <class F, class G>
+void in_two_steps(Encoder& encoder, const Site& site, F&& prepare, G&& add) {
+    const std::optional<Work> work =
+        locked(encoder, site, [&](Encoder& e) { return std::optional<Work>(prepare(e)); });
+    if (work) {
+        unlocked(encoder, site, [&](Encoder& e) { add(e, *work); });
+    }
+}
+
+void add_draw_indirect(Encoder& encoder, const Indirect& arguments, std::uint32_t words,
+                       bool indexed, PipelineKind kind, const Site& site) {
+    in_two_steps(
+        encoder, site,
+        [&](Encoder& e) {
+            return Work{.indexed = indexed, .indirect = e.add_indirect(arguments, words, site)};
+        },
+        [&](Encoder& e, const Work& work) { e.draw(work, site, kind); });
+}
+
+template <class F> void add_dispatch(Encoder& encoder, const Site& site, F&& prepare) {
+    in_two_steps(encoder, site, prepare,
+                 [&](Encoder& e, const Work& work) { e.dispatch(work, site); });
 }
 
 } // namespace
 
-CommandBuffer::CommandBuffer(std::unique_ptr<Encoder> encoder) : encoder_(std::move(encoder)) {}
+CommandBuffer::CommandBuffer(std::shared_ptr<Encoder> encoder) : encoder_(std::move(encoder)) {}
 CommandBuffer::CommandBuffer(CommandBuffer&& other) noexcept = default;
 CommandBuffer& CommandBuffer::operator=(CommandBuffer&& other) noexcept = default;
 CommandBuffer::~CommandBuffer() = default;
@@ -142,6 +201,71 @@ CommandBuffer& CommandBuffer::begin_pass(const PassDescription& pass, Site site)
 
 CommandBuffer& CommandBuffer::end_pass(Site site) {
     unlocked(encoder(site), site, [&](Encoder& e) { e.end_pass(site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::suspend_pass(Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) { e.suspend_pass(); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::resume_pass(const PassDescription& pass, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.resume_pass(pass, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::set_targets(const std::vector<ImageSlice>& colors, ImageSlice depth,
+                                          Aspect read_only_aspects, Site site) {
+    const auto store = [&](Aspect aspect) {
+        return any(read_only_aspects & aspect) ? StoreOp::None : StoreOp::Store;
+    };
+    PassDescription pass{.depth = {.image = depth,
+                                   .load = LoadOp::Load,
+                                   .store = store(Aspect::Depth),
+                                   .stencil_load = LoadOp::Load,
+                                   .stencil_store = store(Aspect::Stencil)}};
+    for (const ImageSlice& color : colors) {
+        pass.colors.push_back({color, LoadOp::Load});
+    }
+    locked(encoder(site), site, [&](Encoder& e) { e.set_targets(pass, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::inherit_pass(Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) { e.inherit_pass(); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::execute(const CommandBuffer& secondary, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.execute(secondary.encoder_, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::set_viewports(std::span<const Viewport> viewports, Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) {
+        require_viewport_count(viewports.size());
+        e.dynamic().viewports.assign(viewports.begin(), viewports.end());
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::set_scissors(std::span<const Rect> scissors, Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) {
+        require_viewport_count(scissors.size());
+        e.dynamic().scissors.assign(scissors.begin(), scissors.end());
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::set_depth_bounds(float least, float most, Site site) {
+    DynamicState& state = encoder(site).dynamic();
+    state.min_depth_bounds = least;
+    state.max_depth_bounds = most;
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::set_depth_bias_clamp(float clamp, Site site) {
+    encoder(site).dynamic().depth_bias_clamp = clamp;
     return *this;
 }
 
@@ -195,17 +319,12 @@ CommandBuffer& CommandBuffer::draw_indexed(std::uint32_t indices, std::uint32_t 
 }
 
 CommandBuffer& CommandBuffer::draw_indirect(Indirect arguments, Site site) {
-    const Indirect* indirect =
-        locked(encoder(site), site, [&](Encoder& e) { return e.add_indirect(arguments, 4, site); });
-    unlocked(encoder(site), site, [&](Encoder& e) { e.draw({.indirect = indirect}, site); });
+    add_draw_indirect(encoder(site), arguments, 4, false, PipelineKind::Vertices, site);
     return *this;
 }
 
 CommandBuffer& CommandBuffer::draw_indexed_indirect(Indirect arguments, Site site) {
-    const Indirect* indirect =
-        locked(encoder(site), site, [&](Encoder& e) { return e.add_indirect(arguments, 5, site); });
-    unlocked(encoder(site), site,
-             [&](Encoder& e) { e.draw({.indexed = true, .indirect = indirect}, site); });
+    add_draw_indirect(encoder(site), arguments, 5, true, PipelineKind::Vertices, site);
     return *this;
 }
 
@@ -218,10 +337,86 @@ CommandBuffer& CommandBuffer::draw_meshes(std::uint32_t x, std::uint32_t y, std:
 }
 
 CommandBuffer& CommandBuffer::draw_meshes_indirect(Indirect arguments, Site site) {
-    const Indirect* indirect =
-        locked(encoder(site), site, [&](Encoder& e) { return e.add_indirect(arguments, 3, site); });
-    unlocked(encoder(site), site,
-             [&](Encoder& e) { e.draw({.indirect = indirect}, site, PipelineKind::Mesh); });
+    add_draw_indirect(encoder(site), arguments, 3, false, PipelineKind::Mesh, site);
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::clear(ImageSlice target, Color color, Rect area, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        e.add_empty_pass({.colors = {{.image = target, .clear = color}}}, area, {}, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::clear_depth(ImageSlice target, float depth, std::uint32_t stencil,
+                                          Rect area, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        const DepthTarget cleared{.image = target,
+                                  .clear = depth,
+                                  .stencil_store = StoreOp::Store,
+                                  .stencil_clear = stencil};
+        e.add_empty_pass({.depth = cleared}, area, e.hold(target.image, site).range(target).aspects,
+                         site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::discard(ImageSlice target, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { add_discard(e, target, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::clear_storage(ImageSlice image, ClearValue value, Rect area,
+                                            Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) {
+        recording::clear_storage(e, storage(image.mip(image.range.first_mip)), value, area, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::clear_storage(BufferSlice buffer, ClearValue value,
+                                            Format texel_format, Site site) {
+    unlocked(encoder(site), site, [&](Encoder& e) {
+        recording::clear_storage(e, storage(buffer, texel_format), value, {}, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::begin_query(QueryPoolId pool, std::uint32_t query, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        const bool counts_samples = pool_of(e, pool).type == QueryType::Occlusion;
+        e.add_query({BeginQuery{pool, query, counts_samples}}, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::end_query(QueryPoolId pool, std::uint32_t query, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) { e.add_query({EndQuery{pool, query}}, site); });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::write_timestamp(QueryPoolId pool, std::uint32_t query, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        e.add_query({WriteTimestamp{pool_of(e, pool).id, query, Stage::BottomOfPipe}}, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::copy_query_results(QueryPoolId pool, std::uint32_t first,
+                                                 std::uint32_t count, BufferSlice to, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        const std::uint64_t stride = sizeof(std::uint64_t) * values_in_query(pool_of(e, pool));
+        Resource& target = e.hold(to.buffer, site);
+        e.add_transfer({CopyQueryResults{pool,
+                                         first,
+                                         count,
+                                         to.buffer,
+                                         {to.offset, count * stride},
+                                         stride,
+                                         QueryResult::Result64 | QueryResult::Wait},
+                        {{&target, Usage::CopyDst}}},
+                       site);
+    });
     return *this;
 }
 
@@ -232,10 +427,9 @@ CommandBuffer& CommandBuffer::dispatch(std::uint32_t x, std::uint32_t y, std::ui
 }
 
 CommandBuffer& CommandBuffer::dispatch_indirect(BufferSlice arguments, Site site) {
-    const Indirect* indirect = locked(encoder(site), site, [&](Encoder& e) {
-        return e.add_indirect({arguments.buffer, arguments.offset}, 3, site);
+    add_dispatch(encoder(site), site, [&](Encoder& e) {
+        return Work{.indirect = e.add_indirect({arguments.buffer, arguments.offset}, 3, site)};
     });
-    unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch({.indirect = indirect}, site); });
     return *this;
 }
 
@@ -256,21 +450,19 @@ CommandBuffer& CommandBuffer::compact(StructureId from, StructureId to, Site sit
 
 CommandBuffer& CommandBuffer::trace_rays(const ShaderTables& tables, std::uint32_t x,
                                          std::uint32_t y, std::uint32_t z, Site site) {
-    const Work work = locked(encoder(site), site, [&](Encoder& e) {
+    add_dispatch(encoder(site), site, [&](Encoder& e) {
         return Work{.size = {x, y, z}, .tables = e.add_tables(tables, site)};
     });
-    unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch(work, site); });
     return *this;
 }
 
 CommandBuffer& CommandBuffer::trace_rays_indirect(const ShaderTables& tables, BufferSlice arguments,
                                                   Site site) {
-    const Work work = locked(encoder(site), site, [&](Encoder& e) {
+    add_dispatch(encoder(site), site, [&](Encoder& e) {
         e.hold(arguments.buffer, site).require(BufferUsage::ShaderDeviceAddress);
         return Work{.indirect = e.add_indirect({arguments.buffer, arguments.offset}, 3, site),
                     .tables = e.add_tables(tables, site)};
     });
-    unlocked(encoder(site), site, [&](Encoder& e) { e.dispatch(work, site); });
     return *this;
 }
 
@@ -281,8 +473,11 @@ CommandBuffer& CommandBuffer::upload(BufferSlice to, Bytes bytes, Site site) {
 }
 
 CommandBuffer& CommandBuffer::upload(ImageSlice to, Bytes texels, Site site) {
-    return copy(locked(encoder(site), site, [&](Encoder& e) { return e.stage(texels, site); }), to,
-                site);
+    locked(encoder(site), site, [&](Encoder& e) {
+        const BufferId staged = e.stage(texels, site);
+        copy_in(e, staged, to.image, whole_region(e, to, staged, site), site);
+    });
+    return *this;
 }
 
 CommandBuffer& CommandBuffer::copy(BufferSlice from, BufferSlice to, Site site) {
@@ -342,6 +537,30 @@ CommandBuffer& CommandBuffer::resolve(ImageSlice from, ImageSlice to, Site site)
         e.require_graphics_queue("a resolve");
         copy_image<ResolveImage>(e, from.image, to.image, whole_region(e, from, to, site), site);
     });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::resolve(ImageId from, ImageId to, ImageCopy region, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        e.require_graphics_queue("a resolve");
+        copy_image<ResolveImage>(e, from, to, region, site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::fill(ImageSlice image, ClearValue value, Site site) {
+    locked(encoder(site), site, [&](Encoder& e) {
+        Resource& target = e.hold(image.image, site);
+        const ImageRange range = target.range(image);
+        e.add_transfer(
+            {ClearImage{image.image, {}, value, {range}}, {{&target, Usage::CopyDst, range}}},
+            site);
+    });
+    return *this;
+}
+
+CommandBuffer& CommandBuffer::unsupported(std::string_view name, Site site) {
+    encoder(site).append({Unsupported{std::string(name)}}, site);
     return *this;
 }
 

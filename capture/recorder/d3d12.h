@@ -4,10 +4,15 @@
 
 #ifndef _WIN32
 #include <wsl/winadapter.h>
+#elif defined(__MINGW32__) && !defined(__REQUIRED_RPCNDR_H_VERSION__)
+// The headers ask for a later version than mingw-w64 claims, and use nothing of it.
+#define __REQUIRED_RPCNDR_H_VERSION__ 475
 #endif
 #include <directx/d3d12.h>
 
 #include "capture/recorder/recorder.h"
+
+#include "format/macros/hide.h"
 
 namespace barrier::d3d12 {
 
@@ -54,3 +59,5 @@ public:
 };
 
 } // namespace barrier::d3d12
+
+#include "format/macros/restore.h"

@@ -22,6 +22,19 @@ ImageSlice ImageSlice::aspect(Aspect aspects) const {
     return slice;
 }
 
+ImageSlice ImageSlice::viewed_as(Format view_format, Swizzle view_swizzle) const {
+    ImageSlice slice = *this;
+    slice.format = view_format;
+    slice.swizzle = view_swizzle;
+    return slice;
+}
+
+Binding Binding::in_register(std::uint32_t index, std::uint32_t space, ShaderStage stages) const {
+    Binding placed = *this;
+    placed.hlsl = {index, space, stages};
+    return placed;
+}
+
 Binding Binding::at(std::uint32_t binding_index, std::uint32_t array_element) const {
     Binding placed = *this;
     placed.binding = binding_index;
@@ -65,6 +78,14 @@ Binding sampler_only(SamplerId sampler) {
 
 Binding acceleration_structure(StructureId top_level) {
     return {.type = DescriptorType::AccelerationStructure, .structure = top_level};
+}
+
+Binding null_descriptor(RegisterKind kind) {
+    return {.type = kind == RegisterKind::Constants ? DescriptorType::UniformBuffer
+                    : kind == RegisterKind::Sampler ? DescriptorType::Sampler
+                                                    : DescriptorType::StorageBuffer,
+            .writable = kind == RegisterKind::Unordered,
+            .is_null = true};
 }
 
 Binding unbound() { return {.bound = false}; }

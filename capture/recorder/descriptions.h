@@ -4,10 +4,13 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "capture/recorder/site.h"
 #include "format/trace.h"
+
+#include "format/macros/hide.h"
 
 namespace barrier {
 
@@ -58,10 +61,15 @@ struct ImageSlice {
     [[nodiscard]] ImageSlice layer(std::uint32_t first, std::uint32_t count = 1) const;
     /// Shaders, buffer copies and outputs take the depth of a depth-stencil image unless told.
     [[nodiscard]] ImageSlice aspect(Aspect aspects) const;
+    /// How shaders and passes see it. Another format needs the image's flag MutableFormat.
+    [[nodiscard]] ImageSlice viewed_as(Format view_format, Swizzle view_swizzle = {}) const;
 
     ImageId image;
     /// No aspect means all of them.
     ImageRange range{{}, 0, remaining, 0, remaining};
+    /// Undefined: the image's own.
+    Format format{};
+    Swizzle swizzle{};
 };
 
 // ---- Pipelines and resource sets ----------------------------------------------------------------
@@ -70,6 +78,32 @@ struct ShaderCode {
     std::span<const std::uint32_t> spirv;
     std::string entry = "main";
     std::vector<Specialization> specializations;
+    /// DXBC or DXIL, in place of all of the above.
+    std::span<const std::uint8_t> bytecode;
+};
+
+inline constexpr ShaderStage all_shader_stages = ~ShaderStage{};
+
+/// One of HLSL's registers, as these stages see it. Its letter follows from what is put there.
+struct HlslRegister {
+    std::uint32_t index = 0;
+    std::uint32_t space = 0;
+    ShaderStage stages = all_shader_stages;
+};
+
+/// A b register that takes its bytes from push_constants.
+struct RootConstants {
+    HlslRegister place;
+    std::uint32_t bytes = 0;
+};
+
+/// What the compiler of HLSL added to each kind of register to make a binding of it, as with DXC's
+/// -fvk-b-shift. A space is a set.
+struct RegisterShifts {
+    std::uint32_t b = 0;
+    std::uint32_t t = 0;
+    std::uint32_t u = 0;
+    std::uint32_t s = 0;
 };
 
 /// What stands for a group of shaders at the start of a record in a shader table.
@@ -105,12 +139,21 @@ struct PipelineDescription {
     /// The length of each array of descriptors to which the shaders give none. A set may leave
     /// elements of such a table unbound.
     std::uint32_t table_size = 1024;
+    /// With these, SPIR-V takes its resources by register. Bytecode always does.
+    std::optional<RegisterShifts> register_shifts;
+    /// For bytecode. They follow each other in the push constants.
+    std::vector<RootConstants> root_constants;
+    /// For bytecode: that of each vertex attribute, such as "TEXCOORD1", in place of its location.
+    std::vector<std::string> semantics;
 };
 
 /// One resource of a set. The functions below make each kind.
 struct Binding {
     /// Names the binding. Otherwise it is one more than that of the resource before it, from 0.
     [[nodiscard]] Binding at(std::uint32_t binding_index, std::uint32_t array_element = 0) const;
+    /// Names a register instead. The pipeline finds it in whichever of the bound sets has it.
+    [[nodiscard]] Binding in_register(std::uint32_t index, std::uint32_t space = 0,
+                                      ShaderStage stages = all_shader_stages) const;
 
     DescriptorType type{};
     BufferSlice buffer;
@@ -122,6 +165,11 @@ struct Binding {
     std::uint32_t element = 0;
     StructureId structure{};
     bool bound = true;
+    bool is_null = false;
+    std::optional<HlslRegister> hlsl;
+    /// For bytecode: the size of a structured buffer's elements, if it is known, and its counter.
+    std::uint32_t stride = 0;
+    BufferSlice counter;
 };
 
 Binding uniform(BufferSlice buffer);
@@ -135,6 +183,8 @@ Binding storage(ImageSlice image);
 Binding sampled(ImageSlice image, SamplerId sampler = SamplerId::None);
 Binding sampler_only(SamplerId sampler);
 Binding acceleration_structure(StructureId top_level);
+/// Reads as zeros, and drops writes. The kind counts only in a register.
+Binding null_descriptor(RegisterKind kind = RegisterKind::Resource);
 /// Nothing, which takes a resource out of a set in Recorder::update_set.
 Binding unbound();
 
@@ -151,6 +201,7 @@ private:
 
 // ---- Passes and submissions ---------------------------------------------------------------------
 
+/// With no image, the slot is unused.
 struct ColorTarget {
     ImageSlice image;
     LoadOp load = LoadOp::Clear;
@@ -204,3 +255,5 @@ struct Fence {
 };
 
 } // namespace barrier
+
+#include "format/macros/restore.h"

@@ -193,7 +193,7 @@ void order_storage(Encoder& commands, I id, std::uint32_t state, const Site& sit
 BarrierLists collectBarriers(const ResourceSet& set, Site site) {
     BarrierLists lists;
     const std::shared_ptr<SetData> data = at(site, [&] { return SetData::of(set); });
-    for (const auto& [binding, resource] : data->entries) {
+    for (const auto& [binding, resource, bytes] : data->entries) {
         const Usage usage = usage_of(binding, ShaderStage::Fragment | ShaderStage::Compute);
         if (resource && resource->is_image()) {
             const ImageRange& range = binding.image.range;
@@ -218,19 +218,19 @@ BarrierLists collectBarriers(const ResourceSet& set, Site site) {
 }
 
 CommandBuffer& CommandBuffer::barrier(BufferBarrier buffer, Site site) {
-    return barrier({&buffer, 1}, {}, site);
+    return barrier(std::span(&buffer, 1), site);
 }
 
 CommandBuffer& CommandBuffer::barrier(TextureBarrier texture, Site site) {
-    return barrier({}, {&texture, 1}, site);
+    return barrier(std::span(&texture, 1), site);
 }
 
 CommandBuffer& CommandBuffer::barrier(std::span<const BufferBarrier> buffers, Site site) {
-    return barrier(buffers, {}, site);
+    return barrier(buffers, std::span<const TextureBarrier>(), site);
 }
 
 CommandBuffer& CommandBuffer::barrier(std::span<const TextureBarrier> textures, Site site) {
-    return barrier({}, textures, site);
+    return barrier(std::span<const BufferBarrier>(), textures, site);
 }
 
 CommandBuffer& CommandBuffer::barrier(std::span<const BufferBarrier> buffers,

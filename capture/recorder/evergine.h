@@ -2,7 +2,11 @@
 // the current state of each subresource at submission. The contract is Vulkan.
 #pragma once
 
+#include <initializer_list>
+
 #include "capture/recorder/recorder.h"
+
+#include "format/macros/hide.h"
 
 namespace barrier::evergine {
 
@@ -87,6 +91,18 @@ public:
     CommandBuffer& barrier(std::span<const TextureBarrier> textures, Site site = Site::here());
     CommandBuffer& barrier(std::span<const BufferBarrier> buffers,
                            std::span<const TextureBarrier> textures, Site site = Site::here());
+    CommandBuffer& barrier(std::initializer_list<BufferBarrier> buffers, Site site = Site::here()) {
+        return barrier(std::span(buffers), site);
+    }
+    CommandBuffer& barrier(std::initializer_list<TextureBarrier> textures,
+                           Site site = Site::here()) {
+        return barrier(std::span(textures), site);
+    }
+    CommandBuffer& barrier(std::initializer_list<BufferBarrier> buffers,
+                           std::initializer_list<TextureBarrier> textures,
+                           Site site = Site::here()) {
+        return barrier(std::span(buffers), std::span(textures), site);
+    }
 
     /// Orders two uses in the UnorderedAccess state, which naming that state again does not.
     CommandBuffer& resourceBarrierUnorderedAccessView(BufferId buffer, Site site = Site::here());
@@ -110,3 +126,5 @@ public:
 };
 
 } // namespace barrier::evergine
+
+#include "format/macros/restore.h"

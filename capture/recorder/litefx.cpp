@@ -212,10 +212,23 @@ BarrierBuilder::LayoutStep BarrierBuilder::ImageStep::transitionLayout(ImageLayo
 
 BarrierBuilder::LayoutStep BarrierBuilder::ImageStep::transitionLayout(ImageLayout from,
                                                                        ImageLayout to) const {
-    return {barrier, image, after, from, to};
+    return {barrier, image, after, from, to, part};
+}
+
+BarrierBuilder::ImageStep BarrierBuilder::ImageStep::subresource(std::uint32_t level,
+                                                                 std::uint32_t levels,
+                                                                 std::uint32_t layer,
+                                                                 std::uint32_t layers,
+                                                                 std::uint32_t plane) const {
+    return {barrier, image, after, Subresource{level, levels, layer, layers, plane}};
 }
 
 BarrierBuilder BarrierBuilder::LayoutStep::whenFinishedWith(ResourceAccess before) const {
+    if (part) {
+        return BarrierBuilder(Barrier(barrier).transition(image, part->level, part->levels,
+                                                          part->layer, part->layers, part->plane,
+                                                          before, after, from, to));
+    }
     return BarrierBuilder(Barrier(barrier).transition(image, before, after, from, to));
 }
 
@@ -267,7 +280,7 @@ CommandBuffer& CommandBuffer::move(ImageId from, ImageId to, Site site) {
         Call call{
             std::move(copy),
             {{&source, Usage::CopySrc, source.whole}, {&target, Usage::CopyDst, target.whole}}};
-        commands.require_transfer(call);
+        commands.prepare_transfer(call);
 
         Dependency start = between({}, {Stage::Copy, Access::TransferWrite});
         start.new_layout = Layout::Common;

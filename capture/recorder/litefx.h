@@ -3,6 +3,16 @@
 
 #include "capture/recorder/recorder.h"
 
+#include "format/macros/hide.h"
+
+namespace barrier {
+
+/// LiteFX's users hold resources by pointer, and pass `*image`.
+constexpr BufferId operator*(BufferId buffer) { return buffer; }
+constexpr ImageId operator*(ImageId image) { return image; }
+
+} // namespace barrier
+
 namespace barrier::litefx {
 
 enum class PipelineStage : std::uint32_t {
@@ -81,6 +91,11 @@ class Barrier {
 public:
     Barrier(PipelineStage syncBefore, PipelineStage syncAfter);
 
+    /// The engine hands out pointers, so its users write `barrier->wait(...)` and `*barrier`.
+    Barrier* operator->() { return this; }
+    Barrier& operator*() { return *this; }
+    const Barrier& operator*() const { return *this; }
+
     /// A global barrier. It changes no layout.
     Barrier& wait(ResourceAccess before, ResourceAccess after);
 
@@ -145,6 +160,9 @@ public:
         BufferId buffer;
         ResourceAccess after;
     };
+    struct Subresource {
+        std::uint32_t level, levels, layer, layers, plane;
+    };
     struct LayoutStep {
         [[nodiscard]] BarrierBuilder whenFinishedWith(ResourceAccess before) const;
         Barrier barrier;
@@ -152,13 +170,18 @@ public:
         ResourceAccess after;
         ImageLayout from;
         ImageLayout to;
+        std::optional<Subresource> part;
     };
     struct ImageStep {
+        [[nodiscard]] ImageStep subresource(std::uint32_t level, std::uint32_t levels,
+                                            std::uint32_t layer = 0, std::uint32_t layers = 1,
+                                            std::uint32_t plane = 0) const;
         [[nodiscard]] LayoutStep transitionLayout(ImageLayout to) const;
         [[nodiscard]] LayoutStep transitionLayout(ImageLayout from, ImageLayout to) const;
         Barrier barrier;
         ImageId image;
         ResourceAccess after;
+        std::optional<Subresource> part;
     };
 
     [[nodiscard]] GlobalStep blockAccessTo(ResourceAccess access) const;
@@ -179,6 +202,8 @@ struct BarrierFactory {
 
 class CommandBuffer : public barrier::CommandBuffer, public BarrierFactory {
 public:
+    CommandBuffer* operator->() { return this; }
+
     CommandBuffer& barrier(const Barrier& barrier, Site site = Site::here());
 
     /// The engine's move of an image in memory: copies all of `from`, which is in Common, into a
@@ -202,3 +227,5 @@ public:
 };
 
 } // namespace barrier::litefx
+
+#include "format/macros/restore.h"

@@ -1,32 +1,21 @@
 #include "capture/recorder/recorder.h"
 
+#include <xxhash.h>
+
 #include "capture/recorder/internal/lowering.h"
 
 namespace barrier {
 
 using recording::Device;
-using recording::Lowering;
 using recording::misuse;
 using recording::Resource;
 
 namespace {
 
-void write_host_wait(Device& device, const std::vector<Fence>& fences, const Site& site) {
-    HostWait wait{.site = device.id_of(site)};
-    for (const Fence& fence : fences) {
-        if (fence.value != 0) {
-            wait.work.push_back({fence.queue, fence.value});
-        }
-    }
-    if (!wait.work.empty()) {
-        device.builder().write(wait);
-    }
-}
-
 std::vector<Fence> all_work(const Device& device) {
     std::vector<Fence> fences;
     for (const Device::QueueState& state : device.queues()) {
-        fences.push_back({state.id, state.last_serial});
+        fences.push_back({state.id, state.given_serial});
     }
     return fences;
 }
@@ -34,8 +23,8 @@ std::vector<Fence> all_work(const Device& device) {
 void write_output(Device& device, const Resource& resource, Output output, const Site& site) {
     validate(Record(output), device.objects());
     // Any shader may have reached a buffer that has an address.
-    write_host_wait(device, resource.buffer.address != 0 ? all_work(device) : resource.last_work,
-                    site);
+    const bool needs_all = resource.buffer.address != 0 || device.schedule.holds_work_back();
+    device.schedule.wait_on_host(needs_all ? all_work(device) : resource.last_work, site);
     output.site = device.id_of(site);
     device.builder().write(output);
     device.builder().flush();
@@ -55,6 +44,42 @@ Recorder::~Recorder() {
     } catch (const BadInput&) {
         // What was flushed stays readable, and says that it was cut off.
     }
+}
+
+void Recorder::on_error(std::function<void(const std::string&)> report) {
+    const auto held = device_->lock();
+    device_->on_error = std::move(report);
+}
+
+QueryPoolId Recorder::create_query_pool(QueryPool pool, Site site) {
+    return device_->run(site, [&] { return device_->define(std::move(pool)); });
+}
+
+SemaphoreId Recorder::create_timeline(std::uint64_t value, Site site) {
+    return device_->run(site, [&] {
+        // The trace's waits name the queues' own semaphores. This one only keeps the id apart.
+        const SemaphoreId id = device_->define(Semaphore{.timeline = true, .initial_value = value});
+        device_->schedule.add_timeline(id, value);
+        return id;
+    });
+}
+
+void Recorder::rename(BufferId buffer, std::string_view name, Site site) {
+    device_->run(site, [&] {
+        device_->builder().write(
+            Rename{object_id(device_->get(buffer)->buffer.id), std::string(name)});
+    });
+}
+
+void Recorder::rename(ImageId image, std::string_view name, Site site) {
+    device_->run(site, [&] {
+        device_->builder().write(
+            Rename{object_id(device_->get(image)->image.id), std::string(name)});
+    });
+}
+
+void Recorder::unsupported(std::string_view name, Site site) {
+    device_->run(site, [&] { device_->builder().write(Unsupported{std::string(name)}); });
 }
 
 HeapId Recorder::create_heap(Heap heap, Site site) {
@@ -152,11 +177,12 @@ QueueId Recorder::queue(QueueKind kind, std::uint32_t index, Site site) {
 }
 
 CommandBuffer Recorder::begin(std::string_view name, QueueId queue, Site site) {
-    return device_->run(site, [&] {
-        const Device::QueueState& state =
-            queue == QueueId::None ? device_->queue(QueueKind::Graphics, 0) : device_->queue(queue);
-        return CommandBuffer(std::make_unique<recording::Encoder>(device_, name, state));
+    // After an error that a callback took, it is for no queue, and can't be submitted.
+    const Device::QueueState state = device_->run(site, [&] {
+        return queue == QueueId::None ? device_->queue(QueueKind::Graphics, 0)
+                                      : device_->queue(queue);
     });
+    return CommandBuffer(std::make_shared<recording::Encoder>(device_, name, state));
 }
 
 Fence Recorder::submit(const CommandBuffer& commands, const std::vector<Fence>& waits, Site site) {
@@ -166,29 +192,62 @@ Fence Recorder::submit(const CommandBuffer& commands, const std::vector<Fence>& 
 Fence Recorder::submit(const std::vector<const CommandBuffer*>& buffers,
                        const std::vector<Fence>& waits, Site site) {
     return device_->run(site, [&] {
-        // Every check comes first, since lowering changes the state of the resources.
-        QueueId queue{};
+        std::vector<std::shared_ptr<const recording::Encoder>> encoders;
         for (const CommandBuffer* buffer : buffers) {
             if (buffer == nullptr || !buffer->encoder_ ||
                 &buffer->encoder_->device() != &device()) {
                 misuse("a command buffer is not of this Recorder, or has been moved from");
             }
-            buffer->encoder_->require_submittable();
-            const QueueId own = buffer->encoder_->recording().queue;
-            if (std::exchange(queue, own) != own && buffer != buffers.front()) {
+            encoders.push_back(buffer->encoder_);
+            if (encoders.back()->recording().queue != encoders.front()->recording().queue) {
                 misuse("the command buffers are for different queues");
             }
         }
         if (buffers.empty()) {
             misuse("there is no command buffer to submit");
         }
-        recording::require_fences(*device_, waits);
+        const QueueId queue = device_->queue(encoders.front()->recording().queue).id;
+        return device_->schedule.submit(queue, std::move(encoders), waits, site);
+    });
+}
 
-        Lowering lowering(*device_, device_->queue(queue), site);
-        for (const CommandBuffer* buffer : buffers) {
-            lowering.add(buffer->encoder_->recording());
+void Recorder::wait(QueueId queue, SemaphoreId timeline, std::uint64_t value, Site site) {
+    device_->run(site, [&] { device_->schedule.wait(queue, timeline, value, site); });
+}
+
+void Recorder::signal(QueueId queue, SemaphoreId timeline, std::uint64_t value, Site site) {
+    device_->run(
+        site, [&] { device_->schedule.signal(device_->queue(queue).id, timeline, value, site); });
+}
+
+void Recorder::signal(SemaphoreId timeline, std::uint64_t value, Site site) {
+    device_->run(site, [&] { device_->schedule.signal(QueueId::None, timeline, value, site); });
+}
+
+void Recorder::wait(SemaphoreId timeline, std::uint64_t value, Site site) {
+    device_->run(site, [&] {
+        const std::optional<Fence> signal = device_->schedule.signal_of(timeline, value);
+        if (!signal) {
+            misuse("the wait would never end: nothing has signalled the value {}", value);
         }
-        return lowering.submit(waits);
+        device_->schedule.wait_on_host({*signal}, site);
+    });
+}
+
+void Recorder::read(BufferSlice from, std::span<const std::uint8_t> seen, Site site) {
+    device_->run(site, [&] {
+        const ByteRange bytes = device_->get(from.buffer)->bytes(from);
+        if (!seen.empty() && seen.size() != bytes.size) {
+            misuse("the read has {} bytes, and {} were seen", bytes.size, seen.size());
+        }
+        const Output output{.buffer = from.buffer,
+                            .ranges = {bytes},
+                            .mapped = true,
+                            .hash = seen.empty() ? 0 : XXH3_64bits(seen.data(), seen.size()),
+                            .site = device_->id_of(site)};
+        validate(Record(output), device_->objects());
+        device_->builder().write(output);
+        device_->builder().flush();
     });
 }
 
@@ -204,14 +263,11 @@ void Recorder::write(BufferSlice to, Bytes bytes, Site site) {
 }
 
 void Recorder::wait(Fence fence, Site site) {
-    device_->run(site, [&] {
-        recording::require_fences(*device_, {fence});
-        write_host_wait(*device_, {fence}, site);
-    });
+    device_->run(site, [&] { device_->schedule.wait_on_host({fence}, site); });
 }
 
 void Recorder::wait_idle(Site site) {
-    device_->run(site, [&] { write_host_wait(*device_, all_work(*device_), site); });
+    device_->run(site, [&] { device_->schedule.wait_on_host(all_work(*device_), site); });
 }
 
 void Recorder::present(ImageId image, Fence after, Site site) {
@@ -220,18 +276,10 @@ void Recorder::present(ImageId image, Fence after, Site site) {
         if (!shown.image.presentable) {
             misuse("{} was not created as presentable", shown.name());
         }
-        recording::require_fences(*device_, {after});
-        Device::QueueState& state = device_->queue(after.queue);
-        Present record{.queue = state.id, .image = image, .site = device_->id_of(site)};
-        validate(Record(record), device_->objects());
-
-        // A signal covers all earlier work of its queue, so it can come in a submission of its own.
-        Lowering lowering(*device_, state, site);
-        record.waits = {lowering.prepare_present(shown)};
-        lowering.submit({});
-        device_->builder().write(record);
-        device_->retire(object_id(record.waits.front()));
-        device_->builder().flush();
+        if (after.value > device_->queue(after.queue).given_serial) {
+            misuse("fence value {} has not been submitted on its queue", after.value);
+        }
+        device_->schedule.present(after.queue, image, site);
     });
 }
 

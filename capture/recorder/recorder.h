@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "capture/recorder/command_buffer.h"
 #include "format/error.h"
+
+#include "format/macros/hide.h"
 
 namespace barrier {
 
@@ -24,6 +27,8 @@ struct Destination {
 
     std::filesystem::path path;
     RecordSink* sink = nullptr;
+    /// Without the bytes of writes and uploads, a trace can be checked but not replayed.
+    bool contents = true;
 };
 
 /// Takes work without barriers, and derives the minimal ones at each submission. To write them
@@ -38,6 +43,10 @@ public:
     Recorder& operator=(const Recorder&) = delete;
     /// Finishes the trace if finish() has not, but can't report a failure to write it.
     virtual ~Recorder();
+
+    /// For callers that must not throw. From now on, a call that can't be recorded gives its
+    /// message to this function, on the calling thread, and returns an empty value.
+    void on_error(std::function<void(const std::string& message)> report);
 
     // ---- Objects: the `id` of a description is ignored ----
 
@@ -56,6 +65,13 @@ public:
     /// An acceleration structure, which dies with its buffer. A storage size of 0 takes the rest of
     /// that buffer.
     StructureId create_structure(Structure structure, Site site = Site::here());
+
+    QueryPoolId create_query_pool(QueryPool pool, Site site = Site::here());
+    /// A counter that queues and the host signal and wait for, as an ID3D12Fence.
+    SemaphoreId create_timeline(std::uint64_t value = 0, Site site = Site::here());
+
+    void rename(BufferId buffer, std::string_view name, Site site = Site::here());
+    void rename(ImageId image, std::string_view name, Site site = Site::here());
 
     /// What shaders, instances and shader tables know an object by. A buffer has an address if its
     /// usage calls for one. Where a description gave no `address`, the Recorder has made one up.
@@ -87,8 +103,19 @@ public:
     Fence submit(const std::vector<const CommandBuffer*>& buffers,
                  const std::vector<Fence>& waits = {}, Site site = Site::here());
 
+    /// What the queue is given from now on starts once the timeline has that value. The signal may
+    /// come later; the work enters the trace then.
+    void wait(QueueId queue, SemaphoreId timeline, std::uint64_t value, Site site = Site::here());
+    /// After all that the queue has been given.
+    void signal(QueueId queue, SemaphoreId timeline, std::uint64_t value, Site site = Site::here());
+
     // ---- The host ----
 
+    void signal(SemaphoreId timeline, std::uint64_t value, Site site = Site::here());
+    void wait(SemaphoreId timeline, std::uint64_t value, Site site = Site::here());
+    /// A read through a mapping, which becomes a result of the trace. It waits for nothing. If the
+    /// bytes that were seen are given, a replay is compared with them.
+    void read(BufferSlice from, std::span<const std::uint8_t> seen = {}, Site site = Site::here());
     /// A write through a mapping. It waits for nothing.
     void write(BufferSlice to, Bytes bytes, Site site = Site::here());
     void wait(Fence fence, Site site = Site::here());
@@ -103,6 +130,9 @@ public:
     void mark_output(BufferSlice buffer, std::string_view name = {}, Site site = Site::here());
     void mark_output(ImageSlice image, std::string_view name = {}, Site site = Site::here());
 
+    /// A call outside command buffers that the Recorder has nothing for.
+    void unsupported(std::string_view name, Site site = Site::here());
+
     /// Ends the trace. Nothing can be recorded afterwards.
     void finish(Site site = Site::here());
 
@@ -115,3 +145,5 @@ private:
 };
 
 } // namespace barrier
+
+#include "format/macros/restore.h"

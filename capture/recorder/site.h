@@ -30,6 +30,8 @@ struct Site {
     const char* file;
     const char* function;
     std::uint32_t line;
+    /// For the D3D12 capture: a call site of the trace, which stands in for the three above.
+    std::uint32_t stack = 0;
 };
 
 } // namespace barrier

@@ -1,4 +1,4 @@
-# What `cmake --install` puts in place, and the .deb that `cpack` makes of it. The folders are
+# What `cmake --install` puts in place, and the .deb or .zip that `cpack` makes of it. The folders are
 # fixed: the tool finds its layer from its own place, so an installation can be moved.
 include(CMakePackageConfigHelpers)
 
@@ -8,6 +8,11 @@ set(formats ${BARRIER_GENERATED}/format)
 set_target_properties(barrier-tool PROPERTIES EXPORT_NAME tool)
 install(TARGETS barrier-tool EXPORT tool-targets DESTINATION bin)
 install(TARGETS barrier_layer DESTINATION lib)
+install(TARGETS barrier_d3d12_capture DESTINATION lib/barrier-tool)
+install(TARGETS barrier_c EXPORT tool-targets RUNTIME DESTINATION bin LIBRARY DESTINATION lib
+  ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
+install(FILES ${PROJECT_SOURCE_DIR}/capture/c/barrier.h DESTINATION include/barrier)
+install(FILES ${PROJECT_SOURCE_DIR}/capture/c/Barrier.cs DESTINATION share/barrier-tool)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/vulkan DESTINATION share)
 install(FILES ${PROJECT_SOURCE_DIR}/format/trace.fbs ${formats}/vulkan_enums.fbs
   DESTINATION share/barrier-tool)
@@ -15,9 +20,6 @@ install(FILES ${PROJECT_SOURCE_DIR}/format/trace.fbs ${formats}/vulkan_enums.fbs
 # The d3d12 backend's vkd3d is another project's, so the .deb has only what fetches it.
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/barrier-tool DESTINATION libexec
   USE_SOURCE_PERMISSIONS OPTIONAL COMPONENT fetched)
-install(PROGRAMS ${PROJECT_SOURCE_DIR}/setup/hlsl-compiler DESTINATION share/barrier-tool
-  RENAME fetch-hlsl-compiler)
-install(FILES ${PROJECT_SOURCE_DIR}/setup/older_glibc.py DESTINATION share/barrier-tool)
 
 # Only the Recorder is public. The others are what it is built on.
 foreach(library IN ITEMS recorder sync format platform)
@@ -35,13 +37,39 @@ install(FILES
   ${formats}/trace_types.h
   DESTINATION include/barrier/format)
 
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/format/macros DESTINATION include/barrier/format)
+
 install(EXPORT tool-targets NAMESPACE barrier:: DESTINATION ${cmake_folder})
 install(EXPORT library-targets NAMESPACE barrier:: DESTINATION ${cmake_folder})
 write_basic_package_version_file(barrier-tool-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES barrier-tool-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/barrier-tool-config-version.cmake
   ../functions.cmake ../list_cases.cmake DESTINATION ${cmake_folder})
-configure_file(barrier-recorder.pc.in barrier-recorder.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/barrier-recorder.pc DESTINATION lib/pkgconfig)
+foreach(name IN ITEMS barrier barrier-recorder)
+  configure_file(${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name}.pc DESTINATION lib/pkgconfig)
+endforeach()
+
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/barrier-tool)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/barrier-tool RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/barrier-tool)
+
+if(WIN32)
+  # The libraries are linked in, so their licences go along.
+  find_path(LICENCES vkd3d.txt PATH_SUFFIXES share/licences)
+  if(LICENCES)
+    install(DIRECTORY ${LICENCES} DESTINATION share/doc/barrier-tool)
+  endif()
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+  return()
+endif()
+
+foreach(script IN ITEMS from-debian older_glibc.py)
+  install(PROGRAMS ${PROJECT_SOURCE_DIR}/setup/${script} DESTINATION share/barrier-tool)
+endforeach()
+install(PROGRAMS ${PROJECT_SOURCE_DIR}/setup/hlsl-compiler DESTINATION share/barrier-tool
+  RENAME fetch-hlsl-compiler)
 
 set(man_page ${CMAKE_CURRENT_BINARY_DIR}/barrier-tool.1)
 add_custom_command(OUTPUT ${man_page}
@@ -51,16 +79,13 @@ add_custom_command(OUTPUT ${man_page}
 add_custom_target(barrier_man_page ALL DEPENDS ${man_page})
 install(FILES ${man_page} DESTINATION share/man/man1)
 install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME barrier-tool)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/barrier-tool)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/barrier-tool RENAME copyright)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/barrier-tool)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} ${PROJECT_NAME} Unspecified /)
 set(CPACK_PACKAGE_CONTACT "The barrier-tool authors")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Record, replay, check and rewrite GPU barriers")
 set(CPACK_PACKAGE_DESCRIPTION
-  "The command line, the Vulkan capture layer, and the library that records traces.")
+  "The command line, the capture layers, and the libraries that record traces.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

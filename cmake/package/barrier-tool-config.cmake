@@ -1,5 +1,5 @@
-# Gives barrier::recorder, barrier::tool, barrier_add_shaders and barrier_add_suite.
-# With COMPONENTS tool it leaves out the library, and so needs none of the library's dependencies.
+# Gives barrier::recorder, barrier::c, barrier::tool, barrier_add_shaders and barrier_add_suite.
+# With COMPONENTS tool it leaves out the C++ library, and so needs none of its dependencies.
 
 include(${CMAKE_CURRENT_LIST_DIR}/tool-targets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/functions.cmake)

@@ -52,9 +52,8 @@ void AtomicFile::commit() {
         }
         std::filesystem::permissions(temporary(), old.permissions(), error);
     }
-    std::filesystem::rename(temporary(), target_, error);
-    if (error) {
-        fail(target_, error.message());
+    if (const std::error_code refused = platform::replace_file(temporary(), target_)) {
+        fail(target_, refused.message());
     }
 }
 
@@ -66,6 +65,15 @@ void write_file_atomically(const std::filesystem::path& target, std::string_view
     if (!stream) {
         fail(target, std::strerror(errno));
     }
+    file.commit();
+}
+
+void copy_file_atomically(const std::filesystem::path& source,
+                          const std::filesystem::path& target) {
+    AtomicFile file(target);
+    // mingw-w64's copy_file takes any file that it would overwrite for the source itself.
+    remove(file.temporary());
+    copy_file(source, file.temporary());
     file.commit();
 }
 

@@ -24,5 +24,6 @@ private:
 };
 
 void write_file_atomically(const std::filesystem::path& target, std::string_view bytes);
+void copy_file_atomically(const std::filesystem::path& source, const std::filesystem::path& target);
 
 } // namespace barrier

@@ -12,7 +12,8 @@ def main() -> None:
     args = parser.parse_args()
     text = "".join(path.read_text() for path in args.schemas)
     text = re.sub(r'//.*|include ".*";', "", text)
-    args.output.write_text(f'R"schema({text})schema"\n')
+    # MSVC takes only short literals.
+    args.output.write_text("".join(f'R"schema({line}\n)schema"\n' for line in text.splitlines()))
 
 
 if __name__ == "__main__":

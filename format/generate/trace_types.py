@@ -84,7 +84,8 @@ def write_source(path: Path, includes: list[str], lines: list[str]) -> None:
     head = ["// Generated from format/trace.fbs, which documents every field."]
     head += ["#pragma once"] if path.suffix == ".h" else []
     head += [f"#include {name}" for name in includes]
-    path.write_text("\n".join([*head, "namespace barrier {", *lines, "}", ""]))
+    hide, restore = (f'#include "format/macros/{name}.h"' for name in ("hide", "restore"))
+    path.write_text("\n".join([*head, hide, "namespace barrier {", *lines, "}", restore, ""]))
 
 
 def main() -> None:

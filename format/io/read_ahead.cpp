@@ -29,7 +29,9 @@ std::size_t rough_bytes(const Record& record) {
            std::visit(Overloaded{[](const CommandList& list) {
                                      return list.commands.size() * sizeof(Command);
                                  },
-                                 [](const Shader& shader) { return 4 * shader.spirv.size(); },
+                                 [](const Shader& shader) {
+                                     return 4 * shader.spirv.size() + shader.bytecode.size();
+                                 },
                                  [](const Blob& blob) { return blob.bytes.size(); },
                                  [](const BindGroup& group) {
                                      return group.descriptors.size() * sizeof(Descriptor);

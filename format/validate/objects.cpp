@@ -69,7 +69,9 @@ void validate_descriptor(const Descriptor& descriptor, const BindingLayout& bind
     if (descriptor.element >= binding.count) {
         reject("the layout has {} elements there", binding.count);
     }
-    const bool texels = binding.type == UniformTexelBuffer || binding.type == StorageTexelBuffer;
+    const DescriptorType type = binding.type == Mutable ? descriptor.type : binding.type;
+    require(binding.type != Mutable || type <= StorageBuffer, "a mutable one can't have that type");
+    const bool texels = type == UniformTexelBuffer || type == StorageTexelBuffer;
     // A descriptor without a resource is a null descriptor.
     if (const Buffer* buffer = objects.find(descriptor.buffer)) {
         require_bytes(*buffer, {descriptor.offset, descriptor.size}, "it binds");
@@ -166,6 +168,9 @@ void validate_object(const PipelineLayout& layout, const Objects& /*objects*/) {
 
 void validate_object(const BindGroup& group, const Objects& objects) {
     const std::vector<BindingLayout>& bindings = need(objects, group.layout, "its layout").bindings;
+    if (const Buffer* buffer = objects.find(group.memory.buffer)) {
+        require_bytes(*buffer, {group.memory.offset, group.memory.size}, "it lies in");
+    }
     if (!group.parts.empty()) {
         validate_parts(group, bindings, objects);
     }
@@ -191,6 +196,10 @@ void validate_object(const BindGroup& group, const Objects& objects) {
 
 void validate_object(const RenderState& state, const Objects& /*objects*/) {
     require_sample_count(state.samples);
+    const ShadingRate& rate = state.shading_rate;
+    require(std::max(rate.width_log2, rate.height_log2) <= 2 &&
+                std::max(rate.with_primitive, rate.with_attachment) <= 4,
+            "its shading rate is none of Vulkan's");
     require_at_most(state.blends.size(), limits::color_attachments, "its blend count");
     require_at_most(state.vertex_bindings.size(), limits::vertex_inputs, "its binding count");
     require_at_most(state.vertex_attributes.size(), limits::vertex_inputs, "its attribute count");

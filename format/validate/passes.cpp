@@ -144,6 +144,11 @@ PassShape validate_pass(const BeginPass& pass, const Objects& objects) {
     }
     fit_attachment(shape, pass.depth, Aspect::Depth | Aspect::Stencil, objects);
     fit_attachment(shape, pass.stencil, Aspect::Depth | Aspect::Stencil, objects);
+    if (pass.rates != ImageViewId::None) {
+        require(need(objects, pass.rates, "its shading rates").format == Format::R8Uint &&
+                    std::has_single_bit(pass.rate_width) && std::has_single_bit(pass.rate_height),
+                "its shading rates must be R8Uint, for tiles whose sides are powers of two");
+    }
     const std::uint32_t layers = pass.view_mask != 0 ? std::bit_width(pass.view_mask) : pass.layers;
     require_inside(shape, pass.area, layers, "the pass's area");
     return shape;

@@ -81,6 +81,7 @@ void validate_object(const Shader& shader, const Objects& /*objects*/) {
     require_at_most(shader.spirv.size() * sizeof(std::uint32_t), limits::shader_bytes, "its size");
     require(shader.spirv.size() > spirv_header_words && shader.spirv.front() == SpvMagicNumber,
             "its code is not SPIR-V");
+    require_at_most(shader.bytecode.size(), limits::shader_bytes, "its bytecode's size");
     if (const auto older = in_older_words(shader.spirv)) {
         require(parses(*older), "its SPIR-V does not parse");
         return;

@@ -30,6 +30,16 @@ std::FILE* open_to_write(const std::filesystem::path& file) {
     return std::fopen(file.c_str(), "wbe");
 }
 
+std::FILE* open_nameless_file() { return std::tmpfile(); }
+
+bool seek(std::FILE* file, std::uint64_t offset) {
+    return fseeko(file, static_cast<off_t>(offset), SEEK_SET) == 0;
+}
+
+std::error_code replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+    return std::rename(from.c_str(), to.c_str()) == 0 ? std::error_code() : last_error();
+}
+
 std::error_code create_new_file(const std::filesystem::path& file) {
     const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor < 0) {

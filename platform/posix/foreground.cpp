@@ -13,8 +13,9 @@
 #include <unistd.h>
 
 #include "platform/error.h"
-#include "platform/hot_key.h"
 #include "platform/posix/arguments.h"
+#include "platform/posix/hot_key.h"
+#include "platform/system.h"
 
 namespace barrier::platform {
 namespace {
@@ -111,6 +112,20 @@ ForegroundEnding run_in_foreground(const std::vector<std::string>& command,
         return {.signal = WTERMSIG(status), .was_stopped = asks_to_stop(WTERMSIG(status))};
     }
     return {.status = WEXITSTATUS(status), .was_stopped = was_asked};
+}
+
+std::string trigger_advice() {
+    return "at F12, or at `kill -USR1 " + std::to_string(getpid()) + '`';
+}
+
+void interpose(const std::filesystem::path& library) {
+    const auto prepend = [](const char* name, const std::string& value) {
+        const std::string old = variable_or(name, "");
+        set_variable(name, old.empty() ? value : value + ':' + old);
+    };
+    // LD_PRELOAD is split at spaces too, and LD_LIBRARY_PATH is not.
+    prepend("LD_LIBRARY_PATH", library.parent_path());
+    prepend("LD_PRELOAD", library.filename());
 }
 
 void die_of(int signal) {

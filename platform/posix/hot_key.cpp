@@ -1,5 +1,5 @@
 // libxcb is loaded on demand, so that the tool runs on machines without it.
-#include "platform/hot_key.h"
+#include "platform/posix/hot_key.h"
 
 #include <cstdint>
 #include <cstdlib>

@@ -4,7 +4,10 @@
 #include <fstream>
 #include <span>
 
+#include <dlfcn.h>
 #include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "platform/paths.h"
 #include "platform/system.h"
@@ -52,6 +55,30 @@ ModuleOffset locate_in_module(std::uintptr_t address) {
     ModuleOffset place{.offset = address};
     dl_iterate_phdr(try_module, &place);
     return place;
+}
+
+void* load_library(const std::filesystem::path& file) {
+    // The sanitizers refuse to bind deeply.
+    const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != nullptr;
+    return dlopen(file.c_str(), RTLD_NOW | RTLD_NODELETE | (is_sanitized ? 0 : RTLD_DEEPBIND));
+}
+
+void* find_symbol(void* library, const char* name) { return dlsym(library, name); }
+
+std::string library_name(const std::string& stem, int version) {
+    return "lib" + stem + ".so." + std::to_string(version);
+}
+
+bool patch_pointer(void** place, void* value) {
+    // The page stays writable: it may have been so before, and nothing tells.
+    const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+    void* const start =
+        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(place) / page * page);
+    if (mprotect(start, page, PROT_READ | PROT_WRITE) != 0) {
+        return false;
+    }
+    __atomic_store_n(place, value, __ATOMIC_RELEASE);
+    return true;
 }
 
 } // namespace barrier::platform

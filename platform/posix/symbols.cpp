@@ -149,9 +149,7 @@ struct DebugInfo::State {
 
 DebugInfo::DebugInfo(const std::filesystem::path& module) : state_(std::make_unique<State>()) {
     State& state = *state_;
-    // The path comes from a trace, and opening a pipe would hang.
-    std::error_code error;
-    if (!state.session || !std::filesystem::is_regular_file(module, error)) {
+    if (!state.session || !is_local_file(module)) {
         return;
     }
     state.module = dwfl_report_elf(state.session.get(), "", module.c_str(), -1, 0, true);

@@ -14,6 +14,8 @@ namespace barrier::platform {
 
 ProcessId own_process() { return ProcessId{getpid()}; }
 
+std::vector<std::string> start_as_utf8(int argc, char** argv) { return {argv, argv + argc}; }
+
 std::filesystem::path own_path() {
     std::error_code unknown;
     return std::filesystem::read_symlink("/proc/self/exe", unknown);

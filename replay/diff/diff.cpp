@@ -11,6 +11,7 @@
 
 #include "format/error.h"
 #include "format/io/trace_reader.h"
+#include "platform/files.h"
 #include "platform/paths.h"
 #include "replay/outputs/folder.h"
 #include "replay/outputs/picture_colors.h"
@@ -30,16 +31,16 @@ class Spill {
 public:
     std::function<OutputContent()> keep(OutputData output) {
         if (!file_) {
-            file_.reset(std::tmpfile());
+            file_.reset(platform::open_nameless_file());
         }
         const std::vector<std::uint8_t> bytes = std::move(output.bytes);
         const std::size_t size = bytes.size();
         require(file_ && std::fwrite(bytes.data(), 1, size, file_.get()) == size);
-        const long offset = std::exchange(end_, end_ + static_cast<long>(size));
+        const std::uint64_t offset = std::exchange(end_, end_ + size);
         return [this, shape = std::move(output), offset, size] {
             OutputData loaded = shape;
             loaded.bytes.resize(size);
-            require(std::fseek(file_.get(), offset, SEEK_SET) == 0 &&
+            require(platform::seek(file_.get(), offset) &&
                     std::fread(loaded.bytes.data(), 1, size, file_.get()) == size);
             return content_of(std::move(loaded));
         };
@@ -53,7 +54,7 @@ private:
     }
 
     std::unique_ptr<std::FILE, decltype(&std::fclose)> file_{nullptr, std::fclose};
-    long end_ = 0;
+    std::uint64_t end_ = 0;
 };
 
 /// One of the two things to compare.

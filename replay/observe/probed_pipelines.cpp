@@ -11,8 +11,8 @@ namespace {
 constexpr std::size_t most_sets = 8;
 
 bool is_read_as_image(DescriptorType type) {
-    return type >= DescriptorType::CombinedImageSampler &&
-           type <= DescriptorType::StorageTexelBuffer;
+    return type == DescriptorType::Mutable || (type >= DescriptorType::CombinedImageSampler &&
+                                               type <= DescriptorType::StorageTexelBuffer);
 }
 
 } // namespace

@@ -34,7 +34,7 @@ std::vector<std::uint8_t> read_bytes(const std::filesystem::path& file) {
 } // namespace
 
 std::filesystem::path write_output(const std::filesystem::path& folder, const OutputData& output) {
-    if (output.name.empty() || output.name.find('/') != std::string::npos) {
+    if (output.name.empty() || output.name.find_first_of("/\\:") != std::string::npos) {
         throw BadInput("\"" + output.name + "\" can't be the name of a file");
     }
     std::error_code error;

@@ -22,7 +22,8 @@ bool is_case(const std::filesystem::path& file) {
     }
     // With sorted keys, the first "record_type" follows the lists of features and extensions.
     std::string start(1 << 17, '\0');
-    start.resize(std::ifstream(file).read(start.data(), std::ssize(start)).gcount());
+    start.resize(
+        std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
     if (!is_json) {
         return start.size() >= 16 && starts_like_chunk_file(start) && file.extension() != ".tmp";
     }

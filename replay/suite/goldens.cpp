@@ -122,10 +122,7 @@ void Goldens::write(const std::filesystem::path& outputs,
             if (is_symlink(target)) {
                 std::filesystem::remove(target);
             }
-            AtomicFile golden(target);
-            copy_file(output, golden.temporary(),
-                      std::filesystem::copy_options::overwrite_existing);
-            golden.commit();
+            copy_file_atomically(output, target);
             names.insert(name);
         }
     }

@@ -31,8 +31,8 @@ void list_fields(CaseSettings& value, auto& field) {
 }
 
 void list_fields(CaseProgram& value, auto& field) {
-    auto& [command, under_layer, frames] = value;
-    field("command", command)("under_layer", under_layer)("frames", frames);
+    auto& [command, under_layer, frames, is_d3d12] = value;
+    field("command", command)("under_layer", under_layer)("frames", frames)("is_d3d12", is_d3d12);
 }
 
 void list_fields(CaseOptions& value, auto& field) {

@@ -181,8 +181,14 @@ CaseProgram read_program(const Setting& entry) {
             program.frames = setting.whole(1);
             return;
         }
+        if (key == "api") {
+            setting.require(setting.value == "vulkan" || setting.value == "d3d12",
+                            "must be vulkan or d3d12");
+            program.is_d3d12 = setting.value == "d3d12";
+            return;
+        }
         setting.require(key == "capture" || key == "record",
-                        "is unknown; a program has capture and frames, or record");
+                        "is unknown; a program has capture, api and frames, or record");
         entry.require(program.command.empty(), "has both capture and record");
         setting.require(setting.value.is_array(), "must be a list: a program and its arguments");
         program.command = setting.texts();
@@ -195,6 +201,7 @@ CaseProgram read_program(const Setting& entry) {
         });
     entry.require(program.under_layer || names_trace, "must pass ${TRACE} to its program");
     entry.require(program.under_layer || program.frames == 0, "can have frames with capture only");
+    entry.require(program.under_layer || !program.is_d3d12, "can have api with capture only");
     return program;
 }
 

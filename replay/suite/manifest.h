@@ -40,6 +40,7 @@ struct CaseProgram {
     /// Otherwise it writes the trace by itself, to ${TRACE}.
     bool under_layer = false;
     std::uint64_t frames = 0; ///< 0: all
+    bool is_d3d12 = false;
 };
 
 /// Whether a name equals the pattern, or matches its `*`, `?` and `[...]`.

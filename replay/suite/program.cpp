@@ -27,7 +27,7 @@ std::string expanded(std::string word, const std::filesystem::path& trace) {
         }
         const std::string name = word.substr(start + 2, end - start - 2);
         const std::optional<std::string> value =
-            name == "TRACE" ? platform::to_utf8(trace) : platform::variable(name.c_str());
+            name == "TRACE" ? platform::to_system_text(trace) : platform::variable(name.c_str());
         if (!value) {
             throw BadInput("its command needs the environment variable " + name);
         }
@@ -49,7 +49,7 @@ platform::Ending run_case_program(const platform::Program& program) {
 std::string last_lines(const std::filesystem::path& log) {
     constexpr std::uintmax_t most_bytes = 2000;
     constexpr std::size_t most = 5;
-    std::ifstream file(log);
+    std::ifstream file(log, std::ios::binary);
     file.seekg(static_cast<std::streamoff>(std::max(file_size(log), most_bytes) - most_bytes));
     std::deque<std::string> lines;
     for (std::string line; std::getline(file, line);) {
@@ -84,7 +84,7 @@ JobResult record_program(const CasePlan& plan, const CaseProgram& program) {
         if (program.frames != 0) {
             command.push_back(fmt::format("--frames={}", program.frames));
         }
-        command.emplace_back("--");
+        command.insert(command.end(), {program.is_d3d12 ? "--api=d3d12" : "--api=vulkan", "--"});
     }
     for (const std::string& word : program.command) {
         command.push_back(expanded(word, trace));
@@ -140,9 +140,7 @@ std::string keep_traces(const CasePlan& plan) {
         create_directories(folder);
         WrittenFiles list = kept_list(plan);
         for (const std::filesystem::path& trace : traces) {
-            AtomicFile copy(folder / trace.filename());
-            copy_file(trace, copy.temporary(), std::filesystem::copy_options::overwrite_existing);
-            copy.commit();
+            copy_file_atomically(trace, folder / trace.filename());
             list.add(platform::to_utf8(trace.filename()));
         }
     } catch (const std::exception& error) {

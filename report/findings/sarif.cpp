@@ -69,6 +69,15 @@ std::string percent_encoded(std::string_view path) {
     return encoded;
 }
 
+bool has_drive(std::string_view path) {
+    return path.find(":/") == 1 && std::isalpha(static_cast<unsigned char>(path[0])) != 0;
+}
+
+std::string file_uri(const std::string& path) {
+    return has_drive(path) ? "file:///" + path.substr(0, 2) + percent_encoded(path.substr(2))
+                           : "file://" + percent_encoded(path);
+}
+
 std::string with_links_followed(const std::filesystem::path& path) {
     std::error_code error;
     const std::filesystem::path real = std::filesystem::weakly_canonical(path, error);
@@ -128,16 +137,15 @@ private:
 Json Log::artifact(std::string path) const {
     // A Recorder on Windows gives "C:\src\a.cpp".
     std::replace(path.begin(), path.end(), '\\', '/');
-    if (path.find(":/") == 1 && std::isalpha(static_cast<unsigned char>(path[0])) != 0) {
-        return Json::object(
-            {{"uri", "file:///" + path.substr(0, 2) + percent_encoded(path.substr(2))}});
+    // Another system's drive or a server is never below the root, and is not to be looked up.
+    if (!path.starts_with("//") && (!has_drive(path) || has_drive(root_))) {
+        path = with_links_followed(platform::from_utf8(root_) / platform::from_utf8(path));
     }
-    path = with_links_followed(std::filesystem::path(root_) / path);
     if (path.starts_with(root_)) {
         return Json::object(
             {{"uri", percent_encoded(path.substr(root_.size()))}, {"uriBaseId", "SRCROOT"}});
     }
-    return Json::object({{"uri", "file://" + percent_encoded(path)}});
+    return Json::object({{"uri", file_uri(path)}});
 }
 
 Json Log::location(const StackFrame& frame) const {
@@ -241,8 +249,7 @@ Json run_json(const SarifPart& part, const std::filesystem::path& root) {
     const Json driver = Json::object({{"name", "barrier-tool"},
                                       {"version", BARRIER_VERSION},
                                       {"rules", Json::array(rules, rule_json)}});
-    const Json base =
-        Json::object({{"uri", "file://" + percent_encoded(with_links_followed(root) + '/')}});
+    const Json base = Json::object({{"uri", file_uri(with_links_followed(root) + '/')}});
     return Json::object(
         {{"tool", Json::object({{"driver", driver}})},
          // The category is all before the last slash.

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 
+#include "platform/paths.h"
 #include "report/common/text.h"
 
 namespace barrier::report {
@@ -17,7 +18,10 @@ bool may_quote(const std::string& name) {
     static const std::set<std::filesystem::path> extensions = {
         ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inl", ".cs", ".rs", ".zig"};
     std::error_code error;
-    const std::filesystem::path file = std::filesystem::canonical(name, error);
+    if (!platform::is_local_file(platform::from_utf8(name))) {
+        return false;
+    }
+    const std::filesystem::path file = std::filesystem::canonical(platform::from_utf8(name), error);
     const std::filesystem::path within =
         file.lexically_relative(std::filesystem::current_path(error));
     return !within.empty() && *within.begin() != ".." && extensions.contains(file.extension()) &&
@@ -27,7 +31,7 @@ bool may_quote(const std::string& name) {
 std::vector<std::string> quotable_lines(const std::string& name) {
     std::vector<std::string> lines;
     if (may_quote(name)) {
-        std::ifstream file(name);
+        std::ifstream file(platform::from_utf8(name), std::ios::binary);
         for (std::string line; std::getline(file, line);) {
             line.resize(std::min(line.find('\r'), std::min(line.size(), longest_source_line)));
             std::replace(line.begin(), line.end(), '\t', ' ');

@@ -141,7 +141,7 @@ std::string site_text(const Objects& objects, CallSiteId site) {
     }
     const StackFrame& frame = found->frames.front();
     const std::string& path = frame.file.empty() ? frame.module : frame.file;
-    const std::string name = printable(path.substr(path.rfind('/') + 1));
+    const std::string name = printable(path.substr(path.find_last_of("/\\") + 1));
     return frame.file.empty() ? fmt::format("{}+{:#x}", name, frame.offset)
                               : fmt::format("{}:{}", name, frame.line);
 }

@@ -230,12 +230,18 @@ bool changes_layout_unseen(const Dependency& d) {
            std::max(d.native_old_layout, d.native_new_layout) != native_layout::undefined;
 }
 
+/// In a trace, the clear of an unordered access view looks like any dispatch.
+bool does_more_than_shows(const Dependency& d) {
+    return changes_layout_unseen(d) ||
+           ((d.native_src_sync | d.native_dst_sync) & native_sync::clear_view) != 0;
+}
+
 } // namespace
 
 const DialectTraits d3d12_enhanced_traits{.is_d3d12 = true,
                                           .fault = enhanced_fault,
                                           .call_code = enhanced_code,
                                           .round = round_to_enhanced,
-                                          .is_required = changes_layout_unseen};
+                                          .is_required = does_more_than_shows};
 
 } // namespace barrier::sync

@@ -218,6 +218,7 @@ Stage vulkan1_stages(Stage mask, Stage none) {
 
 Access vulkan1_access(Access mask) {
     mask = coarser(mask, lowered::reads | Access::ShaderBindingTableRead, Access::ShaderRead);
+    mask = coarser(mask, Access::DescriptorBufferRead, Access::MemoryRead);
     mask = coarser(mask, Access::ShaderStorageWrite, Access::ShaderWrite);
     return coarser(mask, ~first_accesses, Access::MemoryRead | Access::MemoryWrite);
 }

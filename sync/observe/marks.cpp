@@ -37,9 +37,9 @@ public:
         if (layout == nullptr || layout->type == DescriptorType::InlineUniformBlock) {
             return;
         }
-        set_access(read_access(layout->type));
         const auto descriptor =
             bound_descriptor(objects_, bindings_, site.set, site.binding, element);
+        set_access(read_access(descriptor ? type_of(*descriptor, layout->type) : layout->type));
         if (descriptor && descriptor->view != ImageViewId::None) {
             read_view(touch, site, marks, *descriptor);
         } else if (descriptor && descriptor->buffer != BufferId::None) {

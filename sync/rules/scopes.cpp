@@ -110,7 +110,7 @@ StageSet collect(Stage mask, StageSet ScopeRow::*column) {
     return set;
 }
 
-enum Kind { Write, Read, UniformRead, SampledRead, InputRead, StructureRead };
+enum Kind { Write, Read, UniformRead, SampledRead, InputRead, StructureRead, DescriptorRead };
 
 struct AccessRow {
     Access flags;
@@ -141,6 +141,7 @@ constexpr AccessRow access_rows[] = {
     {Access::HostWrite, Write, host_stage},
     {Access::AccelerationStructureRead, StructureRead, shaders | structure_work},
     {Access::AccelerationStructureWrite, Write, structure_work},
+    {Access::DescriptorBufferRead, DescriptorRead, shaders},
     {Access::ConditionalRenderingRead, Read, set_of(Stage::ConditionalRendering)},
     {Access::FragmentShadingRateAttachmentRead, Read, set_of(Stage::FragmentShadingRateAttachment)},
     {Access::TransformFeedbackCounterRead, UniformRead, set_of(Stage::DrawIndirect)},

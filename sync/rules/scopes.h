@@ -31,8 +31,8 @@ StageSet framebuffer_stages();
 
 /// A set of (stage, access) pairs.
 struct AccessPairs {
-    /// For each kind of access, the stages. A stage has one way to write and up to five to read.
-    std::array<StageSet, 6> stages{};
+    /// For each kind of access, the stages. A stage has one way to write and up to six to read.
+    std::array<StageSet, 7> stages{};
 
     [[nodiscard]] StageSet writers() const { return stages[0]; }
     [[nodiscard]] bool empty() const { return *this == AccessPairs{}; }

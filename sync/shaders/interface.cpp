@@ -99,7 +99,7 @@ void declare_image(DeclaredBinding& declared, const SpirvInstruction& image, boo
 }
 
 void declare_type(DeclaredBinding& declared, const SpirvInstruction& variable,
-                  const SpirvModule& module) {
+                  const SpirvModule& module, const BlockSizes& sizes) {
     const SpirvInstruction* type = &module.definition(module.definition(variable.type).id(0));
     while (type->op == Op::OpTypeArray || type->op == Op::OpTypeRuntimeArray) {
         const SpirvInstruction& length = module.definition(type->id(1));
@@ -122,6 +122,7 @@ void declare_type(DeclaredBinding& declared, const SpirvInstruction& variable,
                                 module.decoration(type->result, spv::Decoration::BufferBlock)
                             ? DescriptorType::StorageBuffer
                             : DescriptorType::UniformBuffer;
+        declared.bytes = sizes.of(type->result);
     }
 }
 
@@ -133,6 +134,7 @@ ShaderInterface shader_interface(const Shader& shader, const PipelineShader& sta
     for (const SpirvInstruction* instruction : module.code()) {
         named.insert(instruction->ids.begin(), instruction->ids.end());
     }
+    const BlockSizes sizes(module);
     ShaderInterface declared;
     for (const SpirvInstruction& each : module.instructions()) {
         declared.follows_addresses |=
@@ -146,9 +148,9 @@ ShaderInterface shader_interface(const Shader& shader, const PipelineShader& sta
             const auto set = module.decoration(each.result, spv::Decoration::DescriptorSet);
             declared.bindings.push_back(
                 {.set = set.value_or(0), .binding = *binding, .is_used = is_used});
-            declare_type(declared.bindings.back(), each, module);
+            declare_type(declared.bindings.back(), each, module, sizes);
         } else if (is_used && each.literal(0) == raw(spv::StorageClass::PushConstant)) {
-            declared.constant_bytes = BlockSizes(module).of(module.definition(each.type).id(0));
+            declared.constant_bytes = sizes.of(module.definition(each.type).id(0));
         }
     }
     return declared;
@@ -159,6 +161,7 @@ bool can_serve(DescriptorType given, DescriptorType declared) {
     case DescriptorType::CombinedImageSampler:
         return declared == given || declared == DescriptorType::Sampler ||
                declared == DescriptorType::SampledImage;
+    case DescriptorType::Mutable: return true;
     case DescriptorType::StorageBufferDynamic: return declared == DescriptorType::StorageBuffer;
     case DescriptorType::UniformBufferDynamic:
     case DescriptorType::InlineUniformBlock: return declared == DescriptorType::UniformBuffer;

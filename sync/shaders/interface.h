@@ -12,7 +12,8 @@ struct DeclaredBinding {
     std::uint32_t count = 1; ///< 0 for an array whose length the code doesn't fix
     DescriptorType type{};   ///< the plainest that can stand behind it
     ImageViewType view_type{};
-    bool is_used = false; ///< the entry point, or a function that it calls, names it
+    std::uint32_t bytes = 0; ///< of a uniform block
+    bool is_used = false;    ///< the entry point, or a function that it calls, names it
 };
 
 struct ShaderInterface {

@@ -92,6 +92,16 @@ void PassUses::begin(const Objects& objects, const BeginPass& pass, std::vector<
         add_input(objects, pass, input, uses);
     }
     add_other_aspects(first, uses);
+    rates_.clear();
+    if (pass.rates != ImageViewId::None) {
+        Use& use = rates_.emplace_back(view_use(objects, pass.rates, pass.rates_layout));
+        use.stage = Stage::FragmentShadingRateAttachment;
+        use.access = Access::FragmentShadingRateAttachmentRead;
+        use.grade = Grade::Bounded;
+        use.reads = true;
+        // A device may read it as the pass begins, whatever the draws make of it.
+        uses.push_back(use);
+    }
 }
 
 void PassUses::add_input(const Objects& objects, const BeginPass& pass,
@@ -235,6 +245,7 @@ void PassUses::draw(const RenderState& state, const DynamicState* dynamic, std::
     if (by_vulkan_ && view_mask_ != 0) {
         narrow_inputs(uses);
     }
+    uses.insert(uses.end(), rates_.begin(), rates_.end());
     const CompareOp depth = tests_depth ? state.depth_compare : CompareOp::Always;
     for (Target& target : targets_) {
         if (target.is_input) {

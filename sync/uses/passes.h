@@ -47,6 +47,8 @@ private:
     bool by_vulkan_;
     std::uint32_t view_mask_ = 0;
     std::vector<Target> targets_;
+    /// What each draw reads of the attachment of shading rates.
+    std::vector<Use> rates_;
     /// The images with both depth and stencil of which the pass may write one.
     std::vector<ImageId> joined_;
 };

@@ -32,6 +32,11 @@ bool is_dynamic(DescriptorType type) {
            type == DescriptorType::StorageBufferDynamic;
 }
 
+bool is_storage(DescriptorType type) {
+    return type == DescriptorType::StorageImage || type == DescriptorType::StorageBuffer ||
+           type == DescriptorType::StorageTexelBuffer;
+}
+
 std::uint32_t dynamic_elements(std::span<const BindingLayout> bindings) {
     std::uint32_t count = 0;
     for (const BindingLayout& binding : bindings) {
@@ -161,7 +166,7 @@ Use view_use(const Objects& objects, ImageViewId view_id, Layout layout) {
 
 std::vector<ImageViewId> attached_views(const BeginPass& pass) {
     std::vector<ImageViewId> views{pass.depth.view, pass.depth.resolve_view, pass.stencil.view,
-                                   pass.stencil.resolve_view};
+                                   pass.stencil.resolve_view, pass.rates};
     for (const Attachment& target : pass.colors) {
         views.insert(views.end(), {target.view, target.resolve_view});
     }
@@ -258,15 +263,32 @@ void PipelineUses::append_binding(ShaderContext& context, const Binding& binding
             use.bytes.offset +=
                 index < bindings.dynamic_offsets.size() ? bindings.dynamic_offsets[index] : 0;
         }
+        const DescriptorType type = type_of(entry, binding.type);
         use.stage = binding.stage;
         use.reads = code.reads || only_sized;
-        use.access = (use.reads ? read_access(binding.type) : Access::None) |
-                     (code.writes ? Access::ShaderStorageWrite : Access::None);
+        // Variables of several types share a mutable binding.
+        use.writes = code.writes && (type == binding.type || is_storage(type));
+        use.access = (use.reads ? read_access(type) : Access::None) |
+                     (use.writes ? Access::ShaderStorageWrite : Access::None);
         use.grade = grade;
-        use.writes = code.writes;
-        use.atomic = code.atomic;
-        uses.push_back(use);
+        use.atomic = code.atomic && use.writes == code.writes;
+        if (use.reads || use.writes) {
+            uses.push_back(use);
+        }
     };
+    if (const BindGroup& bound = objects.get(group); bound.memory.buffer != BufferId::None) {
+        // A program may fill in other elements of an array while this command runs.
+        const auto& declared = objects.get(bound.layout).bindings;
+        const bool has_array = std::ranges::any_of(declared, [](const BindingLayout& each) {
+            return each.count > 1 && each.type != DescriptorType::InlineUniformBlock;
+        });
+        uses.push_back({.buffer = bound.memory.buffer,
+                        .bytes = {bound.memory.offset, bound.memory.size},
+                        .stage = binding.stage,
+                        .access = Access::DescriptorBufferRead,
+                        .grade = has_array ? Grade::Possible : Grade::Bounded,
+                        .reads = true});
+    }
     if (whole_table) {
         const std::vector<Descriptor>& candidates = context.candidates.of(group, code.binding);
         std::for_each(candidates.begin(), candidates.end(), add);

@@ -8,6 +8,10 @@
 namespace barrier::sync {
 
 Stage pipeline_stage(ShaderStage shader);
+/// What a descriptor in such a binding is.
+inline DescriptorType type_of(const Descriptor& descriptor, DescriptorType of_binding) {
+    return of_binding == DescriptorType::Mutable ? descriptor.type : of_binding;
+}
 /// The access with which a shader reads through such a descriptor.
 Access read_access(DescriptorType type);
 

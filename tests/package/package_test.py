@@ -60,9 +60,10 @@ class Package(unittest.TestCase):
         self.run_words("barrier-tool", "replay", "fixed.fbs")
 
     def test_nothing_points_back_at_the_checkout(self) -> None:
-        for file in [*self.prefix.glob("lib/*/**/*.*"), *self.prefix.glob("share/vulkan/*/*")]:
+        texts = ("lib/cmake/*/*", "lib/pkgconfig/*", "share/vulkan/*/*")
+        for file in [file for pattern in texts for file in self.prefix.glob(pattern)]:
             self.assertNotIn(f"{CHECKOUT}/", file.read_text(), file)
-        for file in [self.prefix / "bin/barrier-tool", *self.prefix.glob("lib/*.so")]:
+        for file in [self.prefix / "bin/barrier-tool", *self.prefix.glob("lib/**/*.so")]:
             self.assertNotRegex(self.run_words("readelf", "--dynamic", file), "RU?N?PATH")
         self.assertRegex(self.run_words("dpkg", "--field", self.deb, "Depends"), "libspng.*")
         self.run_words("flatc", "--jsonschema", self.prefix / "share/barrier-tool/trace.fbs")
@@ -101,9 +102,18 @@ class Package(unittest.TestCase):
     def test_pkg_config_gives_the_recorder_and_all_its_headers(self) -> None:
         flags = shlex.split(self.run_words("pkg-config", "--cflags", "--libs", "barrier-recorder"))
         headers = [f"-include{it}" for it in sorted(self.prefix.glob("include/**/*.h"))]
+        headers = [it for it in headers if "/macros/" not in it]
         source = HERE / "engine/engine.cpp"
         self.run_words("c++", "-std=c++20", *headers, source, *flags, "-o", "linked")
         self.assert_records(self.folder / "linked")
+
+    def test_pkg_config_gives_the_c_api(self) -> None:
+        flags = shlex.split(self.run_words("pkg-config", "--cflags", "--libs", "barrier"))
+        shaders = f"-I{BUILT}/generated/shaders/c_frame"
+        source = CHECKOUT / "tests/capture/c/frame.c"
+        self.run_words("cc", "-std=c99", shaders, source, *flags, "-o", "in-c")
+        self.run_words("env", f"LD_LIBRARY_PATH={self.prefix}/lib", "./in-c", "in-c.fbs")
+        self.assertIn("frame.c:", self.run_words("barrier-tool", "check", "in-c.fbs", status=1))
 
     def test_each_subcommand_has_an_example_and_is_whole_in_the_man_page(self) -> None:
         version = self.run_words("barrier-tool", "--version")

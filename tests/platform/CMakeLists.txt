@@ -1,3 +1,7 @@
-barrier_add_test(platform files_test.cpp process_test.cpp system_test.cpp)
+if(WIN32)
+  barrier_add_test(platform windows_test.cpp)
+else()
+  barrier_add_test(platform files_test.cpp process_test.cpp system_test.cpp)
+endif()
 target_compile_options(platform_tests PRIVATE -g1)
 target_link_libraries(platform_tests PRIVATE barrier::process barrier::symbols)

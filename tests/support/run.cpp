@@ -7,9 +7,16 @@ namespace barrier {
 
 RunResult run_program(const std::vector<std::string>& command,
                       const std::vector<std::string>& environment) {
+#ifdef _WIN32
+    const std::vector<std::string>& words = command;
+    if (!environment.empty()) {
+        throw std::logic_error("Windows has no env");
+    }
+#else
     std::vector<std::string> words = {"env"};
     words.insert(words.end(), environment.begin(), environment.end());
     words.insert(words.end(), command.begin(), command.end());
+#endif
     const TempFolder folder;
     const std::filesystem::path out = folder / "out";
     const std::filesystem::path err = folder / "err";

@@ -6,7 +6,7 @@
 
 namespace barrier {
 
-TempFolder::TempFolder() : path_(platform::make_temporary_folder("barrier test-")) {}
+TempFolder::TempFolder() : path_(platform::make_temporary_folder("barrier t\xc3\xa9st-")) {}
 
 TempFolder::~TempFolder() {
     std::error_code ignored;

@@ -6,7 +6,8 @@
 
 namespace barrier {
 
-/// A new folder, removed with all that it holds. Its name has a space in it, as users' paths do.
+/// A new folder, removed with all that it holds. Its name has a space and an accent, as users'
+/// paths do.
 class TempFolder {
 public:
     TempFolder();

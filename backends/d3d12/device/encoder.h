@@ -63,6 +63,8 @@ private:
     void bind(const ShaderRun& run, ReadyPipeline pipeline, std::array<std::uint32_t, 4> system);
     D3D12_GPU_DESCRIPTOR_HANDLE write_views(const ShaderRun& run, std::size_t stage,
                                             std::array<std::uint32_t, 4> system);
+    void write_view(const Slot& slot, const Bound& bound, Views::Handle to);
+    void bind_native(const ShaderRun& run);
     D3D12_GPU_DESCRIPTOR_HANDLE write_samplers(const std::vector<const Sampler*>& samplers);
     void write_constants(std::span<const std::byte> bytes, std::uint64_t size, Views::Handle to);
     void run_indirect(const IndirectArguments& arguments, D3D12_INDIRECT_ARGUMENT_TYPE type);

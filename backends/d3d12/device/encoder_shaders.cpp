@@ -32,6 +32,28 @@ void note_sizes(const Slot& slot, const Bound& bound, Vector& sizes) {
     }
 }
 
+/// The slots of an array's counters follow those of its buffers.
+Bound with_counter(const std::vector<Slot>& slots, const std::vector<Bound>& bound,
+                   std::size_t index) {
+    Bound joined = bound[index];
+    const std::size_t other = index + slots[index].native->count;
+    if (other < slots.size() && slots[other].native->kind == RegisterKind::Counter) {
+        joined.counter = bound[other].bytes;
+    }
+    return joined;
+}
+
+void set_root_view(ID3D12GraphicsCommandList& list, bool compute, bool unordered, UINT parameter,
+                   D3D12_GPU_VIRTUAL_ADDRESS address) {
+    if (compute) {
+        unordered ? list.SetComputeRootUnorderedAccessView(parameter, address)
+                  : list.SetComputeRootShaderResourceView(parameter, address);
+    } else {
+        unordered ? list.SetGraphicsRootUnorderedAccessView(parameter, address)
+                  : list.SetGraphicsRootShaderResourceView(parameter, address);
+    }
+}
+
 Targets only(const TextureView& view) {
     return view.texture->is_depth() ? Targets{.depth = view} : Targets{.colors = {view}};
 }
@@ -97,6 +119,67 @@ void Encoder::write_constants(std::span<const std::byte> bytes, std::uint64_t si
     shared_.views.write_constants(staged.buffer->GetGPUVirtualAddress() + staged.offset, size, to);
 }
 
+void Encoder::write_view(const Slot& slot, const Bound& bound, Views::Handle to) {
+    if (slot.kind != SlotKind::Constants) {
+        shared_.views.write(slot, bound, to);
+    } else if (bound.bytes.buffer == nullptr) {
+        write_constants(std::as_bytes(bound.inline_bytes), 0, to);
+    } else {
+        shared_.views.write_constants(memory_.address(bound.bytes), bound.bytes.size, to);
+    }
+}
+
+void Encoder::bind_native(const ShaderRun& run) {
+    const bool compute = run.pipeline->stages[0].shader.stage == ShaderStage::Compute;
+    UINT parameter = 0;
+    for (std::size_t stage = 0; stage < run.bound.size(); ++stage) {
+        const std::vector<Slot>& slots = run.pipeline->stages[stage].slots;
+        const std::vector<Bound>& bound = run.bound[stage];
+        // Of the slots for which `belongs` holds.
+        const auto set_table = [&](auto belongs) {
+            std::vector<std::size_t> taken;
+            std::vector<const Sampler*> samplers;
+            for (std::size_t index = 0; index < slots.size(); ++index) {
+                if (slots[index].native->kind != RegisterKind::Counter && belongs(slots[index])) {
+                    taken.push_back(index);
+                    samplers.push_back(bound[index].sampler);
+                }
+            }
+            if (taken.empty()) {
+                return;
+            }
+            D3D12_GPU_DESCRIPTOR_HANDLE start{};
+            if (slots[taken[0]].kind == SlotKind::Sampler) {
+                start = write_samplers(samplers);
+            } else {
+                const DescriptorRun table = batch_.take_views(static_cast<UINT>(taken.size()));
+                for (std::size_t at = 0; at < taken.size(); ++at) {
+                    write_view(slots[taken[at]], with_counter(slots, bound, taken[at]), table[at]);
+                }
+                start = table.gpu;
+            }
+            compute ? list_.SetComputeRootDescriptorTable(parameter, start)
+                    : list_.SetGraphicsRootDescriptorTable(parameter, start);
+            ++parameter;
+        };
+        for (std::size_t index = 0; index < slots.size(); ++index) {
+            const Slot& slot = slots[index];
+            if (slot.is_in_root) {
+                set_root_view(
+                    list_, compute, slot.unordered, parameter++,
+                    bound[index].bytes.buffer != nullptr ? memory_.address(bound[index].bytes) : 0);
+            } else if (slot.element == 0 && has_own_parameter(slot)) {
+                set_table([&](const Slot& other) { return other.native == slot.native; });
+            }
+        }
+        for (const bool of_samplers : {false, true}) {
+            set_table([&](const Slot& slot) {
+                return !has_own_parameter(slot) && (slot.kind == SlotKind::Sampler) == of_samplers;
+            });
+        }
+    }
+}
+
 D3D12_GPU_DESCRIPTOR_HANDLE Encoder::write_views(const ShaderRun& run, std::size_t stage,
                                                  Vector system) {
     const std::vector<Slot>& slots = run.pipeline->stages[stage].slots;
@@ -109,13 +192,8 @@ D3D12_GPU_DESCRIPTOR_HANDLE Encoder::write_views(const ShaderRun& run, std::size
         const Slot& slot = slots[index];
         const Bound& bound = run.bound[stage][index];
         note_sizes(slot, bound, facts[slot.shader_register]);
-        if (slot.kind == SlotKind::Constants && bound.bytes.buffer == nullptr) {
-            write_constants(std::as_bytes(bound.inline_bytes), 0, table[next++]);
-        } else if (slot.kind == SlotKind::Constants) {
-            shared_.views.write_constants(memory_.address(bound.bytes), bound.bytes.size,
-                                          table[next++]);
-        } else if (slot.kind != SlotKind::Sampler) {
-            shared_.views.write(slot, bound, table[next++]);
+        if (slot.kind != SlotKind::Sampler) {
+            write_view(slot, bound, table[next++]);
         }
     }
     write_constants(std::as_bytes(std::span(facts)), 0, table[system_register]);
@@ -163,6 +241,10 @@ void Encoder::bind(const ShaderRun& run, ReadyPipeline pipeline, Vector system) 
         list_.SetPipelineState(pipeline.state);
         compute ? list_.SetComputeRootSignature(pipeline.root)
                 : list_.SetGraphicsRootSignature(pipeline.root);
+    }
+    if (run.pipeline->is_native) {
+        bind_native(run);
+        return;
     }
     UINT parameter = 0;
     const auto set_table = [&](D3D12_GPU_DESCRIPTOR_HANDLE table) {

@@ -4,73 +4,12 @@
 
 #include "backends/d3d12/device/dxgi_formats.h"
 #include "backends/d3d12/device/fixed_function.h"
+#include "format/d3d12/states.h"
 
 namespace barrier::backends::d3d12 {
 namespace {
 
-struct FactorRow {
-    BlendFactor factor;
-    D3D12_BLEND color;
-    D3D12_BLEND alpha;
-};
-
-constexpr FactorRow factor_rows[] = {
-    {BlendFactor::Zero, D3D12_BLEND_ZERO, D3D12_BLEND_ZERO},
-    {BlendFactor::One, D3D12_BLEND_ONE, D3D12_BLEND_ONE},
-    {BlendFactor::SrcColor, D3D12_BLEND_SRC_COLOR, D3D12_BLEND_SRC_ALPHA},
-    {BlendFactor::OneMinusSrcColor, D3D12_BLEND_INV_SRC_COLOR, D3D12_BLEND_INV_SRC_ALPHA},
-    {BlendFactor::DstColor, D3D12_BLEND_DEST_COLOR, D3D12_BLEND_DEST_ALPHA},
-    {BlendFactor::OneMinusDstColor, D3D12_BLEND_INV_DEST_COLOR, D3D12_BLEND_INV_DEST_ALPHA},
-    {BlendFactor::SrcAlpha, D3D12_BLEND_SRC_ALPHA, D3D12_BLEND_SRC_ALPHA},
-    {BlendFactor::OneMinusSrcAlpha, D3D12_BLEND_INV_SRC_ALPHA, D3D12_BLEND_INV_SRC_ALPHA},
-    {BlendFactor::DstAlpha, D3D12_BLEND_DEST_ALPHA, D3D12_BLEND_DEST_ALPHA},
-    {BlendFactor::OneMinusDstAlpha, D3D12_BLEND_INV_DEST_ALPHA, D3D12_BLEND_INV_DEST_ALPHA},
-    {BlendFactor::ConstantColor, D3D12_BLEND_BLEND_FACTOR, D3D12_BLEND_BLEND_FACTOR},
-    {BlendFactor::OneMinusConstantColor, D3D12_BLEND_INV_BLEND_FACTOR,
-     D3D12_BLEND_INV_BLEND_FACTOR},
-    // The constant's alpha is then set in all four components.
-    {BlendFactor::ConstantAlpha, D3D12_BLEND_BLEND_FACTOR, D3D12_BLEND_BLEND_FACTOR},
-    {BlendFactor::OneMinusConstantAlpha, D3D12_BLEND_INV_BLEND_FACTOR,
-     D3D12_BLEND_INV_BLEND_FACTOR},
-    {BlendFactor::SrcAlphaSaturate, D3D12_BLEND_SRC_ALPHA_SAT, D3D12_BLEND_ONE},
-    {BlendFactor::Src1Color, D3D12_BLEND_SRC1_COLOR, D3D12_BLEND_SRC1_ALPHA},
-    {BlendFactor::OneMinusSrc1Color, D3D12_BLEND_INV_SRC1_COLOR, D3D12_BLEND_INV_SRC1_ALPHA},
-    {BlendFactor::Src1Alpha, D3D12_BLEND_SRC1_ALPHA, D3D12_BLEND_SRC1_ALPHA},
-    {BlendFactor::OneMinusSrc1Alpha, D3D12_BLEND_INV_SRC1_ALPHA, D3D12_BLEND_INV_SRC1_ALPHA},
-};
-
-struct TopologyRow {
-    PrimitiveTopology topology;
-    D3D12_PRIMITIVE_TOPOLOGY_TYPE type;
-    D3D_PRIMITIVE_TOPOLOGY primitives;
-};
-
-constexpr TopologyRow topology_rows[] = {
-    {PrimitiveTopology::PointList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT,
-     D3D_PRIMITIVE_TOPOLOGY_POINTLIST},
-    {PrimitiveTopology::LineList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
-     D3D_PRIMITIVE_TOPOLOGY_LINELIST},
-    {PrimitiveTopology::LineStrip, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
-     D3D_PRIMITIVE_TOPOLOGY_LINESTRIP},
-    {PrimitiveTopology::TriangleList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST},
-    {PrimitiveTopology::TriangleStrip, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-     D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP},
-    // The translator has given it indices.
-    {PrimitiveTopology::TriangleFan, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST},
-    {PrimitiveTopology::LineListWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
-     D3D_PRIMITIVE_TOPOLOGY_LINELIST_ADJ},
-    {PrimitiveTopology::LineStripWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_LINE,
-     D3D_PRIMITIVE_TOPOLOGY_LINESTRIP_ADJ},
-    {PrimitiveTopology::TriangleListWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-     D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST_ADJ},
-    {PrimitiveTopology::TriangleStripWithAdjacency, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-     D3D_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP_ADJ},
-    // Longer patches follow it.
-    {PrimitiveTopology::PatchList, D3D12_PRIMITIVE_TOPOLOGY_TYPE_PATCH,
-     D3D_PRIMITIVE_TOPOLOGY_1_CONTROL_POINT_PATCHLIST},
-};
+using namespace dxgi;
 
 const TopologyRow& topology_of(PrimitiveTopology topology) {
     for (const TopologyRow& row : topology_rows) {
@@ -83,13 +22,6 @@ const TopologyRow& topology_of(PrimitiveTopology topology) {
 
 bool are_triangles(PrimitiveTopology primitives) {
     return topology_of(primitives).type == D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
-}
-
-bool is_strip(PrimitiveTopology topology) {
-    return topology == PrimitiveTopology::LineStrip ||
-           topology == PrimitiveTopology::TriangleStrip ||
-           topology == PrimitiveTopology::LineStripWithAdjacency ||
-           topology == PrimitiveTopology::TriangleStripWithAdjacency;
 }
 
 /// Direct3D's comparisons, stencil and blend operations are Vulkan's, from 1.
@@ -165,6 +97,7 @@ void require_expressible(const RenderState& state, const DynamicState& dynamic,
         {state.sample_shading && state.samples > 1 && state.min_sample_shading > 0,
          "a minimum of sample shading"},
         {state.alpha_to_one, "alpha to one"},
+        {state.shading_rate != ShadingRate{}, "shading rates"},
         {state.depth_bounds_test, "the depth bounds test"},
         {state.logic_op_enabled && state.logic_op != LogicOp::Copy, "logic operations"},
         {state.stencil_test && state.cull == CullMode::None && are_triangles(primitives) &&

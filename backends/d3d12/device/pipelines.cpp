@@ -40,18 +40,50 @@ D3D12_DESCRIPTOR_RANGE_TYPE range_type(const Slot& slot) {
                                               : D3D12_DESCRIPTOR_RANGE_TYPE_SRV;
 }
 
+using Ranges = std::vector<D3D12_DESCRIPTOR_RANGE>;
+
+void add_native_parameter(const Slot& slot, ShaderStage stage, std::deque<Ranges>& tables,
+                          std::vector<D3D12_ROOT_PARAMETER>& parameters) {
+    const ShaderRegister& own = *slot.native;
+    D3D12_ROOT_PARAMETER parameter{slot.unordered ? D3D12_ROOT_PARAMETER_TYPE_UAV
+                                                  : D3D12_ROOT_PARAMETER_TYPE_SRV};
+    parameter.ShaderVisibility = stage_row(stage).visibility;
+    parameter.Descriptor = {own.first, own.space};
+    if (!slot.is_in_root) {
+        parameter.ParameterType = D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE;
+        parameter.DescriptorTable = {
+            1, tables
+                   .emplace_back(Ranges{
+                       {range_type(slot), own.count != 0 ? own.count : ~0U, own.first, own.space}})
+                   .data()};
+    }
+    parameters.push_back(parameter);
+}
+
 Com<ID3D12RootSignature> create_root_signature(const Device& device, const PipelineSlots& slots) {
-    using Ranges = std::vector<D3D12_DESCRIPTOR_RANGE>;
     std::deque<Ranges> tables;
     std::vector<D3D12_ROOT_PARAMETER> parameters;
     for (const StageSlots& stage : slots.stages) {
-        Ranges& views =
-            tables.emplace_back(Ranges{{D3D12_DESCRIPTOR_RANGE_TYPE_CBV, first_slot_register}});
+        Ranges& views = tables.emplace_back();
         Ranges& samplers = tables.emplace_back();
+        if (!slots.is_native) {
+            views.push_back({D3D12_DESCRIPTOR_RANGE_TYPE_CBV, first_slot_register});
+        }
         for (const Slot& slot : stage.slots) {
-            (slot.kind == SlotKind::Sampler ? samplers : views)
-                .push_back({range_type(slot), 1, slot.shader_register, 0,
-                            D3D12_DESCRIPTOR_RANGE_OFFSET_APPEND});
+            const ShaderRegister own = slot.native != nullptr
+                                           ? *slot.native
+                                           : ShaderRegister{.first = slot.shader_register};
+            if (own.kind == RegisterKind::Counter ||
+                (slot.native != nullptr && slot.element != 0)) {
+                continue;
+            }
+            if (has_own_parameter(slot)) {
+                add_native_parameter(slot, stage.shader.stage, tables, parameters);
+            } else {
+                (slot.kind == SlotKind::Sampler ? samplers : views)
+                    .push_back({range_type(slot), own.count, own.first, own.space,
+                                D3D12_DESCRIPTOR_RANGE_OFFSET_APPEND});
+            }
         }
         for (const Ranges* ranges : {&views, &samplers}) {
             D3D12_ROOT_PARAMETER parameter{D3D12_ROOT_PARAMETER_TYPE_DESCRIPTOR_TABLE};
@@ -111,6 +143,25 @@ D3D12_SHADER_BYTECODE bytecode_of(const std::map<ShaderStage, std::string>& all,
                               : D3D12_SHADER_BYTECODE{};
 }
 
+std::vector<D3D12_INPUT_ELEMENT_DESC> inputs_of(const PipelineSlots& slots,
+                                                const RenderState& state, const Objects& objects) {
+    if (!slots.is_native) {
+        return describe_inputs(state, slots.input_locations);
+    }
+    std::vector<D3D12_INPUT_ELEMENT_DESC> elements;
+    for (const StageSlots& stage : slots.stages) {
+        for (const ShaderInput& input : objects.get(stage.shader.shader).inputs) {
+            for (D3D12_INPUT_ELEMENT_DESC element :
+                 describe_inputs(state, std::uint64_t{1} << input.location % 64)) {
+                element.SemanticName = input.semantic.c_str();
+                element.SemanticIndex = input.index;
+                elements.push_back(element);
+            }
+        }
+    }
+    return elements;
+}
+
 void add_to_key(std::vector<std::uint32_t>& key, const Targets& targets) {
     const auto add = [&](const TextureView& view) {
         key.insert(key.end(), {raw(view.format), raw(view.range.aspects),
@@ -148,7 +199,15 @@ Pipelines::Program& Pipelines::program(const PipelineSlots& slots, const Objects
     if (const std::string& fault = device_.runtime().shader_fault; !fault.empty()) {
         refuse("shaders on " + fault);
     }
-    options.for_vkd3d = hlsl_compiler_is_vkd3d;
+    if (slots.is_native) {
+        Program native{create_root_signature(device_, slots)};
+        for (const StageSlots& stage : slots.stages) {
+            const std::vector<std::uint8_t>& code = objects.get(stage.shader.shader).bytecode;
+            native.bytecode[stage.shader.stage] = {code.begin(), code.end()};
+        }
+        return variants[key] = std::move(native);
+    }
+    options.for_vkd3d = hlsl_compiler_is_vkd3d();
     options.is_software_device = device_.info().kind == "software";
     Program result{
         create_root_signature(device_, slots), {}, translate_pipeline(slots, objects, options)};
@@ -196,7 +255,13 @@ ReadyPipeline Pipelines::get(const DrawCall& call, const Objects& objects) {
     const DynamicState& dynamic = dynamic_state_of(*call.draw, objects);
     const PrimitiveTopology primitives = code.facts.primitives.value_or(state.topology);
     require_fitting_resources(code.facts, call.run);
-    require_fitting_state(code.facts, call, dynamic, objects);
+    if (!call.run.pipeline->is_native) {
+        require_fitting_state(code.facts, call, dynamic, objects);
+    } else if (std::ranges::any_of(dynamic.viewports,
+                                   [](const Viewport& view) { return view.height > 0; }) ||
+               dynamic.viewports.size() > 1) {
+        refuse("bytecode with several viewports, or with one whose height is not negative");
+    }
     const auto bits = [](float value) { return std::bit_cast<std::uint32_t>(value); };
     Key key{raw(call.draw->state),
             call.draw->indexed ? raw(call.index_type) + 1 : 0,
@@ -214,7 +279,7 @@ ReadyPipeline Pipelines::get(const DrawCall& call, const Objects& objects) {
     if (!ready) {
         const std::string name = objects.name(call.run.pipeline->pipeline);
         const std::vector<D3D12_INPUT_ELEMENT_DESC> inputs =
-            describe_inputs(state, call.run.pipeline->input_locations);
+            inputs_of(*call.run.pipeline, state, objects);
         D3D12_GRAPHICS_PIPELINE_STATE_DESC description =
             describe_fixed_function(state, dynamic, call, primitives);
         if (description.SampleDesc.Count != state.samples) {

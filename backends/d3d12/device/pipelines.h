@@ -16,6 +16,12 @@ struct ReadyPipeline {
     PrimitiveTopology primitives{};
 };
 
+/// Bytecode has no such constant buffers. Before a stage's two tables it has a parameter for each
+/// of these.
+inline bool has_own_parameter(const Slot& slot) {
+    return slot.native != nullptr && (slot.is_in_root || slot.native->count == 0);
+}
+
 /// A vertex and a pixel stage, of which the second has a texture and a sampler.
 const PipelineSlots& blit_slots();
 

@@ -115,24 +115,38 @@ void Views::write_constants(D3D12_GPU_VIRTUAL_ADDRESS address, std::uint64_t siz
 void Views::write_buffer(const Slot& slot, const Bound& bound, Handle to) {
     const Bytes& bytes = bound.bytes;
     const bool typed = bound.texel_format != Format::Undefined && slot.kind == SlotKind::Texels;
-    const UINT element = typed ? format_info(bound.texel_format).block_bytes : 4;
+    const bool is_raw = slot.native != nullptr && slot.native->raw;
+    const UINT stride = slot.native != nullptr && !is_raw ? bound.stride : 0;
+    if (stride == unknown_stride) {
+        refuse("a structured buffer with no stride, where the pipeline's first use gave one");
+    }
+    const UINT element = stride != 0 ? stride
+                         : typed     ? format_info(bound.texel_format).block_bytes
+                                     : 4;
     if (bytes.offset % element != 0) {
         refuse("a view of \"" + bytes.buffer->name + "\" that starts within an element");
     }
     ID3D12Resource* buffer = bytes.buffer != nullptr ? memory_.get(*bytes.buffer) : nullptr;
-    const DXGI_FORMAT format = typed ? typed_format(bound.texel_format) : DXGI_FORMAT_R32_UINT;
+    const DXGI_FORMAT format = is_raw        ? DXGI_FORMAT_R32_TYPELESS
+                               : stride != 0 ? DXGI_FORMAT_UNKNOWN
+                               : typed       ? typed_format(bound.texel_format)
+                                             : DXGI_FORMAT_R32_UINT;
     const auto count = static_cast<UINT>(std::max<std::uint64_t>(bytes.size / element, 1));
     if (count > 1U << D3D12_REQ_BUFFER_RESOURCE_TEXEL_COUNT_2_TO_EXP) {
         refuse("a view of \"" + bytes.buffer->name + "\" with more than 2^27 elements");
     }
     if (slot.unordered) {
         D3D12_UNORDERED_ACCESS_VIEW_DESC view{format, D3D12_UAV_DIMENSION_BUFFER};
-        view.Buffer = {bytes.offset / element, count};
-        device_->CreateUnorderedAccessView(buffer, nullptr, &view, to);
+        view.Buffer = {bytes.offset / element, count, stride, bound.counter.offset,
+                       is_raw ? D3D12_BUFFER_UAV_FLAG_RAW : D3D12_BUFFER_UAV_FLAG_NONE};
+        device_->CreateUnorderedAccessView(
+            buffer, bound.counter.buffer != nullptr ? memory_.get(*bound.counter.buffer) : nullptr,
+            &view, to);
     } else {
         D3D12_SHADER_RESOURCE_VIEW_DESC view{format, D3D12_SRV_DIMENSION_BUFFER,
                                              D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
-        view.Buffer = {bytes.offset / element, count};
+        view.Buffer = {bytes.offset / element, count, stride,
+                       is_raw ? D3D12_BUFFER_SRV_FLAG_RAW : D3D12_BUFFER_SRV_FLAG_NONE};
         device_->CreateShaderResourceView(buffer, &view, to);
     }
 }

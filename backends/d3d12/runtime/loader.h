@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "backends/common/backend.h"
+#include "sync/bytecode/bytecode.h"
 
 #include "backends/d3d12/runtime/api.h"
 
@@ -23,7 +24,7 @@ struct Runtime {
     /// Best first.
     std::vector<Adapter> adapters;
     PFN_D3D12_SERIALIZE_ROOT_SIGNATURE serialize_root_signature = nullptr;
-    PFN_D3D12_GET_DEBUG_INTERFACE get_debug_interface = nullptr;
+    std::function<HRESULT(REFIID iid, void** debug)> get_debug_interface;
     /// WineHQ's vkd3d, which takes some calls and then ignores them.
     bool is_wine_vkd3d = false;
     /// Why it can't be trusted with a trace's shaders, or empty.
@@ -36,17 +37,9 @@ Runtime load_runtime();
 /// The runtime's words for the first thing that it has ignored since the last call, or nothing.
 std::string take_ignored_call();
 
-#ifdef _WIN32
-inline constexpr bool hlsl_compiler_is_vkd3d = false;
-#else
-inline constexpr bool hlsl_compiler_is_vkd3d = true;
-#endif
+bool hlsl_compiler_is_vkd3d();
 
-struct Compilation {
-    /// Empty if it failed.
-    std::string bytecode;
-    std::string messages;
-};
+using Compilation = sync::CompiledHlsl;
 
 /// Changes with the compiler's version. Both throw Unavailable if there is no compiler.
 std::string hlsl_compiler_identity();

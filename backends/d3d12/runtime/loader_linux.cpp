@@ -261,6 +261,8 @@ std::string take_ignored_call() {
     return std::exchange(runtime_log().ignored, {});
 }
 
+bool hlsl_compiler_is_vkd3d() { return true; }
+
 std::string hlsl_compiler_identity() { return run_compiler({"--version"}, "").bytecode; }
 
 Compilation compile_hlsl(const std::string& source, const char* profile) {

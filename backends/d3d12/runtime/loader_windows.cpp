@@ -4,11 +4,14 @@
 #include <fmt/core.h>
 
 #include "format/error.h"
+#include "platform/module.h"
+#include "platform/system.h"
+#include "sync/bytecode/vkd3d_shader.h"
 
 #include "backends/d3d12/runtime/loader.h"
 
 #include <d3dcompiler.h>
-#include <dxgi.h>
+#include <dxgi1_4.h>
 
 namespace barrier::backends::d3d12 {
 namespace {
@@ -17,13 +20,60 @@ constexpr const char* compiler_library = "d3dcompiler_47.dll";
 /// An integrated device has little memory of its own, or none.
 constexpr SIZE_T least_discrete_memory = 512 << 20;
 
+template <class F> F optional_symbol(const std::filesystem::path& library, const char* name) {
+    void* const module = platform::load_library(library);
+    return reinterpret_cast<F>(module != nullptr ? platform::find_symbol(module, name) : nullptr);
+}
+
 template <class F> F symbol(const char* library, const char* name) {
-    HMODULE module = LoadLibraryExA(library, nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
-    const FARPROC address = module != nullptr ? GetProcAddress(module, name) : nullptr;
+    const auto address = optional_symbol<F>(library, name);
     if (address == nullptr) {
         throw Unavailable(fmt::format("{} is missing, or has no {}", library, name));
     }
-    return reinterpret_cast<F>(reinterpret_cast<void*>(address));
+    return address;
+}
+
+/// Its Direct3D 12 is vkd3d, and its own HLSL compiler lacks most of the language.
+bool is_wine() { return optional_symbol<void*>("ntdll.dll", "wine_get_version") != nullptr; }
+
+/// Of the Agility SDK in the folder D3D12 beside this program. Null if there is none that works.
+Com<ID3D12DeviceFactory> agility_factory() {
+    constexpr GUID configuration_class = {
+        0x7cda6aca, 0xa03e, 0x49c8, {0x94, 0x58, 0x03, 0x34, 0xd2, 0x0e, 0x07, 0xce}};
+    const auto* version = optional_symbol<const UINT*>(
+        platform::own_path().parent_path() / "D3D12/D3D12Core.dll", "D3D12SDKVersion");
+    const auto get_interface =
+        optional_symbol<PFN_D3D12_GET_INTERFACE>("d3d12.dll", "D3D12GetInterface");
+    if (version == nullptr || get_interface == nullptr) {
+        return nullptr;
+    }
+    const auto configuration = try_create<ID3D12SDKConfiguration1>(
+        [&](REFIID iid, void** out) { return get_interface(configuration_class, iid, out); });
+    return !configuration ? nullptr : try_create<ID3D12DeviceFactory>([&](REFIID iid, void** out) {
+        return configuration->CreateDeviceFactory(*version, ".\\D3D12\\", iid, out);
+    });
+}
+
+/// With WARP, which some versions of Windows don't list.
+std::vector<Com<IDXGIAdapter1>> all_adapters() {
+    IDXGIFactory4* made = nullptr;
+    check(symbol<decltype(&CreateDXGIFactory1)>("dxgi.dll", "CreateDXGIFactory1")(
+              __uuidof(IDXGIFactory4), reinterpret_cast<void**>(&made)),
+          "list its adapters");
+    const Com<IDXGIFactory4> factory = own(made);
+    std::vector<Com<IDXGIAdapter1>> adapters;
+    bool has_warp = false;
+    IDXGIAdapter1* next = nullptr;
+    for (UINT index = 0; SUCCEEDED(factory->EnumAdapters1(index, &next)); ++index) {
+        DXGI_ADAPTER_DESC1 description{};
+        adapters.emplace_back(own(next))->GetDesc1(&description);
+        has_warp = has_warp || (description.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0;
+    }
+    if (!has_warp && SUCCEEDED(factory->EnumWarpAdapter(__uuidof(IDXGIAdapter1),
+                                                        reinterpret_cast<void**>(&next)))) {
+        adapters.push_back(own(next));
+    }
+    return adapters;
 }
 
 DeviceInfo describe(IDXGIAdapter1& adapter) {
@@ -36,7 +86,7 @@ DeviceInfo describe(IDXGIAdapter1& adapter) {
             .kind = (description.Flags & DXGI_ADAPTER_FLAG_SOFTWARE) != 0      ? "software"
                     : description.DedicatedVideoMemory > least_discrete_memory ? "discrete"
                                                                                : "integrated",
-            .driver = "Windows"};
+            .driver = is_wine() ? "Wine" : "Windows"};
 }
 
 } // namespace
@@ -46,19 +96,23 @@ Runtime load_runtime() {
     Runtime runtime{
         {},
         symbol<PFN_D3D12_SERIALIZE_ROOT_SIGNATURE>("d3d12.dll", "D3D12SerializeRootSignature"),
-        symbol<PFN_D3D12_GET_DEBUG_INTERFACE>("d3d12.dll", "D3D12GetDebugInterface")};
-    IDXGIFactory1* factory = nullptr;
-    check(symbol<decltype(&CreateDXGIFactory1)>("dxgi.dll", "CreateDXGIFactory1")(
-              __uuidof(IDXGIFactory1), reinterpret_cast<void**>(&factory)),
-          "list its adapters");
-    const Com<IDXGIFactory1> owner = own(factory);
-    IDXGIAdapter1* next = nullptr;
-    for (UINT index = 0; SUCCEEDED(factory->EnumAdapters1(index, &next)); ++index) {
-        const Com<IDXGIAdapter1> adapter = own(next);
-        runtime.adapters.push_back({describe(*adapter), [=](REFIID iid, void** device) {
-                                        return create_device(adapter.get(), D3D_FEATURE_LEVEL_11_0,
-                                                             iid, device);
-                                    }});
+        symbol<PFN_D3D12_GET_DEBUG_INTERFACE>("d3d12.dll", "D3D12GetDebugInterface"),
+        is_wine()};
+    const Com<ID3D12DeviceFactory> agility = agility_factory();
+    if (agility) {
+        constexpr GUID debug_class = {
+            0xf2352aeb, 0xdd84, 0x49fe, {0xb9, 0x7b, 0xa9, 0xdc, 0xfd, 0xcc, 0x1b, 0x4f}};
+        runtime.get_debug_interface = [=](REFIID iid, void** out) {
+            return agility->GetConfigurationInterface(debug_class, iid, out);
+        };
+    }
+    for (const Com<IDXGIAdapter1>& adapter : all_adapters()) {
+        runtime.adapters.push_back(
+            {describe(*adapter), [=](REFIID iid, void** device) {
+                 constexpr D3D_FEATURE_LEVEL level = D3D_FEATURE_LEVEL_11_0;
+                 return agility ? agility->CreateDevice(adapter.get(), level, iid, device)
+                                : create_device(adapter.get(), level, iid, device);
+             }});
     }
     // The three kinds happen to sort best first.
     std::ranges::stable_sort(runtime.adapters, {}, [](const Adapter& a) { return a.info.kind; });
@@ -67,9 +121,16 @@ Runtime load_runtime() {
 
 std::string take_ignored_call() { return {}; }
 
-std::string hlsl_compiler_identity() { return compiler_library; }
+bool hlsl_compiler_is_vkd3d() { return is_wine(); }
+
+std::string hlsl_compiler_identity() {
+    return is_wine() ? sync::vkd3d::library().get_version(nullptr, nullptr) : compiler_library;
+}
 
 Compilation compile_hlsl(const std::string& source, const char* profile) {
+    if (is_wine()) {
+        return sync::compile_with_vkd3d(source, profile);
+    }
     ID3DBlob* code = nullptr;
     ID3DBlob* messages = nullptr;
     symbol<pD3DCompile>(compiler_library, "D3DCompile")(

@@ -9,6 +9,7 @@
 
 #include "format/error.h"
 #include "format/file/atomic_file.h"
+#include "platform/paths.h"
 #include "platform/system.h"
 
 #include "backends/d3d12/runtime/loader.h"
@@ -80,7 +81,9 @@ std::string compile_cached(const std::string& source, const char* profile,
         return known;
     }
     if (const auto folder = platform::variable("BARRIER_HLSL_FOLDER")) {
-        std::ofstream(std::filesystem::path(*folder) / file.filename().concat(".hlsl")) << source;
+        std::ofstream(platform::from_utf8(*folder) / file.filename().concat(".hlsl"),
+                      std::ios::binary)
+            << source;
     }
     Compilation result = compile_hlsl(source, profile);
     if (result.bytecode.empty()) {

@@ -59,9 +59,23 @@ std::vector<std::uint8_t> fan_indices(std::uint32_t vertices) {
 
 const PipelineSlots& Translator::slots_of(const Bindings& bindings) {
     std::map<TableSizes, PipelineSlots>& variants = pipelines_[bindings.pipeline];
+    const Pipeline& pipeline = objects_.get(bindings.pipeline);
+    if (!objects_.get(pipeline.shaders.at(0).shader).bytecode.empty()) {
+        if (variants.empty()) {
+            PipelineSlots slots = native_slots(pipeline, objects_);
+            for (StageSlots& stage : slots.stages) {
+                for (Slot& slot : stage.slots) {
+                    slot.is_in_root = slot.native->count == 1 && !slot.native->raw &&
+                                      find_bound(bindings, slot, {}).stride == unknown_stride;
+                }
+            }
+            variants[{}] = std::move(slots);
+        }
+        return variants.begin()->second;
+    }
     const auto variant = [&](const TableSizes& sizes) -> const PipelineSlots& {
         if (!variants.contains(sizes)) {
-            variants.emplace(sizes, assign_slots(objects_.get(bindings.pipeline), objects_, sizes));
+            variants.emplace(sizes, assign_slots(pipeline, objects_, sizes));
         }
         return variants.at(sizes);
     };
@@ -94,6 +108,10 @@ const DescriptorTable& Translator::table_of(const Bindings& bindings, std::uint3
 }
 
 Bound Translator::find_bound(const Bindings& bindings, Slot slot, const TableSizes& tables) {
+    if (slot.native != nullptr &&
+        (slot.set >= bindings.groups.size() || bindings.groups[slot.set] == BindGroupId::None)) {
+        return {};
+    }
     const BindGroup* group = &group_of(bindings, slot.set);
     if (tables.contains({slot.set, slot.binding})) {
         const DescriptorTable& table = table_of(bindings, slot.set, slot.binding);
@@ -135,7 +153,9 @@ Bound Translator::find_bound(const Bindings& bindings, Slot slot, const TableSiz
         offset += index < bindings.dynamic_offsets.size() ? bindings.dynamic_offsets[index] : 0;
     }
     const Bytes bytes = resources_.bytes(found->buffer, offset, found->size);
-    return {bytes.size != 0 ? bytes : Bytes{}, found->texel_format};
+    return {.bytes = bytes.size != 0 ? bytes : Bytes{},
+            .texel_format = found->texel_format,
+            .stride = found->stride};
 }
 
 void Translator::bind(const Bindings& bindings, ShaderRun& run, std::vector<Input>& inputs) {

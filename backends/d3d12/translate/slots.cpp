@@ -121,6 +121,58 @@ std::string shader_text(const PipelineShader& shader, PipelineId pipeline, const
                        objects.name(shader.shader), objects.name(pipeline));
 }
 
+PipelineSlots native_slots(const Pipeline& pipeline, const Objects& objects) {
+    check_shader_interface(pipeline, objects);
+    const PipelineLayout& layout = objects.get(pipeline.layout);
+    PipelineSlots result{.pipeline = pipeline.id, .is_native = true};
+    for (const PipelineShader& shader : pipeline.shaders) {
+        const Shader& code = objects.get(shader.shader);
+        if (code.bytecode.empty() || shader.stage > ShaderStage::Compute) {
+            refuse(shader_text(shader, pipeline.id, objects) + " beside shaders that are bytecode");
+        }
+        const sync::ShaderUses uses = sync::shader_uses(code, shader);
+        result.input_locations |= shader.stage == ShaderStage::Vertex ? uses.input_locations : 0;
+        std::vector<Slot>& slots = result.stages.emplace_back(StageSlots{shader}).slots;
+        for (const ShaderRegister& each : code.registers) {
+            // The root signature must cover what the shader declares and never reaches, too.
+            sync::BindingUse use{each.set, each.binding};
+            const BindingLayout* binding = nullptr;
+            for (const sync::BindingUse& part : uses.bindings) {
+                if (part.set == each.set && part.binding == each.binding) {
+                    use = {each.set,
+                           each.binding,
+                           {},
+                           use.reads || part.reads,
+                           use.writes || part.writes,
+                           part.atomic};
+                    binding = &layout_of(use, objects.get(layout.groups.at(use.set)));
+                }
+            }
+            const std::uint32_t count =
+                each.count != 0 || binding == nullptr ? std::max(each.count, 1U) : binding->count;
+            if (count > longest_table) {
+                refuse(fmt::format("an array of more than {} descriptors", longest_table));
+            }
+            Slot slot{each.set, each.binding};
+            const auto* kind = std::ranges::find(
+                slot_kinds, binding != nullptr ? binding->type : DescriptorType::SampledImage,
+                &std::pair<DescriptorType, SlotKind>::first);
+            slot.kind = each.kind == RegisterKind::Constants ? SlotKind::Constants
+                        : each.kind == RegisterKind::Sampler ? SlotKind::Sampler
+                        : kind != std::end(slot_kinds)       ? kind->second
+                                                             : SlotKind::Texture;
+            slot.unordered =
+                each.kind == RegisterKind::Unordered || each.kind == RegisterKind::Counter;
+            slot.race = race_of(count == 1 && (use.reads || use.writes), use.writes, use.atomic);
+            slot.native = &each;
+            for (; slot.element < count; ++slot.element) {
+                slots.push_back(slot);
+            }
+        }
+    }
+    return result;
+}
+
 PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects, TableSizes tables) {
     const PipelineLayout& layout = objects.get(pipeline.layout);
     PipelineSlots result{pipeline.id};

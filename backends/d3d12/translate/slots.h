@@ -62,6 +62,10 @@ struct Slot {
     Race race = Race::Always;
     /// For a dynamic buffer: the dynamic elements before it in its set.
     std::int32_t dynamic_index = -1;
+    /// Of bytecode, which runs as it is: the registers that this is an element of.
+    const ShaderRegister* native = nullptr;
+    /// A structured buffer whose stride only the shader knows is a root descriptor.
+    bool is_in_root = false;
 };
 
 inline std::uint32_t register_count(std::span<const Slot> slots) {
@@ -88,11 +92,16 @@ struct PipelineSlots {
     /// A bit for each location of a vertex input.
     std::uint64_t input_locations = 0;
     TableSizes tables;
+    /// The shaders are bytecode, and have none of the registers above.
+    bool is_native = false;
 };
 
 /// Throws Unavailable for a stage or a descriptor type that HLSL's shader model 5.1 can't have.
 /// A table that `tables` lacks gets one slot.
 PipelineSlots assign_slots(const Pipeline& pipeline, const Objects& objects, TableSizes tables);
+
+/// For a pipeline of bytecode.
+PipelineSlots native_slots(const Pipeline& pipeline, const Objects& objects);
 
 /// The elements of a layout's dynamic bindings before `binding`.
 std::uint32_t dynamic_elements_before(const BindGroupLayout& layout, std::uint32_t binding);

@@ -172,6 +172,9 @@ struct Bound {
     std::span<const std::uint8_t> inline_bytes;
     TextureView view;
     const Sampler* sampler = nullptr;
+    /// As in the trace's descriptor.
+    std::uint32_t stride = 0;
+    Bytes counter;
 };
 
 struct IndirectArguments {

@@ -136,6 +136,9 @@ void Translator::add(const BeginPass& pass) {
     if (pass.view_mask != 0) {
         refuse("multiview passes");
     }
+    if (pass.rates != ImageViewId::None) {
+        refuse("shading rates");
+    }
     pass_ = &pass;
     targets_ = {};
     const auto load = [&](const Attachment& attachment, Aspect aspect) {

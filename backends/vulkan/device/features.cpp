@@ -68,9 +68,9 @@ constexpr const char* usable_extensions[] = {
 /// A driver may work otherwise with these, so a program that was captured without them goes
 /// without.
 constexpr const char* costly_extensions[] = {
-    "VK_EXT_conditional_rendering",
-    "VK_EXT_primitives_generated_query",
-    "VK_EXT_transform_feedback",
+    "VK_EXT_conditional_rendering",      "VK_EXT_mutable_descriptor_type",
+    "VK_EXT_primitives_generated_query", "VK_EXT_transform_feedback",
+    "VK_KHR_fragment_shading_rate",
 };
 
 /// These change what shaders or commands do just by being on. Replay has them as the program did.
@@ -87,7 +87,8 @@ constexpr const char* ray_extensions[] = {
 /// Features that change results or speed just by being on.
 constexpr std::string_view opt_in_prefixes[] = {"robust", "sparse", "protected"};
 /// Parts of the names of those that replay never uses.
-constexpr std::string_view unused_parts[] = {"CaptureReplay", "MultiDevice", "ShadingRate"};
+constexpr std::string_view unused_parts[] = {"CaptureReplay", "MultiDevice",
+                                             "ShadingRateMeshShader"};
 
 /// The Recorder knows no device, and so lists no features.
 bool may_use(const std::vector<std::string>& listed, std::string_view name,
@@ -149,6 +150,10 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
     std::copy_if(std::begin(costly_extensions), std::end(costly_extensions),
                  std::back_inserter(wanted),
                  [&](const char* name) { return may_use(trace.extensions, name, trace); });
+    if (lists(trace.extensions, "VK_VALVE_mutable_descriptor_type") &&
+        !lists(wanted, VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME)) {
+        wanted.push_back(VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME);
+    }
     std::vector<const char*> as_recorded;
     std::copy_if(std::begin(plain_extensions), std::end(plain_extensions),
                  std::back_inserter(as_recorded), [&](const char* name) {

@@ -4,6 +4,9 @@
 
 #include <fmt/core.h>
 
+#include "format/error.h"
+#include "sync/uses/pipelines.h"
+
 namespace barrier::backends::vulkan {
 namespace {
 
@@ -203,8 +206,13 @@ const DeviceGroup& Descriptors::group(BindGroupId id) {
         for (std::uint32_t element = 0; element < count; ++element) {
             if (next != all.end() && (*next)->binding == binding.binding &&
                 (*next)->element == element) {
-                write(group, binding.type, **next++);
-            } else if (fill) {
+                const Descriptor& descriptor = **next++;
+                if (binding.type == DescriptorType::Mutable &&
+                    descriptor.type < DescriptorType::SampledImage) {
+                    throw Unavailable("replay can't put a sampler into a mutable descriptor");
+                }
+                write(group, sync::type_of(descriptor, binding.type), descriptor);
+            } else if (fill && binding.type != DescriptorType::Mutable) {
                 write(group, binding.type, {.binding = binding.binding, .element = element});
             }
         }

@@ -51,6 +51,9 @@ public:
         for (const InputAttachment& input : pass.inputs) {
             shape.inputs.push_back(attach_input(input));
         }
+        if (pass.rates != ImageViewId::None) {
+            attach_rates(pass);
+        }
         for (const Member& member : members_) {
             keep_other_aspects(member.view, aspects(member.view));
         }
@@ -241,6 +244,28 @@ private:
         return {slot, read};
     }
 
+    void attach_rates(const BeginPass& pass) {
+        device_.require("attachmentFragmentShadingRate");
+        VkPhysicalDeviceFragmentShadingRatePropertiesKHR tiles{
+            VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_PROPERTIES_KHR};
+        VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &tiles};
+        vkGetPhysicalDeviceProperties2(device_.physical.handle, &head);
+        const VkExtent2D least = tiles.minFragmentShadingRateAttachmentTexelSize;
+        const VkExtent2D most = tiles.maxFragmentShadingRateAttachmentTexelSize;
+        if (std::clamp(pass.rate_width, least.width, most.width) != pass.rate_width ||
+            std::clamp(pass.rate_height, least.height, most.height) != pass.rate_height) {
+            device_.lacks("shading rates for tiles " + std::to_string(pass.rate_width) + " wide");
+        }
+        PassShape& shape = plan_.shape;
+        shape.rates = slot_of(pass.rates);
+        shape.rate_width = pass.rate_width;
+        shape.rate_height = pass.rate_height;
+        PassShape::Slot& slot = shape.slots[shape.rates];
+        slot.layout = VK_IMAGE_LAYOUT_GENERAL;
+        slot.load = VK_ATTACHMENT_LOAD_OP_LOAD;
+        slot.store = VK_ATTACHMENT_STORE_OP_NONE;
+    }
+
     /// Vulkan attaches depth and stencil together, also where the trace names only one.
     void keep_other_aspects(ImageViewId id, Aspect all) {
         const std::uint32_t slot = slot_of(id);
@@ -394,6 +419,15 @@ Owned<VkRenderPass> make_render_pass(const Device& device, const PassShape& shap
         static_cast<VkResolveModeFlagBits>(shape.stencil_resolve_mode), &depth_target};
     if (shape.depth_resolve != PassShape::unused) {
         chain(subpass, depth_resolve);
+    }
+    const VkAttachmentReference2 rate_image = attachments.reference(shape.rates);
+    VkFragmentShadingRateAttachmentInfoKHR rates{
+        VK_STRUCTURE_TYPE_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR,
+        nullptr,
+        &rate_image,
+        {shape.rate_width, shape.rate_height}};
+    if (shape.rates != PassShape::unused) {
+        chain(subpass, rates);
     }
     std::vector<VkMemoryBarrier2> masks;
     masks.reserve(shape.self_dependencies.size());

@@ -45,6 +45,9 @@ struct PassShape {
     ResolveMode depth_resolve_mode{};
     ResolveMode stencil_resolve_mode{};
     std::uint32_t view_mask = 0;
+    std::uint32_t rates = unused;
+    std::uint32_t rate_width = 0;
+    std::uint32_t rate_height = 0;
     std::set<SelfDependency> self_dependencies;
 
     auto operator<=>(const PassShape&) const = default; // NOLINT(modernize-use-nullptr)

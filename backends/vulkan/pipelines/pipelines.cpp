@@ -40,8 +40,14 @@ VkShaderStageFlags available(ShaderStage stages, const Device& device) {
 
 bool is_supported(DescriptorType type) {
     return type <= DescriptorType::InputAttachment || type == DescriptorType::InlineUniformBlock ||
-           type == DescriptorType::AccelerationStructure;
+           type == DescriptorType::AccelerationStructure || type == DescriptorType::Mutable;
 }
+
+/// Every device with mutable descriptors has these.
+constexpr VkDescriptorType mutable_types[] = {
+    VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,        VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+    VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+    VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,       VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
 
 /// The feature that lets such descriptors be updated after binding, and so come in greater numbers.
 std::string_view table_feature(DescriptorType type) {
@@ -51,6 +57,7 @@ std::string_view table_feature(DescriptorType type) {
     case DescriptorType::SampledImage: return "descriptorBindingSampledImageUpdateAfterBind";
     case DescriptorType::StorageImage: return "descriptorBindingStorageImageUpdateAfterBind";
     case DescriptorType::UniformBuffer: return "descriptorBindingUniformBufferUpdateAfterBind";
+    case DescriptorType::Mutable:
     case DescriptorType::StorageBuffer: return "descriptorBindingStorageBufferUpdateAfterBind";
     default: return {};
     }
@@ -202,12 +209,18 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     std::vector<VkDescriptorBindingFlags> flags;
     std::deque<std::vector<VkSampler>> samplers;
+    std::vector<VkMutableDescriptorTypeListEXT> type_lists;
     for (const BindingLayout& binding : ours.bindings) {
         if (!is_supported(binding.type)) {
             throw Unavailable("replay can't bind descriptors of type " + to_string(binding.type));
         }
         device_.require("accelerationStructure",
                         binding.type == DescriptorType::AccelerationStructure);
+        if (binding.type == DescriptorType::Mutable) {
+            device_.require("mutableDescriptorType");
+            type_lists.resize(bindings.size());
+            type_lists.push_back({std::size(mutable_types), mutable_types});
+        }
         bindings.push_back({binding.binding, static_cast<VkDescriptorType>(binding.type),
                             binding.count, available(binding.stages, device_)});
         std::vector<VkSampler>& fixed = samplers.emplace_back();
@@ -229,9 +242,12 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
             flags.back() |= VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
         }
     }
+    const VkMutableDescriptorTypeCreateInfoEXT types{
+        VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, nullptr, count_of(type_lists),
+        type_lists.data()};
     const VkDescriptorSetLayoutBindingFlagsCreateInfo flag_info{
-        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO, nullptr, count_of(flags),
-        flags.data()};
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO,
+        type_lists.empty() ? nullptr : &types, count_of(flags), flags.data()};
     const VkDescriptorSetLayoutCreateInfo info{
         VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, &flag_info,
         is_table(ours) ? VkFlags{VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT} : 0U,
@@ -331,6 +347,18 @@ const DevicePipeline& Pipelines::graphics(PipelineId id, RenderStateId state,
         info.pInputAssemblyState = nullptr;
     }
     info.pNext = stages.chain_of_pipeline;
+    const ShadingRate rate =
+        state != RenderStateId::None ? objects_->get(state).shading_rate : ShadingRate{};
+    using Combiner = VkFragmentShadingRateCombinerOpKHR;
+    const VkPipelineFragmentShadingRateStateCreateInfoKHR coarse{
+        VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR,
+        info.pNext,
+        {1U << rate.width_log2, 1U << rate.height_log2},
+        {static_cast<Combiner>(rate.with_primitive), static_cast<Combiner>(rate.with_attachment)}};
+    if (rate != ShadingRate{}) {
+        device_.require("pipelineFragmentShadingRate");
+        info.pNext = &coarse;
+    }
     info.stageCount = count_of(stages.infos);
     info.pStages = stages.infos.data();
     info.layout = layout(ours.layout).handle;

@@ -15,10 +15,10 @@ constexpr Stage test_stages = Stage::EarlyFragmentTests | Stage::LateFragmentTes
 constexpr Stage shader_stages =
     pre_raster_stages | Stage::FragmentShader | Stage::ComputeShader | Stage::RayTracingShader;
 constexpr Stage build_stages = Stage::AccelerationStructureBuild | Stage::AccelerationStructureCopy;
-constexpr Stage graphics_stages = Stage::AllGraphics | Stage::DrawIndirect | input_stages |
-                                  pre_raster_stages | Stage::FragmentShader | test_stages |
-                                  Stage::ColorAttachmentOutput | Stage::TransformFeedback |
-                                  Stage::ConditionalRendering;
+constexpr Stage graphics_stages =
+    Stage::AllGraphics | Stage::DrawIndirect | input_stages | pre_raster_stages |
+    Stage::FragmentShader | test_stages | Stage::ColorAttachmentOutput | Stage::TransformFeedback |
+    Stage::ConditionalRendering | Stage::FragmentShadingRateAttachment;
 
 struct AccessRow {
     Access accesses;
@@ -43,6 +43,7 @@ constexpr AccessRow access_rows[] = {
     {Access::TransferRead, transfer_stages & ~Stage::Clear},
     {Access::TransferWrite, transfer_stages},
     {Access::ConditionalRenderingRead, Stage::ConditionalRendering},
+    {Access::FragmentShadingRateAttachmentRead, Stage::FragmentShadingRateAttachment},
     {Access::TransformFeedbackWrite | Access::TransformFeedbackCounterWrite,
      Stage::TransformFeedback},
     {Access::TransformFeedbackCounterRead, Stage::TransformFeedback | Stage::DrawIndirect},
@@ -61,6 +62,7 @@ constexpr StageNeed stage_needs[] = {
     {Stage::MeshShader, "meshShader"},
     {Stage::TransformFeedback, "transformFeedback"},
     {Stage::ConditionalRendering, "conditionalRendering"},
+    {Stage::FragmentShadingRateAttachment, "attachmentFragmentShadingRate"},
     {Stage::RayTracingShader, "rayTracingPipeline"},
     {Stage::AccelerationStructureBuild, "accelerationStructure"},
     {Stage::AccelerationStructureCopy, "rayTracingMaintenance1"},
@@ -142,6 +144,9 @@ Scope ScopeFilter::fit(Stage stages, Access access, bool as_written, Stage if_em
     }
     if (!any(supported_ & Stage::ConditionalRendering)) {
         possible &= ~Access::ConditionalRenderingRead;
+    }
+    if (!any(supported_ & Stage::FragmentShadingRateAttachment)) {
+        possible &= ~Access::FragmentShadingRateAttachmentRead;
     }
     // Old layers take fills and buffer updates for copies.
     const Stage widened = old_layer_ && any(kept & Stage::Clear) ? kept | Stage::Copy : kept;

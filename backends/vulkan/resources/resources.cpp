@@ -13,9 +13,14 @@ constexpr BufferUsage buffer_usages = BufferUsage::UniformTexelBuffer |
                                       BufferUsage::StorageTexelBuffer | BufferUsage::UniformBuffer |
                                       BufferUsage::StorageBuffer | BufferUsage::IndexBuffer |
                                       BufferUsage::VertexBuffer | BufferUsage::IndirectBuffer;
-constexpr ImageUsage view_usages = ImageUsage::Sampled | ImageUsage::Storage |
-                                   ImageUsage::ColorAttachment |
-                                   ImageUsage::DepthStencilAttachment | ImageUsage::InputAttachment;
+
+ImageUsage view_usages(const Device& device) {
+    using enum ImageUsage;
+    return Sampled | Storage | ColorAttachment | DepthStencilAttachment | InputAttachment |
+           (device.features.has("attachmentFragmentShadingRate") ? FragmentShadingRateAttachment
+                                                                 : None);
+}
+
 constexpr VkImageCreateFlags image_flags =
     VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT |
     VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT | VK_IMAGE_CREATE_BLOCK_TEXEL_VIEW_COMPATIBLE_BIT |
@@ -83,6 +88,10 @@ const DeviceBuffer& Resources::buffer(BufferId id) {
     }
     const Buffer& description = objects_.get(id);
     BufferUsage usage = description.usage & buffer_usages;
+    // What was HLSL reads its structured buffers as texels.
+    if (any(usage & BufferUsage::StorageBuffer)) {
+        usage |= BufferUsage::UniformTexelBuffer | BufferUsage::StorageTexelBuffer;
+    }
     const bool addressed =
         device_.features.has("bufferDeviceAddress") &&
         (description.address != 0 || any(description.usage & BufferUsage::ShaderDeviceAddress));
@@ -170,7 +179,7 @@ DeviceImage& Resources::image(ImageId id) {
                            .mipLevels = description.mips,
                            .arrayLayers = description.layers,
                            .samples = static_cast<VkSampleCountFlagBits>(description.samples),
-                           .usage = raw((description.usage & view_usages) |
+                           .usage = raw((description.usage & view_usages(device_)) |
                                         ImageUsage::TransferSrc | ImageUsage::TransferDst)};
     device_.require("image2DViewOf3D",
                     (info.flags & VK_IMAGE_CREATE_2D_VIEW_COMPATIBLE_BIT_EXT) != 0);
@@ -217,7 +226,7 @@ VkImageView Resources::view(ImageViewId id) {
         info.subresourceRange.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT;
     }
     VkImageViewUsageCreateInfo usage{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr,
-                                     raw(description.usage & view_usages)};
+                                     raw(description.usage & view_usages(device_))};
     if (usage.usage != 0) {
         chain(info, usage);
     }

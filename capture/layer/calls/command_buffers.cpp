@@ -59,6 +59,7 @@ void share_values(Capture& capture, Piece& piece, std::vector<ObjectId>& ids) {
     share_all(piece.render_states);
     share_all(piece.dynamic_states);
     share_all(piece.geometries);
+    follow_descriptor_upload(capture, piece);
 }
 
 /// What commands may touch beyond their uses.
@@ -78,6 +79,9 @@ void note_uses(Capture& capture, const Command& command, Touches& touches, Unnot
         try {
             for (const sync::Use& use : capture.file.use_finder().uses(command)) {
                 capture.host_memory.note(touches, use);
+                if (!capture.descriptor_buffers.sizes.empty()) {
+                    follow_descriptor_use(capture, use);
+                }
             }
             capture.host_memory.note_uploads(touches, command.op, capture.file.objects());
             unnoted.addresses |= capture.file.use_finder().last_was_opaque();
@@ -138,7 +142,11 @@ void CommandBuffer::add(Operation&& operation) {
     if (condition.buffer != BufferId::None) {
         set_condition(operation, condition);
     }
+    const bool ends_piece = uploads_descriptors(*capture, operation);
     piece().commands.push_back({std::move(operation), capture->site()});
+    if (ends_piece) {
+        open_piece = nullptr;
+    }
 }
 
 void CommandBuffer::unsupported(const char* call) { add(Unsupported{call}); }

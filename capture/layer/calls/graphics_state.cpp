@@ -249,4 +249,9 @@ void cmd_set_provoking_vertex_mode(CommandBuffer& recording, VkProvokingVertexMo
         value == VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT;
 }
 
+void cmd_set_fragment_shading_rate(CommandBuffer& recording, const VkExtent2D* size,
+                                   const VkFragmentShadingRateCombinerOpKHR ops[2]) {
+    recording.change_state().render.shading_rate = lower_rate(*size, ops);
+}
+
 } // namespace barrier::layer

@@ -259,6 +259,10 @@ void read_fixed_functions(Capture& capture, PipelineState& state,
     if (given(pre_rasterization, info.pViewportState)) {
         read_viewports(state, *info.pViewportState);
     }
+    if (const auto* rate = find_in_chain<VkPipelineFragmentShadingRateStateCreateInfoKHR>(
+            info.pNext, VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR)) {
+        render.shading_rate = lower_rate(rate->fragmentSize, rate->combinerOps);
+    }
     if ((state.parts & (fragment_shading | fragment_output)) == 0) {
         return;
     }

@@ -84,6 +84,7 @@ constexpr std::size_t most_unseen = 4096;
 void skim(Capture& capture, const CommandBuffer& recording, const QueueState& queue) {
     Prelude& prelude = *capture.file.prelude();
     for (const auto& piece : recording.pieces) {
+        follow_descriptor_upload(capture, *piece);
         for (const Command& command : piece->commands) {
             if (!std::holds_alternative<Draw>(command.op)) {
                 prelude.skim(command, queue.family + 1, capture.file.objects());

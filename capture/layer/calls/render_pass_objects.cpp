@@ -58,6 +58,12 @@ template <class T> RenderPassState::Subpass read_subpass(const T& given) {
     }
     if constexpr (second_version) {
         subpass.view_mask = given.viewMask;
+        const auto* rates = find_in_chain<VkFragmentShadingRateAttachmentInfoKHR>(
+            given.pNext, VK_STRUCTURE_TYPE_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR);
+        if (rates != nullptr && rates->pFragmentShadingRateAttachment != nullptr) {
+            subpass.rates = read_reference(*rates->pFragmentShadingRateAttachment);
+            subpass.rate_texel = rates->shadingRateAttachmentTexelSize;
+        }
         const auto* resolve = find_in_chain<VkSubpassDescriptionDepthStencilResolve>(
             given.pNext, VK_STRUCTURE_TYPE_SUBPASS_DESCRIPTION_DEPTH_STENCIL_RESOLVE);
         if (resolve != nullptr && resolve->pDepthStencilResolveAttachment != nullptr) {

@@ -58,7 +58,8 @@ public:
         const RenderPassState::Subpass& subpass = pass_.subpasses[index];
         for (const std::span<const Reference> references :
              {std::span(&subpass.depth, 1), std::span(&subpass.depth_resolve, 1),
-              std::span(subpass.colors), std::span(subpass.resolves), std::span(subpass.inputs)}) {
+              std::span(subpass.colors), std::span(subpass.resolves), std::span(subpass.inputs),
+              std::span(&subpass.rates, 1)}) {
             for (const Reference& reference : references) {
                 if (reference.attachment == attachment_) {
                     return &reference;
@@ -270,6 +271,13 @@ InputAttachment input_attachment(const PassInstance& instance, const Reference& 
     return input;
 }
 
+void attach_rates(BeginPass& pass, const ViewState& rates, VkImageLayout layout, VkExtent2D texel) {
+    pass.rates = rates.view.id;
+    pass.rates_layout = lower(layout, Aspect::Color);
+    pass.rate_width = texel.width;
+    pass.rate_height = texel.height;
+}
+
 void begin_subpass(CommandBuffer& recording) {
     const PassInstance& instance = recording.pass;
     const RenderPassState::Subpass& subpass = instance.pass->subpasses.at(instance.subpass);
@@ -289,6 +297,10 @@ void begin_subpass(CommandBuffer& recording) {
     }
     for (const Reference& input : subpass.inputs) {
         begin.inputs.push_back(input_attachment(instance, input));
+    }
+    if (subpass.rates.attachment != VK_ATTACHMENT_UNUSED) {
+        attach_rates(begin, instance.views.at(subpass.rates.attachment), subpass.rates.layout,
+                     subpass.rate_texel);
     }
     add_pass_barrier(recording, begin.subpass);
     recording.add(std::move(begin));
@@ -384,6 +396,12 @@ void cmd_begin_rendering(CommandBuffer& recording, const VkRenderingInfo* info) 
     };
     for (const auto& color : items(info->pColorAttachments, info->colorAttachmentCount)) {
         begin.colors.push_back(rendering_attachment(capture, &color, Aspect::Color, info->flags));
+    }
+    const auto* rates = find_in_chain<VkRenderingFragmentShadingRateAttachmentInfoKHR>(
+        info->pNext, VK_STRUCTURE_TYPE_RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR);
+    if (rates != nullptr && rates->imageView != VK_NULL_HANDLE) {
+        attach_rates(begin, capture.resources.views.get(rates->imageView), rates->imageLayout,
+                     rates->shadingRateAttachmentTexelSize);
     }
     recording.add(std::move(begin));
     recording.local_reads = {.piece = recording.open_piece,

@@ -100,6 +100,12 @@ void add_image(Capture& capture, const VkImageCreateInfo* info, VkImage* handle)
                   .initial_layout = lower(info->initialLayout, Aspect::Color),
                   .linear = info->tiling == VK_IMAGE_TILING_LINEAR,
                   .concurrent = info->sharingMode == VK_SHARING_MODE_CONCURRENT});
+#ifdef VK_VERSION_1_4
+    if ((info->usage & VK_IMAGE_USAGE_HOST_TRANSFER_BIT) != 0) {
+        image.usage |= ImageUsage::TransferSrc | ImageUsage::TransferDst;
+        capture.resources.copied_by_host.insert(*handle);
+    }
+#endif
     if (any(image.flags & ImageCreate::SparseBinding)) {
         capture.unsupported("vkCreateImage with sparse binding");
         image.id = capture.builder.define(image);
@@ -199,6 +205,7 @@ void bind_buffer_memory2(Capture& capture, std::uint32_t count,
 void destroy_buffer(Capture& capture, VkBuffer handle) {
     if (const Buffer* buffer = capture.resources.buffers.find(handle)) {
         capture.host_memory.remove_resource(object_id(buffer->id));
+        capture.descriptor_buffers.written.erase(buffer->id);
         capture.retire(buffer->id);
         capture.resources.buffers.erase(handle);
     }
@@ -248,7 +255,10 @@ void bind_image_memory(Capture& capture, VkImage handle, VkDeviceMemory memory,
     image.heap = heap.id;
     image.heap_offset = offset;
     image.heap_size = std::min(needs.size, heap.size - offset);
-    image.id = define_resource(capture, image);
+    Image defined = image;
+    // The host's own work on it belongs to no queue family.
+    defined.concurrent |= capture.resources.copied_by_host.contains(handle);
+    image.id = define_resource(capture, std::move(defined));
     capture.host_memory.add_resource(object_id(image.id), false, heap.id,
                                      {offset, offset + image.heap_size},
                                      image.linear ? linear_subresources(device, handle, image)
@@ -272,6 +282,7 @@ void destroy_image(Capture& capture, VkImage handle) {
         capture.host_memory.remove_resource(object_id(image->id));
         capture.retire(image->id);
         capture.resources.images.erase(handle);
+        capture.resources.copied_by_host.erase(handle);
     }
 }
 

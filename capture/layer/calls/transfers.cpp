@@ -4,12 +4,6 @@
 namespace barrier::layer {
 namespace {
 
-ImageLayers lower_layers(const VkImageSubresourceLayers& given, const Image& image) {
-    const bool remaining = given.layerCount == VK_REMAINING_ARRAY_LAYERS;
-    return {static_cast<Aspect>(given.aspectMask), given.mipLevel, given.baseArrayLayer,
-            remaining ? image.layers - given.baseArrayLayer : given.layerCount};
-}
-
 /// The layouts of transfers mean the same for every aspect.
 Layout transfer_layout(VkImageLayout layout) { return lower(layout, Aspect::Color); }
 

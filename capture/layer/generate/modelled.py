@@ -28,7 +28,8 @@ EXTENSIONS = """
     EXT_conditional_rendering EXT_graphics_pipeline_library EXT_pipeline_robustness
     EXT_border_color_swizzle EXT_pageable_device_local_memory EXT_swapchain_maintenance1
     KHR_present_id KHR_present_wait
-    KHR_external_semaphore_fd
+    KHR_external_semaphore_fd EXT_descriptor_buffer EXT_mutable_descriptor_type
+    VALVE_mutable_descriptor_type KHR_fragment_shading_rate
 """.split()
 
 # Their hooks are compiled only with the headers of Vulkan 1.4.
@@ -39,7 +40,7 @@ EXTENSIONS_WITH_1_4 = """
     EXT_shader_object
 """.split()
 
-HIDDEN_PROMOTED = "EXT_ycbcr_2plane_444_formats EXT_host_image_copy".split()
+HIDDEN_PROMOTED = ["EXT_ycbcr_2plane_444_formats"]
 
 # vk.xml shows no trace of what these change: the order of shaders' accesses, what they touch, or
 # the meaning of a value.
@@ -55,7 +56,8 @@ ACT_UNSEEN = """
 HIDDEN_FEATURES = """
     sparse shaderResourceResidency protectedMemory meshShaderQueries
     primitiveFragmentShadingRateMeshShader accelerationStructureHostCommands
-    accelerationStructureIndirectBuild rayTracingPipelineTraceRaysIndirect2 hostImageCopy
+    accelerationStructureIndirectBuild rayTracingPipelineTraceRaysIndirect2
+    descriptorBufferCaptureReplay descriptorBufferImageLayoutIgnored
     extendedDynamicState3Conservative extendedDynamicState3ExtraPrimitive
     extendedDynamicState3SampleLocations extendedDynamicState3ColorBlendAdvanced
     extendedDynamicState3Viewport extendedDynamicState3Coverage extendedDynamicState3Representative
@@ -94,8 +96,7 @@ UNSUPPORTED = """
     CopyAccelerationStructureToMemory CopyMemoryToAccelerationStructure
     WriteAccelerationStructuresProperties CmdBuildAccelerationStructuresIndirect
     CmdCopyAccelerationStructureToMemory CmdCopyMemoryToAccelerationStructure CmdTraceRaysIndirect2
-    CopyMemoryToImage CopyImageToMemory CopyImageToImage TransitionImageLayout
-    CmdSetDescriptorBufferOffsets2 CmdBindDescriptorBufferEmbeddedSamplers2 CmdSetDepthClampRange
+    CmdSetDepthClampRange
     CmdSetConservativeRasterizationMode CmdSetExtraPrimitiveOverestimationSize
     CmdSetSampleLocationsEnable CmdSetColorBlendAdvanced CmdSetViewportWScalingEnableNV
     CmdSetViewportSwizzleNV CmdSetCoverageToColorEnableNV CmdSetCoverageToColorLocationNV
@@ -126,4 +127,5 @@ SHARE_WORK = "GetSemaphoreFd GetFenceFd".split()
 TELL_OF_WORK = """
     GetDeviceQueue GetDeviceQueue2 GetSwapchainImages GetAccelerationStructureDeviceAddress
     GetFenceStatus GetEventStatus GetQueryPoolResults GetSemaphoreCounterValue GetSemaphoreFd
+    GetDescriptor
 """.split()

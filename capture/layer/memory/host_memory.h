@@ -60,6 +60,14 @@ public:
     /// Whether all of a resource is where its bytes can be recorded when they are first read.
     [[nodiscard]] bool can_read(ObjectId id) const;
 
+    /// A buffer's first byte, if the program has ever mapped its memory.
+    [[nodiscard]] const std::uint8_t* live_bytes(BufferId id) const {
+        const Resource* resource = find_resource(object_id(id));
+        return resource != nullptr && resource->heap->live != nullptr
+                   ? resource->heap->live + resource->bytes.begin
+                   : nullptr;
+    }
+
     /// `invalidate` makes the device's writes visible, and is empty for coherent memory.
     void add_heap(HeapId id, std::uint64_t size, std::function<void(Span)> invalidate);
     /// The program's own memory, which it can always address.

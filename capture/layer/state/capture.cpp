@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 
 #include "capture/layer/state/device.h"
-#include "capture/layer/state/variables.h"
 
 namespace barrier::layer {
 
@@ -22,12 +20,6 @@ FrameRule likely_frame_rule(const TraceInfo& info, FrameEnd::Kind chosen) {
     return chosen == FrameEnd::Waits || (chosen == FrameEnd::Automatic && !may_present)
                ? FrameRule::HostWaits
                : FrameRule::Presents;
-}
-
-/// Without the program's exit handlers, which may wait for the thread that has called us.
-[[noreturn]] void end_the_program() {
-    std::fflush(stdout);
-    std::_Exit(0);
 }
 
 } // namespace
@@ -79,9 +71,8 @@ void Device::record(const platform::Caller& caller, const void* data,
             const Settings settings = capture->settings;
             const bool has_all_frames = capture->file.has_all_frames();
             capture.reset();
-            if (has_all_frames && settings.exits) {
-                settings.tell_launcher(all_frames_file);
-                end_the_program();
+            if (has_all_frames) {
+                settings.exit_if_asked();
             }
         }
     } catch (...) {

@@ -2,13 +2,13 @@
 
 #include <unordered_set>
 
+#include "capture/common/call_sites.h"
+#include "capture/common/trace_file.h"
 #include "capture/layer/hooks.h"
-#include "capture/layer/state/call_sites.h"
 #include "capture/layer/state/command_buffer.h"
 #include "capture/layer/state/recent_lists.h"
 #include "capture/layer/state/tables.h"
 #include "capture/layer/state/timeline.h"
-#include "capture/layer/state/trace_file.h"
 #include "platform/system.h"
 
 namespace barrier::layer {
@@ -81,6 +81,7 @@ public:
 
     ResourceTables resources;
     DescriptorTables descriptors;
+    DescriptorBufferTables descriptor_buffers;
     PipelineTables pipelines;
     CommandTables commands;
     QueueTables queues;
@@ -88,6 +89,15 @@ public:
 
 /// The set as it is now, without the descriptors whose resources are gone.
 BindGroupId snapshot(Capture& capture, SetState& set);
+
+void learn_descriptor_sizes(Capture& capture,
+                            const VkPhysicalDeviceDescriptorBufferPropertiesEXT& properties,
+                            bool is_robust);
+/// Whether a command is a transfer into a descriptor buffer. It is then the last of its piece.
+bool uploads_descriptors(const Capture& capture, const Operation& operation);
+/// Give these two the pieces and the uses of a submission, in order.
+void follow_descriptor_upload(Capture& capture, const Piece& piece);
+void follow_descriptor_use(Capture& capture, const sync::Use& use);
 
 /// Records what the host has written to memory that unfinished work reads.
 void record_writes_in_flight(Capture& capture);

@@ -99,6 +99,7 @@ struct Recorded {
     ShaderObjects shader_objects;
     std::vector<BufferRange> feedback_targets;
     Condition condition;
+    std::vector<VkDeviceAddress> descriptor_buffers;
 };
 
 class CommandBuffer : public Recorded {

@@ -87,6 +87,8 @@ constexpr DynamicRow dynamic_rows[] = {
      take_render<&RenderState::provoking_vertex_last>},
     {pre_rasterization, VK_DYNAMIC_STATE_RASTERIZATION_STREAM_EXT,
      take_render<&RenderState::rasterized_stream>},
+    {pre_rasterization, VK_DYNAMIC_STATE_FRAGMENT_SHADING_RATE_KHR,
+     take_render<&RenderState::shading_rate>},
     {fragment_shading, VK_DYNAMIC_STATE_DEPTH_BOUNDS,
      take_dynamic<&DynamicState::min_depth_bounds, &DynamicState::max_depth_bounds>},
     {fragment_shading, VK_DYNAMIC_STATE_STENCIL_COMPARE_MASK,

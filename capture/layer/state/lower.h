@@ -45,6 +45,14 @@ inline ClearValue lower(VkClearDepthStencilValue value) {
     return {std::bit_cast<std::uint32_t>(value.depth), value.stencil};
 }
 
+inline ShadingRate lower_rate(VkExtent2D size, const VkFragmentShadingRateCombinerOpKHR ops[2]) {
+    const auto log2 = [](std::uint32_t side) {
+        return static_cast<std::uint8_t>(std::bit_width(side / 2));
+    };
+    return {log2(size.width), log2(size.height), static_cast<std::uint8_t>(ops[0]),
+            static_cast<std::uint8_t>(ops[1])};
+}
+
 inline constexpr Aspect depth_and_stencil = Aspect::Depth | Aspect::Stencil;
 
 /// Only the member of the union that the aspects select holds a value.
@@ -66,6 +74,12 @@ std::optional<VkImageLayout> vulkan_layout(Layout layout, std::optional<Layout> 
 
 /// Resolves the remaining counts; a multi-planar image's colour becomes its planes.
 ImageRange lower(const VkImageSubresourceRange& range, const Image& image);
+
+inline ImageLayers lower_layers(const VkImageSubresourceLayers& given, const Image& image) {
+    const bool remaining = given.layerCount == VK_REMAINING_ARRAY_LAYERS;
+    return {static_cast<Aspect>(given.aspectMask), given.mipLevel, given.baseArrayLayer,
+            remaining ? image.layers - given.baseArrayLayer : given.layerCount};
+}
 
 inline std::uint64_t resolve_size(const Buffer& buffer, VkDeviceSize offset, VkDeviceSize size) {
     return size == VK_WHOLE_SIZE ? buffer.size - std::min(offset, buffer.size) : size;

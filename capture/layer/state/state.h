@@ -93,6 +93,11 @@ struct SetLayoutState {
     std::uint32_t dynamic_offsets = 0;
     bool has_input_attachments = false;
     bool is_large = false; ///< its sets are stored in parts
+    /// For descriptor buffers: where each binding's first element lies, and how much a set takes.
+    std::vector<ByteRange> places;
+    std::uint64_t bytes = 0;
+    /// Its descriptors lie there in pieces, as with Y'CbCr conversions.
+    bool is_unreadable = false;
 };
 
 struct SetState {
@@ -102,6 +107,11 @@ struct SetState {
     BindGroupId snapshot{}; ///< None after a change
     /// Of a large set, by the index of a binding and the part of it. None after a change.
     std::map<std::pair<std::size_t, std::uint32_t>, BindGroupId> parts;
+    /// In a descriptor buffer: where it lies, what was there when it was last read, and which
+    /// version of DescriptorBufferTables gave that a meaning.
+    BufferRange memory;
+    std::vector<std::uint8_t> read_bytes;
+    std::uint64_t read_version = 0;
 };
 
 struct PipelineLayoutState {
@@ -180,6 +190,8 @@ struct RenderPassState {
         std::vector<Reference> resolves;
         Reference depth;
         Reference depth_resolve;
+        Reference rates;
+        VkExtent2D rate_texel{};
         ResolveMode depth_resolve_mode{};
         ResolveMode stencil_resolve_mode{};
         std::uint32_t view_mask = 0;

@@ -133,6 +133,15 @@ void transition(CallWriter& call, Resource& image, const Dependency& asked) {
     });
 }
 
+/// In the trace such a clear is a dispatch. Its sync stays named, so that nobody is told to narrow
+/// the barrier to compute shading.
+void cover_storage_clears(std::uint32_t& sync, Stage& stages) {
+    if ((sync & (sync::native_sync::all | sync::native_sync::clear_view)) != 0) {
+        sync |= sync::native_sync::clear_view;
+        stages |= Stage::ComputeShader;
+    }
+}
+
 Dialect dialect_of(Model model) {
     return model == Model::Legacy ? Dialect::D3d12Legacy : Dialect::D3d12Enhanced;
 }
@@ -178,13 +187,20 @@ public:
     [[nodiscard]] Contract contract() const override { return Contract::Isolated; }
     [[nodiscard]] Dialect dialect() const override { return dialect_; }
 
-    void hear(Dialect dialect) override { heard_.insert(dialect); }
+    void hear(Dialect dialect) override {
+        dialect_ = heard_.empty() ? dialect : dialect_;
+        heard_.insert(dialect);
+    }
 
     void barrier(Lowering& lowering, const Barrier& barrier) override {
         dialect_ = barrier.dialect;
         const bool legacy = barrier.dialect == Dialect::D3d12Legacy;
         CallWriter call(lowering, barrier.dialect);
-        for (const Dependency& dependency : barrier.dependencies) {
+        for (Dependency dependency : barrier.dependencies) {
+            if (!legacy && !lowering.device().clearing_pipelines.empty()) {
+                cover_storage_clears(dependency.native_src_sync, dependency.src_stages);
+                cover_storage_clears(dependency.native_dst_sync, dependency.dst_stages);
+            }
             Resource* resource = lowering.touch(dependency);
             if (legacy && dependency.native_src_sync == sync::legacy_entry::aliasing) {
                 alias(lowering, call, resource);

@@ -1,7 +1,6 @@
 #include "capture/recorder/internal/device.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "capture/recorder/internal/lowering.h"
 #include "format/file/chunk_file.h"
@@ -20,11 +19,6 @@ std::uint64_t packed_size_of(const Image& image) {
     return size * image.samples;
 }
 
-std::ptrdiff_t count_given(std::initializer_list<const ShaderCode*> shaders) {
-    return std::count_if(shaders.begin(), shaders.end(),
-                         [](const ShaderCode* code) { return !code->spirv.empty(); });
-}
-
 constexpr BufferUsage addressed_usages =
     BufferUsage::ShaderDeviceAddress | BufferUsage::AccelerationStructureStorage |
     BufferUsage::AccelerationStructureBuildInputReadOnly | BufferUsage::ShaderBindingTable;
@@ -39,9 +33,21 @@ Device::Device(const Destination& destination, std::unique_ptr<Rules> rules)
       builder_(deriver_ ? *deriver_ : (file_ ? *file_ : *destination.sink),
                {.contract = rules_->contract(),
                 .producer = "barrier-tool recorder",
-                .dialect = rules_->dialect()}) {}
+                .contents = destination.contents,
+                .dialect = rules_->dialect()}),
+      contents_(destination.contents) {}
 
 Device::~Device() = default;
+
+void Device::report(const Site& site, std::string_view cause) {
+    std::unique_lock held = lock();
+    const std::function<void(const std::string&)> callback = on_error;
+    held.unlock();
+    if (!callback) {
+        misuse_at(site, cause);
+    }
+    callback(message_at(site, cause));
+}
 
 void Device::stale(const char* kind, std::uint32_t id) {
     if (id == 0) {
@@ -51,6 +57,9 @@ void Device::stale(const char* kind, std::uint32_t id) {
 }
 
 CallSiteId Device::id_of(const Site& site) {
+    if (site.stack != 0) {
+        return CallSiteId{site.stack};
+    }
     const auto [entry, is_new] = sites_.try_emplace(site);
     if (is_new) {
         entry->second =
@@ -59,14 +68,23 @@ CallSiteId Device::id_of(const Site& site) {
     return entry->second;
 }
 
-ImageViewId Device::view(Resource& image, ImageViewType type, const ImageRange& range) {
+ImageViewId Device::view(Resource& image, ImageViewType type, const ImageSlice& slice) {
+    const Format format = slice.format != Format::Undefined ? slice.format : image.image.format;
     for (const ImageView& known : image.views) {
-        if (known.type == type && known.range == range) {
+        if (known.type == type && known.range == slice.range && known.format == format &&
+            known.swizzle == slice.swizzle) {
             return known.id;
         }
     }
-    ImageView added{
-        .image = image.image.id, .type = type, .format = image.image.format, .range = range};
+    ImageView added{{}, image.image.id, type, format, slice.range, slice.swizzle};
+    if (format != image.image.format) {
+        if (!any(image.image.flags & ImageCreate::MutableFormat)) {
+            misuse("{} was not created with the flag MutableFormat", image.name());
+        }
+        if (format_info(format).channels.front().numeric == Numeric::Srgb) {
+            added.usage = image.image.usage & ~ImageUsage::Storage;
+        }
+    }
     added.id = define(added);
     return image.views.emplace_back(added).id;
 }
@@ -113,19 +131,6 @@ const std::shared_ptr<Resource>& Device::create(Image image) {
     return add(object_id(id), std::make_shared<Resource>(std::move(image)));
 }
 
-const SetLayout* Device::set_layout(const std::map<std::uint32_t, Slot>& slots) {
-    for (const SetLayout& known : set_layouts_) {
-        if (known.slots == slots) {
-            return &known;
-        }
-    }
-    BindGroupLayout layout;
-    for (const auto& [binding, slot] : slots) {
-        layout.bindings.push_back(slot.layout);
-    }
-    return &set_layouts_.emplace_back(SetLayout{define(std::move(layout)), slots});
-}
-
 StructureId Device::create(Structure structure) {
     BufferRange& storage = structure.storage;
     const Resource& buffer = *get(storage.buffer);
@@ -139,98 +144,11 @@ StructureId Device::create(Structure structure) {
     return define(std::move(structure));
 }
 
-PipelineSlots Device::add_shaders(const PipelineDescription& description, Pipeline& pipeline,
-                                  PipelineData& data) {
-    PipelineSlots declared;
-    declared.table_size = description.table_size;
-    const auto add_shader = [&](ShaderStage stage, const ShaderCode& code) -> std::int32_t {
-        if (code.spirv.empty()) {
-            return -1;
-        }
-        // Defining it validates the SPIR-V, which reflection then trusts.
-        const Shader module{.spirv = {code.spirv.begin(), code.spirv.end()}};
-        const ShaderId shader = define(module);
-        pipeline.shaders.push_back({stage, shader, code.entry, code.specializations});
-        declared.add(module, pipeline.shaders.back());
-        data.owned.push_back(object_id(shader));
-        return static_cast<std::int32_t>(pipeline.shaders.size() - 1);
-    };
-    add_shader(ShaderStage::Compute, description.compute);
-    add_shader(ShaderStage::Vertex, description.vertex);
-    add_shader(ShaderStage::TessellationControl, description.tessellation_control);
-    add_shader(ShaderStage::TessellationEvaluation, description.tessellation_evaluation);
-    add_shader(ShaderStage::Geometry, description.geometry);
-    add_shader(ShaderStage::Task, description.task);
-    add_shader(ShaderStage::Mesh, description.mesh);
-    add_shader(ShaderStage::Fragment, description.fragment);
-    for (const RayGroup& group : description.ray_groups) {
-        if (count_given({&group.generation, &group.miss, &group.callable}) > 1) {
-            misuse("a group has one shader at most for ray generation, misses or calls");
-        }
-        GroupHandle& handle = data.handles.emplace_back(group.handle);
-        if (handle == GroupHandle{}) {
-            handle.fill(0xff);
-            std::memcpy(handle.data(), &++last_handle_, sizeof last_handle_);
-        }
-        pipeline.shader_groups.push_back(
-            {std::max({add_shader(ShaderStage::Raygen, group.generation),
-                       add_shader(ShaderStage::Miss, group.miss),
-                       add_shader(ShaderStage::Callable, group.callable)}),
-             add_shader(ShaderStage::ClosestHit, group.closest_hit),
-             add_shader(ShaderStage::AnyHit, group.any_hit),
-             add_shader(ShaderStage::Intersection, group.intersection),
-             {handle.begin(), handle.end()}});
-        pipeline.ray_depth = description.ray_depth;
-    }
-    return declared;
-}
-
-PipelineId Device::create(const PipelineDescription& description) {
-    if (count_given({&description.compute, &description.vertex, &description.mesh}) !=
-        (description.ray_groups.empty() ? 1 : 0)) {
-        misuse("a pipeline has either a compute shader, a vertex shader, a mesh shader or the "
-               "groups of ray tracing");
-    }
-    auto data = std::make_shared<PipelineData>();
-    data->name = description.name;
-    Pipeline pipeline{.name = description.name};
-    const PipelineSlots declared = add_shaders(description, pipeline, *data);
-    data->kind = kind_of(pipeline);
-    data->follows_addresses = declared.follows_addresses;
-    if (data->kind == PipelineKind::Mesh && !description.state.vertex_bindings.empty()) {
-        misuse("a mesh pipeline has no vertex bindings");
-    }
-
-    PipelineLayout layout;
-    for (const auto& slots : declared.sets) {
-        const SetLayout* set = set_layout(slots);
-        layout.groups.push_back(set->id);
-        data->sets.push_back(slots.empty() ? nullptr : set);
-    }
-    data->constant_bytes = declared.constants.size;
-    if (data->constant_bytes > max_constant_bytes) {
-        misuse("the shaders take {} bytes of push constants, and there are {}",
-               data->constant_bytes, max_constant_bytes);
-    }
-    if (data->constant_bytes != 0) {
-        layout.constants.push_back(declared.constants);
-    }
-    pipeline.layout = define(std::move(layout));
-    data->owned.push_back(object_id(pipeline.layout));
-    if (data->kind == PipelineKind::Vertices || data->kind == PipelineKind::Mesh) {
-        data->state = description.state;
-        data->state.id = define(description.state);
-        data->owned.push_back(object_id(data->state.id));
-    }
-    const PipelineId id = data->id = define(std::move(pipeline));
-    pipelines_[id] = std::move(data);
-    return id;
-}
-
 void Device::write(const Resource& buffer, std::uint64_t offset, Bytes bytes, const Site& site) {
     const ByteRange range = buffer.bytes({buffer.buffer.id, offset, bytes.size()});
     if (range.size != 0) {
-        const BlobId data = builder_.share(Blob{.bytes = {bytes.begin(), bytes.end()}});
+        const BlobId data =
+            contents_ ? builder_.share(Blob{.bytes = {bytes.begin(), bytes.end()}}) : BlobId::None;
         builder_.write(HostWrite{buffer.buffer.id, {range}, data, id_of(site)});
     }
 }
@@ -358,6 +276,7 @@ void Device::end_submission() {
 
 void Device::finish() {
     finished_ = true;
+    schedule.give_up();
     builder_.finish();
 }
 

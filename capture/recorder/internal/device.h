@@ -1,23 +1,24 @@
 // What a Recorder and its command buffers share: the trace, and the objects that are alive in it.
 #pragma once
 
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 
 #include "capture/recorder/internal/misuse.h"
 #include "capture/recorder/internal/pipeline_slots.h"
 #include "capture/recorder/internal/resource.h"
+#include "capture/recorder/internal/schedule.h"
 #include "capture/recorder/recorder.h"
 #include "format/bind_group_parts.h"
 #include "format/objects.h"
+#include "format/ranges.h"
 #include "format/trace_builder.h"
 #include "format/validate/validate.h"
 
 namespace barrier::recording {
 
 class Rules;
-
-inline constexpr std::size_t max_constant_bytes = 256;
 
 /// The bindings that a pipeline uses in one set. Equal ones are one object.
 struct SetLayout {
@@ -35,6 +36,8 @@ struct PipelineData {
     std::vector<const SetLayout*> sets;
     std::uint32_t constant_bytes = 0;
     RenderState state;
+    /// Nothing if it takes sets by their bindings.
+    std::optional<std::vector<RegisterSlot>> registers;
     /// The objects that die with it.
     std::vector<ObjectId> owned;
     std::atomic<bool> alive = true;
@@ -47,22 +50,42 @@ template <class T> struct Shared {
     std::uint64_t epoch = 0;
 };
 
-/// Everything but lock() and run() needs the lock.
+/// Everything but lock(), guard() and run() needs the lock.
 class Device {
 public:
     Device(const Destination& destination, std::unique_ptr<Rules> rules);
     ~Device();
 
-    [[nodiscard]] std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+    /// Recursive, as the last owner of a command buffer may be a submission that was held back.
+    [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }
 
-    /// Runs the body of a public call under the lock.
-    template <class F> decltype(auto) run(const Site& site, F&& body) {
-        const auto held = lock();
-        if (finished_) {
-            misuse_at(site, "the trace is finished");
+    /// Runs the body of a public call, and reports its misuse.
+    template <class F> auto guard(const Site& site, F&& body) -> decltype(body()) {
+        try {
+            return body();
+        } catch (const BadInput& error) {
+            report(site, error.what());
+            return decltype(body())();
         }
-        return at(site, body);
     }
+
+    /// The same under the lock.
+    template <class F> auto run(const Site& site, F&& body) {
+        return guard(site, [&] {
+            const auto held = lock();
+            if (finished_) {
+                misuse("the trace is finished");
+            }
+            return body();
+        });
+    }
+
+    std::function<void(const std::string&)> on_error;
+    Schedule schedule{*this};
+    /// For each pool, the queries that a submission has ended.
+    std::unordered_map<QueryPoolId, RangeSet> ended_queries;
+    /// Those of clear_storage, by their SPIR-V's text.
+    std::map<std::string, PipelineId> clearing_pipelines;
 
     [[nodiscard]] Rules& rules() const { return *rules_; }
     [[nodiscard]] TraceBuilder& builder() { return builder_; }
@@ -88,7 +111,7 @@ public:
     }
 
     CallSiteId id_of(const Site& site);
-    ImageViewId view(Resource& image, ImageViewType type, const ImageRange& range);
+    ImageViewId view(Resource& image, ImageViewType type, const ImageSlice& slice);
 
     const std::shared_ptr<Resource>& create(Buffer buffer);
     const std::shared_ptr<Resource>& create(Image image);
@@ -125,11 +148,14 @@ public:
         std::uint32_t index;
         /// Each submission signals it with its serial.
         SemaphoreId semaphore;
+        /// Of the last submission in the trace, and of the last that it was given.
         std::uint64_t last_serial = 0;
+        std::uint64_t given_serial = 0;
     };
     QueueState& queue(QueueKind kind, std::uint32_t index);
     QueueState& queue(QueueId id);
     [[nodiscard]] const std::list<QueueState>& queues() const { return queues_; }
+    [[nodiscard]] std::uint64_t last_serial() const { return last_serial_; }
     std::uint64_t next_serial() { return ++last_serial_; }
 
     /// Puts the submission that was just written into the file.
@@ -144,6 +170,7 @@ private:
         }
     };
 
+    void report(const Site& site, std::string_view cause);
     [[noreturn]] static void stale(const char* kind, std::uint32_t id);
     const std::shared_ptr<Resource>& add(ObjectId id, std::shared_ptr<Resource> resource);
     template <class T> auto share(const T& value) { return builder_.share(value); }
@@ -153,7 +180,7 @@ private:
                               PipelineData& data);
     const SetLayout* set_layout(const std::map<std::uint32_t, Slot>& slots);
 
-    std::mutex mutex_;
+    std::recursive_mutex mutex_;
     std::unique_ptr<Rules> rules_;
     std::unique_ptr<RecordSink> file_;
     std::unique_ptr<RecordSink> deriver_;
@@ -172,6 +199,7 @@ private:
     std::uint64_t last_handle_ = 0;
     /// Rises whenever the builder may have dropped a shared value.
     std::uint64_t epoch_ = 1;
+    bool contents_;
     bool finished_ = false;
 };
 

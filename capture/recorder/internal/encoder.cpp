@@ -36,29 +36,26 @@ Encoder::~Encoder() {
     }
 }
 
-void Encoder::require_outside_pass(const char* what) const {
-    if (pass_) {
-        misuse("{} is inside the pass that began at {}:{}", what, pass_->site.file,
-               pass_->site.line);
-    }
-}
-
 void Encoder::require_graphics_queue(const char* what) const {
     if (recording_.queue_kind != QueueKind::Graphics) {
         misuse("{} needs a graphics queue", what);
     }
 }
 
-void Encoder::require_compute(const char* what) const {
-    require_outside_pass(what);
+void Encoder::require_compute(const char* what) {
+    leave_pass(what);
     if (recording_.queue_kind == QueueKind::Transfer) {
         misuse("{} can't run on a transfer queue", what);
     }
 }
 
 void Encoder::require_submittable() const {
-    if (pass_) {
+    if (pass_ && !pass_->is_implied) {
         misuse("the pass that began at {}:{} has not ended", pass_->site.file, pass_->site.line);
+    }
+    if (!open_queries_.empty()) {
+        const Site& begun = open_queries_.begin()->second;
+        misuse("the query that began at {}:{} has not ended", begun.file, begun.line);
     }
     if (!labels_.empty()) {
         misuse("the label that began at {}:{} has not ended", labels_.back().file,
@@ -101,7 +98,9 @@ void Encoder::use(PipelineId id, const Site& site) {
         known = recording_.pipelines.try_emplace(id, device_->get(id), site).first;
     }
     const PipelineData* pipeline = known->second.first.get();
-    groups_changed_ = groups_changed_ || pipeline_ == nullptr || pipeline_->sets != pipeline->sets;
+    groups_changed_ = groups_changed_ || pipeline_ == nullptr ||
+                      pipeline_->sets != pipeline->sets ||
+                      (pipeline != pipeline_ && (pipeline->registers || pipeline_->registers));
     pipeline_ = pipeline;
 }
 
@@ -123,6 +122,7 @@ void Encoder::push_constants(Bytes bytes, std::uint32_t offset) {
                max_constant_bytes);
     }
     std::copy(bytes.begin(), bytes.end(), constants_.begin() + offset);
+    groups_changed_ = groups_changed_ || (pipeline_ != nullptr && pipeline_->registers);
 }
 
 void Encoder::bind_vertices(std::uint32_t binding, const BufferSlice& slice, const Site& site) {
@@ -183,7 +183,7 @@ Mesh* Encoder::current_mesh() {
 }
 
 void Encoder::draw(Work work, const Site& site, PipelineKind kind) {
-    if (!pass_) {
+    if (!pass_ && !targets_ && !inherits_pass_) {
         misuse("the draw is outside a pass");
     }
     if (pipeline_ == nullptr || pipeline_->kind != kind) {
@@ -191,9 +191,8 @@ void Encoder::draw(Work work, const Site& site, PipelineKind kind) {
                kind == PipelineKind::Mesh ? "mesh" : "graphics");
     }
     const RenderState& state = pipeline_->state;
-    if (state.samples != pass_->samples) {
-        misuse("pipeline \"{}\" is for {} samples, and the pass has {}", pipeline_->name,
-               state.samples, pass_->samples);
+    if (!inherits_pass_) {
+        enter_pass(*pipeline_, dynamic_, site);
     }
     for (const VertexBinding& input : state.vertex_bindings) {
         if (input.binding >= mesh_.vertices.size() || mesh_.vertices[input.binding] == nullptr) {
@@ -233,19 +232,38 @@ void Encoder::dispatch(Work work, const Site& site) {
     add_work(work, site);
 }
 
+std::shared_ptr<SetData> Encoder::set_for(std::uint32_t index) {
+    if (pipeline_->registers) {
+        return SetData::by_registers(*device_, *pipeline_, index, sets_, constants_);
+    }
+    if (index >= sets_.size() || !sets_[index]) {
+        misuse("pipeline \"{}\" uses set {}, and none is bound", pipeline_->name, index);
+    }
+    return sets_[index];
+}
+
+void Encoder::dispatch_aside(PipelineId pipeline, const ResourceSet& set, Bytes constants,
+                             Extent3 groups, const Site& site) {
+    require_compute("the clear");
+    const auto users = std::tuple(pipeline_, sets_, constants_);
+    use(pipeline, site);
+    bind(0, set);
+    push_constants(constants, 0);
+    dispatch({.size = groups}, site);
+    std::tie(pipeline_, sets_, constants_) = users;
+    groups_changed_ = true;
+}
+
 void Encoder::add_work(Work& work, const Site& site) {
     if (groups_changed_) {
         first_group_ = recording_.groups.size();
         for (std::uint32_t index = 0; index < pipeline_->sets.size(); ++index) {
             Group* group = nullptr;
             if (const SetLayout* layout = pipeline_->sets[index]) {
-                if (index >= sets_.size() || !sets_[index]) {
-                    misuse("pipeline \"{}\" uses set {}, and none is bound", pipeline_->name,
-                           index);
-                }
-                group = &sets_[index]->group(*layout, index);
+                const std::shared_ptr<SetData> set = set_for(index);
+                group = &set->group(*layout, index);
                 group->require_alive();
-                recording_.sets.try_emplace(group, sets_[index], site);
+                recording_.sets.try_emplace(group, set, site);
             }
             recording_.groups.push_back(group);
         }
@@ -263,8 +281,24 @@ void Encoder::append(Call call, const Site& site) {
     recording_.steps.push_back({site, &recording_.calls.emplace_back(std::move(call))});
 }
 
-void Encoder::require_transfer(const Call& call) const {
-    require_outside_pass("the transfer");
+void Encoder::add_query(Call call, const Site& site) {
+    validate(Command{call.op}, device_->objects());
+    require_unsuspended();
+    const auto* begin = std::get_if<BeginQuery>(&call.op);
+    const auto* end = std::get_if<EndQuery>(&call.op);
+    if (begin != nullptr && !open_queries_.try_emplace({begin->pool, begin->query}, site).second) {
+        misuse("the query has begun already");
+    }
+    if (end != nullptr && open_queries_.erase({end->pool, end->query}) == 0) {
+        misuse("the query has not begun");
+    }
+    // A query can't reach from inside one pass into another, and each needs a reset outside them.
+    end_implied_pass();
+    append(std::move(call), site);
+}
+
+void Encoder::prepare_transfer(const Call& call) {
+    leave_pass("the transfer");
     validate(Command{call.op}, device_->objects());
     for (const ResourceUse& need : call.needs) {
         const bool source = any(need.usage & (Usage::CopySrc | Usage::ResolveSrc));
@@ -277,7 +311,7 @@ void Encoder::require_transfer(const Call& call) const {
 }
 
 void Encoder::add_transfer(Call call, const Site& site) {
-    require_transfer(call);
+    prepare_transfer(call);
     append(std::move(call), site);
 }
 
@@ -289,11 +323,13 @@ void Encoder::add_barrier(Barrier barrier, const Site& site) {
             hold(dependency.buffer, site);
         }
     }
+    require_unsuspended();
+    end_implied_pass();
     append({std::move(barrier)}, site);
 }
 
 void Encoder::generate_mips(ImageId id, const Site& site) {
-    require_outside_pass("mip generation");
+    leave_pass("mip generation");
     require_graphics_queue("mip generation");
     Resource& image = hold(id, site);
     image.require(ImageUsage::TransferSrc | ImageUsage::TransferDst);
@@ -321,8 +357,9 @@ void Encoder::begin_label(std::string_view name, const Site& site) {
 }
 
 void Encoder::end_label(const Site& site) {
-    if (labels_.size() == (pass_ ? pass_->labels : 0)) {
-        misuse("no label has begun{}", pass_ ? " inside this pass" : "");
+    const bool is_in_pass = pass_ && !pass_->is_implied;
+    if (labels_.size() == (is_in_pass ? pass_->labels : 0)) {
+        misuse("no label has begun{}", is_in_pass ? " inside this pass" : "");
     }
     append({EndLabel{}}, site);
     labels_.pop_back();

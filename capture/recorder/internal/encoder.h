@@ -49,6 +49,8 @@ struct Step {
     std::variant<Work, const Call*, GenerateMips> what;
 };
 
+class Encoder;
+
 struct Recording {
     std::string name;
     QueueId queue{};
@@ -56,6 +58,9 @@ struct Recording {
     std::deque<Step> steps;
     /// Needs the device's lock.
     mutable bool submitted = false;
+    /// The passes that it takes over from the last buffer of a submission, and leaves to the next.
+    std::optional<BeginPass> resumes;
+    std::optional<BeginPass> suspends;
 
     // What the steps point to.
     std::deque<Call> calls;
@@ -71,6 +76,8 @@ struct Recording {
     std::unordered_map<PipelineId, std::pair<std::shared_ptr<PipelineData>, Site>> pipelines;
     std::unordered_map<const Group*, std::pair<std::shared_ptr<SetData>, Site>> sets;
     std::unordered_map<StructureId, Site> structures;
+    /// Its steps point into these too.
+    std::vector<std::shared_ptr<const Encoder>> executed;
 };
 
 /// Its functions throw BadInput without a site, and have then changed nothing that is recorded.
@@ -94,6 +101,12 @@ public:
     void begin_label(std::string_view name, const Site& site);
     void end_label(const Site& site);
     void end_pass(const Site& site);
+    void suspend_pass();
+    void inherit_pass();
+    void execute(const std::shared_ptr<const Encoder>& secondary, const Site& site);
+    /// A dispatch of the Recorder's own, which leaves the user's state as it was.
+    void dispatch_aside(PipelineId pipeline, const ResourceSet& set, Bytes constants,
+                        Extent3 groups, const Site& site);
     /// Adds a command that needs no validation.
     void append(Call call, const Site& site);
 
@@ -108,14 +121,23 @@ public:
     void build(BuildStructure build, const Site& site);
     void copy(const CopyStructure& copy, const Site& site);
     void begin_pass(const PassDescription& description, const Site& site);
-    void require_transfer(const Call& call) const;
+    void resume_pass(const PassDescription& description, const Site& site);
+    void set_targets(const PassDescription& description, const Site& site);
+    /// A pass with no draws, in an area of its targets and on some of their aspects.
+    void add_empty_pass(const PassDescription& description, Rect area, Aspect aspects,
+                        const Site& site);
+    void add_query(Call call, const Site& site);
+    void prepare_transfer(const Call& call);
     void add_transfer(Call call, const Site& site);
     void add_barrier(Barrier barrier, const Site& site);
     void generate_mips(ImageId id, const Site& site);
     /// A buffer with these bytes that lives as long as the command buffer.
     BufferId stage(Bytes bytes, const Site& site);
 
-    void require_outside_pass(const char* what) const;
+    /// Ends a pass that only set_targets has implied, and throws inside any other.
+    void leave_pass(const char* what);
+    [[nodiscard]] bool inherits_pass() const { return inherits_pass_; }
+    [[nodiscard]] bool is_in_implied_pass() const { return pass_ && pass_->is_implied; }
     void require_graphics_queue(const char* what) const;
     /// Throws BadInput unless the commands can be submitted now.
     void require_submittable() const;
@@ -127,11 +149,21 @@ private:
         /// The labels that were open once it had begun, and whether the last is its own.
         std::size_t labels;
         bool named;
+        const Call* begin;
+        bool is_implied = false;
     };
+
+    /// Begins the pass that set_targets implies, unless one is open.
+    void enter_pass(const PipelineData& pipeline, const DynamicState& dynamic, const Site& site);
+    void end_implied_pass();
+    void open_pass(const Call& begin, std::uint32_t samples, bool named, const Site& site);
+    void require_labels_of_pass() const;
+    void require_unsuspended() const;
+    std::shared_ptr<SetData> set_for(std::uint32_t index);
 
     void add_work(Work& work, const Site& site);
     Mesh* current_mesh();
-    void require_compute(const char* what) const;
+    void require_compute(const char* what);
     /// Also holds its buffer.
     ResourceUse hold_structure(StructureId id, Usage usage, const Site& site);
 
@@ -149,7 +181,11 @@ private:
     bool dynamic_changed_ = true;
     std::size_t first_group_ = 0;
     std::optional<OpenPass> pass_;
+    /// What set_targets was last given.
+    std::optional<OpenPass> targets_;
+    bool inherits_pass_ = false;
     std::vector<Site> labels_;
+    std::map<std::pair<QueryPoolId, std::uint32_t>, Site> open_queries_;
 };
 
 } // namespace barrier::recording

@@ -32,19 +32,10 @@ Layout binding_layout(Usage usage) {
                                             : Layout::Undefined;
 }
 
-void require_fences(Device& device, const std::vector<Fence>& fences) {
-    for (const Fence& fence : fences) {
-        if (fence.value != 0 && fence.value > device.queue(fence.queue).last_serial) {
-            misuse("fence value {} has not been submitted on its queue", fence.value);
-        }
-    }
-}
-
-Lowering::Lowering(Device& device, Device::QueueState& queue, const Site& site)
+Lowering::Lowering(Device& device, Device::QueueState& queue, std::uint64_t serial,
+                   const Site& site)
     : device_(device), rules_(device.rules()),
-      queue_(queue), submission_{.queue = queue.id,
-                                 .serial = device.next_serial(),
-                                 .site = device.id_of(site)} {}
+      queue_(queue), submission_{.queue = queue.id, .serial = serial, .site = device.id_of(site)} {}
 
 void Lowering::touch(Resource& resource) {
     if (resource.last_serial == submission_.serial) {
@@ -295,7 +286,7 @@ void Lowering::lower(const Work& work, const Recording& recording) {
 void Lowering::lower(BeginPass& pass, const std::vector<ResourceUse>& needs) {
     auto need = needs.begin();
     for (Attachment& color : pass.colors) {
-        color.layout = use(*need++);
+        color.layout = color.view != ImageViewId::None ? use(*need++) : Layout::Undefined;
         if (color.resolve_view != ImageViewId::None) {
             color.resolve_layout = use(*need++);
         }
@@ -310,9 +301,36 @@ void Lowering::lower(BeginPass& pass, const std::vector<ResourceUse>& needs) {
     }
 }
 
+// The reset stands before the whole pass.
+void Lowering::start_query(QueryPoolId pool, std::uint32_t query) {
+    commands_.insert(commands_.begin() + static_cast<std::ptrdiff_t>(anchor_++),
+                     {ResetQueries{pool, query, 1}, site_});
+    device_.ended_queries[pool].assign({query, query + std::uint64_t{1}});
+}
+
+// A replay that waited for a query which never ran would hang.
+void Lowering::lower(const CopyQueryResults& copy) {
+    const Span asked{copy.first, copy.first + std::uint64_t{copy.count}};
+    std::vector<Span> runs;
+    device_.ended_queries[copy.pool].for_each(asked, [&](Span run) { append_span(runs, run); });
+    for (const Span run : runs) {
+        CopyQueryResults part = copy;
+        part.first = static_cast<std::uint32_t>(run.begin);
+        part.count = static_cast<std::uint32_t>(run.size());
+        part.bytes = {copy.bytes.offset + (run.begin - copy.first) * copy.stride,
+                      run.size() * copy.stride};
+        push(part);
+    }
+}
+
 void Lowering::lower(const Call& call) {
     if (const auto* barrier = std::get_if<Barrier>(&call.op)) {
         rules_.barrier(*this, *barrier);
+        return;
+    }
+    if (const auto* copy = std::get_if<CopyQueryResults>(&call.op)) {
+        use(call.needs.front());
+        lower(*copy);
         return;
     }
     Operation op = call.op;
@@ -328,6 +346,11 @@ void Lowering::lower(const Call& call) {
                 in_pass_ = true;
             } else if constexpr (std::is_same_v<T, EndPass>) {
                 in_pass_ = false;
+            } else if constexpr (std::is_same_v<T, BeginQuery> ||
+                                 std::is_same_v<T, WriteTimestamp>) {
+                start_query(value.pool, value.query);
+            } else if constexpr (std::is_same_v<T, ClearImage>) {
+                fill(value.layout, call.needs[0]);
             } else if constexpr (requires { value.src_layout; }) {
                 fill(value.src_layout, call.needs[0]);
                 fill(value.dst_layout, call.needs[1]);
@@ -429,6 +452,14 @@ void Lowering::add(const Recording& recording) {
             }
         }
     }
+    if (recording.suspends) {
+        return;
+    }
+    // Only a pass that targets have implied is still open.
+    if (std::exchange(in_pass_, false)) {
+        push(EndPass{});
+        close_command();
+    }
     write_lists(recording.name);
 }
 
@@ -447,7 +478,7 @@ void Lowering::signal_binary() {
     submission_.signals.push_back({short_lived_.back()});
 }
 
-Fence Lowering::submit(const std::vector<Fence>& waits) {
+void Lowering::submit(const std::vector<Fence>& waits) {
     site_ = submission_.site;
     rules_.end_submission(*this);
     close_command();
@@ -473,7 +504,6 @@ Fence Lowering::submit(const std::vector<Fence>& waits) {
         device_.builder().retire(list);
     }
     device_.end_submission();
-    return {queue_.id, submission_.serial};
 }
 
 } // namespace barrier::recording

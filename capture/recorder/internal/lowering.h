@@ -41,7 +41,7 @@ public:
 /// Needs the device's lock from construction to submit().
 class Lowering {
 public:
-    Lowering(Device& device, Device::QueueState& queue, const Site& site);
+    Lowering(Device& device, Device::QueueState& queue, std::uint64_t serial, const Site& site);
 
     /// The recording must be submittable.
     void add(const Recording& recording);
@@ -49,7 +49,7 @@ public:
     SemaphoreId prepare_present(Resource& image);
     /// Signals a binary semaphore that nothing waits for.
     void signal_binary();
-    Fence submit(const std::vector<Fence>& waits);
+    void submit(const std::vector<Fence>& waits);
 
     // ---- For the rules ----
 
@@ -88,6 +88,8 @@ private:
     void lower(const Work& work, const Recording& recording);
     void lower(const Call& call);
     void lower(BeginPass& pass, const std::vector<ResourceUse>& needs);
+    void lower(const CopyQueryResults& copy);
+    void start_query(QueryPoolId pool, std::uint32_t query);
     void generate_mips(Resource& image);
     BindGroupId group_id(Group& group);
     template <class T> void push(T&& op) {
@@ -132,8 +134,5 @@ private:
 
 /// What a buffer's descriptor has for a layout, where the binding decides the access.
 Layout binding_layout(Usage usage);
-
-/// Throws BadInput unless each fence is empty or came from a submission.
-void require_fences(Device& device, const std::vector<Fence>& fences);
 
 } // namespace barrier::recording

@@ -12,8 +12,13 @@ template <class... T> [[noreturn]] void misuse(fmt::format_string<T...> cause, T
     throw BadInput(fmt::format(cause, std::forward<T>(values)...));
 }
 
+inline std::string message_at(const Site& site, std::string_view cause) {
+    return site.stack != 0 ? std::string(cause)
+                           : fmt::format("{}:{}: {}", site.file, site.line, cause);
+}
+
 [[noreturn]] inline void misuse_at(const Site& site, std::string_view cause) {
-    misuse("{}:{}: {}", site.file, site.line, cause);
+    throw BadInput(message_at(site, cause));
 }
 
 /// Runs the body of a public call.

@@ -24,12 +24,17 @@ constexpr TypeRow type_rows[] = {
     {DescriptorType::Sampler, {}, {}, true},
 };
 
-bool comes_before(const SetData::Entry& a, const SetData::Entry& b) {
-    return std::pair(a.binding.binding, a.binding.element) <
-           std::pair(b.binding.binding, b.binding.element);
+auto place_of(const Binding& binding) {
+    const HlslRegister hlsl = binding.hlsl.value_or(HlslRegister{});
+    return binding.hlsl
+               ? std::tuple(1U + raw(register_kind(binding)), hlsl.space, hlsl.index, hlsl.stages)
+               : std::tuple(0U, binding.binding, binding.element, hlsl.stages);
 }
 
 SetData::Entry make_entry(Device& device, Binding binding) {
+    if (binding.is_null) {
+        return {binding};
+    }
     if (binding.type == DescriptorType::AccelerationStructure) {
         return {binding, device.get(device.get(binding.structure).storage.buffer)};
     }
@@ -44,7 +49,9 @@ SetData::Entry make_entry(Device& device, Binding binding) {
     std::shared_ptr<Resource> resource;
     if (any(row->buffer)) {
         resource = device.get(binding.buffer.buffer);
-        resource->require(row->buffer);
+        const bool takes_texels = is_texel_buffer(binding.type) &&
+                                  any(resource->buffer.usage & BufferUsage::StorageBuffer);
+        resource->require(takes_texels ? BufferUsage::StorageBuffer : row->buffer);
         binding.buffer.size = resource->bytes(binding.buffer).size;
     } else if (any(row->image)) {
         resource = device.get(binding.image.image);
@@ -58,6 +65,7 @@ Descriptor describe(Device& device, const SetData::Entry& entry, const Slot& slo
     const Binding& binding = entry.binding;
     Descriptor descriptor{binding.binding, binding.element};
     descriptor.sampler = binding.sampler;
+    descriptor.bytes = entry.bytes;
     if (!entry.resource) {
         return descriptor;
     }
@@ -73,12 +81,13 @@ Descriptor describe(Device& device, const SetData::Entry& entry, const Slot& slo
             misuse("the shader takes one layer at binding {}, and the set has {} of {}",
                    binding.binding, binding.image.range.layers, entry.resource->name());
         }
-        descriptor.view = device.view(*entry.resource, slot.view_type, binding.image.range);
+        descriptor.view = device.view(*entry.resource, slot.view_type, binding.image);
     } else {
         descriptor.buffer = binding.buffer.buffer;
         descriptor.offset = binding.buffer.offset;
         descriptor.size = binding.buffer.size;
         descriptor.texel_format = binding.texel_format;
+        descriptor.stride = binding.stride;
     }
     return descriptor;
 }
@@ -86,6 +95,8 @@ Descriptor describe(Device& device, const SetData::Entry& entry, const Slot& slo
 void add_slot(Group& group, const SetData& set, const Slot& slot, std::uint32_t set_index) {
     const BindingLayout& wanted = slot.layout;
     const bool is_table = any(wanted.flags & DescriptorBinding::PartiallyBound);
+    const std::uint32_t count =
+        wanted.type == DescriptorType::InlineUniformBlock ? 1 : wanted.count;
     const auto refuse = [&](std::uint32_t element, const std::string& found) {
         misuse("the shaders take a {} at set {} binding {}{}, where the set has {}",
                to_string(wanted.type), set_index, wanted.binding,
@@ -95,21 +106,27 @@ void add_slot(Group& group, const SetData& set, const Slot& slot, std::uint32_t 
     std::uint32_t taken = 0;
     for (auto entry = std::lower_bound(set.entries.begin(), set.entries.end(),
                                        SetData::Entry{{.binding = wanted.binding}}, comes_before);
-         entry != set.entries.end() && entry->binding.binding == wanted.binding; ++entry, ++taken) {
+         entry != set.entries.end() && !entry->binding.hlsl &&
+         entry->binding.binding == wanted.binding;
+         ++entry, ++taken) {
         const Binding& binding = entry->binding;
-        if (!is_table && (binding.element != taken || taken == wanted.count)) {
+        if (!is_table && (binding.element != taken || taken == count)) {
             break;
         }
         if (binding.element >= wanted.count) {
             misuse("set {} binding {} has an element {}, and the pipeline's table_size is {}",
                    set_index, wanted.binding, binding.element, wanted.count);
         }
+        if (binding.is_null) {
+            continue;
+        }
         if (binding.type != wanted.type) {
             refuse(binding.element, "a " + to_string(binding.type));
         }
         if (entry->resource) {
             const ResourceUse need{entry->resource.get(), usage_of(binding, wanted.stages),
-                                   binding.image.range, Target::None, is_table};
+                                   binding.image.range, Target::None,
+                                   is_table || slot.may_go_unused};
             group.needs.emplace_back(need, descriptors.size());
         }
         descriptors.push_back(describe(*set.device, *entry, slot));
@@ -117,12 +134,27 @@ void add_slot(Group& group, const SetData& set, const Slot& slot, std::uint32_t 
             group.structures.push_back(binding.structure);
         }
     }
-    if (!is_table && taken != wanted.count) {
+    if (!is_table && taken != count) {
         refuse(taken, "nothing");
     }
 }
 
 } // namespace
+
+bool comes_before(const SetData::Entry& a, const SetData::Entry& b) {
+    return place_of(a.binding) < place_of(b.binding);
+}
+
+bool is_texel_buffer(DescriptorType type) {
+    return type == DescriptorType::UniformTexelBuffer || type == DescriptorType::StorageTexelBuffer;
+}
+
+RegisterKind register_kind(const Binding& binding) {
+    return binding.type == DescriptorType::UniformBuffer ? RegisterKind::Constants
+           : binding.type == DescriptorType::Sampler     ? RegisterKind::Sampler
+           : binding.writable                            ? RegisterKind::Unordered
+                                                         : RegisterKind::Resource;
+}
 
 Usage usage_of(const Binding& binding, ShaderStage stages) {
     if (binding.type == DescriptorType::UniformBuffer) {
@@ -156,7 +188,9 @@ ResourceSet SetData::create(Device& device, const std::vector<Entry>& base,
     const auto twice =
         std::adjacent_find(changes.begin(), changes.end(), std::not_fn(comes_before));
     if (twice != changes.end()) {
-        misuse("the set has two resources at binding {}", twice->binding.binding);
+        const Binding& binding = twice->binding;
+        misuse("the set has two resources at {} {}", binding.hlsl ? "register" : "binding",
+               binding.hlsl ? binding.hlsl->index : binding.binding);
     }
     ResourceSet set;
     set.data_ = std::make_shared<SetData>();

@@ -24,11 +24,19 @@ struct SetData {
         /// With its binding number, and real sizes and counts.
         Binding binding;
         std::shared_ptr<Resource> resource;
+        /// Of root constants.
+        std::vector<std::uint8_t> bytes;
     };
 
     /// The bindings take the place of those in `base`. Needs the device's lock.
     static ResourceSet create(Device& device, const std::vector<Entry>& base,
                               const std::vector<Binding>& bindings);
+    /// A set with bindings, made of what the bound sets have in the registers of one set of a
+    /// pipeline.
+    static std::shared_ptr<SetData> by_registers(Device& device, const PipelineData& pipeline,
+                                                 std::uint32_t set,
+                                                 std::span<const std::shared_ptr<SetData>> bound,
+                                                 std::span<const std::uint8_t> constants);
     /// Throws BadInput for an empty handle.
     static const std::shared_ptr<SetData>& of(const ResourceSet& set);
     /// Also for a set of another device.
@@ -38,11 +46,19 @@ struct SetData {
     Group& group(const SetLayout& layout, std::uint32_t set_index);
 
     Device* device = nullptr;
-    /// Sorted by binding and element.
+    /// Sorted by binding and element, and then those in registers.
     std::vector<Entry> entries;
     std::mutex mutex;
     std::list<Group> groups;
+    /// What by_registers made of this set alone, by pipeline and set.
+    std::map<std::pair<PipelineId, std::uint32_t>, std::shared_ptr<SetData>> as_bindings;
 };
+
+/// The order of a set's entries.
+bool comes_before(const SetData::Entry& a, const SetData::Entry& b);
+
+bool is_texel_buffer(DescriptorType type);
+RegisterKind register_kind(const Binding& binding);
 
 /// How a binding uses its resource from these stages.
 Usage usage_of(const Binding& binding, ShaderStage stages);

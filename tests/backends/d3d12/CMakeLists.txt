@@ -22,17 +22,3 @@ set_tests_properties(D3d12.Constructs PROPERTIES
 add_test(NAME D3d12.ReplayTests COMMAND replay_tests
   --gtest_filter=Compute.*:Drawing.*:Fidelity.*:Transfers.*:Refusal.NamesABinding*-*Validation*:*Multiview*:*APoll*:*DeviceLacks*:*DeviceCannot*)
 set_tests_properties(D3d12.ReplayTests PROPERTIES TIMEOUT 300 ENVIRONMENT BARRIER_TEST_BACKEND=d3d12)
-
-# The whole backend as one unit. The host's folder gives only the libraries' portable headers.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/d3d12/*.cpp)
-list(FILTER sources EXCLUDE REGEX loader_linux)
-list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-string(JOIN "" unit ${sources})
-file(CONFIGURE OUTPUT for_windows.cpp CONTENT "${unit}" @ONLY)
-cmake_path(SET portable_headers NORMALIZE ${DIRECTX_STUBS}/../..)
-add_test(NAME D3d12.CompilesForWindows
-  COMMAND x86_64-w64-mingw32-g++-posix
-    -std=c++20 -Wall -Wextra -Wno-missing-field-initializers -Werror -Wa,-mbig-obj
-    -I${PROJECT_SOURCE_DIR} -isystem ${BARRIER_GENERATED} -idirafter ${portable_headers}
-    -c for_windows.cpp -o for_windows.obj)
-set_tests_properties(D3d12.CompilesForWindows PROPERTIES LABELS windows)

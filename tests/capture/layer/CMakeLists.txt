@@ -61,8 +61,9 @@ foreach(scenario IN ITEMS bindless addresses meshes ray-queries ray-pipeline two
     ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs)
 endforeach()
 
-foreach(scenario IN ITEMS condition conversion feedback feedback-counter hidden-command libraries
-    local-read maintenance matrix shader-objects signal-from-outside sync-file)
+foreach(scenario IN ITEMS condition conversion descriptor-buffer feedback feedback-counter
+    hidden-command host-copy libraries local-read maintenance matrix mutable shader-objects
+    signal-from-outside sync-file)
   set(name Layer.RecordsANewerFeatureWhoseRaceIsFoundAndWhoseTwinIsClean/${scenario})
   add_lavapipe_26_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/newer_features.py
     $<TARGET_FILE:barrier-tool> $<TARGET_FILE:layer_scenarios> ${scenario})

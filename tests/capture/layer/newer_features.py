@@ -20,6 +20,11 @@ ACCESSES = {
     "conversion": "ShaderSampledRead",
     "matrix": "ShaderStorageWrite",
     "sync-file": "TransferRead",
+    "descriptor-buffer": "DescriptorBufferRead",
+    "mutable": "ShaderSampledRead",
+    "host-copy": "HostRead",
+    # lavapipe has no shading rates, so no test runs this one.
+    "shading-rate": "FragmentShadingRateAttachmentRead",
 }
 
 

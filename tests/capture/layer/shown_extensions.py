@@ -7,7 +7,7 @@ from parts import Parts, holds
 
 SHOWN = "AMD_shader_ballot AMD_shader_info EXT_depth_clamp_zero_one NV_shader_sm_builtins"
 HIDDEN = {
-    "EXT_descriptor_buffer": "commands",
+    "EXT_sample_locations": "commands",
     "EXT_image_view_min_lod": "a structure in a chain",
     "EXT_filter_cubic": "a value of an enum",
     "KHR_external_fence_fd": "work that others wait for",

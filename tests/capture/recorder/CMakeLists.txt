@@ -3,6 +3,7 @@ barrier_add_test(recorder
   d3d12_enhanced_test.cpp
   d3d12_legacy_test.cpp
   d3d12_test.cpp
+  engine_calls_test.cpp
   evergine_test.cpp
   litefx_test.cpp
   recorder_test.cpp
@@ -16,7 +17,13 @@ barrier_add_shaders(recorder_tests
   shaders/paint.comp
   shaders/peek.comp
 )
-target_link_libraries(recorder_tests PRIVATE barrier::scenes barrier::replay barrier::scenarios)
+target_link_libraries(recorder_tests
+  PRIVATE barrier::process barrier::scenes barrier::replay barrier::scenarios)
+
+# It only has to compile.
+barrier_add_library(after_system_headers after_system_headers.cpp)
+target_compile_options(barrier_after_system_headers PRIVATE -O0)
+target_link_libraries(barrier_after_system_headers PRIVATE barrier::recorder)
 
 # The manual's example is built from the manual itself.
 set(manual ${PROJECT_SOURCE_DIR}/docs/recording.md)

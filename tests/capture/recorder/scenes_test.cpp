@@ -2,9 +2,9 @@
 
 #include "capture/recorder/evergine.h"
 #include "capture/recorder/litefx.h"
+#include "platform/process.h"
 #include "replay/run/replay.h"
 #include "tests/capture/recorder/studio.h"
-#include "tests/support/run.h"
 #include "tests/support/temp_folder.h"
 #include "traces/scenes/enhanced.h"
 
@@ -232,7 +232,9 @@ TEST_F(Scenes, WithNoBarriersUploadsMipsAndQueuesAreSynchronized) {
 
 TEST_F(Scenes, TheManualsExampleWritesACleanTrace) {
     const TempFolder folder;
-    ASSERT_EQ(run_program({"env", "-C", folder.path().string(), FIRST_TRACE_PROGRAM}).status, 0);
+    ASSERT_EQ(
+        platform::run_to_end({.command = {FIRST_TRACE_PROGRAM}, .folder = folder.path()}).status,
+        0);
     EXPECT_THAT(clean_outputs(folder / "first.fbs"), SizeIs(1));
 }
 

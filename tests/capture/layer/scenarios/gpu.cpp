@@ -28,6 +28,12 @@ const std::map<std::string_view, VkStructureType> feature_types = {
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT},
     {VK_EXT_GRAPHICS_PIPELINE_LIBRARY_EXTENSION_NAME,
      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT},
+    {VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_FEATURES_EXT},
+    {VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MUTABLE_DESCRIPTOR_TYPE_FEATURES_EXT},
+    {VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME,
+     VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_FEATURES_KHR},
     {VK_EXT_MESH_SHADER_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT},
     {VK_EXT_MULTI_DRAW_EXTENSION_NAME, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MULTI_DRAW_FEATURES_EXT},
     {VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME,
@@ -92,6 +98,9 @@ Gpu::Gpu(Extensions extensions) {
         } else if (name == VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME) {
             modern_usage = VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
                            VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
+        } else if (name == VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME) {
+            modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                           VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT;
         } else if (name == VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME) {
             modern_usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
         } else if (name == VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME) {
@@ -175,12 +184,13 @@ Buffer Gpu::buffer() const {
     return made;
 }
 
-Image Gpu::image(VkImageTiling tiling, std::uint32_t layers) const {
+Image Gpu::image(VkImageTiling tiling, std::uint32_t layers, VkImageUsageFlags usage,
+                 VkFormat format) const {
     const bool linear = tiling == VK_IMAGE_TILING_LINEAR;
     VkImageCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
         .imageType = VK_IMAGE_TYPE_2D,
-        .format = image_format,
+        .format = format,
         .extent = {image_size, image_size, 1},
         .mipLevels = 1,
         .arrayLayers = layers,
@@ -190,7 +200,7 @@ Image Gpu::image(VkImageTiling tiling, std::uint32_t layers) const {
         .queueFamilyIndexCount = 3,
         .pQueueFamilyIndices = garbage<std::uint32_t>(),
         .initialLayout = linear ? VK_IMAGE_LAYOUT_PREINITIALIZED : VK_IMAGE_LAYOUT_UNDEFINED};
-    info.usage |= linear ? VkImageUsageFlags{VK_IMAGE_USAGE_SAMPLED_BIT} : attachment_usage;
+    info.usage |= linear ? VkImageUsageFlags{VK_IMAGE_USAGE_SAMPLED_BIT} : usage;
     Image made{};
     must(vkCreateImage(device, &info, nullptr, &made.handle));
     VkMemoryRequirements needs;
@@ -202,7 +212,7 @@ Image Gpu::image(VkImageTiling tiling, std::uint32_t layers) const {
         .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
         .image = made.handle,
         .viewType = layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D,
-        .format = image_format,
+        .format = format,
         .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, layers}};
     must(vkCreateImageView(device, &view, nullptr, &made.view));
     return made;

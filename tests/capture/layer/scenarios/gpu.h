@@ -60,7 +60,8 @@ struct Gpu {
     /// Mapped and zeroed.
     [[nodiscard]] Buffer buffer() const;
     [[nodiscard]] Image image(VkImageTiling tiling = VK_IMAGE_TILING_OPTIMAL,
-                              std::uint32_t layers = 1) const;
+                              std::uint32_t layers = 1, VkImageUsageFlags usage = attachment_usage,
+                              VkFormat format = image_format) const;
     [[nodiscard]] VkSemaphore semaphore() const;
     [[nodiscard]] VkSemaphore timeline() const;
     /// In a pool of its own, so that any thread may call it.

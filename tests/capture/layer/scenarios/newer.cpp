@@ -2,6 +2,7 @@
 // needs.
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 
 #include <sys/eventfd.h>
 
@@ -25,6 +26,12 @@ const Code swap_code = {
 };
 const Code number_code = {
 #include "number.vert.inc"
+};
+const Code either_code = {
+#include "either.comp.inc"
+};
+const Code where_code = {
+#include "where.frag.inc"
 };
 const Code video_code = {
 #include "video.comp.inc"
@@ -588,6 +595,243 @@ template <bool AlsoFromOutside> void passes_a_sync_file(const Gpu& gpu) {
     }
 }
 
+/// A layout of one set with one binding, and a compute pipeline of it.
+struct OneBinding {
+    OneBinding(const Gpu& gpu, const VkDescriptorSetLayoutBinding& binding, const Code& code,
+               const void* chain, bool in_buffer) {
+        VkDescriptorSetLayoutCreateInfo set{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                            chain, 0, 1, &binding};
+        VkComputePipelineCreateInfo info{VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, nullptr, 0,
+                                         stage(gpu, VK_SHADER_STAGE_COMPUTE_BIT, code)};
+        if (in_buffer) {
+            set.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+            info.flags = VK_PIPELINE_CREATE_DESCRIPTOR_BUFFER_BIT_EXT;
+        }
+        must(vkCreateDescriptorSetLayout(gpu.device, &set, nullptr, &set_layout));
+        const VkPushConstantRange word{compute, 0, 4};
+        const VkPipelineLayoutCreateInfo shape{
+            VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &set_layout, 1, &word};
+        must(vkCreatePipelineLayout(gpu.device, &shape, nullptr, &layout));
+        info.layout = layout;
+        must(vkCreateComputePipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
+    }
+
+    VkDescriptorSetLayout set_layout{};
+    VkPipelineLayout layout{};
+    VkPipeline pipeline{};
+};
+
+/// The host writes one set. A copy then replaces it between two dispatches.
+void reads_a_descriptor_buffer(const Gpu& gpu) {
+    VkPhysicalDeviceDescriptorBufferPropertiesEXT sizes{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DESCRIPTOR_BUFFER_PROPERTIES_EXT};
+    VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
+    vkGetPhysicalDeviceProperties2(gpu.physical, &head);
+    const OneBinding add(gpu, one_buffer, add_code, nullptr, true);
+    const Buffer sums[] = {gpu.buffer(), gpu.buffer()};
+    const Buffer descriptors[] = {gpu.buffer(), gpu.buffer()};
+    constexpr VkDeviceSize offset = 256;
+    for (const std::uint32_t which : {0, 1}) {
+        sums[which].words[1] = 5 + which;
+        const VkDescriptorAddressInfoEXT range{VK_STRUCTURE_TYPE_DESCRIPTOR_ADDRESS_INFO_EXT,
+                                               nullptr, sums[which].address, buffer_bytes};
+        const VkDescriptorGetInfoEXT info{VK_STRUCTURE_TYPE_DESCRIPTOR_GET_INFO_EXT,
+                                          nullptr,
+                                          one_buffer.descriptorType,
+                                          {.pStorageBuffer = &range}};
+        EXTENSION(gpu, vkGetDescriptorEXT)
+        (gpu.device, &info, sizes.robustStorageBufferDescriptorSize,
+         descriptors[which].words + offset / 4);
+    }
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkDescriptorBufferBindingInfoEXT bound{
+            VK_STRUCTURE_TYPE_DESCRIPTOR_BUFFER_BINDING_INFO_EXT, nullptr, descriptors[0].address,
+            VK_BUFFER_USAGE_RESOURCE_DESCRIPTOR_BUFFER_BIT_EXT};
+        const std::uint32_t first = 0;
+        const std::uint32_t index = 1;
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, add.pipeline);
+        EXTENSION(gpu, vkCmdBindDescriptorBuffersEXT)(commands, 1, &bound);
+        const auto dispatch = [&] {
+            EXTENSION(gpu, vkCmdSetDescriptorBufferOffsetsEXT)
+            (commands, VK_PIPELINE_BIND_POINT_COMPUTE, add.layout, 0, 1, &first, &offset);
+            vkCmdPushConstants(commands, add.layout, compute, 0, 4, &index);
+            vkCmdDispatch(commands, 1, 1, 1);
+        };
+        dispatch();
+        order(commands, {shader_accesses.stage}, {transfer_writes.stage});
+        copy(commands, descriptors[1], descriptors[0]);
+        order_unless_racy(commands, transfer_writes,
+                          {shader_accesses.stage, VK_ACCESS_MEMORY_READ_BIT});
+        dispatch();
+    });
+    expect(sums[0].words[0] == 5 && sums[1].words[0] == 6, "each dispatch had its own buffer");
+}
+
+void clear_to_green(VkCommandBuffer commands, const Image& image) {
+    const VkClearColorValue green{.float32 = {0, 1, 0, 1}};
+    const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    vkCmdClearColorImage(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, &green, 1, &whole);
+}
+
+/// One binding holds a buffer and an image.
+void mutates_descriptors(const Gpu& gpu) {
+    const VkDescriptorType types[] = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                      VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE};
+    const VkMutableDescriptorTypeListEXT list{2, types};
+    const VkMutableDescriptorTypeCreateInfoEXT lists{
+        VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, nullptr, 1, &list};
+    const OneBinding either(gpu, {0, VK_DESCRIPTOR_TYPE_MUTABLE_EXT, 2, compute}, either_code,
+                            &lists, false);
+    const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_MUTABLE_EXT, 2};
+    const VkDescriptorPoolCreateInfo pool{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, 1, 1, &size};
+    VkDescriptorSetAllocateInfo one{
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, {}, 1, &either.set_layout};
+    VkDescriptorSet set{};
+    must(vkCreateDescriptorPool(gpu.device, &pool, nullptr, &one.descriptorPool));
+    must(vkAllocateDescriptorSets(gpu.device, &one, &set));
+    const Buffer result = gpu.buffer();
+    const Image picture = gpu.image(VK_IMAGE_TILING_OPTIMAL, 1, VK_IMAGE_USAGE_SAMPLED_BIT);
+    const VkDescriptorBufferInfo range{result.handle, 0, VK_WHOLE_SIZE};
+    const VkDescriptorImageInfo view{{}, picture.view, VK_IMAGE_LAYOUT_GENERAL};
+    for (const std::uint32_t element : {0, 1}) {
+        const VkWriteDescriptorSet write{VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                         nullptr,
+                                         set,
+                                         0,
+                                         element,
+                                         1,
+                                         types[element],
+                                         &view,
+                                         &range};
+        vkUpdateDescriptorSets(gpu.device, 1, &write, 0, nullptr);
+    }
+    gpu.run([&](VkCommandBuffer commands) {
+        transition(commands, picture, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        clear_to_green(commands, picture);
+        order_unless_racy(commands, transfer_writes, shader_accesses);
+        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, either.pipeline);
+        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, either.layout, 0, 1, &set,
+                                0, nullptr);
+        vkCmdDispatch(commands, 1, 1, 1);
+    });
+    expect(result.words[0] == 0xff00ff00, "the shader read the image");
+}
+
+/// The host fills an image from padded rows and copies it to another, which the device reads and
+/// then clears. The host reads that back.
+void copies_on_the_host(const Gpu& gpu) {
+    constexpr auto general = VK_IMAGE_LAYOUT_GENERAL;
+    constexpr VkImageSubresourceLayers layer{VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
+    constexpr VkExtent3D extent{image_size, image_size, 1};
+    std::vector<Image> images;
+    for (int count = 0; count < 2; ++count) {
+        images.push_back(gpu.image(VK_IMAGE_TILING_OPTIMAL, 1,
+                                   VK_IMAGE_USAGE_HOST_TRANSFER_BIT | VK_IMAGE_USAGE_SAMPLED_BIT));
+        const VkHostImageLayoutTransitionInfo change{
+            VK_STRUCTURE_TYPE_HOST_IMAGE_LAYOUT_TRANSITION_INFO,
+            nullptr,
+            images.back().handle,
+            VK_IMAGE_LAYOUT_UNDEFINED,
+            general,
+            {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1}};
+        must(EXTENSION(gpu, vkTransitionImageLayout)(gpu.device, 1, &change));
+    }
+    std::uint32_t texels[image_size * 8];
+    std::iota(std::begin(texels), std::end(texels), 100);
+    const VkMemoryToImageCopy rows{
+        VK_STRUCTURE_TYPE_MEMORY_TO_IMAGE_COPY, nullptr, texels, 8, 0, layer, {}, extent};
+    const VkCopyMemoryToImageInfo upload{VK_STRUCTURE_TYPE_COPY_MEMORY_TO_IMAGE_INFO,
+                                         nullptr,
+                                         0,
+                                         images[0].handle,
+                                         general,
+                                         1,
+                                         &rows};
+    must(EXTENSION(gpu, vkCopyMemoryToImage)(gpu.device, &upload));
+    const VkImageCopy2 whole{VK_STRUCTURE_TYPE_IMAGE_COPY_2, nullptr, layer, {}, layer, {}, extent};
+    const VkCopyImageToImageInfo across{VK_STRUCTURE_TYPE_COPY_IMAGE_TO_IMAGE_INFO,
+                                        nullptr,
+                                        0,
+                                        images[0].handle,
+                                        general,
+                                        images[1].handle,
+                                        general,
+                                        1,
+                                        &whole};
+    must(EXTENSION(gpu, vkCopyImageToImage)(gpu.device, &across));
+
+    const Buffer result = gpu.buffer();
+    gpu.run([&](VkCommandBuffer commands) { read_texels(commands, images[1].handle, result); });
+    expect(result.words[image_size] == 108, "the device sees the host's texels");
+    gpu.wait(gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+        clear_to_green(commands, images[1]);
+        order_unless_racy(commands, transfer_writes,
+                          {VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT});
+    })));
+    const VkImageToMemoryCopy back{
+        VK_STRUCTURE_TYPE_IMAGE_TO_MEMORY_COPY, nullptr, texels, 8, 0, layer, {}, extent};
+    const VkCopyImageToMemoryInfo download{VK_STRUCTURE_TYPE_COPY_IMAGE_TO_MEMORY_INFO,
+                                           nullptr,
+                                           0,
+                                           images[1].handle,
+                                           general,
+                                           1,
+                                           &back};
+    must(EXTENSION(gpu, vkCopyImageToMemory)(gpu.device, &download));
+    expect(texels[8] == 0xff00ff00, "the host sees the device's texels");
+}
+
+/// An attachment makes fragments two pixels high, and the pipeline two pixels wide.
+void shades_coarsely(const Gpu& gpu) {
+    VkPhysicalDeviceFragmentShadingRatePropertiesKHR tiles{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADING_RATE_PROPERTIES_KHR};
+    VkPhysicalDeviceProperties2 head{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &tiles};
+    vkGetPhysicalDeviceProperties2(gpu.physical, &head);
+    const Image rates =
+        gpu.image(VK_IMAGE_TILING_OPTIMAL, 1,
+                  VK_IMAGE_USAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR, VK_FORMAT_R8_UINT);
+    const Image target = gpu.image();
+    const Buffer result = gpu.buffer();
+    Drawing drawing(gpu, OneSet(gpu, {one_buffer}).layout, cover_code, &where_code, 1);
+    const VkPipelineFragmentShadingRateStateCreateInfoKHR wide{
+        VK_STRUCTURE_TYPE_PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR,
+        &drawing.targets,
+        {2, 1},
+        {VK_FRAGMENT_SHADING_RATE_COMBINER_OP_KEEP_KHR,
+         VK_FRAGMENT_SHADING_RATE_COMBINER_OP_MAX_KHR}};
+    drawing.info.pNext = &wide;
+    drawing.info.flags = VK_PIPELINE_CREATE_RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR;
+    VkPipeline pipeline = drawing.create(gpu);
+    gpu.run([&](VkCommandBuffer commands) {
+        const VkClearColorValue high{.uint32 = {1}};
+        const VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+        transition(commands, rates, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        transition(commands, target, VK_IMAGE_LAYOUT_UNDEFINED, VK_IMAGE_LAYOUT_GENERAL);
+        vkCmdClearColorImage(commands, rates.handle, VK_IMAGE_LAYOUT_GENERAL, &high, 1, &whole);
+        order_unless_racy(commands, transfer_writes,
+                          {VK_PIPELINE_STAGE_FRAGMENT_SHADING_RATE_ATTACHMENT_BIT_KHR,
+                           VK_ACCESS_FRAGMENT_SHADING_RATE_ATTACHMENT_READ_BIT_KHR});
+        const VkRenderingFragmentShadingRateAttachmentInfoKHR attached{
+            VK_STRUCTURE_TYPE_RENDERING_FRAGMENT_SHADING_RATE_ATTACHMENT_INFO_KHR, nullptr,
+            rates.view, VK_IMAGE_LAYOUT_GENERAL, tiles.minFragmentShadingRateAttachmentTexelSize};
+        const VkRenderingAttachmentInfo color{.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                              .imageView = target.view,
+                                              .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                              .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR};
+        const VkRenderingInfo info{
+            VK_STRUCTURE_TYPE_RENDERING_INFO, &attached, 0, area, 1, 0, 1, &color};
+        vkCmdBeginRendering(commands, &info);
+        vkCmdBindPipeline(commands, graphics, pipeline);
+        vkCmdDraw(commands, 3, 1, 0, 0);
+        vkCmdEndRendering(commands);
+        order(commands, color_writes, transfer_reads);
+        read_texels(commands, target.handle, result);
+    });
+    expect(result.words[0] == result.words[image_size + 1] && result.words[0] != result.words[2],
+           "a fragment covers four pixels");
+}
+
 void calls_a_hidden_command(const Gpu& gpu) {
     gpu.run([&](VkCommandBuffer commands) {
         const VkSampleLocationsInfoEXT info{
@@ -614,6 +858,11 @@ Scenarios newer_scenarios() {
          {uses_maintenance,
           {version_1_4, VK_KHR_MAINTENANCE_7_EXTENSION_NAME, "VK_KHR_maintenance8",
            "VK_KHR_maintenance9"}}},
+        {"descriptor-buffer",
+         {reads_a_descriptor_buffer, {VK_EXT_DESCRIPTOR_BUFFER_EXTENSION_NAME}}},
+        {"mutable", {mutates_descriptors, {VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME}}},
+        {"host-copy", {copies_on_the_host, {version_1_4}}},
+        {"shading-rate", {shades_coarsely, {VK_KHR_FRAGMENT_SHADING_RATE_EXTENSION_NAME}}},
         {"conversion", {converts_colors}},
         {"matrix", {copies_a_matrix, {VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME}}},
         {"sync-file", {passes_a_sync_file<false>, {VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME}}},

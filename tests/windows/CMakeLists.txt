@@ -1,0 +1,16 @@
+if(NOT WIN32)
+  foreach(group IN ITEMS Units CommandLine Scenes Recording Direct3D Package)
+    add_tool_test(Windows.${group} under_wine.py ${group})
+    set_tests_properties(Windows.${group} PROPERTIES LABELS windows RESOURCE_LOCK wine)
+  endforeach()
+  return()
+endif()
+
+# Programs for the tests to record.
+foreach(program IN ITEMS d3d12_frames vulkan_copy)
+  barrier_add_executable(${program} ${program}.cpp)
+  target_compile_options(${program} PRIVATE -O0 -g1)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
+target_link_libraries(d3d12_frames PRIVATE d3d12 d3dcompiler dxgi)
+target_link_libraries(vulkan_copy PRIVATE Vulkan::Headers)
