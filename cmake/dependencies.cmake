@@ -1,5 +1,9 @@
 # What several folders need. A library that one folder uses is found there.
 
+if(MINGW)
+  # Not the import library of zlib1.dll.
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

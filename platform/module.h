@@ -54,4 +54,7 @@ private:
 };
 #endif
 
+/// The last part of the name under which this process was started.
+std::string program_name();
+
 } // namespace barrier::platform

@@ -4,6 +4,9 @@ include(GoogleTest)
 # A test that needs more than `./dev test` installs has one of these labels:
 #   browser, windows (the cross compiler and Wine), programs (Debian's), conda (from conda-forge)
 
+# Without inlining, a unit has more sections than mingw-w64's assembler can name.
+set(UNOPTIMIZED $<IF:$<BOOL:${MINGW}>,-Og,-O0>)
+
 # barrier_add_test(NAME SOURCE... [LABEL LABEL]) makes NAME_tests. Its sources compile as one
 # unit, because GoogleTest's headers cost more to compile and to lint than the tests do.
 function(barrier_add_test name)
@@ -12,7 +15,7 @@ function(barrier_add_test name)
   set_target_properties(${name}_tests PROPERTIES
     UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-  target_compile_options(${name}_tests PRIVATE -O0)
+  target_compile_options(${name}_tests PRIVATE ${UNOPTIMIZED})
   target_link_libraries(${name}_tests PRIVATE barrier::test_support GTest::gmock_main)
   if(CMAKE_CROSSCOMPILING)
     return()

@@ -94,7 +94,10 @@ inline std::string text_of(const char* text) { return text != nullptr ? text : "
 /// Each runs `body` with the C++ object and the site.
 template <class F>
 barrier_status with(barrier_recorder* handle, barrier_site site, F&& body) noexcept {
-    return guarded(site, [&] { body(*given(handle).recorder, handle->sites->of(site)); });
+    return guarded(site, [&] {
+        Recorder& recorder = *given(handle).recorder;
+        body(recorder, handle->sites->of(site));
+    });
 }
 template <class F>
 barrier_status with(barrier_commands* handle, barrier_site site, F&& body) noexcept {

@@ -16,7 +16,7 @@ barrier_add_folders(barrier_layer)
 barrier_set_options(barrier_layer)
 target_compile_definitions(barrier_layer PRIVATE VK_NO_PROTOTYPES BARRIER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(barrier_layer
-  PRIVATE barrier::capture_common barrier_newest_vulkan_headers PkgConfig::xxhash Threads::Threads)
+  PRIVATE barrier_newest_vulkan_headers barrier::capture_common PkgConfig::xxhash Threads::Threads)
 set_target_properties(barrier_layer PROPERTIES OUTPUT_NAME VkLayer_barrier_capture
   LIBRARY_OUTPUT_DIRECTORY $<1:${CMAKE_LIBRARY_OUTPUT_DIRECTORY}>)
 if(WIN32)

@@ -262,7 +262,7 @@ void start_recording(Device& device, Instance& instance, VkPhysicalDevice physic
 
     TraceInfo info{
         .producer = "barrier-tool layer " BARRIER_VERSION,
-        .program = program_invocation_short_name,
+        .program = platform::program_name(),
         .device = properties.deviceName,
         .features = enabled_features(create),
         .extensions = {create.ppEnabledExtensionNames,

@@ -1,5 +1,6 @@
 #include "platform/module.h"
 
+#include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <span>
@@ -80,5 +81,7 @@ bool patch_pointer(void** place, void* value) {
     __atomic_store_n(place, value, __ATOMIC_RELEASE);
     return true;
 }
+
+std::string program_name() { return program_invocation_short_name; }
 
 } // namespace barrier::platform

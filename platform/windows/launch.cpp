@@ -1,5 +1,7 @@
 #include "platform/windows/launch.h"
 
+#include <cstddef>
+
 #include "platform/error.h"
 #include "platform/paths.h"
 

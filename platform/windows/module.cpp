@@ -1,6 +1,7 @@
 #include "platform/module.h"
 
 #include "platform/paths.h"
+#include "platform/system.h"
 #include "platform/windows/api.h"
 
 namespace barrier::platform {
@@ -59,5 +60,7 @@ bool patch_pointer(void** place, void* value) {
 AtExit::AtExit(void (*function)()) : function_(function) {
     module_at(reinterpret_cast<std::uintptr_t>(function), GET_MODULE_HANDLE_EX_FLAG_PIN);
 }
+
+std::string program_name() { return to_utf8(own_path().filename()); }
 
 } // namespace barrier::platform

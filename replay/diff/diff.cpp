@@ -65,7 +65,9 @@ public:
             list_folder();
         } else if (is_output_file(where)) {
             single_ = true;
-            outputs[where.stem()] = [content = read_output(where)] { return content; };
+            outputs[platform::to_utf8(where.stem())] = [content = read_output(where)] {
+                return content;
+            };
         } else {
             trace_.emplace(where);
         }

@@ -260,10 +260,14 @@ void Manifest::require_matches(const std::set<std::string>& cases) const {
 CaseSettings Manifest::settings(const std::string& name, const std::string& backend,
                                 const std::string& device) const {
     const auto fits = [&](const std::string& pattern) { return matches_pattern(name, pattern); };
+    const auto is_part_of_device = [&](const std::string& part) {
+        const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+        return part.empty() || !std::ranges::search(device, part, {}, lower, lower).empty();
+    };
     CaseSettings settings;
     for (const Rule& rule : rules_) {
         if ((rule.when_backend.empty() || rule.when_backend == backend) &&
-            strcasestr(device.c_str(), rule.when_device.c_str()) != nullptr &&
+            is_part_of_device(rule.when_device) &&
             std::any_of(rule.cases.begin(), rule.cases.end(), fits)) {
             for (const auto& change : rule.changes) {
                 change(settings);

@@ -22,6 +22,27 @@ Json frame_json(const StackFrame& frame) {
     return json;
 }
 
+/// Without the arguments of templates, which can fill a screen.
+std::string short_name(const std::string& function) {
+    std::string name;
+    int depth = 0;
+    for (const char letter : function) {
+        depth -= letter == '>' && depth > 0 ? 1 : 0;
+        if (depth == 0) {
+            name += letter;
+        }
+        depth += letter == '<' ? 1 : 0;
+    }
+    constexpr std::size_t longest_whole = 80;
+    return printable(depth != 0 || function.size() <= longest_whole ? function : name);
+}
+
+/// Such as std::function's and std::visit's, between two functions of the program.
+bool is_standard_library(const StackFrame& frame) {
+    const std::string name = short_name(frame.function);
+    return name.starts_with("std::") || name.find(" std::") < name.find_first_of("<(");
+}
+
 } // namespace
 
 std::string party_name(const sync::Party& party) {
@@ -37,7 +58,7 @@ std::string in_function(const sync::Party& party) {
     const StackFrame* site = party.site();
     return site == nullptr || site->module.empty() || site->function.empty()
                ? ""
-               : " in " + printable(site->function);
+               : " in " + short_name(site->function);
 }
 
 std::string caller_lines(const sync::Party& party, std::size_t most, std::size_t indent) {
@@ -45,15 +66,16 @@ std::string caller_lines(const sync::Party& party, std::size_t most, std::size_t
     const auto line = [&](std::string_view words, const StackFrame& frame) {
         return wrapped(
             fmt::format("{:{}}{} {}{}", "", indent, words, printable(sync::frame_text(frame)),
-                        frame.function.empty() ? "" : " in " + printable(frame.function)),
+                        frame.function.empty() ? "" : " in " + short_name(frame.function)),
             indent + 2);
     };
     std::string text = party.wrappers != 0 ? line("through", stack[party.wrappers - 1]) : "";
     for (std::size_t index = party.wrappers + 1;
-         index < stack.size() && index <= party.wrappers + most &&
-         stack[index - 1].function != "main";
-         ++index) {
-        text += line("called from", stack[index]);
+         index < stack.size() && most > 0 && stack[index - 1].function != "main"; ++index) {
+        if (!is_standard_library(stack[index])) {
+            text += line("called from", stack[index]);
+            --most;
+        }
     }
     return text;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "format/error.h"
+#include "sync/dialects/engines.h"
+#include "sync/dialects/words.h"
 
 namespace barrier::sync {
 
@@ -17,6 +19,16 @@ const DialectTraits& traits(Dialect dialect) {
     case Dialect::Derived: return derived_traits;
     }
     throw BadInput("there is no dialect " + to_string(dialect));
+}
+
+std::string layout_name(Layout layout, Dialect dialect) {
+    if (!traits(dialect).is_d3d12 || layout == Layout::General) {
+        return to_string(layout);
+    }
+    return dialect == Dialect::D3d12Legacy
+               ? dialect::with_prefix("D3D12_RESOURCE_STATE_",
+                                      std::string(dialect::words(layout).legacy))
+               : "D3D12_BARRIER_LAYOUT_" + std::string(dialect::words(layout).enhanced);
 }
 
 bool is_required_call(const Command& command) {

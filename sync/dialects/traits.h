@@ -70,6 +70,9 @@ struct DialectTraits {
 
 const DialectTraits& traits(Dialect dialect);
 
+/// D3D12's own name for a layout or a state, and the trace's in the other dialects.
+std::string layout_name(Layout layout, Dialect dialect);
+
 /// Whether it is a barrier call that its dialect requires, whatever the accesses around it are.
 bool is_required_call(const Command& command);
 

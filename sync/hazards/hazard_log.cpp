@@ -201,13 +201,15 @@ void HazardLog::on_fault(const Fault& fault) {
         hazard->fix = discarded ? "keep the contents there, or write them before this"
                                 : "write or clear it first";
     } else if (fault.kind == HazardKind::LayoutMismatch && fault.cause.empty()) {
-        hazard->cause =
-            fmt::format("it is in {}, not in {}", to_string(fault.found), to_string(fault.needed));
+        const std::string found = layout_name(fault.found, dialect_);
+        const std::string needed = layout_name(fault.needed, dialect_);
+        hazard->cause = fmt::format("it is in {}, not in {}", found, needed);
         hazard->missing = missing_transition(fault);
         if (fault.in_barrier && parties_.party(fault.later).kind == PartyKind::EngineBarrier) {
-            hazard->fix = fmt::format("put it in {} before this command", to_string(fault.needed));
+            hazard->fix = fmt::format("put it in {} before this command", needed);
         } else if (fault.in_barrier) {
-            hazard->fix = fmt::format("give {} as the layout before", to_string(fault.found));
+            hazard->fix = fmt::format("give {} as the {} before", found,
+                                      dialect_ == Dialect::D3d12Legacy ? "state" : "layout");
         } else {
             add_remedy(*hazard, remedy_for(fault, hazard->missing));
         }

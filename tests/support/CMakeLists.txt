@@ -6,11 +6,11 @@ target_compile_definitions(barrier_test_support
 
 barrier_add_library(sample_trace sample_trace.cpp)
 barrier_add_shaders(barrier_sample_trace shaders/sample.comp shaders/sample.vert)
-target_compile_options(barrier_sample_trace PRIVATE -O0)
+target_compile_options(barrier_sample_trace PRIVATE ${UNOPTIMIZED})
 target_link_libraries(barrier_sample_trace PUBLIC barrier::format)
 
 barrier_add_executable(long_trace long_trace.cpp)
-target_compile_options(long_trace PRIVATE -O0)
+target_compile_options(long_trace PRIVATE ${UNOPTIMIZED})
 target_link_libraries(long_trace PRIVATE barrier::sample_trace)
 set_target_properties(long_trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

@@ -23,7 +23,7 @@ def racing_line(source):
 
 class Units(Wine):
     def test_those_that_need_no_device_pass(self):
-        for name in ("platform", "format", "sync", "recorder"):
+        for name in ("platform", "format", "sync", "uses", "recorder"):
             with self.subTest(name):
                 self.assertRegex(self.start(PROGRAMS / f"{name}_tests.exe"), r"PASSED +\] [1-9]")
 

@@ -1,5 +1,6 @@
 // Fills a buffer and copies it, with no barrier between the two. Wine's vulkan-1.dll loads no
 // layers, so given a layer's DLL, this program does what a loader would.
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 

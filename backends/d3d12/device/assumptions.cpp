@@ -56,7 +56,8 @@ bool misses_last_vertex(const HlslProgram& program, const DrawCall& call,
 } // namespace
 
 void require_fitting_resources(const HlslProgram& program, const ShaderRun& run) {
-    for (std::size_t index = 0; index < run.bound.size(); ++index) {
+    // Bytecode was not translated, so nothing was assumed of it.
+    for (std::size_t index = 0; !run.pipeline->is_native && index < run.bound.size(); ++index) {
         const auto& [shader, slots] = run.pipeline->stages[index];
         const HlslStage& stage = program.stages.at(shader.stage);
         for (const spirv::Sampling& each : stage.samplings) {

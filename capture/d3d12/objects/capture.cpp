@@ -4,7 +4,7 @@
 
 #include "capture/recorder/internal/lowering.h"
 #include "format/reflect.h"
-#include "platform/paths.h"
+#include "platform/module.h"
 
 namespace barrier::interposer {
 namespace {
@@ -48,7 +48,7 @@ Capture::Capture(ID3D12Device* of_device, layer::Settings chosen)
     : device(of_device), settings(std::move(chosen)), file_(settings, FrameRule::Presents),
       sink_(file_, {.contract = Contract::Isolated,
                     .producer = "barrier-tool " BARRIER_VERSION " d3d12 capture",
-                    .program = platform::to_utf8(platform::own_path().filename()),
+                    .program = platform::program_name(),
                     .device = "Direct3D 12",
                     // Direct3D reads zeros beyond the end of a view.
                     .features = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess",

@@ -13,6 +13,15 @@ ONLY_VULKAN = ("addresses", "bindless", "meshlets", "ray-shadows")
 BACKENDS = ("vulkan", "d3d12")
 
 
+def calls_in(trace):
+    """The barrier calls, but for the last list's, which nothing need follow."""
+    lists = [it["record"] for it in trace["records"] if it["record_type"] == "CommandList"]
+    for commands in (each.get("commands", []) for each in lists[:-1]):
+        for at, command in enumerate(commands):
+            if command["op_type"] == "Barrier" and "origin" not in command["op"]:
+                yield commands, at
+
+
 class Captured(Workbench):
     def setUp(self):
         super().setUp()
@@ -50,21 +59,18 @@ class Scenes(Captured):
     def test_a_needed_barrier_that_is_removed_is_named_in_direct3ds_words(self):
         for name in ("particles", "shadows", "deferred", "chains-tuned"):
             self.capture(name)
-            self.tool("optimize", "d3d12.fbs", "-o", "least.json")
-            trace = json.loads((self.folder / "least.json").read_text())
-            lists = [it["record"] for it in trace["records"] if it["record_type"] == "CommandList"]
+            self.tool("convert", "d3d12.fbs", "-o", "whole.json")
+            trace = json.loads((self.folder / "whole.json").read_text())
             named = 0
-            for each in lists:
-                whole = each.get("commands", [])
-                for at, command in enumerate(whole):
-                    if command["op_type"] == "Barrier" and "origin" not in command["op"]:
-                        with self.subTest(name, list=each["id"], command=at):
-                            each["commands"] = whole[:at] + whole[at + 1 :]
-                            printed = self.tool("check", self.write("less.json", trace), status=1)
-                            self.assertIn("D3D12_RESOURCE_", printed)
-                            self.assertNotIn("VK_", printed)
-                            named += 1
-                each["commands"] = whole
+            for commands, at in calls_in(trace):
+                with self.subTest(name, command=commands[at]):
+                    removed = commands.pop(at)
+                    self.write("less.json", trace)
+                    commands.insert(at, removed)
+                    printed = self.tool("check", "less.json", "--all", status=1)
+                    self.assertIn("D3D12_RESOURCE_STATE_", printed)
+                    self.assertNotIn("VK_", printed)
+                    named += 1
             self.assertGreater(named, 1)
 
 

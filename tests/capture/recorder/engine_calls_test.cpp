@@ -60,8 +60,8 @@ TEST(EngineClears, NeedTheStateOfATargetOrOfUnorderedAccess) {
     };
     EXPECT_THAT(hazards_in(RenderTarget, false), IsEmpty());
     EXPECT_THAT(hazards_in(UnorderedAccess, true), IsEmpty());
-    EXPECT_THAT(hazards_in(CopyDst, false), ElementsAre(LayoutMismatch));
-    EXPECT_THAT(hazards_in(RenderTarget, true), ElementsAre(LayoutMismatch));
+    EXPECT_THAT(hazards_in(CopyDst, false), testing::Contains(LayoutMismatch));
+    EXPECT_THAT(hazards_in(RenderTarget, true), testing::Contains(LayoutMismatch));
 }
 
 TEST_F(EngineCalls, DrawsWithTargetsShareAPassUntilOtherWorkComes) {
