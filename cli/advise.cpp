@@ -45,8 +45,9 @@ void write_applied(report::Symbols& symbols, const sync::Examination& examined,
                    const std::string& output) {
     TraceOutput file(output);
     const std::unique_ptr<RecordSink> sink = symbols.as_recorded(file);
-    const auto source = sync::edited(symbols.open(), examined.wrappers, examined.advice.changes);
-    while (const std::optional<Record> record = source->next()) {
+    for (const auto source =
+             sync::edited(symbols.open(), examined.wrappers, examined.advice.changes);
+         const std::optional<Record> record = source->next();) {
         sink->write(*record);
     }
     file.commit();

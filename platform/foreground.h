@@ -35,8 +35,8 @@ ForegroundEnding run_in_foreground(const std::vector<std::string>& command,
 std::string trigger_advice();
 
 /// Programs that are started from now on get this library's functions in place of those that they
-/// were linked to. On Windows it must have the name of the DLL that it stands in for, in a folder
-/// of its own. Throws SystemError.
+/// were linked to. On Windows, the one in the foreground only loads it before its own code runs,
+/// and the library must then redirect them. Throws SystemError.
 void interpose(const std::filesystem::path& library);
 
 /// Ends this process by the signal that ended the program, without a core file of its own.

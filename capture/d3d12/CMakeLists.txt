@@ -13,7 +13,7 @@ set_target_properties(barrier_d3d12_capture PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib/barrier-tool>)
 if(WIN32)
   target_sources(barrier_d3d12_capture PRIVATE entry_windows.cpp d3d12.def)
-  set_target_properties(barrier_d3d12_capture PROPERTIES PREFIX "" OUTPUT_NAME d3d12)
+  set_target_properties(barrier_d3d12_capture PROPERTIES PREFIX "" OUTPUT_NAME barrier_d3d12)
 else()
   target_sources(barrier_d3d12_capture PRIVATE entry_linux.cpp)
   barrier_export_only(barrier_d3d12_capture exports.map)

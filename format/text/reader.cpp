@@ -159,11 +159,13 @@ private:
 
     Chunk parse(const std::string& text, std::uint64_t first_line) {
         if (!parser_.ParseJson(text.c_str())) {
-            // The parser's message reads "LINE: COLUMN: error: CAUSE", after any warnings.
+            // The parser's message reads "LINE: COLUMN: error: CAUSE", after any warnings. On
+            // Windows it starts with "(LINE, COLUMN)".
             const std::string& message = parser_.error_;
             constexpr std::string_view mark = ": error: ";
             const std::size_t cause = message.find(mark);
-            const std::size_t start = message.rfind('\n', cause) + 1;
+            const std::size_t start =
+                message.find_first_not_of('(', message.rfind('\n', cause) + 1);
             throw_at_line(first_line + std::strtoull(&message[start], nullptr, 10) - 1,
                           in_plain_words(message.substr(cause + mark.size(), 300)));
         }

@@ -5,14 +5,13 @@
 #include <cstdlib>
 #include <optional>
 
-#include "platform/error.h"
-#include "platform/paths.h"
 #include "platform/windows/launch.h"
 
 namespace barrier::platform {
 namespace {
 
 std::atomic<bool> was_asked_to_stop;
+std::filesystem::path interposed;
 
 /// The console has told the program too.
 BOOL WINAPI note_request(DWORD event) {
@@ -37,7 +36,9 @@ ForegroundEnding run_in_foreground(const std::vector<std::string>& command,
     const Handle process = launch({command,
                                    {},
                                    {GetStdHandle(STD_INPUT_HANDLE), GetStdHandle(STD_OUTPUT_HANDLE),
-                                    GetStdHandle(STD_ERROR_HANDLE)}});
+                                    GetStdHandle(STD_ERROR_HANDLE)},
+                                   nullptr,
+                                   interposed});
     bool awaits_trigger = static_cast<bool>(watch.on_trigger);
     std::optional<std::chrono::steady_clock::time_point> done_since;
     while (WaitForSingleObject(process.get(), tick_milliseconds) == WAIT_TIMEOUT) {
@@ -64,12 +65,8 @@ ForegroundEnding run_in_foreground(const std::vector<std::string>& command,
 
 std::string trigger_advice() { return "at F12"; }
 
-// A new process inherits this folder, and searches it before the system's.
 void interpose(const std::filesystem::path& library) {
-    if (SetDllDirectoryW(library.parent_path().make_preferred().c_str()) == 0) {
-        const std::error_code error = last_error();
-        throw SystemError(to_utf8(library), error);
-    }
+    interposed = std::filesystem::path(library).make_preferred();
 }
 
 void die_of(int signal) { std::_Exit(signal); }

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "platform/error.h"
+#include "platform/module.h"
 #include "platform/paths.h"
 
 namespace barrier::platform {
@@ -32,6 +33,22 @@ std::wstring command_line(const Launch& what) {
         line += L' ' + quoted(widen(what.command[index]));
     }
     return line;
+}
+
+/// The thread does so once the loader has finished. kernel32 has one address in all processes.
+bool load_at_start(const PROCESS_INFORMATION& started, const std::wstring& library) {
+    BOOL is_32_bit = FALSE;
+    const std::size_t bytes = (library.size() + 1) * sizeof(wchar_t);
+    void* const name = VirtualAllocEx(started.hProcess, nullptr, bytes, MEM_COMMIT, PAGE_READWRITE);
+    void* const load = find_symbol(GetModuleHandleW(L"kernel32.dll"), "LoadLibraryW");
+    if (IsWow64Process(started.hProcess, &is_32_bit) != 0 && is_32_bit != 0) {
+        SetLastError(ERROR_EXE_MACHINE_TYPE_MISMATCH);
+        return false;
+    }
+    return name != nullptr &&
+           WriteProcessMemory(started.hProcess, name, library.c_str(), bytes, nullptr) != 0 &&
+           QueueUserAPC(reinterpret_cast<PAPCFUNC>(load), started.hThread,
+                        reinterpret_cast<ULONG_PTR>(name)) != 0;
 }
 
 } // namespace
@@ -71,11 +88,18 @@ Handle launch(const Launch& what) {
     if (!runs) {
         throw SystemError(what.command[0] + ": can't start it", error);
     }
+    Handle process = own(started.hProcess);
+    const Handle thread = own(started.hThread);
+    if (!what.preload.empty() && !load_at_start(started, what.preload.native())) {
+        const std::error_code cause = last_error();
+        TerminateProcess(process.get(), 1);
+        throw SystemError(what.command[0] + ": can't give it " + to_utf8(what.preload), cause);
+    }
     if (what.job != nullptr) {
         AssignProcessToJobObject(what.job, started.hProcess);
     }
-    ResumeThread(own(started.hThread).get());
-    return own(started.hProcess);
+    ResumeThread(thread.get());
+    return process;
 }
 
 std::pair<int, int> status_and_exception(HANDLE process) {

@@ -16,6 +16,8 @@ struct Launch {
     std::array<HANDLE, 3> streams{};
     /// A job for it and all that it starts. Such a program is out of the reach of Ctrl-C.
     HANDLE job = nullptr;
+    /// A library that it loads before its own code runs.
+    std::filesystem::path preload;
 };
 
 /// Throws SystemError, naming the program.

@@ -123,8 +123,7 @@ TrimResult trim(const std::filesystem::path& input, const std::filesystem::path&
             writer.write_contents(fetch, nullptr);
         }
     }
-    CutReader reader(input, plan.cut);
-    while (const Record* record = reader.next_kept()) {
+    for (CutReader reader(input, plan.cut); const Record* record = reader.next_kept();) {
         writer.write(*record, reader.trace.objects());
     }
     file.write(End{});

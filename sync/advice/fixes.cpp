@@ -7,9 +7,20 @@
 #include "format/error.h"
 #include "sync/advice/changes.h"
 #include "sync/dialects/barrier_code.h"
+#include "sync/dialects/engines.h"
 
 namespace barrier::sync {
 namespace {
+
+/// Legacy D3D12 has several, and the accesses don't show a reader which.
+std::string kind_of_barrier(const Remedy& remedy) {
+    if (remedy.added.dialect != Dialect::D3d12Legacy) {
+        return "";
+    }
+    return dialect::is_between_storage_accesses(remedy.added.entries.front().dependency)
+               ? ", with a D3D12_RESOURCE_BARRIER_TYPE_UAV"
+               : "";
+}
 
 /// In the order in which they are tried.
 enum class Attempt { Widen, Insert, None };
@@ -162,7 +173,8 @@ public:
         for (const auto& [hazard, attempt] : attempts_) {
             if (attempt == Attempt::None) {
                 hazard->fix = "no one barrier mends this in every run of its call sites; order "
-                              "each occurrence by itself";
+                              "each occurrence by itself" +
+                              kind_of_barrier(*hazard->remedy);
             }
         }
         std::vector<Change> changes;

@@ -250,17 +250,17 @@ void D3d12Sequence::access(const Use& use, const Origin& origin) {
 
 void D3d12Sequence::wrong_state(BufferId buffer, const BufferState& known, std::uint32_t needed,
                                 bool in_barrier, const Origin& origin) {
-    const std::string found = legacy_state_text(known.state);
-    report_({.kind = HazardKind::LayoutMismatch,
-             .object = object_id(buffer),
-             .earlier = known.changed,
-             .later = origin,
-             .cause = fmt::format("it {} {}, and is not in {}",
-                                  known.promoted ? "was promoted to" : "was put into", found,
-                                  legacy_state_text(needed)),
-             .fix = in_barrier ? fmt::format("give {} as the state before", found)
-                               : fmt::format("transition it from {} to {}", found,
-                                             legacy_state_text(needed))});
+    const std::string found = "D3D12_RESOURCE_STATE_" + legacy_state_text(known.state);
+    const std::string wanted = "D3D12_RESOURCE_STATE_" + legacy_state_text(needed);
+    report_(
+        {.kind = HazardKind::LayoutMismatch,
+         .object = object_id(buffer),
+         .earlier = known.changed,
+         .later = origin,
+         .cause = fmt::format("it {} {}, and is not in {}",
+                              known.promoted ? "was promoted to" : "was put into", found, wanted),
+         .fix = in_barrier ? fmt::format("give {} as the state before", found)
+                           : fmt::format("transition it from {} to {}", found, wanted)});
 }
 
 } // namespace barrier::sync

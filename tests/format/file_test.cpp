@@ -76,7 +76,7 @@ TEST_F(TraceFile, ANewerVersionSaysSo) {
     std::memcpy(&bytes[12], &check, sizeof check);
     write_file(file, bytes);
     EXPECT_THAT(refusal(file),
-                AllOf(StartsWith(file.string()), HasSubstr("use a newer"),
+                AllOf(StartsWith(file.generic_string()), HasSubstr("use a newer"),
                       HasSubstr("format version " + std::to_string(format_version + 1))));
 }
 

@@ -3,5 +3,5 @@ if(WIN32)
 else()
   barrier_add_test(platform files_test.cpp process_test.cpp system_test.cpp)
 endif()
-target_compile_options(platform_tests PRIVATE -g1)
+target_compile_options(platform_tests PRIVATE -gdwarf-4 -g1) # Wine reads no later DWARF
 target_link_libraries(platform_tests PRIVATE barrier::process barrier::symbols)

@@ -9,7 +9,7 @@ endif()
 # Programs for the tests to record.
 foreach(program IN ITEMS d3d12_frames vulkan_copy)
   barrier_add_executable(${program} ${program}.cpp)
-  target_compile_options(${program} PRIVATE -O0 -g1)
+  target_compile_options(${program} PRIVATE -O0 -gdwarf-4 -g1)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endforeach()
 target_link_libraries(d3d12_frames PRIVATE d3d12 d3dcompiler dxgi)

@@ -12,7 +12,9 @@ from workbench import ROOT, relay
 HERE = Path(__file__).resolve().parent
 PROGRAMS = WINDOWS / "tests/bin"
 SCENES = sorted((ROOT / "traces").glob("*.fbs"))
-ODD_NAME = "sp\u00fcr \u65e5.fbs"
+ODD_NAME = "sp\u00fcr \u65e5\U0001f600.fbs"
+# These replay under the Khronos layer, which Wine can't load.
+VALIDATED = "ReplayProperty.*:Scenes.*:*/EveryScene.*"
 
 
 def racing_line(source):
@@ -25,7 +27,8 @@ class Units(Wine):
     def test_those_that_need_no_device_pass(self):
         for name in ("platform", "format", "sync", "uses", "recorder"):
             with self.subTest(name):
-                self.assertRegex(self.start(PROGRAMS / f"{name}_tests.exe"), r"PASSED +\] [1-9]")
+                printed = self.start(PROGRAMS / f"{name}_tests.exe", f"--gtest_filter=-{VALIDATED}")
+                self.assertRegex(printed, r"PASSED +\] [1-9]")
 
 
 class CommandLine(Wine):
@@ -54,6 +57,8 @@ class CommandLine(Wine):
             with self.subTest(words[0]):
                 printed = self.windows_tool(*words, status=status)
                 self.assertEqual(printed, self.tool(*words, status=status))
+        self.windows_tool("optimize", "r\u00e4ce.json", "--fix", "-o", "r\u00e4ce.json")
+        self.tool("check", "r\u00e4ce.json")
         self.windows_tool("report", ODD_NAME, "-o", "s\u00e9ite.html")
         self.assertIn("z\u00e4hler", (self.folder / "s\u00e9ite.html").read_text())
 
@@ -123,6 +128,14 @@ class Direct3D(Wine):
             "D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE",
         ):
             self.assertIn(part, printed)
+
+    def test_beside_a_program_that_a_launcher_starts_it_is_a_d3d12_dll(self):
+        shutil.copy(WINDOWS / "lib/barrier-tool/barrier_d3d12.dll", self.folder / "d3d12.dll")
+        self.fetch(WINDOWS / "libexec/barrier-tool/vkd3d/libvkd3d-shader-1.dll")
+        overrides = self.environment["WINEDLLOVERRIDES"] + ";d3d12=n,b"
+        self.environment = self.environment | {"WINEDLLOVERRIDES": overrides}
+        self.start(self.fetch(PROGRAMS / "d3d12_frames.exe"))
+        self.assertEqual(self.result("info", "capture.fbs")["frames"], 3)
 
     def test_an_engine_wraps_its_own_device(self):
         library = windows_path(WINDOWS / "bin/barrier.dll")

@@ -38,7 +38,7 @@ class Wine(Workbench):
             "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(BUILD / "wine"),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=;d3d12=n,b",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
         }
         prepare_prefix(cls.environment)
         # Its services end with the display that they were started on.

@@ -68,7 +68,7 @@ class Scenes(Captured):
                     self.write("less.json", trace)
                     commands.insert(at, removed)
                     printed = self.tool("check", "less.json", "--all", status=1)
-                    self.assertIn("D3D12_RESOURCE_STATE_", printed)
+                    self.assertIn("D3D12_RESOURCE_", printed)
                     self.assertNotIn("VK_", printed)
                     named += 1
             self.assertGreater(named, 1)
