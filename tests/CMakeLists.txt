@@ -30,10 +30,12 @@ endfunction()
 # Debian's own Python is the one that has Debian's selenium.
 find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
 
+set(TOOL_TEST_ENVIRONMENT
+  BARRIER_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
+
 function(add_tool_test name script)
   add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} ${ARGN})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600
-    ENVIRONMENT "BARRIER_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${TOOL_TEST_ENVIRONMENT}")
 endfunction()
 
 set(LAVAPIPE_26 ${PROJECT_BINARY_DIR}/lavapipe-26/run)

@@ -1,9 +1,16 @@
 #include "capture/c/calls.h"
 
+#include <array>
+
 namespace barrier::c {
 namespace {
 
-thread_local std::string last_error;
+/// Under mingw-w64, a thread's variables are freed before their destructors run.
+thread_local std::array<char, 4096> last_error;
+
+void set_last_error(std::string_view text) noexcept {
+    last_error.at(text.copy(last_error.data(), last_error.size() - 1)) = '\0';
+}
 
 } // namespace
 
@@ -22,14 +29,14 @@ barrier_status status_of_failure(barrier_site site) noexcept {
         } catch (const std::exception& error) {
             const bool lacks_site =
                 site.file != nullptr && dynamic_cast<const Mistake*>(&error) != nullptr;
-            last_error =
+            set_last_error(
                 (lacks_site ? text_of(site.file) + ':' + std::to_string(site.line) + ": " : "") +
-                error.what();
+                error.what());
             return dynamic_cast<const Unavailable*>(&error) != nullptr ? BARRIER_UNAVAILABLE
                                                                        : BARRIER_BAD_INPUT;
         }
     } catch (...) {
-        last_error = "out of memory";
+        set_last_error("out of memory");
         return BARRIER_OUT_OF_MEMORY;
     }
 }
@@ -48,4 +55,4 @@ ImageSlice slice_of(barrier_image_slice slice) {
 
 } // namespace barrier::c
 
-const char* barrier_last_error() { return barrier::c::last_error.c_str(); }
+const char* barrier_last_error() { return barrier::c::last_error.data(); }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <set>
 #include <tuple>
 
@@ -460,22 +461,32 @@ ShaderUses find_uses(const Shader& shader, const PipelineShader& stage) {
 ShaderUses shader_uses(const Shader& shader, const PipelineShader& stage) {
     constexpr std::size_t most_bytes = 32 << 20;
     using Variants = std::vector<std::pair<PipelineShader, ShaderUses>>;
-    thread_local std::unordered_map<std::string, Variants> known;
-    thread_local std::size_t bytes = 0;
-    if (bytes > most_bytes) {
-        known.clear();
-        bytes = 0;
-    }
-    const std::size_t size = 4 * shader.spirv.size();
-    Variants& variants = known[{reinterpret_cast<const char*>(shader.spirv.data()), size}];
+    struct Known {
+        std::mutex mutex;
+        std::unordered_map<std::string, Variants> shaders;
+        std::size_t bytes = 0;
+    };
+    // Never destroyed: a captured program may still make pipelines while it exits.
+    static Known& known = *new Known;
+    const std::string code(reinterpret_cast<const char*>(shader.spirv.data()),
+                           4 * shader.spirv.size());
     PipelineShader key = stage;
     key.shader = {};
+    std::unique_lock lock(known.mutex);
+    const Variants& variants = known.shaders[code];
     const auto found = std::ranges::find(variants, key, &Variants::value_type::first);
     if (found != variants.end()) {
         return found->second;
     }
-    bytes += size;
-    return variants.emplace_back(std::move(key), find_uses(shader, stage)).second;
+    lock.unlock();
+    ShaderUses uses = find_uses(shader, stage);
+    lock.lock();
+    if ((known.bytes += code.size()) > most_bytes) {
+        known.shaders.clear();
+        known.bytes = code.size();
+    }
+    known.shaders[code].emplace_back(std::move(key), uses);
+    return uses;
 }
 
 } // namespace barrier::sync

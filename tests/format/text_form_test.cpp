@@ -73,7 +73,7 @@ TEST_F(TextForm, ReadsSortedKeys) {
 
 TEST_F(TextForm, AMistakeGetsItsLineAndCause) {
     EXPECT_THAT(refusal_with("\"name\"", "\"nmae\""),
-                AllOf(StartsWith(file.string() + ": line 6: "), HasSubstr("nmae")));
+                AllOf(StartsWith(file.generic_string() + ": line 6: "), HasSubstr("nmae")));
     EXPECT_THAT(refusal_with("TransferDst", "Transfer"),
                 AllOf(HasSubstr("line 6: "), HasSubstr("Transfer")));
     EXPECT_THAT(refusal_with("\"id\": 1", "\"id\": 4294967296"), HasSubstr("line 6: "));

@@ -1,7 +1,14 @@
 if(NOT WIN32)
-  foreach(group IN ITEMS Units CommandLine Scenes Recording Direct3D Package)
+  foreach(group IN ITEMS Units CommandLine Recording OldDriver)
     add_tool_test(Windows.${group} under_wine.py ${group})
     set_tests_properties(Windows.${group} PROPERTIES LABELS windows RESOURCE_LOCK wine)
+  endforeach()
+  # On lavapipe 22, the Direct3D of Wine 8 ignores descriptor tables.
+  foreach(group IN ITEMS Scenes Direct3D Package)
+    add_lavapipe_26_test(Windows.${group}
+      ${SYSTEM_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/under_wine.py ${group})
+    set_tests_properties(Windows.${group} PROPERTIES LABELS "windows;conda" RESOURCE_LOCK wine
+      ENVIRONMENT "${TOOL_TEST_ENVIRONMENT}")
   endforeach()
   return()
 endif()

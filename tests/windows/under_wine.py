@@ -60,7 +60,9 @@ class CommandLine(Wine):
         self.windows_tool("optimize", "r\u00e4ce.json", "--fix", "-o", "r\u00e4ce.json")
         self.tool("check", "r\u00e4ce.json")
         self.windows_tool("report", ODD_NAME, "-o", "s\u00e9ite.html")
-        self.assertIn("z\u00e4hler", (self.folder / "s\u00e9ite.html").read_text())
+        self.tool("report", ODD_NAME, "-o", "linux.html")
+        theirs, ours = (self.folder / name for name in ("s\u00e9ite.html", "linux.html"))
+        self.assertTrue(theirs.read_bytes() == ours.read_bytes())
 
 
 class Scenes(Wine):
@@ -69,7 +71,19 @@ class Scenes(Wine):
         for backend in ("vulkan", "d3d12"):
             with self.subTest(backend):
                 printed = self.windows_tool("suite", "sz\u00e9nen", "--backend", backend)
-                self.assertRegex(printed, r"1[3-9] passed")
+                self.assertRegex(printed, r"1[3-7] of 17 cases passed")
+
+
+class OldDriver(Wine):
+    def test_a_direct3d_that_would_draw_wrongly_is_refused(self):
+        scene = self.fetch(ROOT / "traces/bloom.fbs")
+        self.windows_tool("replay", scene, "-o", "vulkan")
+        done = self.run_in_wine(self.executable, "replay", scene, "--backend", "d3d12", "-o", "d3d")
+        if done.returncode == 0:
+            self.tool("diff", "vulkan", "d3d", "--tolerance", "2", "--pixels", "100")
+        else:
+            self.assertEqual(done.returncode, 3)
+            self.assertIn(b"descriptor indexing", done.stderr)
 
 
 class Recording(Wine):
@@ -95,7 +109,14 @@ class Recording(Wine):
         self.assertTrue(output["matches_capture"])
 
 
-class Direct3D(Wine):
+class WithOurProgram(Wine):
+    def setUp(self):
+        super().setUp()
+        # Otherwise Wine 8 needs more descriptor sets for its root signature than lavapipe has.
+        self.environment = self.environment | {"VKD3D_CONFIG": "virtual_heaps"}
+
+
+class Direct3D(WithOurProgram):
     def capture(self, *words):
         program = self.fetch(PROGRAMS / "d3d12_frames.exe")
         return self.windows_tool("capture", "--api", "d3d12", "-o", ODD_NAME, "--", program, *words)
@@ -144,7 +165,7 @@ class Direct3D(Wine):
         self.tool("check", "wrapped.fbs")
 
 
-class Package(Wine):
+class Package(WithOurProgram):
     def test_the_zip_runs_from_any_folder(self):
         cpack = ["cpack", "--config", WINDOWS / "CPackConfig.cmake"]
         subprocess.run(cpack, cwd=self.folder, check=True, capture_output=True)

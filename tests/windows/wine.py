@@ -32,11 +32,14 @@ class Wine(Workbench):
 
     @classmethod
     def setUpClass(cls):
-        programs.use_lavapipe_without_display()
+        if "lavapipe-26" not in os.environ.get("VK_ICD_FILENAMES", ""):
+            programs.use_lavapipe_without_display()
         cls.environment = os.environ | {
             "DISPLAY": cls.enterClassContext(programs.virtual_display()),
             "LC_ALL": "C.UTF-8",
             "WINEPREFIX": str(BUILD / "wine"),
+            # Its DXGI would otherwise load OpenGL, whose libraries keep lavapipe 26 out.
+            "WINE_D3D_CONFIG": "renderer=vulkan",
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe,winedbg.exe=",
         }
@@ -51,11 +54,14 @@ class Wine(Workbench):
         self.folder /= "gr\u00fc\u00dfe \u65e5\u672c"
         self.folder.mkdir()
 
-    def start(self, *words, status=0):
-        """What a Windows program printed, on both streams."""
-        done = subprocess.run(
+    def run_in_wine(self, *words):
+        return subprocess.run(
             [LOADER, *words], cwd=self.folder, env=self.environment, capture_output=True
         )
+
+    def start(self, *words, status=0):
+        """What a Windows program printed, on both streams."""
+        done = self.run_in_wine(*words)
         printed = done.stdout.decode(errors="replace")
         errors = done.stderr.decode(errors="replace")
         self.assertEqual(done.returncode, status, printed[-6000:] + errors[-3000:])

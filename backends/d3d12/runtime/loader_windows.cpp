@@ -76,6 +76,29 @@ std::vector<Com<IDXGIAdapter1>> all_adapters() {
     return adapters;
 }
 
+/// The vkd3d of Wine before 8.5 ignores every descriptor table if the Vulkan driver lacks
+/// descriptor indexing. It then also refuses a table without an end.
+bool ignores_tables(const Runtime& runtime) {
+    const auto version = optional_symbol<const char* (*)()>("ntdll.dll", "wine_get_version");
+    std::pair<int, int> number;
+    if (version == nullptr || runtime.adapters.empty() ||
+        std::sscanf(version(), "%d.%d", &number.first, &number.second) != 2 ||
+        number >= std::pair(8, 5)) {
+        return false;
+    }
+    const D3D12_DESCRIPTOR_RANGE endless{D3D12_DESCRIPTOR_RANGE_TYPE_SRV, UINT_MAX};
+    const D3D12_ROOT_PARAMETER table{.DescriptorTable = {1, &endless}};
+    const D3D12_ROOT_SIGNATURE_DESC description{1, &table};
+    const auto device = try_create<ID3D12Device>(runtime.adapters.front().create_device);
+    ID3DBlob* made = nullptr;
+    runtime.serialize_root_signature(&description, D3D_ROOT_SIGNATURE_VERSION_1, &made, nullptr);
+    const Com<ID3DBlob> blob = own(made);
+    return device && blob && !try_create<ID3D12RootSignature>([&](REFIID iid, void** out) {
+               return device->CreateRootSignature(0, blob->GetBufferPointer(),
+                                                  blob->GetBufferSize(), iid, out);
+           });
+}
+
 DeviceInfo describe(IDXGIAdapter1& adapter) {
     DXGI_ADAPTER_DESC1 description{};
     check(adapter.GetDesc1(&description), "describe an adapter");
@@ -116,6 +139,10 @@ Runtime load_runtime() {
     }
     // The three kinds happen to sort best first.
     std::ranges::stable_sort(runtime.adapters, {}, [](const Adapter& a) { return a.info.kind; });
+    if (ignores_tables(runtime)) {
+        runtime.shader_fault = "this Wine, which binds nothing on a Vulkan driver without "
+                               "descriptor indexing; use Wine 8.5 or later, or a newer driver";
+    }
     return runtime;
 }
 
