@@ -33,8 +33,10 @@ bool is_certain(const Conflict& conflict) {
             return false;
         }
     }
-    // A mapping that the host could read is no proof that it does.
-    return later.stage != Stage::Host || later.writes || !conflict.ordering.ordered;
+    // A mapping that the host could read is no proof that it does. An image that can't be mapped
+    // has been copied by the host.
+    return later.stage != Stage::Host || later.writes || !conflict.ordering.ordered ||
+           (conflict.resource.is_image && !conflict.resource.host_visible);
 }
 
 void add_destination(Dependency& dependency, const Use& use) {

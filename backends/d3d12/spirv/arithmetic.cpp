@@ -1,5 +1,7 @@
 #include "backends/d3d12/spirv/passes.h"
 
+#include <bit>
+
 #include <spirv_cross/GLSL.std.450.h>
 
 namespace barrier::backends::d3d12::spirv {
@@ -62,6 +64,29 @@ Id extended(Module& m, const Instruction& each) {
     return m.emit(OpCompositeConstruct, each.type, {m.cast(part, low), m.cast(part, high)});
 }
 
+/// HLSL counts and finds bits as unsigned numbers, and SPIRV-Cross takes them for the operand's
+/// type. A detour through the other sign makes it write the cast.
+Id with_explicit_sign(Module& m, const Instruction& each) {
+    const std::uint32_t width = m.part_count(each.type);
+    const Id other = each.type == m.ints(width) ? m.uints(width) : m.ints(width);
+    return m.cast(each.type, m.emit(each.op, other, each.operands));
+}
+
+Id standard_instruction(Module& m, Instruction& each) {
+    Id& number = each.operands.at(1);
+    for (const auto& [from, to] : same_instructions) {
+        number = number == from ? Id{to} : number;
+    }
+    if (number == GLSLstd450FSign) {
+        // HLSL's is an integer.
+        const Id one = m.splat(each.type, std::bit_cast<std::uint32_t>(1.0F));
+        return m.apply(OpFMul, m.emit(OpExtInst, each.type, each.operands), one);
+    }
+    return number >= GLSLstd450FindILsb && number <= GLSLstd450FindUMsb
+               ? with_explicit_sign(m, each)
+               : Module::kept;
+}
+
 /// HLSL's != holds for a NaN.
 Id ordered_unequal(Module& m, const Words& operands) {
     return m.apply(OpLogicalOr, m.compare(OpFOrdLessThan, operands.at(0), operands.at(1)),
@@ -122,11 +147,8 @@ void lower_arithmetic(Module& module) {
         case OpAtomicSMax:
         case OpAtomicUMin:
         case OpAtomicUMax: require_matching_sign(module, each); break;
-        case OpExtInst:
-            for (const auto& [from, to] : same_instructions) {
-                each.operands.at(1) = each.operands.at(1) == from ? Id{to} : each.operands[1];
-            }
-            break;
+        case OpBitCount: return with_explicit_sign(module, each);
+        case OpExtInst: return standard_instruction(module, each);
         default: break;
         }
         return Module::kept;

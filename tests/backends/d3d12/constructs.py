@@ -172,6 +172,12 @@ class Constructs(unittest.TestCase):
         self.dispatch("", code)
         self.expect_same()
 
+    def test_counts_of_bits_and_signs_keep_their_types(self) -> None:
+        code = """value = vec4(-99 / (findMSB(n) + 2), -99 / (findLSB(n) + 2),
+            -99 / (bitCount(n) + 1), floatBitsToUint(sign(at.x)) >> 20)"""
+        self.dispatch("", code)
+        self.expect_same()
+
     def test_the_bits_of_a_negated_float(self) -> None:
         self.dispatch("", "value.xy = vec2(floatBitsToUint(vec2(-at.x, abs(at.y))) >> 20)")
         self.expect_same()
