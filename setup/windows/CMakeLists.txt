@@ -96,7 +96,7 @@ target_include_directories(vkd3d-shader-1 PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${
   ${vkd3d}/include ${vkd3d}/include/private ${vkd3d}/../../include)
 # The last leaves out a header of mingw-w64 that doesn't compile beside vkd3d's own.
 target_compile_definitions(vkd3d-shader-1 PRIVATE
-  LIBVKD3D_SHADER_SOURCE VKD3D_NO_TRACE_MESSAGES __D3DX9MATH_INL__)
+  LIBVKD3D_SHADER_SOURCE VKD3D_SHADER_UNSUPPORTED_DXIL VKD3D_NO_TRACE_MESSAGES __D3DX9MATH_INL__)
 target_compile_options(vkd3d-shader-1 PRIVATE -Og)
 install(TARGETS vkd3d-shader-1 RUNTIME DESTINATION bin)
 install(FILES ${vkd3d}/COPYING DESTINATION share/licences RENAME vkd3d.txt)

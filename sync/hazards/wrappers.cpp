@@ -12,7 +12,8 @@ namespace barrier::sync {
 namespace {
 
 bool has_a_wrappers_name(std::string function) {
-    if (function.starts_with("vk::") || function.starts_with("ash::")) {
+    if (function.starts_with("vk::") || function.find(" vk::") < function.find('<') ||
+        function.starts_with("ash::") || function.starts_with("ID3D12")) {
         return true;
     }
     function.erase(0, function.rfind(':') + 1);

@@ -236,6 +236,9 @@ void Translator::copy_region(const Resource& from, const Resource& to, const Ima
         }
         return;
     }
+    if (to.is_depth() && !from.is_depth()) {
+        refuse(fmt::format("a copy of colours into the depth image \"{}\"", to.name));
+    }
     // A buffer has no format and no shape.
     const Extent3 src_block = format_info(source.format).block;
     const Extent3 dst_block = format_info(target.format).block;

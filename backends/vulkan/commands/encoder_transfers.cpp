@@ -84,6 +84,13 @@ void Encoder::add(const CopyImageToBuffer& copy) {
 }
 
 void Encoder::add(const CopyImage& copy) {
+    const auto is_depth = [](const ImageLayers& layers) {
+        return any(layers.aspects & (Aspect::Depth | Aspect::Stencil));
+    };
+    for (const ImageCopy& region : copy.regions) {
+        state_.device.require("VK_KHR_maintenance8",
+                              is_depth(region.src_layers) != is_depth(region.dst_layers));
+    }
     if (const auto regions = converted(copy.regions, image_region<VkImageCopy>); !regions.empty()) {
         vkCmdCopyImage(commands_, image(copy.src), layout_in_use(copy.src_layout), image(copy.dst),
                        layout_in_use(copy.dst_layout), count_of(regions), regions.data());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -190,6 +191,24 @@ private:
     VkPipelineRobustnessCreateInfoEXT robustness_{};
 };
 
+/// lavapipe 26 lays such a block over the descriptors if its number is past the count of bindings.
+void fill_gaps_around_inline_blocks(std::vector<VkDescriptorSetLayoutBinding>& bindings) {
+    constexpr std::uint32_t highest_number = 4096;
+    std::uint32_t last_block = 0;
+    std::set<std::uint32_t> taken;
+    for (const VkDescriptorSetLayoutBinding& each : bindings) {
+        taken.insert(each.binding);
+        if (each.descriptorType == VK_DESCRIPTOR_TYPE_INLINE_UNIFORM_BLOCK) {
+            last_block = std::min(each.binding, highest_number);
+        }
+    }
+    for (std::uint32_t number = 0; number < last_block; ++number) {
+        if (!taken.contains(number)) {
+            bindings.push_back({number});
+        }
+    }
+}
+
 } // namespace
 
 bool is_table(const BindGroupLayout& layout) {
@@ -242,6 +261,8 @@ VkDescriptorSetLayout Pipelines::set_layout(BindGroupLayoutId id) {
             flags.back() |= VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT;
         }
     }
+    fill_gaps_around_inline_blocks(bindings);
+    flags.resize(bindings.size());
     const VkMutableDescriptorTypeCreateInfoEXT types{
         VK_STRUCTURE_TYPE_MUTABLE_DESCRIPTOR_TYPE_CREATE_INFO_EXT, nullptr, count_of(type_lists),
         type_lists.data()};

@@ -40,7 +40,8 @@ const dxgi::FormatRow& row_for(DXGI_FORMAT format, bool is_depth) {
     format = stand_in_for(format).stored;
     for (const dxgi::FormatRow& row : dxgi::format_rows) {
         // A typeless texture is resolved and filtered as its family's real numbers.
-        if ((row.typed == format || (row.typeless == format && !holds_integers(row.format))) &&
+        if ((row.typed == format || (row.typeless == format && !holds_integers(row.format)) ||
+             (row.depth_view == format && format != DXGI_FORMAT_UNKNOWN)) &&
             (!is_depth || row.depth_view != DXGI_FORMAT_UNKNOWN)) {
             return row;
         }
@@ -76,6 +77,10 @@ Image image_of(const D3D12_RESOURCE_DESC& description) {
     const auto allows = [&](D3D12_RESOURCE_FLAGS flag, ImageUsage usage) {
         return (description.Flags & flag) != 0 ? usage : ImageUsage{};
     };
+    if (description.Format == DXGI_FORMAT_A8_UNORM &&
+        (description.Flags & D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET) != 0) {
+        unsupported("a render target with only alpha");
+    }
     const bool is_volume = description.Dimension == D3D12_RESOURCE_DIMENSION_TEXTURE3D;
     const dxgi::FormatRow& row = row_for(
         description.Format, (description.Flags & D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL) != 0);
@@ -175,9 +180,6 @@ ImageSlice slice_of(const Image& image, const D3D12_UNORDERED_ACCESS_VIEW_DESC* 
 ImageSlice slice_of(const Image& image, const D3D12_RENDER_TARGET_VIEW_DESC* view) {
     if (view == nullptr) {
         return ImageSlice().mip(0);
-    }
-    if (view->Format == DXGI_FORMAT_A8_UNORM) {
-        unsupported("a render target with only alpha");
     }
     const ImageSlice slice = viewed(image, view->Format);
     switch (view->ViewDimension) {

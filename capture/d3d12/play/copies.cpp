@@ -32,12 +32,6 @@ Extent3 cut_to(Extent3 extent, const Image& image, const ImageLayers& layers, Of
 
 bool is_empty(Extent3 extent) { return std::min({extent.width, extent.height, extent.depth}) == 0; }
 
-void require_like_aspects(const ImageCopy& region) {
-    if (region.src_layers.aspects != region.dst_layers.aspects) {
-        unsupported("a copy between a depth texture and another");
-    }
-}
-
 } // namespace
 
 void Player::copy_buffer(ID3D12Resource* to, UINT64 to_offset, ID3D12Resource* from,
@@ -108,7 +102,6 @@ void Player::copy_texture(const D3D12_TEXTURE_COPY_LOCATION& to, Offset3 corner,
     } else if (!is_empty(extent)) {
         const ImageCopy region{layers, corner_of(box),
                                subresource_of(target.image, to.SubresourceIndex), corner, extent};
-        require_like_aspects(region);
         commands_.copy(capture_.image_id(source), capture_.image_id(target), region, site_);
     }
 }
@@ -125,7 +118,6 @@ void Player::copy_resource(ID3D12Resource* to, ID3D12Resource* from) {
             .src_layers = {aspects_of(source.image.format), mip, 0, source.image.layers},
             .dst_layers = {aspects_of(target.image.format), mip, 0, source.image.layers},
             .extent = mip_extent(source.image, mip)};
-        require_like_aspects(region);
         commands_.copy(capture_.image_id(source), capture_.image_id(target), region, site_);
     }
 }

@@ -153,14 +153,24 @@ void Player::clear_unordered(const SharedView& view, ClearValue value, bool as_b
         }
         return;
     }
-    if (!rects.empty()) {
-        unsupported("rectangles of a buffer");
-    }
     const Binding& seen = view->binding;
     const Format format =
         seen.texel_format != Format::Undefined ? seen.texel_format : Format::R32Uint;
-    commands_.clear_storage(bytes(*cleared, seen.buffer.offset, seen.buffer.size, Touch::Writes),
-                            as_bits ? value_of_bits(value, format) : value, format, site_);
+    const auto clear = [&](std::uint64_t from, std::uint64_t to) {
+        if (from < to) {
+            commands_.clear_storage(
+                bytes(*cleared, seen.buffer.offset + from, to - from, Touch::Writes),
+                as_bits ? value_of_bits(value, format) : value, format, site_);
+        }
+    };
+    clear(0, rects.empty() ? seen.buffer.size : 0);
+    const std::uint64_t texel = format_info(format).block_bytes;
+    for (const D3D12_RECT& rect : rects) {
+        const auto at = [&](LONG edge) {
+            return std::min(texel * std::max<LONG>(edge, 0), seen.buffer.size);
+        };
+        clear(at(rect.left), rect.top <= 0 && rect.bottom > 0 ? at(rect.right) : 0);
+    }
 }
 
 void Player::discard(ID3D12Resource* native, UINT first, UINT count) {
