@@ -188,6 +188,8 @@ int run_command_line(std::span<const Subcommand> known, int argc, char** argv) {
         "barrier-tool");
     app.set_version_flag("--version", "barrier-tool " BARRIER_VERSION " (trace format " +
                                           std::to_string(format_version) + ")");
+    // Otherwise a path that starts with a slash is an option on Windows.
+    app.allow_windows_style_options(false);
     app.require_subcommand(0, 1);
     std::list<Options> options;
     std::vector<Action> actions;

@@ -48,6 +48,10 @@ class Wine(Workbench):
         cls.addClassCleanup(subprocess.run, ["wineserver", "-k"], env=cls.environment)
         subprocess.run(["wineserver", "-p"], env=cls.environment, **QUIET)
         subprocess.run([LOADER, "wineboot"], env=cls.environment, **QUIET)
+        # Without a window Wine's desktop ends, and a program that starts just then may hang.
+        window = subprocess.Popen([LOADER, "notepad"], env=cls.environment, **QUIET)
+        cls.addClassCleanup(window.wait)
+        cls.addClassCleanup(window.kill)
 
     def setUp(self):
         super().setUp()

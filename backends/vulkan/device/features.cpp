@@ -150,11 +150,6 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
     std::copy_if(std::begin(costly_extensions), std::end(costly_extensions),
                  std::back_inserter(wanted),
                  [&](const char* name) { return may_use(trace.extensions, name, trace); });
-    // Only a capture of Direct3D has a device and no features. It may copy between depth and
-    // colour.
-    if (!trace.device.empty() && trace.features.empty() && trace.extensions.empty()) {
-        wanted.push_back("VK_KHR_maintenance8");
-    }
     if (lists(trace.extensions, "VK_VALVE_mutable_descriptor_type") &&
         !lists(wanted, VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME)) {
         wanted.push_back(VK_EXT_MUTABLE_DESCRIPTOR_TYPE_EXTENSION_NAME);

@@ -292,8 +292,13 @@ PassTarget pass_target(const Capture& capture, Handle view,
                        const D3D12_RENDER_PASS_ENDING_ACCESS& end) {
     const bool resolves = end.Type == D3D12_RENDER_PASS_ENDING_ACCESS_TYPE_RESOLVE &&
                           end.Resolve.SubresourceCount != 0;
-    return {view_at(capture, view), begin, end.Type, resolves ? end.Resolve.pDstResource : nullptr,
-            resolves ? end.Resolve.pSubresourceParameters[0].DstSubresource : 0};
+    return {
+        view_at(capture, view),
+        begin,
+        end.Type,
+        resolves ? end.Resolve.pDstResource : nullptr,
+        copy_of(end.Resolve.pSubresourceParameters, resolves ? end.Resolve.SubresourceCount : 0),
+        !resolves || end.Resolve.ResolveMode == D3D12_RESOLVE_MODE_AVERAGE};
 }
 
 constexpr auto begins_pass = [](Capture& capture, UINT count,

@@ -50,9 +50,10 @@ Capture::Capture(ID3D12Device* of_device, layer::Settings chosen)
                     .producer = "barrier-tool " BARRIER_VERSION " d3d12 capture",
                     .program = platform::program_name(),
                     .device = "Direct3D 12",
-                    // Direct3D reads zeros beyond the end of a view.
-                    .features = {"robustBufferAccess", "robustBufferAccess2", "robustImageAccess",
-                                 "robustImageAccess2"},
+                    // Direct3D reads zeros beyond the end of a view, and copies depth to colour.
+                    .features = {"maintenance8", "robustBufferAccess", "robustBufferAccess2",
+                                 "robustImageAccess", "robustImageAccess2"},
+                    .extensions = {"VK_KHR_maintenance8"},
                     .contents = settings.contents,
                     .dialect = Dialect::D3d12Legacy}),
       recorder(destination_of(sink_, settings.contents)), call_sites_(internals().builder()) {}

@@ -69,6 +69,19 @@ Swizzle swizzle_of(UINT mapping, std::array<ComponentSwizzle, 4> channels) {
     return {component(0), component(1), component(2), component(3)};
 }
 
+float least_level_of(const D3D12_SHADER_RESOURCE_VIEW_DESC& view) {
+    switch (view.ViewDimension) {
+    case D3D12_SRV_DIMENSION_TEXTURE1D: return view.Texture1D.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURE1DARRAY: return view.Texture1DArray.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURE2D: return view.Texture2D.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURE2DARRAY: return view.Texture2DArray.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURE3D: return view.Texture3D.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURECUBE: return view.TextureCube.ResourceMinLODClamp;
+    case D3D12_SRV_DIMENSION_TEXTURECUBEARRAY: return view.TextureCubeArray.ResourceMinLODClamp;
+    default: return 0;
+    }
+}
+
 } // namespace
 
 Format format_of(DXGI_FORMAT format) { return row_for(format, false).format; }
@@ -138,6 +151,9 @@ ImageSlice slice_of(const Image& image, const D3D12_SHADER_RESOURCE_VIEW_DESC* v
                                                              : stand_in_for(view->Format).channels);
     // Each kind that has mips starts with the same two members.
     const ImageSlice mips = slice.mip(view->Texture2D.MostDetailedMip, view->Texture2D.MipLevels);
+    if (least_level_of(*view) > static_cast<float>(view->Texture2D.MostDetailedMip)) {
+        unsupported("ResourceMinLODClamp");
+    }
     const D3D12_TEXCUBE_ARRAY_SRV& cubes = view->TextureCubeArray;
     switch (view->ViewDimension) {
     case D3D12_SRV_DIMENSION_TEXTURE1DARRAY:
@@ -178,8 +194,10 @@ ImageSlice slice_of(const Image& image, const D3D12_UNORDERED_ACCESS_VIEW_DESC* 
 }
 
 ImageSlice slice_of(const Image& image, const D3D12_RENDER_TARGET_VIEW_DESC* view) {
+    // The slices of a volume stand where layers do.
+    const auto layers_at = [&](UINT mip) { return image.layers * mip_extent(image, mip).depth; };
     if (view == nullptr) {
-        return ImageSlice().mip(0);
+        return ImageSlice().mip(0).layer(0, layers_at(0));
     }
     const ImageSlice slice = viewed(image, view->Format);
     switch (view->ViewDimension) {
@@ -189,9 +207,9 @@ ImageSlice slice_of(const Image& image, const D3D12_RENDER_TARGET_VIEW_DESC* vie
     case D3D12_RTV_DIMENSION_TEXTURE2DMSARRAY:
         return slice.layer(view->Texture2DMSArray.FirstArraySlice,
                            view->Texture2DMSArray.ArraySize);
-    default: // The slices of a volume stand where layers do.
-        return slice.mip(view->Texture2DArray.MipSlice)
-            .layer(view->Texture2DArray.FirstArraySlice, view->Texture2DArray.ArraySize);
+    default:
+        const auto& [mip, first, count, plane] = view->Texture2DArray;
+        return slice.mip(mip).layer(first, std::min(count, layers_at(mip) - first));
     }
 }
 

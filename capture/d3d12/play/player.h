@@ -35,7 +35,8 @@ struct PassTarget {
     D3D12_RENDER_PASS_BEGINNING_ACCESS begin;
     D3D12_RENDER_PASS_ENDING_ACCESS_TYPE end;
     ID3D12Resource* resolved = nullptr;
-    UINT resolved_subresource = 0;
+    std::vector<D3D12_RENDER_PASS_ENDING_ACCESS_RESOLVE_SUBRESOURCE_PARAMETERS> resolved_parts;
+    bool averages = true;
 };
 
 /// One call of ExecuteCommandLists. The functions for single commands throw BadInput.

@@ -20,6 +20,25 @@ LoadOp load_of(const PassTarget& target, D3D12_RENDER_PASS_FLAGS flags) {
     }
 }
 
+/// One that is not takes no slot either.
+bool is_drawn_to(const PassTarget& color) {
+    constexpr int kept_for_shaders = 5; // PRESERVE_LOCAL_SRV, and then _UAV, in newer headers
+    return color.begin.Type != D3D12_RENDER_PASS_BEGINNING_ACCESS_TYPE_NO_ACCESS &&
+           static_cast<int>(color.begin.Type) < kept_for_shaders;
+}
+
+void require_whole_resolve(const PassTarget& color, Extent3 size) {
+    const auto& part = color.resolved_parts[0];
+    const Rect area = rect_of(part.SrcRect);
+    const bool is_whole =
+        area == Rect{} ||
+        (area.x == 0 && area.y == 0 && area.width >= size.width && area.height >= size.height);
+    if (!color.averages || color.resolved_parts.size() != 1 || part.DstX != 0 || part.DstY != 0 ||
+        !is_whole) {
+        unsupported("a resolve that is not the average of one whole subresource");
+    }
+}
+
 bool suspends(D3D12_RENDER_PASS_FLAGS flags) {
     return (flags & D3D12_RENDER_PASS_FLAG_SUSPENDING_PASS) != 0;
 }
@@ -78,9 +97,6 @@ void Player::begin_pass(const std::vector<PassTarget>& colors, const PassTarget&
     settings.colors.clear();
     settings.depth = nullptr;
     targets_.reset();
-    if (colors.empty() && !depth.view) {
-        return;
-    }
     if (depth.resolved != nullptr || stencil.resolved != nullptr) {
         unsupported("a resolve of depth or stencil");
     }
@@ -90,20 +106,27 @@ void Player::begin_pass(const std::vector<PassTarget>& colors, const PassTarget&
                   store_of(stencil, flags, Aspect::Stencil),
                   stencil.begin.Clear.ClearValue.DepthStencil.Stencil}};
     for (const PassTarget& color : colors) {
+        if (!is_drawn_to(color)) {
+            continue;
+        }
         ColorTarget& target = pass.colors.emplace_back(ColorTarget{
             slice(color.view), load_of(color, flags), store_of(color, flags, Aspect::Color),
             std::bit_cast<Color>(color.begin.Clear.ClearValue.Color)});
         if (color.resolved != nullptr && !suspends(flags)) {
             ResourceState& to = resource(color.resolved);
-            const ImageLayers place = subresource_of(to.image, color.resolved_subresource);
+            const ImageLayers place =
+                subresource_of(to.image, color.resolved_parts[0].DstSubresource);
+            require_whole_resolve(color, mip_extent(to.image, place.mip));
             target.resolve = ImageSlice(capture_.image_id(to))
                                  .mip(place.mip)
                                  .layer(place.first_layer)
                                  .viewed_as(target.image.format);
         }
     }
-    commands_.begin_pass(pass, site_);
-    is_in_pass_ = true;
+    if (!pass.colors.empty() || depth.view) {
+        commands_.begin_pass(pass, site_);
+        is_in_pass_ = true;
+    }
 }
 
 void Player::end_pass() {
