@@ -35,7 +35,6 @@ constexpr const char* usable_extensions[] = {
     "VK_EXT_custom_border_color",
     "VK_EXT_depth_clip_control",
     "VK_EXT_depth_clip_enable",
-    "VK_EXT_depth_range_unrestricted",
     "VK_EXT_fragment_shader_interlock",
     "VK_EXT_image_2d_view_of_3d",
     "VK_EXT_index_type_uint8",
@@ -70,7 +69,7 @@ constexpr const char* usable_extensions[] = {
 constexpr const char* costly_extensions[] = {
     "VK_EXT_conditional_rendering",      "VK_EXT_mutable_descriptor_type",
     "VK_EXT_primitives_generated_query", "VK_EXT_transform_feedback",
-    "VK_KHR_fragment_shading_rate",
+    "VK_KHR_fragment_shading_rate",      "VK_EXT_depth_range_unrestricted",
 };
 
 /// These change what shaders or commands do just by being on. Replay has them as the program did.

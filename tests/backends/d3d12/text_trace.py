@@ -64,7 +64,8 @@ class Trace:
     """One submission, in which each image is in the general layout."""
 
     def __init__(self) -> None:
-        self.records: list[tuple[str, Json]] = [("TraceInfo", {})]
+        # With no list, a replay would also allow depths past 1, which Direct3D clamps.
+        self.records: list[tuple[str, Json]] = [("TraceInfo", {"features": ["depthClamp"]})]
         self.commands: list[Json] = []
         self.outputs: list[Json] = []
         self.images: dict[int, Json] = {}
