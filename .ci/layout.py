@@ -92,7 +92,8 @@ MAY_INCLUDE = {
 TOPS = {folder.split("/")[0] for folder in MAY_USE}
 MAY_CALL_THE_SYSTEM = ("platform/", "backends/d3d12/runtime/", "capture/c/barrier.h")
 LIBRARY_HEADERS = re.compile(
-    r"[a-z_]+|(CLI|directx|dxguids|flatbuffers|fmt|nlohmann|spirv|spirv-tools|spirv_cross|vulkan|wsl)/.*"
+    r"[a-z_]+|(CLI|directx|dxguids|flatbuffers|fmt|nlohmann|spirv|spirv-tools|spirv_cross)/.*"
+    r"|(vulkan|wsl)/.*"
     r"|(dxgi1_4|pugixml|spng|tinyexr|volk|xxhash|zstd)\.h(pp)?"
 )
 

@@ -104,15 +104,14 @@ def compiles_alone(target: Target, file: Path) -> bool:
     return subprocess.call(command, cwd=BUILD) == 0
 
 
-def check_with_clang(files: list[Path]) -> bool:
+def check_with_clang(files: list[Path], each_alone: bool) -> bool:
     units = plan_units(files)
     if not units:
         return True
     generated = [f"cmake_object_order_depends_target_{target.name}" for target in units]
     subprocess.run(["ninja", "--quiet", "-C", BUILD, *generated], stdout=sys.stderr, check=True)
     sources = [(t, file) for t in units for file in units[t] if file.suffix == ".cpp"]
-    # With the tests, this would take twice as long.
-    sources = [source for source in sources if not source[1].is_relative_to(ROOT / "tests")]
+    sources = [it for it in sources if each_alone and not it[1].is_relative_to(ROOT / "tests")]
     longest_first = sorted(units, key=lambda t: -sum(file.stat().st_size for file in units[t]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         tidied = pool.map(lambda target: tidy(target, units[target]), longest_first)
@@ -160,7 +159,8 @@ def main() -> int:
         "mypy": passes([*module, "mypy", "--strict", "--no-error-summary"], typed),
         "eslint": passes_eslint([file for file in files if file.suffix == ".js"]),
         "layout": keeps_layout(),
-        "clang": check_with_clang(cpp),
+        # For the whole tree, compiling each file alone would take CI past its time.
+        "clang": check_with_clang(cpp, each_alone=len(sys.argv) > 1),
     }
     failed = [name for name, passed in results.items() if not passed]
     print(f"lint: {', '.join(failed)} failed" if failed else "lint: clean", file=sys.stderr)

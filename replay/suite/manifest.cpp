@@ -261,8 +261,11 @@ CaseSettings Manifest::settings(const std::string& name, const std::string& back
                                 const std::string& device) const {
     const auto fits = [&](const std::string& pattern) { return matches_pattern(name, pattern); };
     const auto is_part_of_device = [&](const std::string& part) {
-        const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-        return part.empty() || !std::ranges::search(device, part, {}, lower, lower).empty();
+        const auto are_alike = [](unsigned char one, unsigned char other) {
+            return std::tolower(one) == std::tolower(other);
+        };
+        return part.empty() || std::search(device.begin(), device.end(), part.begin(), part.end(),
+                                           are_alike) != device.end();
     };
     CaseSettings settings;
     for (const Rule& rule : rules_) {

@@ -50,6 +50,9 @@ bool misses_last_vertex(const HlslProgram& program, const DrawCall& call,
     return program.has_flat_inputs &&
            program.primitives.value_or(state.topology) != PrimitiveTopology::PointList &&
            (program.primitives || state.topology > PrimitiveTopology::TriangleFan ||
+            // Turning a triangle changes the order in which its edges are drawn.
+            (state.polygon_mode != PolygonMode::Fill &&
+             state.topology >= PrimitiveTopology::TriangleList) ||
             (is_strip && state.primitive_restart && call.draw->indexed));
 }
 
@@ -86,7 +89,8 @@ void require_fitting_state(const HlslProgram& program, const DrawCall& call,
              program.primitives.value_or(state.topology) == PrimitiveTopology::PointList,
          "points with a size or with coordinates of their own"},
         {state.provoking_vertex_last && misses_last_vertex(program, call, state),
-         "the last vertex as the provoking one, with these stages and this topology"},
+         "the last vertex as the provoking one, with these stages, this topology and this polygon "
+         "mode"},
         // Direct3D clamps them to the viewport, and vkd3d only if nothing is clipped.
         {has_narrow_depth && state.depth_test && state.depth_clip &&
              (program.writes_depth || (state.depth_clamp && state.depth_bias)),

@@ -16,9 +16,9 @@ public:
     [[nodiscard]] std::unique_lock<std::mutex> lock();
 
     /// Follows an object for as long as it lives, without holding a reference to it.
-    template <class T> T& add(void* native, std::shared_ptr<Capture> capture) {
+    template <class T> T& add(void* native, const std::shared_ptr<Capture>& capture) {
         const auto state = std::make_shared<T>();
-        state->capture = std::move(capture);
+        state->capture = capture;
         add(native, state);
         return *state;
     }
