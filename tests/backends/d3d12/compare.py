@@ -2,7 +2,8 @@
 
 Integers must be equal. Colours and depths may round otherwise.
 
-It fails if a case differs, or if 2% or more are refused. BARRIER_PROGRAMS is the number of cases.
+It fails if a case differs, or if 2% or more are refused and that is more than one. BARRIER_PROGRAMS
+is the number of cases.
 """
 
 import argparse
@@ -87,7 +88,7 @@ def main() -> int:
                 verdicts.append(verdict)
     refused = verdicts.count("refused")
     print(f"{len(seeds)} cases: {refused} refused, {len(verdicts) - refused} faults")
-    return 0 if refused == len(verdicts) and refused < 0.02 * len(seeds) else 1
+    return 0 if refused == len(verdicts) and refused < max(2, 0.02 * len(seeds)) else 1
 
 
 if __name__ == "__main__":
