@@ -29,7 +29,9 @@ std::vector<Field> fields_of(const FormatInfo& info) {
     std::vector<Field> fields;
     std::uint32_t used = 0;
     for (const FormatChannel& channel : channels) {
-        const std::size_t place = std::string_view("RGBA").find(channel.name);
+        // A picture's only channel is its first, also if that is alpha.
+        const std::size_t place =
+            channels.size() > 1 ? std::string_view("RGBA").find(channel.name) : 0;
         Field field{used, channel.bits, place < 4 ? static_cast<std::uint32_t>(place) : 0};
         if (word_per_channel) {
             field.first_bit = used + info.packed_bits - channel.bits;

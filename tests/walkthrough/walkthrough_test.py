@@ -1,5 +1,6 @@
 """Does to the renderer's source what the tool prints, as docs/walkthrough.md does."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -30,7 +31,10 @@ class Walkthrough(Workbench):
         shaders = BUILD / "generated/shaders/walkthrough_renderer"
         words = ["c++", "-g", "-std=c++20", f"-I{shaders}", "renderer.cpp", "-lvulkan"]
         subprocess.run(words, cwd=self.folder, check=True)
-        return self.tool("capture", "-o", "sparks.fbs", "--", "./a.out")
+        # A layer built with a sanitizer needs its runtime in the program.
+        runtime = os.environ.get("BARRIER_TEST_RUNTIME")
+        prefix = ["env", f"LD_PRELOAD={runtime} libstdc++.so.6"] if runtime else []
+        return self.tool("capture", "-o", "sparks.fbs", "--", *prefix, "./a.out")
 
     def test_the_printed_text_is_enough(self) -> None:
         shutil.copy(HERE / "gpu.h", self.folder)

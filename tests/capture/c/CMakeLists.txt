@@ -5,6 +5,9 @@ target_compile_options(c_frame PRIVATE -Wall -Wextra -Wpedantic)
 set_target_properties(c_frame PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF
   COMPILE_WARNING_AS_ERROR ${BARRIER_WARNINGS_AS_ERRORS}
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set_target_properties(c_frame PROPERTIES LINKER_LANGUAGE CXX)
+endif()
 if(WIN32)
   return()
 endif()

@@ -1,3 +1,7 @@
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  message(NOTICE "The interposer is not tested: other programs can't preload a sanitized library")
+  return()
+endif()
 add_tool_test(D3d12Capture.OurReplayOfEachScene captured.py Scenes)
 add_tool_test(D3d12Capture.Gears captured.py Gears)
 set_tests_properties(D3d12Capture.Gears PROPERTIES LABELS programs)
