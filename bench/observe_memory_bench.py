@@ -14,7 +14,7 @@ def peak_mebibytes(*command: str) -> int:
     _, status, usage = os.wait4(child.pid, 0)
     if os.waitstatus_to_exitcode(status) not in (0, 1):
         raise SystemExit(f"{' '.join(command)} failed")
-    return usage.ru_maxrss >> 10
+    return int(usage.ru_maxrss) >> 10
 
 
 def main() -> None:
