@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from workbench import BUILD, ROOT, Workbench
 
@@ -48,10 +49,12 @@ class Wine(Workbench):
         cls.addClassCleanup(subprocess.run, ["wineserver", "-k"], env=cls.environment)
         subprocess.run(["wineserver", "-p"], env=cls.environment, **QUIET)
         subprocess.run([LOADER, "wineboot"], env=cls.environment, **QUIET)
-        # Without a window Wine's desktop ends, and a program that starts just then may hang.
+        # A window keeps Wine's desktop running, so that no program of a test has to start it.
         window = subprocess.Popen([LOADER, "notepad"], env=cls.environment, **QUIET)
         cls.addClassCleanup(window.wait)
         cls.addClassCleanup(window.kill)
+        shown = ["xdotool", "search", "--sync", "--class", "notepad"]
+        subprocess.run(shown, env=cls.environment, check=True, **QUIET)
 
     def setUp(self):
         super().setUp()
@@ -59,9 +62,14 @@ class Wine(Workbench):
         self.folder.mkdir()
 
     def run_in_wine(self, *words):
-        return subprocess.run(
-            [LOADER, *words], cwd=self.folder, env=self.environment, capture_output=True
-        )
+        # Wine's desktop may inherit the streams and outlive the program, so a pipe would never end.
+        with TemporaryFile() as output, TemporaryFile() as errors:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
+            done = subprocess.run([LOADER, *words], cwd=self.folder, env=self.environment, **streams)
+            output.seek(0)
+            errors.seek(0)
+            done.stdout, done.stderr = output.read(), errors.read()
+        return done
 
     def start(self, *words, status=0):
         """What a Windows program printed, on both streams."""
