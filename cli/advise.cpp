@@ -100,7 +100,7 @@ Action advise_command(Options& options) {
             throw BadInput("--apply needs -o TRACE, and goes with neither --measure nor --reorder");
         }
         report::TraceSet traces({files.begin(), files.end()});
-        sync::Examination examined = traces.examine({.wrappers = wrappers});
+        sync::Examination examined = traces.examine({.wrappers = wrappers, .runs_alone = true});
         traces.warn_of_newer_modules();
         warn_of_results(files, examined);
         if (apply && output) {

@@ -7,6 +7,7 @@
 #include "sync/advice/joins.h"
 #include "sync/advice/narrowing.h"
 #include "sync/advice/patterns.h"
+#include "sync/early_trial.h"
 
 namespace barrier::sync {
 namespace {
@@ -24,8 +25,9 @@ private:
     }
 };
 
-CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers,
-                   const MakeRefiner& refiner = {}) {
+/// With `until_remedy` it may give up at a hazard whose fix has to be proved.
+std::optional<CheckResult> follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers,
+                                  const MakeRefiner& refiner, bool until_remedy) {
     CallCounter counter;
     Checker checker(trace.objects(), trace.info(), &counter, refiner);
     FrameTally tally(frames, trace.info(), checker.log(), checker.parties());
@@ -33,6 +35,9 @@ CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrap
     while (const Record* record = trace.next()) {
         tally.begin(*record);
         checker.take(*record, trace.late_writes());
+        if (until_remedy && checker.log().hazard_count() != 0 && checker.log().newest().remedy) {
+            return std::nullopt;
+        }
     }
     tally.end();
     checker.finish(trace.stuck());
@@ -40,9 +45,33 @@ CheckResult follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrap
     return tally.result(trace);
 }
 
-/// The same, and notes what each barrier call is needed for.
-CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrappers,
-                   CallLog& log) {
+/// Guesses the changes each time that the commands have doubled, and keeps a trial of them running.
+struct Guesser {
+    void guess(const Origin& now, const PartyTable& parties, const OpenInput& open,
+               Wrappers wrappers, CallLog& log) {
+        due = std::uint64_t{raw(now.id)} * 2;
+        wrappers.learn(parties.all());
+        // A trace this long most likely has a second frame.
+        const bool has_seen_a_seam = std::exchange(log.has_seen_a_seam, true);
+        Sites sites(log, wrappers);
+        narrow(sites, log);
+        join(sites, log);
+        log.has_seen_a_seam = has_seen_a_seam;
+        std::vector<Change> changes = changes_of(sites);
+        if (changes.empty()) {
+            trial.reset();
+        } else if (!trial || !trial->tries(changes)) {
+            trial.emplace(open, std::move(wrappers), std::move(changes));
+        }
+    }
+
+    std::uint64_t due = UINT64_MAX;
+    std::optional<EarlyTrial> trial;
+};
+
+/// As follow(), and notes what each barrier call is needed for.
+CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrappers, CallLog& log,
+                   Guesser& guesser) {
     TraceReader trace = recorded.open();
     Lookahead lookahead;
     Survey survey(trace.objects(), trace.info(), lookahead, false);
@@ -59,6 +88,9 @@ CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrap
                 if (barrier_call(*plan.commands[index]) != nullptr) {
                     tally.count_call(plan.steps[index].origin);
                 }
+            }
+            if (raw(origin.id) >= guesser.due) {
+                guesser.guess(origin, survey.parties(), recorded.open, wrappers, log);
             }
         } else {
             attribution.host(*record, survey.host(*record));
@@ -78,8 +110,12 @@ CheckResult gather(Recorded& recorded, const FrameChoice& frames, Wrappers& wrap
 /// The sites to leave alone, for the changes to hold in every trace. Nothing if they hold.
 std::optional<std::set<std::string>> objections(std::span<const Recorded> traces,
                                                 const Wrappers& wrappers,
-                                                std::span<const Change> changes) {
+                                                std::span<const Change> changes,
+                                                std::optional<EarlyTrial>& early) {
     std::optional<std::set<std::string>> sites;
+    if (early && early->proves(traces.front(), wrappers, changes)) {
+        return sites;
+    }
     for (const Recorded& trace : changes.empty() ? std::span<const Recorded>() : traces) {
         Trial trial = try_changes(trace, wrappers, changes, true);
         const std::vector<const Hazard*> added = new_findings(trace.findings, trial.findings, true);
@@ -96,7 +132,7 @@ std::optional<std::set<std::string>> objections(std::span<const Recorded> traces
 
 /// Pins each site that a failed proof blames, and plans again.
 Sites tuned(const Sites& written, const CallLog& log, std::span<const Recorded> traces,
-            const Wrappers& wrappers) {
+            const Wrappers& wrappers, std::optional<EarlyTrial>& early) {
     constexpr int most_rounds = 8;
     Sites start = written;
     for (int round = 1;; ++round) {
@@ -110,8 +146,8 @@ Sites tuned(const Sites& written, const CallLog& log, std::span<const Recorded> 
         const bool has_joins =
             std::ranges::any_of(sites.all, [](const Site& site) { return site.host.has_value(); });
         auto blamed =
-            has_joins && has_chains ? objections(traces, wrappers, narrowed) : std::nullopt;
-        blamed = blamed ? blamed : objections(traces, wrappers, changes_of(sites));
+            has_joins && has_chains ? objections(traces, wrappers, narrowed, early) : std::nullopt;
+        blamed = blamed ? blamed : objections(traces, wrappers, changes_of(sites), early);
         if (!blamed) {
             return sites;
         }
@@ -145,7 +181,7 @@ void mark_wrappers(CheckResult& result, const Wrappers& wrappers) {
 
 CheckResult find_hazards(TraceReader& trace, const FrameChoice& frames) {
     Wrappers wrappers;
-    CheckResult result = follow(trace, frames, wrappers);
+    CheckResult result = follow(trace, frames, wrappers, {}, false).value_or(CheckResult());
     mark_wrappers(result, wrappers);
     return result;
 }
@@ -157,17 +193,21 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
     std::optional<CheckResult> followed;
     if (options.hazards_only && traces.size() == 1) {
         TraceReader trace = traces.front()();
-        followed = follow(trace, frames.front(), all.wrappers, options.refiner);
-        if (!has_remedies(followed->findings)) {
+        followed = follow(trace, frames.front(), all.wrappers, options.refiner, !options.refiner);
+        if (followed && !has_remedies(followed->findings)) {
             mark_wrappers(all.results.emplace_back(std::move(*followed)), all.wrappers);
             return all;
         }
     }
     CallLog log;
     std::vector<Recorded> recorded;
+    Guesser guesser;
+    if (options.early_proof && traces.size() == 1 && !options.hazards_only) {
+        guesser.due = *options.early_proof;
+    }
     for (std::size_t index = 0; index < traces.size(); ++index) {
         all.results.push_back(gather(recorded.emplace_back(Recorded{traces[index]}), frames[index],
-                                     all.wrappers, log));
+                                     all.wrappers, log, guesser));
     }
     if (followed && options.refiner) {
         all.results.front() = std::move(*followed);
@@ -198,7 +238,7 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
             untouched.all[site->second].call.pin = Pin::Hazard;
         }
     }
-    const Sites sites = tuned(untouched, log, recorded, all.wrappers);
+    const Sites sites = tuned(untouched, log, recorded, all.wrappers, guesser.trial);
     std::ranges::move(changes_of(sites), std::back_inserter(all.advice.changes));
     std::vector<Waste>& waste = all.results.front().findings.waste;
     waste = waste_of(sites, all.advice.changes);

@@ -20,6 +20,9 @@ struct CheckOptions {
     std::vector<std::string> wrappers;
     /// For one trace, and with `hazards_only`: advice never narrows by what it knows.
     MakeRefiner refiner;
+    /// For one trace, which may then be opened on two threads at once: after so many commands, a
+    /// second core starts on the proof. It changes no result.
+    std::optional<std::uint32_t> early_proof;
 };
 
 struct Examination {

@@ -63,6 +63,7 @@ std::unique_ptr<RecordSink> Symbols::as_recorded(RecordSink& sink) const {
 }
 
 void Symbols::resolve(CallSite& site) {
+    const std::scoped_lock lock(resolving_);
     std::vector<StackFrame> frames;
     for (const StackFrame& frame : site.frames) {
         if (frame.module.empty() || !frame.file.empty() || !frame.function.empty()) {

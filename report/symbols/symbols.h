@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <mutex>
 
 #include "format/io/trace_reader.h"
 
@@ -17,7 +18,7 @@ public:
     Symbols& operator=(const Symbols&) = delete;
     ~Symbols();
 
-    /// This must outlive the reader.
+    /// This must outlive the reader. Several readers may run at once.
     TraceReader open();
 
     /// Passes records from open() on to `sink`, with their call sites as they were recorded.
@@ -33,6 +34,7 @@ private:
     void resolve(CallSite& site);
 
     std::filesystem::path trace_;
+    std::mutex resolving_;
     std::map<std::string, std::unique_ptr<ModuleSymbols>> modules_;
     /// The stacks that resolve() replaced.
     std::unordered_map<CallSiteId, std::vector<StackFrame>> recorded_;

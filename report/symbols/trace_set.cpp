@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "format/io/frame_reader.h"
+#include "platform/system.h"
 
 namespace barrier::report {
 namespace {
@@ -51,7 +52,12 @@ sync::Examination TraceSet::examine(const CheckRequest& request) {
     for (Symbols& symbols : symbols_) {
         inputs.emplace_back([&symbols] { return symbols.open(); });
     }
-    return sync::examine(inputs, {choices(request), request.hazards_only, request.wrappers});
+    sync::CheckOptions options{choices(request), request.hazards_only, request.wrappers};
+    if (request.runs_alone && platform::usable_cores() > 1) {
+        // A shorter trace is proved in a moment anyway.
+        options.early_proof = 4096;
+    }
+    return sync::examine(inputs, options);
 }
 
 sync::CheckResult TraceSet::check(const CheckRequest& request, const Observer& observe) {

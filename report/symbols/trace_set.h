@@ -17,6 +17,8 @@ struct CheckRequest {
     std::optional<FrameRange> budgeted;
     bool hazards_only = false;
     std::vector<std::string> wrappers;
+    /// Nothing else of the caller's runs meanwhile, so it may use another core.
+    bool runs_alone = false;
 };
 
 class TraceSet {

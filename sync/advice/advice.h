@@ -20,6 +20,7 @@ struct EntryEdit {
     Dependency masks;
     /// It also takes the layout before from `masks`.
     bool starts_elsewhere = false;
+    bool operator==(const EntryEdit&) const = default;
 };
 
 /// It holds for every run of its site.

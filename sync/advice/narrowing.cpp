@@ -135,8 +135,8 @@ private:
         const Call& call = site.call;
         if (!site.can_be_edited()) {
             // No text is needed to delete a call.
-            site.is_edited = !site.is_tracker && call.pin == Pin::None &&
-                             call.idle.count == call.runs && log_.has_seen_a_seam;
+            site.is_edited = !site.is_tracker && call.pin == Pin::None && !call.is_needed &&
+                             log_.has_seen_a_seam;
             return;
         }
         for (std::size_t index = 0; index < call.slots.size(); ++index) {

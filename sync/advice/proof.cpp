@@ -9,7 +9,7 @@ namespace {
 
 class Comparison final : public CheckListener {
 public:
-    Comparison(const Recorded& trace, Trial& trial) : before_(trace.open_pairs), trial_(trial) {}
+    Comparison(const Recorded& trace, Trial& trial) : before_(trace), trial_(trial) {}
 
     void begin(const Objects& objects, const Submission& submission, const EditedSubmission& edited,
                StepId id) {
@@ -41,13 +41,7 @@ private:
             return;
         }
         const Pair pair = Pair::of(conflict);
-        const auto [first, last] =
-            std::equal_range(before_.begin(), before_.end(), pair,
-                             [](const Pair& a, const Pair& b) { return a.later < b.later; });
-        if (std::none_of(first, last, [&](const Pair& input) {
-                return input.earlier == pair.earlier && input.resource == pair.resource &&
-                       input.span.overlaps(pair.span) && pair.is_no_worse_than(input);
-            })) {
+        if (!before_.has_no_better(pair)) {
             blame(pair);
         }
     }
@@ -77,12 +71,22 @@ private:
         trial_.has_lost_a_pair = true;
     }
 
-    const std::vector<Pair>& before_;
+    const Recorded& before_;
     Trial& trial_;
     std::map<const Edit*, Runs> runs_;
 };
 
 } // namespace
+
+bool Recorded::has_no_better(const Pair& pair) const {
+    const auto [first, last] =
+        std::equal_range(open_pairs.begin(), open_pairs.end(), pair,
+                         [](const Pair& a, const Pair& b) { return a.later < b.later; });
+    return std::any_of(first, last, [&](const Pair& input) {
+        return input.earlier == pair.earlier && input.resource == pair.resource &&
+               input.span.overlaps(pair.span) && pair.is_no_worse_than(input);
+    });
+}
 
 Trial try_changes(const Recorded& trace, const Wrappers& wrappers, std::span<const Change> changes,
                   bool compare) {

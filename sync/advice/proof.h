@@ -13,6 +13,9 @@ struct Recorded {
     std::vector<Pair> open_pairs;
     Findings findings;
     MakeRefiner refiner;
+
+    /// Whether a pair that is open after an edit was just as open before.
+    [[nodiscard]] bool has_no_better(const Pair& pair) const;
 };
 
 struct Trial {

@@ -1,6 +1,9 @@
 // Programs with loops, frames and shared sites: whichever changes are made, nothing breaks.
 #include <random>
+#include <thread>
 
+#include "report/advice/advice_report.h"
+#include "sync/early_trial.h"
 #include "tests/support/model/reference_model.h"
 #include "tests/support/scenario/generator.h"
 #include "tests/sync/verdicts.h"
@@ -209,6 +212,46 @@ TEST(Advice, AnySubsetOfTheChangesLeavesTheModelNoNewHazard) {
     }
     EXPECT_GT(changes, 2 * program_count(200));
     EXPECT_GT(calls_saved, 2 * program_count(200));
+}
+
+TEST(Advice, AnEarlyProofChangesNoResultAndOftenSavesThePass) {
+    std::uint32_t saved = 0;
+    for (std::uint32_t seed = 0; seed < program_count(200); ++seed) {
+        const std::vector<Record> program = LoopingProgram(seed).records();
+        int passes = 0;
+        const OpenInput open = [&, own = std::this_thread::get_id()] {
+            if (std::this_thread::get_id() == own) {
+                ++passes;
+            }
+            return TraceReader(program);
+        };
+        const std::string plain = report::advice_json(examine({&open, 1}).advice).text();
+        const int plain_passes = std::exchange(passes, 0);
+        const Advice early = examine({&open, 1}, {.early_proof = 1 + seed % 32}).advice;
+        ASSERT_EQ(report::advice_json(early).text(), plain) << "seed " << seed;
+        saved += passes < plain_passes ? 1 : 0;
+    }
+    EXPECT_GT(saved, program_count(200) / 4);
+}
+
+TEST(Advice, AnEarlyTrialDoesNotProveTheDeletionOfANeededBarrier) {
+    Scenario frame;
+    const Part data = frame.buffer("data");
+    frame.dispatch({writes(data)});
+    frame.barrier(everything, everything);
+    frame.dispatch({reads(data)});
+    const std::vector<Record> program = frame.records();
+    const Recorded trace{[&] { return TraceReader(program); }};
+    const Examination result = examined(program);
+    const std::vector<Change>& narrowing = result.advice.changes;
+    std::vector<Change> deletion = narrowing;
+    deletion.at(0).edits.at(0).action = EditAction::Delete;
+    const auto proves = [&](const std::vector<Change>& tried, const std::vector<Change>& asked) {
+        return EarlyTrial(trace.open, result.wrappers, tried).proves(trace, result.wrappers, asked);
+    };
+    EXPECT_TRUE(proves(narrowing, narrowing));
+    EXPECT_FALSE(proves(deletion, deletion));
+    EXPECT_FALSE(proves(narrowing, deletion));
 }
 
 } // namespace
