@@ -34,7 +34,9 @@ Action optimize_command(Options& options) {
         std::unique_ptr<TraceOutput> file;
         const sync::OptimizeResult result = sync::optimize(
             [&] { return TraceReader(trace); },
-            [&]() -> RecordSink& { return *(file = std::make_unique<TraceOutput>(output)); },
+            [&]() -> RecordSink& {
+                return *(file = std::make_unique<TraceOutput>(output, Compression::Fast));
+            },
             {.fix = fix, .reorder = reorder});
         sync::Advice advice = advising.get();
         std::erase_if(advice.changes, [&](const sync::Change& each) { return each.mends && !fix; });

@@ -53,6 +53,10 @@ const FormatInfo& format_info(Format format) {
 }
 
 Aspect aspects_of(Format format) {
+    // Every access to an image asks, and Vulkan's first formats are the usual ones.
+    if (format != Format::Undefined && format < Format::D16Unorm) {
+        return Aspect::Color;
+    }
     const FormatInfo& info = format_info(format);
     if (!info.planes.empty()) {
         const Aspect third = info.planes.size() > 2 ? Aspect::Plane2 : Aspect::None;

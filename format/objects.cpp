@@ -32,14 +32,9 @@ std::string in_words(std::string_view type) {
 
 } // namespace
 
-const Record* Objects::find_slowly(ObjectId id) const {
+const Objects::Slot* Objects::find_slowly(ObjectId id) const {
     const auto found = slots_.find(id);
-    return found == slots_.end() ? nullptr : &found->second.record;
-}
-
-bool Objects::is_nameable(ObjectId id) const {
-    const auto found = slots_.find(id);
-    return found != slots_.end() && !found->second.retired;
+    return found == slots_.end() ? nullptr : &found->second;
 }
 
 const Record& Objects::add(Record record, std::vector<ObjectId> references) {
@@ -47,9 +42,10 @@ const Record& Objects::add(Record record, std::vector<ObjectId> references) {
         ++slots_.at(used).users;
     }
     const ObjectId id = defined_id(record);
-    const Record& added =
-        slots_.emplace(id, Slot{std::move(record), std::move(references)}).first->second.record;
-    near_[raw(id) % near_slots] = {id, &added};
+    const Slot& slot =
+        slots_.emplace(id, Slot{std::move(record), std::move(references)}).first->second;
+    near_[raw(id) % near_slots] = {id, &slot};
+    const Record& added = slot.record;
     if (const auto* buffer = std::get_if<Buffer>(&added); buffer && buffer->address != 0) {
         addressed_.emplace(buffer->address, buffer->id);
         largest_addressed_ = std::max(largest_addressed_, buffer->size);

@@ -30,15 +30,18 @@ public:
     }
 
     [[nodiscard]] const Record* find_record(ObjectId id) const {
-        const auto& [near_id, record] = near_[raw(id) % near_slots];
-        return near_id == id ? record : find_slowly(id);
+        const Slot* slot = find_slot(id);
+        return slot != nullptr ? &slot->record : nullptr;
     }
 
     /// The debug name, or else the kind and the id, such as "buffer 12". Untrusted text.
     template <Id I> [[nodiscard]] std::string name(I id) const { return name_of(object_id(id)); }
 
     /// Whether a new record may name the object: it is defined and not retired.
-    [[nodiscard]] bool is_nameable(ObjectId id) const;
+    [[nodiscard]] bool is_nameable(ObjectId id) const {
+        const Slot* slot = find_slot(id);
+        return slot != nullptr && !slot->retired;
+    }
 
     /// Of all that are alive, in rising order.
     [[nodiscard]] std::vector<ObjectId> ids() const;
@@ -70,13 +73,17 @@ private:
 
     [[noreturn]] static void throw_missing(ObjectId id);
     [[nodiscard]] std::string name_of(ObjectId id) const;
-    [[nodiscard]] const Record* find_slowly(ObjectId id) const;
+    [[nodiscard]] const Slot* find_slot(ObjectId id) const {
+        const auto& [near_id, slot] = near_[raw(id) % near_slots];
+        return near_id == id ? slot : find_slowly(id);
+    }
+    [[nodiscard]] const Slot* find_slowly(ObjectId id) const;
     void unlist(const Record& record);
 
     std::unordered_map<ObjectId, Slot> slots_;
     /// The latest object for each remainder of an id, which spares most searches of the map.
     static constexpr std::size_t near_slots = 4096;
-    std::vector<std::pair<ObjectId, const Record*>> near_{near_slots};
+    std::vector<std::pair<ObjectId, const Slot*>> near_{near_slots};
     AddressMap addressed_;
     std::uint64_t largest_addressed_ = 0;
     std::set<StructureId> structures_;

@@ -136,12 +136,15 @@ private:
             const auto& vector = *reinterpret_cast<
                 const flatbuffers::Vector<flatbuffers::Offset<flatbuffers::Table>>*>(from);
             spend(vector.size() * sizeof(Element));
-            to.resize(vector.size());
-            if constexpr (Table<Element> || std::is_same_v<Element, std::string>) {
+            if constexpr (std::is_same_v<Element, std::uint8_t>) {
+                to.assign(vector.Data(), vector.Data() + vector.size());
+            } else if constexpr (Table<Element> || std::is_same_v<Element, std::string>) {
+                to.resize(vector.size());
                 for (flatbuffers::uoffset_t index = 0; index < vector.size(); ++index) {
                     child(reinterpret_cast<const std::uint8_t*>(vector.Get(index)), to[index]);
                 }
-            } else if (!to.empty()) {
+            } else if (vector.size() != 0) {
+                to.resize(vector.size());
                 std::memcpy(to.data(), vector.Data(), to.size() * sizeof(Element));
             }
         }

@@ -3,7 +3,6 @@
 #include <cctype>
 
 #include "format/error.h"
-#include "format/file/chunk_file.h"
 #include "format/text/text_form.h"
 #include "platform/paths.h"
 
@@ -30,11 +29,11 @@ template <class F> void TraceOutput::naming_the_target(F work) {
     }
 }
 
-TraceOutput::TraceOutput(const std::filesystem::path& target)
+TraceOutput::TraceOutput(const std::filesystem::path& target, Compression compression)
     : name_(platform::to_utf8(target)), is_text_(has_json_extension(target)), file_(target) {
     naming_the_target([&] {
         sink_ = is_text_ ? create_text_form(file_.temporary())
-                         : create_chunk_file(file_.temporary(), Compression::Small);
+                         : create_chunk_file(file_.temporary(), compression);
     });
 }
 

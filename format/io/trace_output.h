@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "format/file/atomic_file.h"
+#include "format/file/chunk_file.h"
 #include "format/record_stream.h"
 
 namespace barrier {
@@ -11,7 +12,8 @@ namespace barrier {
 /// commit(), or not at all. A failure throws BadInput that names it.
 class TraceOutput final : public RecordSink {
 public:
-    explicit TraceOutput(const std::filesystem::path& target);
+    explicit TraceOutput(const std::filesystem::path& target,
+                         Compression compression = Compression::Small);
 
     void write(const Record& record) override;
 

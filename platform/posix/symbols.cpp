@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <optional>
 
 #include <cxxabi.h>
 #include <dwarf.h>
@@ -60,6 +61,36 @@ std::vector<DebugRange> functions_of(Dwarf_Die unit) {
     }
     std::reverse(code.begin(), code.end());
     return code;
+}
+
+struct ElfSymbol {
+    GElf_Addr begin;
+    GElf_Xword size;
+    int rank;
+    const char* name;
+};
+
+/// By address. dwfl_module_addrinfo() would read the whole table for each address. Of several names
+/// for one function it takes the most public one, and so does this.
+std::vector<ElfSymbol> symbols_of(Dwfl_Module* module) {
+    std::vector<ElfSymbol> symbols;
+    for (int index = 1, count = dwfl_module_getsymtab(module); index < count; ++index) {
+        GElf_Sym symbol;
+        GElf_Addr begin = 0;
+        const char* name =
+            dwfl_module_getsym_info(module, index, &symbol, &begin, nullptr, nullptr, nullptr);
+        if (name != nullptr && *name != 0 && symbol.st_size != 0 && symbol.st_shndx != SHN_UNDEF &&
+            GELF_ST_TYPE(symbol.st_info) != STT_TLS) {
+            const int binding = GELF_ST_BIND(symbol.st_info);
+            const int rank = binding == STB_GLOBAL ? 0 : binding == STB_WEAK ? 1 : 2;
+            symbols.push_back({begin, symbol.st_size, rank, name});
+        }
+    }
+    std::ranges::stable_sort(
+        symbols, {}, [](const ElfSymbol& each) { return std::pair(each.begin, each.rank); });
+    const auto is_alias = [](const ElfSymbol& a, const ElfSymbol& b) { return a.begin == b.begin; };
+    symbols.erase(std::unique(symbols.begin(), symbols.end(), is_alias), symbols.end());
+    return symbols;
 }
 
 /// Rust's default scheme is C++'s, with a hash at the end and escapes for punctuation.
@@ -145,6 +176,7 @@ struct DebugInfo::State {
     /// From the units themselves, since clang writes no table of their addresses.
     std::vector<DebugRange> units;
     std::map<const void*, std::vector<DebugRange>> functions; ///< by unit
+    std::optional<std::vector<ElfSymbol>> symbols;
 };
 
 DebugInfo::DebugInfo(const std::filesystem::path& module) : state_(std::make_unique<State>()) {
@@ -179,13 +211,12 @@ std::vector<SourcePlace> DebugInfo::look_up(std::uint64_t offset) {
                                           ? state.look_up_in(unit->die, address)
                                           : std::vector<SourcePlace>(1);
     if (state.module != nullptr && places.back().function.empty()) {
-        GElf_Off into = 0;
-        GElf_Sym symbol;
-        const char* name =
-            dwfl_module_addrinfo(state.module, offset, &into, &symbol, nullptr, nullptr, nullptr);
+        const std::vector<ElfSymbol>& symbols =
+            state.symbols ? *state.symbols : state.symbols.emplace(symbols_of(state.module));
+        const auto after = std::ranges::upper_bound(symbols, offset, {}, &ElfSymbol::begin);
         // In a stripped module the nearest symbol is mostly another function's.
-        if (name != nullptr && into < symbol.st_size) {
-            places.back().function = plain_name(name);
+        if (after != symbols.begin() && offset - after[-1].begin < after[-1].size) {
+            places.back().function = plain_name(after[-1].name);
         }
     }
     return places;

@@ -56,7 +56,7 @@ private:
     };
 
     [[nodiscard]] std::string text_of(std::uint32_t id) const {
-        const std::vector<std::uint32_t>& words = module_.definition(id).literals;
+        const std::span<const std::uint32_t> words = module_.definition(id).literals;
         const auto* text = reinterpret_cast<const char*>(words.data());
         return words.empty()
                    ? ""

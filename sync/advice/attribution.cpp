@@ -122,8 +122,7 @@ void Attribution::between_transitions(const Conflict& conflict) {
     const Dependency& a = before->barrier.dependencies[first.entry];
     const Dependency& b = run.barrier.dependencies[planning_->entry];
     if (earlier.id > submission_id_ && before->placement->list == run.placement->list &&
-        a.image == b.image && a.range == b.range &&
-        counted_.emplace(earlier.id, first.entry).second) {
+        a.image == b.image && a.range == b.range && before->counts_anew(first.entry)) {
         ++exact;
     }
 }
@@ -149,8 +148,8 @@ bool Attribution::out_of_transition(const Conflict& conflict) {
     const Dependency entry =
         is_known ? with_shared_accesses(run->barrier.dependencies[id.entry], run->barrier)
                  : slot.written.dependency;
-    if (is_known && counted_.emplace(earlier.origin.id, id.entry).second && later.overwrites &&
-        later.image == entry.image && later.range == entry.range &&
+    if (is_known && run->counts_anew(id.entry) && later.overwrites && later.image == entry.image &&
+        later.range == entry.range &&
         later.range.aspects == aspects_of(objects_.get(later.image).format) &&
         std::ranges::none_of(plan_->uses_of(conflict.origin.command), [&](const Use& use) {
             return use.image == later.image && use.reads;

@@ -6,6 +6,8 @@
 // are.
 #pragma once
 
+#include <bitset>
+
 #include "sync/advice/call_log.h"
 #include "sync/advice/covering.h"
 #include "sync/plan/survey.h"
@@ -34,6 +36,14 @@ private:
         bool is_needed = false;
         bool only_for_reuse = true;
         bool has_reuse = false;
+        /// The transitions whose first use, or whose follower, has been counted.
+        std::bitset<most_entries> counted;
+
+        bool counts_anew(std::uint32_t entry) {
+            const bool is_new = !counted[entry];
+            counted.set(entry);
+            return is_new;
+        }
     };
     /// What is known of a resource, or under None of all memory.
     struct Trail {
@@ -93,8 +103,6 @@ private:
     std::map<std::uint32_t, StepId> forgotten_;
     std::optional<SlotId> planning_; ///< while its transition is in the tracker
     std::unordered_map<ObjectId, Trail> trails_;
-    /// The transitions of recent runs whose first use, or whose follower, has been counted.
-    std::set<std::pair<StepId, std::uint32_t>> counted_;
     Slot unused_;
 };
 

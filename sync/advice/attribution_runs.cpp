@@ -58,8 +58,12 @@ Slot& Attribution::slot_of(SlotId id) {
 }
 
 Attribution::Run* Attribution::run_at(StepId id) {
+    // Ids rise by one at least, so a recent run is near the end.
+    const std::size_t reach =
+        runs_.empty() ? 0 : std::min<std::size_t>(runs_.size(), (runs_.back().origin.id - id) + 1);
     const auto run =
-        std::ranges::partition_point(runs_, [&](const Run& each) { return each.origin.id < id; });
+        std::partition_point(runs_.end() - static_cast<std::ptrdiff_t>(reach), runs_.end(),
+                             [&](const Run& each) { return each.origin.id < id; });
     return run != runs_.end() && run->origin.id == id ? &*run : nullptr;
 }
 
@@ -223,7 +227,6 @@ void Attribution::close_oldest_run() {
     }
     call.reuses += run.has_reuse && run.only_for_reuse ? 1 : 0;
     forgotten_[run.placement->call] = run.origin.id;
-    counted_.erase(counted_.begin(), counted_.lower_bound({run.origin.id + 1, 0}));
     runs_.pop_front();
 }
 

@@ -99,6 +99,14 @@ PartyId PartyTable::of(const Record& record) {
 }
 
 PartyId PartyTable::intern(const Key& key) {
+    auto& recent = recent_[raw(key.site) % recent_slots];
+    if (recent.first != key) {
+        recent = {key, find_or_add(key)};
+    }
+    return recent.second;
+}
+
+PartyId PartyTable::find_or_add(const Key& key) {
     if (const auto found = by_key_.find(key); found != by_key_.end()) {
         return found->second;
     }

@@ -40,10 +40,14 @@ private:
     };
 
     PartyId intern(const Key& key);
+    PartyId find_or_add(const Key& key);
 
     const Objects& objects_;
     std::vector<Party> parties_;
     std::unordered_map<Key, PartyId, KeyHash> by_key_;
+    /// The latest for each remainder of a site's id, which spares most searches of the map.
+    static constexpr std::size_t recent_slots = 256;
+    std::vector<std::pair<Key, PartyId>> recent_{recent_slots};
     std::unordered_map<std::string, PartyId> by_content_;
     std::vector<std::string> labels_{""};
     std::unordered_map<std::string, std::uint32_t> label_numbers_;

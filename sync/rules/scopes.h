@@ -32,7 +32,8 @@ StageSet framebuffer_stages();
 /// A set of (stage, access) pairs.
 struct AccessPairs {
     /// For each kind of access, the stages. A stage has one way to write and up to six to read.
-    std::array<StageSet, 7> stages{};
+    /// The eighth is spare, and fills a SIMD register.
+    std::array<StageSet, 8> stages{};
 
     [[nodiscard]] StageSet writers() const { return stages[0]; }
     [[nodiscard]] bool empty() const { return *this == AccessPairs{}; }

@@ -41,7 +41,8 @@ public:
         }
         const bool all_planes = range.aspects == Aspect::Color && any(aspects_ & Aspect::Plane0);
         for_each_flag(all_planes ? aspects_ : range.aspects & aspects_, [&](Aspect aspect) {
-            const std::uint64_t base = std::popcount(raw(aspects_) & (raw(aspect) - 1)) * mips_;
+            const auto before = raw(aspects_) & (raw(aspect) - 1);
+            const std::uint64_t base = before == 0 ? 0 : std::popcount(before) * mips_;
             if (end_layer - range.first_layer == layers_) {
                 visit(Span{(base + range.first_mip) * layers_, (base + end_mip) * layers_});
                 return;

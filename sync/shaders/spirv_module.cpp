@@ -19,46 +19,62 @@ std::string shader_name(const Shader& shader) {
                                : "shader \"" + shader.name + "\"";
 }
 
-spv_result_t append_instruction(void* list, const spv_parsed_instruction_t* parsed) {
-    SpirvInstruction& instruction =
-        static_cast<std::vector<SpirvInstruction>*>(list)->emplace_back();
-    instruction.op = static_cast<Op>(parsed->opcode);
-    instruction.extended_set = parsed->ext_inst_type;
-    instruction.type = parsed->type_id;
-    instruction.result = parsed->result_id;
-    for (const spv_parsed_operand_t& operand : std::span(parsed->operands, parsed->num_operands)) {
-        const std::uint32_t* words = parsed->words + operand.offset;
-        switch (operand.type) {
-        case SPV_OPERAND_TYPE_TYPE_ID:
-        case SPV_OPERAND_TYPE_RESULT_ID: break;
-        case SPV_OPERAND_TYPE_ID:
-        case SPV_OPERAND_TYPE_SCOPE_ID:
-        case SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID: instruction.ids.push_back(*words); break;
-        default:
-            instruction.literals.insert(instruction.literals.end(), words,
-                                        words + operand.num_words);
+struct Parsed {
+    std::vector<SpirvInstruction> instructions;
+    /// It has room for the whole module, so it never moves.
+    std::vector<std::uint32_t>& words;
+};
+
+bool is_id(const spv_parsed_operand_t& operand) {
+    return operand.type == SPV_OPERAND_TYPE_ID || operand.type == SPV_OPERAND_TYPE_SCOPE_ID ||
+           operand.type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+}
+
+spv_result_t append_instruction(void* target, const spv_parsed_instruction_t* parsed) {
+    constexpr std::uint32_t id_limit = 1 << 22; // SPIR-V's own
+    auto& [instructions, words] = *static_cast<Parsed*>(target);
+    if (parsed->result_id >= id_limit) {
+        return SPV_ERROR_INVALID_ID;
+    }
+    const std::span operands(parsed->operands, parsed->num_operands);
+    const std::size_t first = words.size();
+    for (const spv_parsed_operand_t& operand : operands) {
+        if (is_id(operand)) {
+            words.push_back(parsed->words[operand.offset]);
         }
     }
+    const std::size_t ids = words.size() - first;
+    for (const spv_parsed_operand_t& operand : operands) {
+        if (!is_id(operand) && operand.type != SPV_OPERAND_TYPE_TYPE_ID &&
+            operand.type != SPV_OPERAND_TYPE_RESULT_ID) {
+            std::copy_n(parsed->words + operand.offset, operand.num_words,
+                        std::back_inserter(words));
+        }
+    }
+    const std::span<const std::uint32_t> own = std::span(words).subspan(first);
+    instructions.push_back({static_cast<Op>(parsed->opcode), parsed->ext_inst_type, parsed->type_id,
+                            parsed->result_id, own.first(ids), own.subspan(ids)});
     return SPV_SUCCESS;
 }
 
-std::vector<SpirvInstruction> parse(const Shader& shader) {
+std::vector<SpirvInstruction> parse(const Shader& shader, std::vector<std::uint32_t>& words) {
     const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
         spvContextCreate(SPV_ENV_UNIVERSAL_1_6), spvContextDestroy);
-    std::vector<SpirvInstruction> instructions;
     const auto older = in_older_words(shader.spirv);
     const std::vector<std::uint32_t>& code = older ? *older : shader.spirv;
+    words.reserve(code.size());
+    Parsed parsed{{}, words};
+    parsed.instructions.reserve(code.size() / 4);
     spv_diagnostic diagnostic = nullptr;
-    const spv_result_t result =
-        spvBinaryParse(context.get(), &instructions, code.data(), code.size(), nullptr,
-                       append_instruction, &diagnostic);
+    const spv_result_t result = spvBinaryParse(context.get(), &parsed, code.data(), code.size(),
+                                               nullptr, append_instruction, &diagnostic);
     const std::string cause = diagnostic != nullptr ? diagnostic->error : "it does not parse";
     spvDiagnosticDestroy(diagnostic);
     if (result != SPV_SUCCESS) {
         throw BadInput(shader_name(shader) +
                        " is not valid SPIR-V: " + cause.substr(0, cause.find('\n')));
     }
-    return instructions;
+    return std::move(parsed.instructions);
 }
 
 bool is_entry_point(const SpirvInstruction& instruction, const PipelineShader& stage) {
@@ -118,7 +134,8 @@ std::optional<std::uint32_t> binary_operation(Op op, std::uint32_t a, std::uint3
     }
 }
 
-SpirvModule::SpirvModule(const Shader& shader, const PipelineShader& stage) : all_(parse(shader)) {
+SpirvModule::SpirvModule(const Shader& shader, const PipelineShader& stage)
+    : all_(parse(shader, words_)) {
     const auto entry = std::find_if(all_.begin(), all_.end(), [&](const auto& instruction) {
         return is_entry_point(instruction, stage);
     });
@@ -135,8 +152,7 @@ SpirvModule::SpirvModule(const Shader& shader, const PipelineShader& stage) : al
 
 const SpirvInstruction& SpirvModule::definition(std::uint32_t id) const {
     static const SpirvInstruction nothing;
-    const auto found = definitions_.find(id);
-    return found == definitions_.end() ? nothing : all_[found->second];
+    return id < definitions_.size() && definitions_[id] != nullptr ? *definitions_[id] : nothing;
 }
 
 std::optional<std::uint32_t> SpirvModule::decoration(std::uint32_t id, spv::Decoration kind) const {
@@ -152,10 +168,14 @@ std::optional<std::uint32_t> SpirvModule::constant(std::uint32_t id) const {
 void SpirvModule::index() {
     using spv::Decoration;
     std::uint32_t function = 0;
-    for (std::size_t i = 0; i < all_.size(); ++i) {
-        SpirvInstruction& instruction = all_[i];
-        if (instruction.result != 0) {
-            definitions_.emplace(instruction.result, i);
+    std::uint32_t last_id = 0;
+    for (const SpirvInstruction& instruction : all_) {
+        last_id = std::max(last_id, instruction.result);
+    }
+    definitions_.resize(last_id + 1);
+    for (SpirvInstruction& instruction : all_) {
+        if (instruction.result != 0 && definitions_[instruction.result] == nullptr) {
+            definitions_[instruction.result] = &instruction;
         }
         if (instruction.op == Op::OpFunction) {
             function = instruction.result;
@@ -231,23 +251,26 @@ std::optional<std::uint32_t> SpirvModule::evaluate(Op op,
 }
 
 /// The blocks and functions that an instruction may pass control to.
-std::vector<std::uint32_t> SpirvModule::targets(const SpirvInstruction& instruction) const {
-    const auto choice = constant(instruction.id(0));
+std::span<const std::uint32_t> SpirvModule::targets(const SpirvInstruction& instruction) const {
+    const std::span<const std::uint32_t> ids = instruction.ids;
+    const auto only = [&](std::size_t index) {
+        return index < ids.size() ? ids.subspan(index, 1) : ids.first(0);
+    };
     switch (instruction.op) {
     case Op::OpBranch:
-    case Op::OpFunctionCall: return {instruction.id(0)};
+    case Op::OpFunctionCall: return only(0);
     case Op::OpBranchConditional:
-        if (choice) {
-            return {instruction.id(*choice != 0 ? 1 : 2)};
+        if (const auto choice = constant(instruction.id(0))) {
+            return only(*choice != 0 ? 1 : 2);
         }
-        return {instruction.id(1), instruction.id(2)};
+        return ids;
     case Op::OpSwitch:
-        if (choice) {
+        if (const auto choice = constant(instruction.id(0))) {
             const auto& cases = instruction.literals;
             const auto taken = std::find(cases.begin(), cases.end(), *choice);
-            return {instruction.id(taken == cases.end() ? 1 : 2 + (taken - cases.begin()))};
+            return only(taken == cases.end() ? 1 : 2 + (taken - cases.begin()));
         }
-        return instruction.ids;
+        return ids;
     default: return {};
     }
 }
@@ -261,8 +284,8 @@ void SpirvModule::collect_code() {
         if (definition(function).op != Op::OpFunction || !seen.insert(function).second) {
             continue;
         }
-        for (auto i = definitions_.at(function); i < all_.size() && all_[i].function == function;
-             ++i) {
+        for (std::size_t i = &definition(function) - all_.data();
+             i < all_.size() && all_[i].function == function; ++i) {
             code_.push_back(&all_[i]);
             if (all_[i].op == Op::OpFunctionCall) {
                 pending.push_back(all_[i].id(0));
@@ -279,7 +302,7 @@ void SpirvModule::mark_what_runs() {
         if (start.runs || (start.op != Op::OpFunction && start.op != Op::OpLabel)) {
             continue;
         }
-        const std::size_t first = definitions_.at(start.result);
+        const std::size_t first = &start - all_.data();
         for (auto i = first; i < all_.size() && all_[i].function == start.function; ++i) {
             if (i != first && all_[i].op == Op::OpLabel) {
                 if (start.op == Op::OpFunction) {

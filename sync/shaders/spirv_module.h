@@ -16,8 +16,8 @@ struct SpirvInstruction {
     spv_ext_inst_type_t extended_set{};
     std::uint32_t type = 0;
     std::uint32_t result = 0;
-    std::vector<std::uint32_t> ids;      ///< the other id operands, in order
-    std::vector<std::uint32_t> literals; ///< the words of all remaining operands
+    std::span<const std::uint32_t> ids;      ///< the other id operands, in order
+    std::span<const std::uint32_t> literals; ///< the words of all remaining operands
     std::uint32_t function = 0;
     bool runs = false; ///< false if constant conditions always branch around it
 
@@ -64,14 +64,17 @@ private:
     void evaluate_constants(const PipelineShader& stage);
     [[nodiscard]] std::optional<std::uint32_t> evaluate(spv::Op op,
                                                         const SpirvInstruction& instruction) const;
-    [[nodiscard]] std::vector<std::uint32_t> targets(const SpirvInstruction& instruction) const;
+    [[nodiscard]] std::span<const std::uint32_t> targets(const SpirvInstruction& instruction) const;
     void collect_code();
     void mark_what_runs();
 
+    /// The operands of all instructions.
+    std::vector<std::uint32_t> words_;
     std::vector<SpirvInstruction> all_;
     std::vector<const SpirvInstruction*> code_;
     const SpirvInstruction* entry_point_ = nullptr;
-    std::unordered_map<std::uint32_t, std::size_t> definitions_;
+    /// By id; null where nothing defines it.
+    std::vector<const SpirvInstruction*> definitions_;
     std::unordered_map<std::uint64_t, std::uint32_t> decorations_;
     std::unordered_map<std::uint32_t, std::uint32_t> constants_;
 };

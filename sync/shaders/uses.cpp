@@ -96,6 +96,10 @@ public:
             for (std::size_t i = 0; i < instruction->ids.size() && !is_debug_info(*instruction);
                  ++i) {
                 const std::uint32_t id = instruction->ids[i];
+                // Most ids are plain numbers.
+                if (module_.type_of(id).op != Op::OpTypePointer && !roots_.contains(id)) {
+                    continue;
+                }
                 const Touch touch = instruction->runs ? touch_of(*instruction, i) : nothing;
                 const bool accesses = touch.reads || touch.writes;
                 if (accesses && points_into(id, StorageClass::PhysicalStorageBuffer)) {

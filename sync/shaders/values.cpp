@@ -149,7 +149,7 @@ const SpirvInstruction& ShaderValues::maker_of(std::uint32_t id) const {
 std::optional<ShaderValues::Place> ShaderValues::place_of(std::uint32_t pointer) const {
     std::vector<std::uint32_t> indices; // the last comes first
     for (std::size_t step = 0; is_access_chain(module_.definition(pointer).op); ++step) {
-        const std::vector<std::uint32_t>& ids = module_.definition(pointer).ids;
+        const std::span<const std::uint32_t> ids = module_.definition(pointer).ids;
         if (step == longest_path || ids.empty()) {
             return std::nullopt;
         }
@@ -261,7 +261,7 @@ std::vector<std::uint32_t> ShaderValues::feeds(const SpirvInstruction& instructi
     }
     std::vector<std::uint32_t> values;
     if (instruction.op == OpIAdd || instruction.op == OpISub) {
-        values = instruction.ids;
+        values.assign(instruction.ids.begin(), instruction.ids.end());
         std::erase_if(values, [&](std::uint32_t id) { return is_offset(id); });
     } else if (instruction.op == OpSelect) {
         values = {instruction.id(1), instruction.id(2)};

@@ -76,7 +76,8 @@ private:
     /// SPIR-V forbids declaring a type twice.
     std::uint32_t type(Op op, const Words& ids, const Words& literals) {
         for (const sync::SpirvInstruction& known : module_.instructions()) {
-            if (known.op == op && known.ids == ids && known.literals == literals) {
+            if (known.op == op && std::ranges::equal(known.ids, ids) &&
+                std::ranges::equal(known.literals, literals)) {
                 return known.result;
             }
         }
