@@ -15,28 +15,19 @@ template <class... T> bool is_one_of(const Operation& op) {
     return (std::holds_alternative<T>(op) || ...);
 }
 
+/// A stretch of a submission in which everything may move.
 class Schedule {
 public:
-    Schedule(const Plan& plan, const Objects& objects)
-        : plan_(plan), objects_(objects), finder_(objects) {}
+    explicit Schedule(const Planned& planned)
+        : plan_(planned.plan), objects_(planned.objects), pins_(planned.lookahead.pins),
+          finder_(objects_) {}
 
-    /// False if the submission has something that must not move.
-    bool build() {
-        for (std::uint32_t index = 0; index < plan_.steps.size(); index = plan_.gaps.after(index)) {
-            const Operation& op = plan_.commands[index]->op;
-            if (plan_.steps[index].replaced) {
-                if (!add_barrier(*plan_.commands[index])) {
-                    return false;
-                }
-            } else if (is_one_of<BeginLabel>(op)) {
-                labels_.push_back(index);
-            } else if (is_one_of<EndLabel>(op) && !labels_.empty()) {
-                labels_.pop_back();
-            } else if (!add_work(index, plan_.gaps.after(index))) {
-                return false;
-            }
+    /// Takes the commands from `index` up to the first that must keep its place, and returns that.
+    std::uint32_t build(std::uint32_t index) {
+        while (index < plan_.steps.size() && add(index, plan_.gaps.after(index))) {
+            index = plan_.gaps.after(index);
         }
-        return true;
+        return index;
     }
 
     /// The barriers that the levels need at the most, those for other submissions' sake left out.
@@ -77,6 +68,25 @@ private:
         std::vector<Work> work;
     };
 
+    bool add(std::uint32_t first, std::uint32_t end) {
+        const Operation& op = plan_.commands[first]->op;
+        // A barrier anywhere between the two commands of a hazard would hide it.
+        if (pins_.touches(plan_.steps[first].origin.id, plan_.steps[end - 1].origin.id)) {
+            return false;
+        }
+        if (plan_.steps[first].replaced) {
+            return add_barrier(*plan_.commands[first]);
+        }
+        if (is_one_of<BeginLabel>(op)) {
+            labels_.push_back(first);
+        } else if (is_one_of<EndLabel>(op) && !labels_.empty()) {
+            labels_.pop_back();
+        } else {
+            return add_work(first, end);
+        }
+        return true;
+    }
+
     Level& level_for(std::span<const Use> uses, bool is_transition) {
         const std::uint32_t level = finder_.add(uses, is_transition);
         levels_.resize(std::max<std::size_t>(levels_.size(), level + 1));
@@ -91,10 +101,13 @@ private:
 
     /// False if it takes writes from the host, and so must keep its place.
     bool add_barrier(const Command& command) {
-        for (Dependency dependency : std::get<Barrier>(command.op).dependencies) {
-            if (takes_host_writes(dependency) && !is_transition(dependency)) {
-                return false;
-            }
+        const std::vector<Dependency>& entries = std::get<Barrier>(command.op).dependencies;
+        if (std::ranges::any_of(entries, [](const Dependency& entry) {
+                return takes_host_writes(entry) && !is_transition(entry);
+            })) {
+            return false;
+        }
+        for (Dependency dependency : entries) {
             if (is_transition(dependency)) {
                 const Use use = written(dependency.image, dependency.range);
                 dependency.src_stages = Stage::AllCommands;
@@ -135,11 +148,11 @@ private:
             return use.writes && use.buffer != BufferId::None &&
                    objects_.get(use.buffer).host_visible;
         };
-        if (!for_host_.empty() && std::any_of(uses.begin(), uses.end(), is_for_host)) {
+        if (label_depth != 0 || (!for_host_.empty() && std::ranges::any_of(uses, is_for_host))) {
             return false;
         }
         level_for(uses, false).work.push_back({first, end, labels_});
-        return label_depth == 0;
+        return true;
     }
 
     /// A pass's own transitions write, and an attachment that it never touches still needs its
@@ -170,6 +183,7 @@ private:
 
     const Plan& plan_;
     const Objects& objects_;
+    const Pins& pins_;
     Levels finder_;
     std::vector<Level> levels_;
     std::vector<std::uint32_t> labels_;
@@ -190,14 +204,35 @@ void write_reordered(const Planned& planned, PlanWriter& writer) {
     const bool follows_earlier =
         std::any_of(plan.needs.begin(), plan.needs.end(),
                     [](const Need& need) { return need.first == 0 && !need.is_transition; });
-    Schedule schedule(plan, objects);
-    if (!lookahead.pins.touches(id, id + plan.steps.size()) && schedule.build() &&
-        schedule.barriers() + (serves_later || serves_host ? 1 : 0) + (follows_earlier ? 1 : 0) <
-            plan.positions.size()) {
-        writer.write(submission, {CommandList{.commands = schedule.commands()}});
-    } else {
-        writer.write_unchanged(submission);
+    const auto calls_before = [&positions = plan.positions](std::uint32_t gap) -> std::size_t {
+        return std::ranges::lower_bound(positions, gap, {}, &Position::gap) - positions.begin();
+    };
+    std::vector<Command> commands;
+    std::uint32_t copied = 0;
+    const auto copy_up_to = [&, &original = plan.commands](std::uint32_t end) {
+        for (; copied < end; ++copied) {
+            commands.push_back(*original[copied]);
+        }
+    };
+    const auto size = static_cast<std::uint32_t>(plan.steps.size());
+    for (std::uint32_t first = 0; first < size;) {
+        Schedule schedule(planned);
+        const std::uint32_t end = schedule.build(first);
+        const std::size_t at_ends = (first != 0 || follows_earlier ? 1 : 0) +
+                                    (end != size || serves_later || serves_host ? 1 : 0);
+        if (schedule.barriers() + at_ends < calls_before(end + 1) - calls_before(first)) {
+            copy_up_to(first);
+            std::ranges::move(schedule.commands(), std::back_inserter(commands));
+            copied = end;
+        }
+        first = end < size ? plan.gaps.after(end) : size;
     }
+    if (commands.empty()) {
+        writer.write_unchanged(submission);
+        return;
+    }
+    copy_up_to(size);
+    writer.write(submission, {CommandList{.commands = std::move(commands)}});
 }
 
 } // namespace barrier::sync

@@ -20,6 +20,12 @@ struct Unsettled {
 const Unsettled unsettled_programs[] = {
     // The first run finds no better order for the input's transitions, and the second for its own.
     {"NewTransitionsAllowAnotherOrder", 8100, 14, Barriers::Right, {.reorder = true}},
+    // The new order has a late call that can do the job of the next submission's first.
+    {"AMovedCallTakesOverTheFirstCallOfTheNextSubmission",
+     7997,
+     14,
+     Barriers::Right,
+     {.reorder = true}},
     // In the rest, --fix adds a call that can also do the job of one in another submission.
     {"AnAddedCallTakesOverTheLastCallOfTheSubmissionBefore",
      4874,

@@ -267,20 +267,48 @@ TEST(Optimize, TheBarriersAroundAnEventAreOptimizedLikeAnyOthers) {
     EXPECT_EQ(hazards(after.records), clean);
 }
 
+void add_chains(Scenario& frame, int count) {
+    for (int chain = 0; chain < count; ++chain) {
+        const Part data = frame.buffer("data");
+        frame.dispatch({updates(data)});
+        frame.barrier(everything, everything);
+        frame.dispatch({updates(data)});
+    }
+}
+
+TEST(Reorder, WorkSharesBarriersOnEachSideOfAHazardWhichStays) {
+    Scenario frame;
+    const Part raced = frame.buffer("raced");
+    add_chains(frame, 3);
+    frame.fill(raced);
+    frame.fill(raced);
+    add_chains(frame, 3);
+    const Optimized after(frame, {.reorder = true});
+    EXPECT_EQ(after.outline, "DDD|DDDTTDDD|DDD");
+    EXPECT_EQ(after.result.hazards, 1U);
+}
+
+TEST(Reorder, WorkSharesBarriersBetweenAnEventAndItsWait) {
+    Scenario frame;
+    const Part data = frame.buffer("awaited");
+    const EventId event = frame.event();
+    frame.dispatch({writes(data)});
+    frame.set_event(event, dependency(compute_write, compute_read));
+    add_chains(frame, 4);
+    frame.wait_event(event, dependency(compute_write, compute_read));
+    frame.dispatch({reads(data)});
+    const Optimized after(frame, {.reorder = true});
+    EXPECT_EQ(after.outline, "DTDDDD|DDDDTD");
+    EXPECT_EQ(hazards(after.records), clean);
+}
+
 TEST(Reorder, WorkSharesBarriersOnEachSideOfATimestampAndNeverCrossesIt) {
     Scenario frame;
     const QueryPoolId pool = frame.query_pool(QueryType::Timestamp, 1);
     frame.add(ResetQueries{pool, 0, 1});
-    const auto two_chains = [&] {
-        for (const Part& data : {frame.buffer("a"), frame.buffer("b")}) {
-            frame.dispatch({updates(data)});
-            frame.barrier(everything, everything);
-            frame.dispatch({updates(data)});
-        }
-    };
-    two_chains();
+    add_chains(frame, 2);
     frame.add(WriteTimestamp{.pool = pool});
-    two_chains();
+    add_chains(frame, 2);
     EXPECT_EQ(Optimized(frame, {.reorder = true}).outline, "TDD|DDTDD|DD");
 }
 
