@@ -63,4 +63,6 @@ def of_optimize(program: Program, message: Finding) -> Optional[str]:
         return "a hazard that the program had, and the layer had missed"
     if message.resource and causes.read_between_two_writes(case, message):
         return "a read between the writes of two submissions"
+    if causes.event_after_an_earlier_submission(case, message):
+        return "its false alarm on an event of an earlier submission"
     return None
