@@ -5,6 +5,7 @@ After ./dev test: PYTHONPATH=tests/programs python3 bench/capture_bench.py [PROG
 
 import argparse
 import math
+import os
 import resource
 import shutil
 import tempfile
@@ -94,13 +95,45 @@ def long_run(folder: Path) -> None:
     print(f"72,000 frames of vkcube: {trace.stat().st_size / 1000:.0f} kB, check {time:.0f} ms")
 
 
+def late_start(runs: int, folder: Path) -> None:
+    """Frames 500 to 503, in windows so small that the device's work hides little."""
+    # Threads that wake each other would vary by more than a layer adds.
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    environment = programs.ZINK | {"LP_NUM_THREADS": "0"}
+    glmark = "glmark2 -s 32x32 -b {}:nframes=504:duration=100"
+    waiting = {
+        "vkcube": "vkcube --c 504 --width 32 --height 32",
+        "zink-glmark, ideas": glmark.format("ideas:speed=0.001"),
+        "zink-glmark, desktop": glmark.format("desktop"),
+    }
+    ours = [TOOL, "capture", "-o", "trace", "--frames", "500-503", "--"]
+    theirs = [*THEIRS.capture, "GFXRECON_CAPTURE_FRAMES=500-503"]
+
+    def traced_ms(program: programs.Program, prefix: list[str]) -> float:
+        time = cpu_ms(program, prefix, folder / "run")
+        return time if not prefix or any((folder / "run").glob("trace*")) else FAILS
+
+    for name, command in waiting.items():
+        program = programs.Program(command.split(), environment, has_window=True)
+        rows = [[traced_ms(program, each) for each in ([], ours, theirs)] for _ in range(runs)]
+        alone, we, they = (min(column) for column in zip(*rows))
+        print(
+            f"{name}: {alone:.0f} ms alone; ours adds {we - alone:.0f}, theirs {they - alone:.0f}"
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     choices = f"of {', '.join([*REAL, *STRESS, LONG_RUN])}"
     parser.add_argument("names", nargs="*", default=REAL + STRESS[:2], help=choices)
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--late", action="store_true", help="measure a late start instead")
     args = parser.parse_args()
     programs.use_lavapipe_without_display()
+    if args.late:
+        with tempfile.TemporaryDirectory() as folder:
+            late_start(args.runs, Path(folder))
+        return
     print("| program | alone, ms | ours: ms | kB | replay, ms | theirs: ms | kB | replay, ms |")
     print("|---" * 8 + "|")
     rows = {}

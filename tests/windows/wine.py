@@ -65,7 +65,9 @@ class Wine(Workbench):
         # Wine's desktop may inherit the streams and outlive the program, so a pipe would never end.
         with TemporaryFile() as output, TemporaryFile() as errors:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": errors}
-            done = subprocess.run([LOADER, *words], cwd=self.folder, env=self.environment, **streams)
+            done = subprocess.run(
+                [LOADER, *words], cwd=self.folder, env=self.environment, **streams
+            )
             output.seek(0)
             errors.seek(0)
             done.stdout, done.stderr = output.read(), errors.read()

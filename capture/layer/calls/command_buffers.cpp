@@ -119,6 +119,10 @@ void CommandBuffer::release_lists() {
 
 void CommandBuffer::reset() {
     release_lists();
+    if (!pieces.empty()) {
+        usual_commands_ = std::max(pieces.front()->commands.size(),
+                                   submitted.list_sizes.empty() ? 0 : submitted.list_sizes.front());
+    }
     static_cast<Recorded&>(*this) = {};
 }
 
@@ -126,7 +130,9 @@ Piece& CommandBuffer::piece() {
     if (open_piece == nullptr || open_piece->commands.size() >= commands_in_a_piece) {
         const bool is_long = open_piece != nullptr;
         open_piece = pieces.emplace_back(std::make_shared<Piece>()).get();
-        open_piece->commands.reserve(is_long ? commands_in_a_piece : 4);
+        open_piece->commands.reserve(is_long              ? commands_in_a_piece
+                                     : pieces.size() == 1 ? usual_commands_
+                                                          : 4);
         render_state = {};
         geometry = {};
         for (BindPoint* point : {&graphics, &compute, &rays}) {

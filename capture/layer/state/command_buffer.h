@@ -129,6 +129,9 @@ public:
 
 private:
     void release_lists();
+
+    /// Of the first piece of its last recording, which the next mostly resembles.
+    std::size_t usual_commands_ = 4;
 };
 
 /// What a command at this bind point names. Without a pipeline that a trace can express, it adds

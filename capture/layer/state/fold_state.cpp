@@ -125,6 +125,26 @@ constexpr DynamicRow dynamic_rows[] = {
      take_render<&RenderState::logic_op_enabled>},
 };
 
+/// A pipeline may have dozens of dynamic states, and each draw looks them all up.
+constexpr std::size_t row_slots = 1021;
+constexpr auto rows_by_remainder = [] {
+    std::array<std::uint8_t, row_slots> rows{};
+    for (std::size_t index = 0; index < std::size(dynamic_rows); ++index) {
+        rows.at(dynamic_rows[index].state % row_slots) = static_cast<std::uint8_t>(index);
+    }
+    return rows;
+}();
+
+/// Another state's row, if this one has none.
+constexpr const DynamicRow& row_near(VkDynamicState state) {
+    return dynamic_rows[rows_by_remainder[static_cast<std::uint32_t>(state) % row_slots]];
+}
+static_assert(std::ranges::all_of(dynamic_rows,
+                                  [](const DynamicRow& row) {
+                                      return row_near(row.state).state == row.state;
+                                  }),
+              "two states have one remainder; choose another number of slots");
+
 /// Ignored values may be garbage, and would keep equal states from being stored once.
 void clear_ignored(GraphicsState& state) {
     static const GraphicsState defaults;
@@ -197,11 +217,8 @@ GraphicsState fold_state(const PipelineState& pipeline, const GraphicsState& set
     GraphicsState state = pipeline.is_all_dynamic ? set : pipeline.fixed;
     for (const VkDynamicState which : pipeline.dynamic) {
         // A state without a row belongs to a hidden extension, whose commands report themselves.
-        for (const DynamicRow& row : dynamic_rows) {
-            if (row.state == which) {
-                row.take(state, set);
-                break;
-            }
+        if (const DynamicRow& row = row_near(which); row.state == which) {
+            row.take(state, set);
         }
     }
     state.render.depth_clip = state.depth_clip.value_or(!state.render.depth_clamp);
