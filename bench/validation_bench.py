@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 BUILD = Path(__file__).resolve().parent.parent / "build"
-RUNS = 3
+RUNS = 9
 
 
 def cpu_seconds(*arguments: str | Path, layer: str = "") -> float:

@@ -25,9 +25,9 @@ private:
     }
 };
 
-/// With `until_remedy` it may give up at a hazard whose fix has to be proved.
+/// With `may_give_up` it does so at a hazard whose fix needs gather().
 std::optional<CheckResult> follow(TraceReader& trace, const FrameChoice& frames, Wrappers& wrappers,
-                                  const MakeRefiner& refiner, bool until_remedy) {
+                                  const MakeRefiner& refiner, bool may_give_up) {
     CallCounter counter;
     Checker checker(trace.objects(), trace.info(), &counter, refiner);
     FrameTally tally(frames, trace.info(), checker.log(), checker.parties());
@@ -35,7 +35,8 @@ std::optional<CheckResult> follow(TraceReader& trace, const FrameChoice& frames,
     while (const Record* record = trace.next()) {
         tally.begin(*record);
         checker.take(*record, trace.late_writes());
-        if (until_remedy && checker.log().hazard_count() != 0 && checker.log().newest().remedy) {
+        if (may_give_up && checker.log().hazard_count() != 0 &&
+            needs_sites(checker.log().newest())) {
             return std::nullopt;
         }
     }
@@ -164,11 +165,12 @@ Sites tuned(const Sites& written, const CallLog& log, std::span<const Recorded> 
     }
 }
 
-bool has_remedies(const Findings& findings) {
-    const auto has_one = [](const Hazard& hazard) { return hazard.remedy.has_value(); };
-    return std::ranges::any_of(findings.hazards, has_one) ||
-           std::ranges::any_of(findings.warnings, has_one);
+bool has_any(const Findings& findings, bool (*is_such)(const Hazard&)) {
+    return std::ranges::any_of(findings.hazards, is_such) ||
+           std::ranges::any_of(findings.warnings, is_such);
 }
+
+bool has_remedy(const Hazard& hazard) { return hazard.remedy.has_value(); }
 
 void mark_wrappers(CheckResult& result, const Wrappers& wrappers) {
     wrappers.mark(result.findings);
@@ -194,7 +196,7 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
     if (options.hazards_only && traces.size() == 1) {
         TraceReader trace = traces.front()();
         followed = follow(trace, frames.front(), all.wrappers, options.refiner, !options.refiner);
-        if (followed && !has_remedies(followed->findings)) {
+        if (followed && !has_any(followed->findings, has_remedy)) {
             mark_wrappers(all.results.emplace_back(std::move(*followed)), all.wrappers);
             return all;
         }
@@ -205,11 +207,15 @@ Examination examine(std::span<const OpenInput> traces, const CheckOptions& optio
     if (options.early_proof && traces.size() == 1 && !options.hazards_only) {
         guesser.due = *options.early_proof;
     }
+    // Fixes are proved in all frames, so the reported ones don't tell what they need.
+    const bool gathers =
+        !followed || frames.front().reported || has_any(followed->findings, needs_sites);
     for (std::size_t index = 0; index < traces.size(); ++index) {
-        all.results.push_back(gather(recorded.emplace_back(Recorded{traces[index]}), frames[index],
-                                     all.wrappers, log, guesser));
+        Recorded& trace = recorded.emplace_back(Recorded{traces[index]});
+        all.results.push_back(gathers ? gather(trace, frames[index], all.wrappers, log, guesser)
+                                      : CheckResult());
     }
-    if (followed && options.refiner) {
+    if (followed) {
         all.results.front() = std::move(*followed);
         recorded.front().refiner = options.refiner;
     }

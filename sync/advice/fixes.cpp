@@ -321,6 +321,11 @@ private:
 
 } // namespace
 
+bool needs_sites(const Hazard& hazard) {
+    return hazard.remedy && hazard.remedy->widening &&
+           hazard.remedy->widening->party.kind == PartyKind::BarrierCall;
+}
+
 std::vector<Change> prove_fixes(std::span<Recorded> traces, const Sites& sites,
                                 const Wrappers& wrappers) {
     return Fixes(traces, sites, wrappers).run();

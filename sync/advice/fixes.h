@@ -6,6 +6,9 @@
 
 namespace barrier::sync {
 
+/// Whether its fix depends on how the runs of a barrier call differ.
+bool needs_sites(const Hazard& hazard);
+
 /// Gives the hazards of the traces their fixes, and returns those that are proved. Together they
 /// leave none of their hazards, and no new one.
 std::vector<Change> prove_fixes(std::span<Recorded> traces, const Sites& sites,

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "report/advice/advice_report.h"
+#include "report/findings/check_report.h"
 #include "sync/early_trial.h"
 #include "tests/support/model/reference_model.h"
 #include "tests/support/scenario/generator.h"
@@ -232,6 +233,22 @@ TEST(Advice, AnEarlyProofChangesNoResultAndOftenSavesThePass) {
         saved += passes < plain_passes ? 1 : 0;
     }
     EXPECT_GT(saved, program_count(200) / 4);
+}
+
+TEST(Advice, HazardsHaveTheSameFixesWhenWasteIsLeftOut) {
+    std::size_t hazards = 0;
+    for (std::uint32_t seed = 0; seed < 4 * program_count(100); seed += 4) {
+        const std::vector<Record> program = LoopingProgram(seed).records();
+        const auto printed = [&](bool hazards_only) {
+            CheckResult result =
+                check([&] { return TraceReader(program); }, {.hazards_only = hazards_only});
+            result.findings.waste.clear();
+            hazards += result.findings.hazards.size();
+            return report::check_json(report::judge(result, {}, {})).text();
+        };
+        ASSERT_EQ(printed(true), printed(false)) << "seed " << seed;
+    }
+    EXPECT_GT(hazards, program_count(100));
 }
 
 TEST(Advice, AnEarlyTrialDoesNotProveTheDeletionOfANeededBarrier) {
