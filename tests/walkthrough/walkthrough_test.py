@@ -10,6 +10,9 @@ from pathlib import Path
 from workbench import BUILD, Workbench
 
 HERE = Path(__file__).parent
+# A layer built with a sanitizer needs its runtime in the program.
+RUNTIME = os.environ.get("BARRIER_TEST_RUNTIME")
+PROGRAM = ["env", f"LD_PRELOAD={RUNTIME} libstdc++.so.6", "./a.out"] if RUNTIME else ["./a.out"]
 
 
 def with_edits(source: str, advice: str) -> str:
@@ -31,16 +34,13 @@ class Walkthrough(Workbench):
         shaders = BUILD / "generated/shaders/walkthrough_renderer"
         words = ["c++", "-g", "-std=c++20", f"-I{shaders}", "renderer.cpp", "-lvulkan"]
         subprocess.run(words, cwd=self.folder, check=True)
-        # A layer built with a sanitizer needs its runtime in the program.
-        runtime = os.environ.get("BARRIER_TEST_RUNTIME")
-        prefix = ["env", f"LD_PRELOAD={runtime} libstdc++.so.6"] if runtime else []
-        return self.tool("capture", "-o", "sparks.fbs", "--", *prefix, "./a.out")
+        return self.tool("capture", "-o", "sparks.fbs", "--", *PROGRAM)
 
     def test_the_printed_text_is_enough(self) -> None:
         shutil.copy(HERE / "gpu.h", self.folder)
         source = (HERE / "renderer.cpp").read_text()
         pictures = self.build_and_record(source)
-        found = self.tool("check", "--hazards-only", "--", "./a.out", status=1)
+        found = self.tool("check", "--hazards-only", "--", *PROGRAM, status=1)
         self.assertRegex(found, r'^\S+:\d+: error: read-after-write on "glow" \(8 times')
         self.assertIn("SYNC-HAZARD", self.tool("replay", "sparks.fbs", "--validate", status=1))
         best = self.result("optimize", "sparks.fbs", "--fix", "-o", "best.fbs")["after"]
