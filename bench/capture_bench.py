@@ -108,6 +108,7 @@ def late_start(runs: int, folder: Path) -> None:
     }
     ours = [TOOL, "capture", "-o", "trace", "--frames", "500-503", "--"]
     theirs = [*THEIRS.capture, "GFXRECON_CAPTURE_FRAMES=500-503"]
+    prefixes: list[list[str]] = [[], ours, theirs]
 
     def traced_ms(program: programs.Program, prefix: list[str]) -> float:
         time = cpu_ms(program, prefix, folder / "run")
@@ -115,7 +116,7 @@ def late_start(runs: int, folder: Path) -> None:
 
     for name, command in waiting.items():
         program = programs.Program(command.split(), environment, has_window=True)
-        rows = [[traced_ms(program, each) for each in ([], ours, theirs)] for _ in range(runs)]
+        rows = [[traced_ms(program, each) for each in prefixes] for _ in range(runs)]
         alone, we, they = (min(column) for column in zip(*rows))
         print(
             f"{name}: {alone:.0f} ms alone; ours adds {we - alone:.0f}, theirs {they - alone:.0f}"
