@@ -49,10 +49,15 @@ def start_chromium() -> Any:
     return browser
 
 
+def await_painting(browser: Any) -> None:
+    """Events of scrolling and resizing come only with the next painting."""
+    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+
 def open_page(browser: Any, page: Path) -> None:
     """Returns once the page has been painted."""
     browser.get(page.as_uri())
-    browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    await_painting(browser)
 
 
 class PageTest(Workbench):
@@ -83,6 +88,7 @@ class PageTest(Workbench):
 
     def press(self, *keys: str) -> None:
         self.browser.switch_to.active_element.send_keys(*keys)
+        await_painting(self.browser)
 
     def tab_to(self, selector: str) -> None:
         for _ in range(60):
@@ -97,6 +103,7 @@ class PageTest(Workbench):
     def open_tab(self, title: str) -> None:
         [tab] = [it for it in self.all("[role=tab]") if it.text.startswith(title)]
         tab.send_keys(Keys.ENTER)
+        await_painting(self.browser)
 
     def painted(self) -> list[str]:
         return [text for text, _, _ in self.browser.execute_script("return painted.texts")]

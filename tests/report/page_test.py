@@ -113,6 +113,7 @@ class Page(PageTest):
             self.find("input[type=search]").send_keys(Keys.CONTROL, "a", Keys.NULL, words)
             self.assertEqual(self.texts("summary strong"), [f"{name}.json"])
         self.find("summary").click()
+        self.wait_until(lambda: self.all(".case pre"))
         self.assertIn("not analyzed", self.find(".case pre").text)
 
     def test_a_difference_only_in_alpha_is_named(self) -> None:
