@@ -14,6 +14,9 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BARRIER_BUILD", ROOT / "build"))
 TOOL = BUILD / "bin/barrier-tool"
+# A library that is built with a sanitizer needs its runtime in the program that loads it.
+RUNTIME = os.environ.get("BARRIER_TEST_RUNTIME")
+SANITIZER_PREFIX = ["env", f"LD_PRELOAD={RUNTIME} libstdc++.so.6"] if RUNTIME else []
 
 Json = dict[str, Any]
 

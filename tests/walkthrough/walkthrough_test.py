@@ -1,18 +1,15 @@
 """Does to the renderer's source what the tool prints, as docs/walkthrough.md does."""
 
-import os
 import re
 import shutil
 import subprocess
 import unittest
 from pathlib import Path
 
-from workbench import BUILD, Workbench
+from workbench import BUILD, SANITIZER_PREFIX, Workbench
 
 HERE = Path(__file__).parent
-# A layer built with a sanitizer needs its runtime in the program.
-RUNTIME = os.environ.get("BARRIER_TEST_RUNTIME")
-PROGRAM = ["env", f"LD_PRELOAD={RUNTIME} libstdc++.so.6", "./a.out"] if RUNTIME else ["./a.out"]
+PROGRAM = [*SANITIZER_PREFIX, "./a.out"]
 
 
 def with_edits(source: str, advice: str) -> str:

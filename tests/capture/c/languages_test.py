@@ -5,7 +5,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from workbench import BUILD, ROOT, Workbench
+from workbench import BUILD, ROOT, SANITIZER_PREFIX, Workbench
 
 HERE = Path(__file__).resolve().parent
 
@@ -40,7 +40,7 @@ class CSharp(Language):
         self.start("glslangValidator", "--quiet", "-V", shader, "-o", "paint.spv")
         sources = [HERE / "Frame.cs", ROOT / "capture/c/Barrier.cs"]
         self.start("mcs", "-warnaserror", "-nowarn:649", "-out:Frame.exe", *sources)
-        self.expect_found_and_mended("Frame.cs", "mono", "Frame.exe")
+        self.expect_found_and_mended("Frame.cs", *SANITIZER_PREFIX, "mono", "Frame.exe")
 
 
 if __name__ == "__main__":
