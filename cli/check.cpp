@@ -124,7 +124,10 @@ Action check_command(Options& options) {
         }
         const std::filesystem::path name = trace ? *trace : command.front();
         report::TraceSet traces(program ? program->files : std::vector{name});
-        sync::CheckResult result = traces.check({range, {}, hazards_only, wrappers, true},
+        sync::CheckResult result = traces.check({.reported = range,
+                                                 .hazards_only = hazards_only,
+                                                 .wrappers = wrappers,
+                                                 .runs_alone = true},
                                                 observes ? observer(device.value_or("")) : nullptr);
         if (result.is_cut_off) {
             report::warn(platform::to_utf8(name) +

@@ -58,12 +58,8 @@ Slot& Attribution::slot_of(SlotId id) {
 }
 
 Attribution::Run* Attribution::run_at(StepId id) {
-    // Ids rise by one at least, so a recent run is near the end.
-    const std::size_t reach =
-        runs_.empty() ? 0 : std::min<std::size_t>(runs_.size(), (runs_.back().origin.id - id) + 1);
     const auto run =
-        std::partition_point(runs_.end() - static_cast<std::ptrdiff_t>(reach), runs_.end(),
-                             [&](const Run& each) { return each.origin.id < id; });
+        std::ranges::partition_point(runs_, [&](const Run& each) { return each.origin.id < id; });
     return run != runs_.end() && run->origin.id == id ? &*run : nullptr;
 }
 
