@@ -5,7 +5,7 @@ set(out ${BARRIER_GENERATED}/backends)
 set(generator ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/device/feature_tables.py)
 file(MAKE_DIRECTORY ${out})
 add_custom_command(OUTPUT ${out}/feature_rows.inc ${out}/capability_rows.inc ${out}/result_rows.inc
-  ${out}/plain_extension_rows.inc
+  ${out}/plain_extension_rows.inc ${out}/spirv_extension_rows.inc
   COMMAND Python3::Interpreter ${generator} ${NEWEST_VULKAN_REGISTRY} ${SPIRV_HEADER} ${out}
   DEPENDS ${generator} ${NEWEST_VULKAN_REGISTRY} ${SPIRV_HEADER} VERBATIM)
 

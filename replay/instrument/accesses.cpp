@@ -163,14 +163,19 @@ private:
             take_image(instruction, op);
         } else if (is_chain(op)) {
             take_chain(instruction);
-        } else if ((op == Op::OpCooperativeMatrixLoadNV || op == Op::OpCooperativeMatrixStoreNV ||
-                    (op == Op::OpExtInst &&
-                     instruction.extended_set == SPV_EXT_INST_TYPE_GLSL_STD_450)) &&
-                   std::ranges::any_of(instruction.ids,
-                                       [&](std::uint32_t id) { return points_into_buffer(id); })) {
+        } else if (instruction.calls_back || goes_to_a_buffer_by_itself(instruction)) {
             throw Unobservable(
                 "a cooperative matrix or a built-in function goes to a buffer by itself");
         }
+    }
+
+    [[nodiscard]] bool goes_to_a_buffer_by_itself(const SpirvInstruction& instruction) const {
+        const Op op = instruction.op;
+        return (op == Op::OpCooperativeMatrixLoadNV || op == Op::OpCooperativeMatrixStoreNV ||
+                (op == Op::OpExtInst &&
+                 instruction.extended_set == SPV_EXT_INST_TYPE_GLSL_STD_450)) &&
+               std::ranges::any_of(instruction.ids,
+                                   [&](std::uint32_t id) { return points_into_buffer(id); });
     }
 
     void take_chain(const SpirvInstruction& chain) {

@@ -74,6 +74,13 @@ std::vector<SpirvInstruction> parse(const Shader& shader, std::vector<std::uint3
         throw BadInput(shader_name(shader) +
                        " is not valid SPIR-V: " + cause.substr(0, cause.find('\n')));
     }
+    if (older) {
+        auto each = parsed.instructions.begin();
+        for_each_instruction<Op>(shader.spirv, [&](Op written, auto /*operands*/) {
+            each->calls_back = each->op == Op::OpFunctionCall && written != each->op;
+            ++each;
+        });
+    }
     return std::move(parsed.instructions);
 }
 

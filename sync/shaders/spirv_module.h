@@ -19,7 +19,8 @@ struct SpirvInstruction {
     std::span<const std::uint32_t> ids;      ///< the other id operands, in order
     std::span<const std::uint32_t> literals; ///< the words of all remaining operands
     std::uint32_t function = 0;
-    bool runs = false; ///< false if constant conditions always branch around it
+    bool calls_back = false; ///< a call that stands for the device's own, on a matrix's elements
+    bool runs = false;       ///< false if constant conditions always branch around it
 
     /// 0 where there is no such operand.
     [[nodiscard]] std::uint32_t id(std::size_t i) const { return i < ids.size() ? ids[i] : 0; }

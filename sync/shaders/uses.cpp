@@ -336,7 +336,8 @@ private:
     static bool only_forwards(Op op) {
         return op == Op::OpCopyObject || op == Op::OpCopyLogical || op == Op::OpBitcast ||
                op == Op::OpSelect || op == Op::OpPhi || op == Op::OpImage ||
-               op == Op::OpCompositeConstruct || op == Op::OpCompositeInsert;
+               op == Op::OpCompositeConstruct || op == Op::OpCompositeInsert ||
+               op == Op::OpConvertPtrToU || op == Op::OpConvertUToPtr;
     }
 
     /// What an instruction does to the memory behind one of its id operands.
@@ -346,6 +347,9 @@ private:
         const Touch load = points_into(id, StorageClass::UniformConstant) ? nothing : reading;
         if (is_atomic_update(op)) {
             return {.reads = true, .writes = true, .atomic = true};
+        }
+        if (instruction.calls_back && points_into(id, StorageClass::StorageBuffer)) {
+            return reading;
         }
         if (only_forwards(op) || (op >= Op::OpImageQueryFormat && op <= Op::OpImageQuerySamples)) {
             return nothing;
@@ -372,7 +376,6 @@ private:
         case Op::OpReturnValue:
         case Op::OpVariable:
         case Op::OpArrayLength:
-        case Op::OpConvertPtrToU:
         case Op::OpPtrEqual:
         case Op::OpPtrNotEqual:
         case Op::OpPtrDiff: return nothing;

@@ -294,7 +294,7 @@ std::vector<AddressSource> ShaderValues::sources(const std::vector<std::uint32_t
         const SpirvInstruction& maker = module_.definition(id);
         const std::vector<std::uint32_t> values = feeds(maker);
         reach(values, moved || maker.op == spv::Op::OpIAdd || maker.op == spv::Op::OpISub);
-        if (values.empty()) {
+        if (values.empty() && storage_of(id) != spv::StorageClass::StorageBuffer) {
             AddressSource source = found.size() < longest_path ? source_of(maker) : AddressSource{};
             source.moved = moved && !source.offsets.empty();
             if (std::find(found.begin(), found.end(), source) == found.end()) {

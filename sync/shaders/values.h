@@ -17,6 +17,7 @@ public:
     [[nodiscard]] Formula formula(std::uint32_t id) const;
 
     /// The places from which these pointers may have been loaded, whatever was added to them since.
+    /// There is none for a pointer that the device makes into a bound buffer, to decode a matrix.
     [[nodiscard]] std::vector<AddressSource>
     sources(const std::vector<std::uint32_t>& pointers) const;
 

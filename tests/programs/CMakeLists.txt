@@ -5,7 +5,7 @@ set(driver_of_ffv1 ${LAVAPIPE_26})
 
 add_lavapipe_26_test(RealProgram.ReplaysToTheLogitsThatItGot/llama.cpp
   ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/llama.py
-  $<TARGET_FILE:barrier-tool> --width 256 --layers 2 --tokens 2)
+  $<TARGET_FILE:barrier-tool> --width 256 --layers 2 --tokens 2 --prompt 16 --flash-attention)
 
 foreach(program IN LISTS from_debian from_conda)
   set(name RealProgram.IsUnharmedAndReplaysAlikeBeforeAndAfterOptimizing/${program})

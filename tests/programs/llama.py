@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -11,14 +12,22 @@ from random_model import write_model
 from whole_path import Tool
 
 
-def capture(tool: Tool, llama_bench: str, model: Path, tokens: int) -> Path:
-    trace = model.with_name("captured.fbs")
-    options = f"-p 0 -n {tokens} -r 1 -t 1 -fa 0 --no-warmup".split()
-    command = [*capture_prefix(tool.path, trace), llama_bench, "-m", str(model)]
+def path_taken(command: list[str]) -> list[str]:
+    """What llama.cpp says of the device, and the kernels that it compiles where the driver tells."""
     # llama.cpp takes a CPU device only when it is told to.
-    subprocess.run(
-        [*command, *options], env={"GGML_VK_VISIBLE_DEVICES": "0"} | os.environ, check=True
-    )
+    variables = {"GGML_VK_VISIBLE_DEVICES": "0", "GGML_VK_PIPELINE_STATS": ""} | os.environ
+    done = subprocess.run(command, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return sorted(re.findall(r"uma: .*|(?<=pipeline stats for )\w+", done.stderr))
+
+
+def capture(tool: Tool, llama_bench: str, model: Path, options: str) -> Path:
+    trace = model.with_name("captured.fbs")
+    command = [llama_bench, "-m", str(model), *f"{options} -r 1 -t 1 --no-warmup".split()]
+    alone = path_taken(command)
+    captured = path_taken([*capture_prefix(tool.path, trace), *command])
+    assert alone and captured == alone, f"alone: {alone}; captured: {captured}"
+    print("alone and captured:", *alone)
     info = tool.json("info", trace)
     assert info["complete"] and not info["unsupported"], info
     return trace
@@ -39,6 +48,8 @@ def main() -> None:
     parser.add_argument("tool", type=Path)
     parser.add_argument("--llama-bench", help="by default it is installed from conda-forge")
     parser.add_argument("--tokens", type=int, default=16)
+    parser.add_argument("--prompt", type=int, default=0, help="tokens to read first, as matrices")
+    parser.add_argument("--flash-attention", action="store_true")
     parser.add_argument("--time", action="store_true", help="measure the GPU's time too")
     parser.add_argument("--width", type=int, default=2048, help="a multiple of 64")
     parser.add_argument("--layers", type=int, default=16, help="the defaults make 1.06 GiB")
@@ -50,7 +61,8 @@ def main() -> None:
             Path(folder, name) for name in ("model.gguf", "optimized.fbs", "reordered.fbs")
         )
         write_model(model, args.width, args.layers)
-        trace = capture(tool, llama_bench, model, args.tokens)
+        options = f"-p {args.prompt} -n {args.tokens} -fa {args.flash_attention:d}"
+        trace = capture(tool, llama_bench, model, options)
         print(f"model: {model.stat().st_size} bytes; trace: {trace.stat().st_size} bytes")
         tool.json("optimize", trace, "-o", optimized)
         tool.json("optimize", trace, "-o", reordered, "--reorder")

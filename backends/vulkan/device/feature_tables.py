@@ -58,7 +58,7 @@ def feature_rows(registry: ElementTree.Element) -> list[str]:
 
 
 def plain_extension_rows(registry: ElementTree.Element) -> list[str]:
-    """The extensions that act by being on, and need nothing but Vulkan 1.3."""
+    """The extensions that act by being on, and need nothing but Vulkan 1.3 or its matrices."""
     extensions = usual_extensions(registry)
     in_core = {
         it.attrib["name"]
@@ -76,10 +76,18 @@ def plain_extension_rows(registry: ElementTree.Element) -> list[str]:
             extension.get("type") == "device"
             and name not in in_core
             and not {"obsoletedby", "deprecatedby"} & set(extension.attrib)
-            and in_core.issuperset(needs)
+            and in_core.issuperset(set(needs) - {"VK_KHR_cooperative_matrix"})
             and (only_asks or name.startswith("VK_KHR_maintenance"))
         ):
             rows.append(f'"{name}",\n')
+    return rows
+
+
+def spirv_extension_rows(registry: ElementTree.Element) -> list[str]:
+    rows = []
+    for entry in registry.findall("spirvextensions/spirvextension"):
+        ways = [way.attrib["extension"] for way in entry.findall("enable[@extension]")]
+        rows.append(f'{{"{entry.attrib["name"]}", "{" ".join(ways)}"}},\n')
     return rows
 
 
@@ -112,6 +120,7 @@ def main() -> None:
     (args.folder / "capability_rows.inc").write_text("".join(capabilities))
     (args.folder / "result_rows.inc").write_text("".join(result_rows(registry)))
     (args.folder / "plain_extension_rows.inc").write_text("".join(plain_extension_rows(registry)))
+    (args.folder / "spirv_extension_rows.inc").write_text("".join(spirv_extension_rows(registry)))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "backends/vulkan/device/instance.h"
+#include "format/newer_spirv.h"
 #include "format/spirv_words.h"
 
 namespace barrier::backends::vulkan {
@@ -27,6 +28,11 @@ struct CapabilityRow {
 };
 constexpr CapabilityRow capability_rows[] = {
 #include "backends/capability_rows.inc"
+};
+
+/// Each with the Vulkan extensions that give it.
+constexpr std::pair<std::string_view, std::string_view> spirv_extension_rows[] = {
+#include "backends/spirv_extension_rows.inc"
 };
 
 /// Those that a trace's records or shaders can ask for.
@@ -140,8 +146,10 @@ bool is_wanted(std::string_view feature, const TraceInfo& trace) {
 } // namespace
 
 Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_rays) {
-    const auto offered =
-        enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr);
+    for (const auto& each :
+         enumerate<VkExtensionProperties>(vkEnumerateDeviceExtensionProperties, device, nullptr)) {
+        offered_.insert(each.extensionName);
+    }
     std::vector<const char*> wanted(std::begin(usable_extensions), std::end(usable_extensions));
     if (with_rays && may_use(trace.extensions, ray_extensions[0], trace)) {
         wanted.insert(wanted.end(), std::begin(ray_extensions), std::end(ray_extensions));
@@ -160,9 +168,7 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
                  });
     wanted.insert(wanted.end(), as_recorded.begin(), as_recorded.end());
     for (const char* name : wanted) {
-        if (std::any_of(offered.begin(), offered.end(), [&](const VkExtensionProperties& other) {
-                return std::string_view(name) == other.extensionName;
-            })) {
+        if (offered_.contains(name)) {
             extensions_.push_back(name);
             enabled_.insert(name);
         }
@@ -200,20 +206,30 @@ Features::Features(VkPhysicalDevice device, const TraceInfo& trace, bool with_ra
 }
 
 std::string Features::missing_for(const Shader& shader) const {
+    constexpr std::uint32_t op_extension = 10;
     constexpr std::uint32_t op_capability = 17;
     std::string missing;
-    for_each_instruction<std::uint32_t>(shader.spirv, [&](std::uint32_t op, auto operands) {
-        if (op != op_capability || operands.empty()) {
-            return;
+    const auto require = [&](std::string_view given_by, const std::string& what, auto is_there) {
+        const auto ways = words(given_by);
+        if (!ways.empty() && std::none_of(ways.begin(), ways.end(), is_there)) {
+            missing += fmt::format("{}{} ({})", missing.empty() ? "" : ", ", ways.front(), what);
         }
-        for (const CapabilityRow& row : capability_rows) {
-            if (row.number != operands[0]) {
-                continue;
+    };
+    for_each_instruction<std::uint32_t>(shader.spirv, [&](std::uint32_t op, auto operands) {
+        if (op == op_capability && !operands.empty()) {
+            for (const CapabilityRow& row : capability_rows) {
+                if (row.number == operands[0]) {
+                    require(row.given_by, fmt::format("capability {}", row.name),
+                            [&](auto way) { return has(way); });
+                }
             }
-            const auto ways = words(row.given_by);
-            if (std::none_of(ways.begin(), ways.end(), [&](auto way) { return has(way); })) {
-                missing += fmt::format("{}{} (capability {})", missing.empty() ? "" : ", ",
-                                       ways.front(), row.name);
+        } else if (op == op_extension && is_newer_extension(spirv_text(operands))) {
+            // Their capabilities may be newer than the rows.
+            for (const auto& [name, given_by] : spirv_extension_rows) {
+                if (name == spirv_text(operands)) {
+                    require(given_by, std::string(name),
+                            [&](auto way) { return offered_.contains(way); });
+                }
             }
         }
     });

@@ -37,6 +37,7 @@ private:
     std::vector<FeatureStruct> structs_;
     std::vector<const char*> extensions_;
     std::set<std::string_view> enabled_;
+    std::set<std::string, std::less<>> offered_;
 };
 
 } // namespace barrier::backends::vulkan

@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/resources/address_table.h"
 #include "format/error.h"
-#include "sync/shaders/spirv_module.h"
+#include "sync/shaders/values.h"
 
 namespace barrier::backends::vulkan {
 namespace {
@@ -45,7 +45,17 @@ std::vector<std::size_t> accessed_words(const sync::SpirvInstruction& instructio
 class Translator {
 public:
     Translator(const Shader& shader, const PipelineShader& stage)
-        : source_(shader.spirv), module_(shader, stage), bound_(source_[id_bound_word]) {}
+        : source_(shader.spirv), module_(shader, stage), bound_(source_[id_bound_word]) {
+        for (const sync::SpirvInstruction* each : module_.code()) {
+            if (each->calls_back && is_address(each->id(1))) {
+                throw Unavailable("a shader decodes a matrix from a device address, which replay "
+                                  "can't reproduce");
+            }
+            if (each->calls_back && !values_) {
+                values_.emplace(module_);
+            }
+        }
+    }
 
     std::optional<Words> run(AddressTable& table) {
         Words head(source_.begin(), source_.begin() + spirv_header_words);
@@ -100,10 +110,14 @@ private:
         return bound_++;
     }
 
+    [[nodiscard]] bool is_address(std::uint32_t id) const {
+        const sync::SpirvInstruction& of_type = module_.type_of(id);
+        return of_type.op == Op::OpTypePointer &&
+               of_type.literal(0) == raw(spv::StorageClass::PhysicalStorageBuffer);
+    }
+
     std::uint32_t translated(std::uint32_t pointer) {
-        const sync::SpirvInstruction& pointer_type = module_.type_of(pointer);
-        if (pointer_type.op != Op::OpTypePointer ||
-            pointer_type.literal(0) != raw(spv::StorageClass::PhysicalStorageBuffer)) {
+        if (!is_address(pointer) || (values_ && values_->sources({pointer}).empty())) {
             return pointer;
         }
         if (look_up_ == 0) {
@@ -111,7 +125,7 @@ private:
             look_up_ = bound_++;
         }
         const std::uint32_t recorded = value(Op::OpConvertPtrToU, integer_, pointer);
-        return value(Op::OpConvertUToPtr, pointer_type.result,
+        return value(Op::OpConvertUToPtr, module_.type_of(pointer).result,
                      value(Op::OpFunctionCall, integer_, look_up_, recorded));
     }
 
@@ -192,6 +206,8 @@ private:
 
     const Words& source_;
     const sync::SpirvModule module_;
+    /// Only where the device may hand addresses of its own to a function.
+    std::optional<sync::ShaderValues> values_;
     std::uint32_t bound_;
     std::uint32_t integer_ = 0;
     std::uint32_t look_up_ = 0;

@@ -47,7 +47,7 @@ HIDDEN_PROMOTED = ["EXT_ycbcr_2plane_444_formats"]
 ACT_UNSEEN = """
     AMD_mixed_attachment_samples AMD_negative_viewport_height ARM_tensor_controls
     EXT_fragment_shader_interlock EXT_shader_tile_image KHR_shader_untyped_pointers
-    NV_cooperative_matrix2 NV_dedicated_allocation_image_aliasing NV_glsl_shader
+    NV_dedicated_allocation_image_aliasing NV_glsl_shader
     NV_raw_access_chains NV_ray_tracing_invocation_reorder EXT_ray_tracing_invocation_reorder
     NV_command_buffer_inheritance NVX_image_view_handle VALVE_descriptor_set_host_mapping
 """.split()

@@ -23,7 +23,7 @@ ACCESSES = {
     "descriptor-buffer": "DescriptorBufferRead",
     "mutable": "ShaderSampledRead",
     "host-copy": "HostRead",
-    # lavapipe has no shading rates, so no test runs this one.
+    # lavapipe has no shading rates, so this one is run by hand, on a device that has.
     "shading-rate": "FragmentShadingRateAttachmentRead",
 }
 
@@ -51,6 +51,10 @@ def main() -> None:
         capture(RACY="1")
         hazards = tool.json("check", trace, "--hazards-only", statuses=(1,))["hazards"]
         assert hazards and all(ACCESSES[name] in str(hazard) for hazard in hazards), hazards
+
+        if name == "matrix":
+            observed = tool.json("check", trace, "--hazards-only", "--observe", statuses=(1,))
+            assert observed["hazards"] and "cooperative matrix" in str(observed["unanalyzed"])
 
         capture()
         assert not tool.json("info", trace)["unsupported"]

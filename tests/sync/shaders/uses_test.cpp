@@ -6,6 +6,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "format/error.h"
+#include "format/spirv_words.h"
 
 namespace barrier::sync {
 namespace {
@@ -180,6 +181,55 @@ TEST(ShaderUses, SteppingFromOneBlockOfAnArrayMayReachAnyOther) {
         %stepped = OpPtrAccessChain %to_uint %third %two %zero
         OpAtomicStore %stepped %two %zero %zero)"))),
               "2.3[*]:wa 2.3[2]:");
+}
+
+/// The assembler doesn't know tensors, so the body's one OpCompositeConstruct stands for `op`.
+ShaderUses uses_with_tensors(std::uint32_t op, const std::string& body) {
+    std::vector<std::uint32_t> code = assemble(R"(
+        OpExtension "SPV_NV_cooperative_matrix2"
+        %from = OpAccessChain %to_uint %a %zero
+    )" + body,
+                                               R"(
+        %address = OpTypePointer PhysicalStorageBuffer %uint
+        %decode = OpFunction %uint None %action
+        %encoded = OpFunctionParameter %address
+        %decoding = OpLabel
+        %number = OpConvertPtrToU %uint %encoded
+        %again = OpConvertUToPtr %address %number
+        %decoded = OpLoad %uint %again Aligned 4
+        %scale = OpLoad %block %b
+        OpReturnValue %decoded
+        OpFunctionEnd
+        %store = OpFunction %uint None %action
+        %row = OpFunctionParameter %uint
+        %column = OpFunctionParameter %uint
+        %element = OpFunctionParameter %uint
+        %target = OpFunctionParameter %to_uint
+        %storing = OpLabel
+        OpStore %target %element
+        OpReturnValue %element
+        OpFunctionEnd
+    )");
+    for_each_instruction<std::uint32_t>(code, [&](std::uint32_t written, auto operands) {
+        constexpr std::uint32_t composite_construct = 80;
+        if (written == composite_construct) {
+            operands.data()[-1] += op - written;
+        }
+    });
+    return uses_of(code);
+}
+
+TEST(ShaderUses, TheFunctionsThatADeviceCallsForAMatrixAreFollowed) {
+    constexpr std::uint32_t load_tensor = 5367;
+    constexpr std::uint32_t per_element = 5369;
+    const std::string load = "%m = OpCompositeConstruct %uint %from %zero %zero ";
+    EXPECT_EQ(summary(uses_with_tensors(load_tensor, load + "!2 !16 !1 %zero")), "0.0[0]:r");
+    const ShaderUses decoded = uses_with_tensors(load_tensor, load + "!2 !16 !3 %zero %decode");
+    EXPECT_EQ(summary(decoded), "0.0[0]:r 0.1[0]:r");
+    EXPECT_TRUE(decoded.addresses.empty());
+    EXPECT_THAT(summary(uses_with_tensors(per_element,
+                                          "%m = OpCompositeConstruct %uint %zero %store %from")),
+                testing::EndsWith("w"));
 }
 
 TEST(ShaderUses, AMissingEntryPointIsNamed) {
