@@ -9,6 +9,7 @@ import os
 import resource
 import shutil
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +18,7 @@ import programs
 BUILD = Path(__file__).resolve().parent.parent / "build"
 TOOL = str(BUILD / "bin/barrier-tool")
 STRESS = ["million-commands", "megabyte-of-gigabyte", "whole-gigabyte"]
+IN_FLIGHT = ["draws-in-flight", "unmapped-results-in-flight", "mapped-results-in-flight"]
 # The gears run until they are stopped, so their times and sizes compare nothing.
 REAL = [name for name in programs.PROGRAMS if "gears" not in name]
 LONG_RUN = "long-run"
@@ -66,12 +68,13 @@ def one_run(program: programs.Program, folder: Path) -> list[float]:
     return row
 
 
+def scenario(name: str) -> programs.Program:
+    return programs.Program([str(BUILD / "tests/bin/layer_scenarios"), name])
+
+
 def measure(name: str, runs: int, folder: Path) -> list[float]:
     """The least of each figure. The contenders take turns, so other load hits both alike."""
-    if name in STRESS:
-        program = programs.Program([str(BUILD / "tests/bin/layer_scenarios"), name])
-    else:
-        program = programs.PROGRAMS[name]()
+    program = programs.PROGRAMS[name]() if name in REAL else scenario(name)
     return [min(column) for column in zip(*(one_run(program, folder) for _ in range(runs)))]
 
 
@@ -91,8 +94,13 @@ def long_run(folder: Path) -> None:
     trace = folder / "captured/trace"
     # vkcube has a hazard, so `check` exits 1.
     check = programs.Program(["sh", "-c", '"$0" check "$1"; [ $? -le 1 ]', TOOL, str(trace)])
-    time = cpu_ms(check, [], folder / "checked")
-    print(f"72,000 frames of vkcube: {trace.stat().st_size / 1000:.0f} kB, check {time:.0f} ms")
+    spent = cpu_ms(check, [], folder / "checked")
+    print(f"72,000 frames of vkcube: {trace.stat().st_size / 1000:.0f} kB, check {spent:.0f} ms")
+
+
+def print_added(name: str, runs: list[list[float]]) -> None:
+    alone, we, they = (min(column) for column in zip(*runs))
+    print(f"{name}: {alone:.0f} ms alone; ours adds {we - alone:.0f}, theirs {they - alone:.0f}")
 
 
 def late_start(runs: int, folder: Path) -> None:
@@ -111,29 +119,41 @@ def late_start(runs: int, folder: Path) -> None:
     prefixes: list[list[str]] = [[], ours, theirs]
 
     def traced_ms(program: programs.Program, prefix: list[str]) -> float:
-        time = cpu_ms(program, prefix, folder / "run")
-        return time if not prefix or any((folder / "run").glob("trace*")) else FAILS
+        spent = cpu_ms(program, prefix, folder / "run")
+        return spent if not prefix or any((folder / "run").glob("trace*")) else FAILS
 
     for name, command in waiting.items():
         program = programs.Program(command.split(), environment, has_window=True)
-        rows = [[traced_ms(program, each) for each in prefixes] for _ in range(runs)]
-        alone, we, they = (min(column) for column in zip(*rows))
-        print(
-            f"{name}: {alone:.0f} ms alone; ours adds {we - alone:.0f}, theirs {they - alone:.0f}"
-        )
+        print_added(name, [[traced_ms(program, each) for each in prefixes] for _ in range(runs)])
+
+
+def on_the_gpu(runs: int, folder: Path) -> None:
+    """By the clock, since the host and the device may work at once, or wait for each other."""
+
+    def clock_ms(name: str, prefix: list[str]) -> float:
+        shutil.rmtree(folder / "run", ignore_errors=True)
+        start = time.perf_counter()
+        status = programs.run(scenario(name), folder / "run", prefix, quiet=True)
+        return 1000 * (time.perf_counter() - start) if status == 0 else FAILS
+
+    prefixes: list[list[str]] = [[], OURS.capture, THEIRS.capture]
+    for name in [STRESS[0], *IN_FLIGHT]:
+        print_added(name, [[clock_ms(name, each) for each in prefixes] for _ in range(runs)])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = f"of {', '.join([*REAL, *STRESS, LONG_RUN])}"
+    choices = f"of {', '.join([*REAL, *STRESS, *IN_FLIGHT, LONG_RUN])}"
     parser.add_argument("names", nargs="*", default=REAL + STRESS[:2], help=choices)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--late", action="store_true", help="measure a late start instead")
+    parser.add_argument("--gpu", action="store_true", help="measure on the first device instead")
     args = parser.parse_args()
-    programs.use_lavapipe_without_display()
-    if args.late:
+    if not args.gpu:
+        programs.use_lavapipe_without_display()
+    if args.late or args.gpu:
         with tempfile.TemporaryDirectory() as folder:
-            late_start(args.runs, Path(folder))
+            (on_the_gpu if args.gpu else late_start)(args.runs, Path(folder))
         return
     print("| program | alone, ms | ours: ms | kB | replay, ms | theirs: ms | kB | replay, ms |")
     print("|---" * 8 + "|")

@@ -63,6 +63,7 @@ void set_up_environment(const LaunchOptions& options, const fs::path& folder) {
     set_variable(layer::contents_variable, options.contents ? "1" : "0");
     set_variable(layer::hide_variable, options.hide ? "1" : "0");
     set_variable(layer::hash_frames_variable, options.hash_frames ? "1" : "0");
+    set_variable(layer::keep_overlap_variable, options.keeps_overlap ? "1" : "0");
 }
 
 std::set<std::string> lines_of(const fs::path& file) {

@@ -27,6 +27,7 @@ struct LaunchOptions {
     bool contents = true;
     bool hide = true;
     bool hash_frames = false;
+    bool keeps_overlap = false;
     CapturedApi api{};
 };
 

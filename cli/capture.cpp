@@ -61,6 +61,9 @@ Action capture_command(Options& options) {
         "--no-hide", "Show the program all of the device, also what a trace can't express");
     const auto& hash_frames = options.flag(
         "--hash-frames", "Keep a hash of each frame, for replay to compare; slows the program");
+    const auto& keep_overlap = options.flag(
+        "--keep-overlap",
+        "Don't wait for shaders that write mapped memory; misses what the host writes beside them");
     const auto& api = api_option(options);
     const auto& command = options.arguments("PROGRAM", "The program and its arguments, after --");
     return [&] {
@@ -92,6 +95,7 @@ Action capture_command(Options& options) {
                                    .contents = !no_contents,
                                    .hide = !no_hide,
                                    .hash_frames = hash_frames,
+                                   .keeps_overlap = keep_overlap,
                                    .api = api_named(api)};
         if (trigger) {
             report::warn("the recording starts " + platform::trigger_advice());

@@ -34,6 +34,7 @@ Settings Settings::from_environment() {
         .contents = variable_or(contents_variable, "1") != "0",
         .hide = variable_or(hide_variable, "1") != "0",
         .hash_frames = variable_or(hash_frames_variable, "0") != "0",
+        .keeps_overlap = variable_or(keep_overlap_variable, "0") != "0",
     };
     const std::string frames = variable_or(frames_variable, "0");
     char* rest = nullptr;

@@ -30,6 +30,7 @@ struct Settings {
     bool contents = true;
     bool hide = true;
     bool hash_frames = false;
+    bool keeps_overlap = false;
 };
 
 } // namespace barrier::layer

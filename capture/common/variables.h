@@ -10,6 +10,7 @@ inline constexpr const char* frames_variable = "BARRIER_CAPTURE_FRAMES";
 inline constexpr const char* contents_variable = "BARRIER_CAPTURE_CONTENTS";
 inline constexpr const char* hide_variable = "BARRIER_CAPTURE_HIDE";
 inline constexpr const char* hash_frames_variable = "BARRIER_CAPTURE_HASH_FRAMES";
+inline constexpr const char* keep_overlap_variable = "BARRIER_CAPTURE_KEEP_OVERLAP";
 inline constexpr const char* frame_end_variable = "BARRIER_CAPTURE_FRAME_END";
 inline constexpr const char* trigger_variable = "BARRIER_CAPTURE_TRIGGER";
 inline constexpr const char* exit_variable = "BARRIER_CAPTURE_EXIT";

@@ -1,6 +1,7 @@
 // Device memory, and its mappings.
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
+#include "capture/layer/state/settling.h"
 #include "platform/stack.h"
 
 namespace barrier::layer {
@@ -43,10 +44,15 @@ VkResult map_whole(Device& device, const platform::Caller& caller, VkDeviceMemor
         device.mappings[memory] = base;
     }
     *data = static_cast<char*>(base) + offset;
+    HeapId in_use{};
     record_call(device, caller, [&](Capture& capture) {
-        capture.host_memory.map(capture.resources.heaps.get(memory).id, base,
-                                memory_span(offset, size), capture.site());
+        const HeapId heap = capture.resources.heaps.get(memory).id;
+        capture.host_memory.map(heap, base, memory_span(offset, size), capture.site());
+        in_use = capture.host_memory.has_unsettled_mapping(heap) ? heap : HeapId::None;
     });
+    if (in_use != HeapId::None) {
+        settle_mapping(device, in_use);
+    }
     return VK_SUCCESS;
 }
 

@@ -1,6 +1,7 @@
 // Queues, semaphores and submissions.
 #include "capture/layer/state/capture.h"
 #include "capture/layer/state/device.h"
+#include "capture/layer/state/settling.h"
 #include "platform/stack.h"
 
 namespace barrier::layer {
@@ -74,9 +75,6 @@ void record_writes_for_held_work(Capture& capture, CallSiteId site) {
         }
     }
 }
-
-/// Command buffers with writes that can be told from the host's only once they have run.
-using Unsettled = std::vector<std::pair<std::shared_ptr<Touches>, Ticket>>;
 
 /// A program may never wait for its work. Before the trace starts, this much of it is remembered.
 constexpr std::size_t most_unseen = 4096;
@@ -165,33 +163,6 @@ bool is_signalled(Capture& capture, const InFlight::TimelineWait& wait) {
                        [](const auto& signal) { return signal.second.queue == QueueId::None; });
 }
 
-void end_watch(Capture& capture, Unsettled& unsettled, bool has_run) {
-    for (; !unsettled.empty(); unsettled.pop_back()) {
-        const auto& [touches, ticket] = unsettled.back();
-        if (has_run) {
-            capture.host_memory.settle(*touches, ticket);
-        } else {
-            capture.host_memory.leave_unsettled(*touches, ticket);
-        }
-    }
-}
-
-/// Waits for all that the queue has been given. Work that outlasts the limit may be waiting for
-/// the program in a way that we don't see, so there is no second try.
-bool run_to_the_end(Device& device, VkQueue queue) {
-    constexpr std::uint64_t limit_ns = 120'000'000'000;
-    const DeviceTable& next = device.next;
-    const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    if (device.own_fence != VK_NULL_HANDLE ||
-        next.CreateFence(device.handle, &info, nullptr, &device.own_fence) != VK_SUCCESS ||
-        next.QueueSubmit(queue, 0, nullptr, device.own_fence) != VK_SUCCESS ||
-        next.WaitForFences(device.handle, 1, &device.own_fence, VK_TRUE, limit_ns) != VK_SUCCESS) {
-        return false;
-    }
-    next.DestroyFence(device.handle, std::exchange(device.own_fence, {}), nullptr);
-    return true;
-}
-
 template <class Info>
 Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info> infos,
                          VkFence fence) {
@@ -216,8 +187,6 @@ Unsettled submit_batches(Capture& capture, VkQueue handle, std::span<const Info>
     return unsettled;
 }
 
-/// Where a shader may write mapped memory, the work runs before the program gets control back.
-/// Nothing else tells its writes from those that the host makes beside them while it is in flight.
 template <class Info, class Forward>
 VkResult submit(Device& device, const platform::Caller& caller, Forward forward, VkQueue queue,
                 std::uint32_t count, const Info* infos, VkFence fence) {

@@ -210,8 +210,8 @@ VKAPI_ATTR VkResult VKAPI_CALL queue_present(VkQueue queue, const VkPresentInfoK
     record_call(device, BARRIER_CALLER(),
                 [&](Capture& capture) { record_present(capture, queue, *info, hashes); });
     const VkResult result = device.next.QueuePresentKHR(queue, &passed);
-    if (queues) {
-        queues.unlock();
+    queues.unlock();
+    if (device.is_waiting) {
         const std::lock_guard turn(device.submit_mutex);
         start_if_due(device);
     }

@@ -37,6 +37,22 @@ template <class F> void HostMemory::for_each_shared(const HeapShadow& heap, Span
     }
 }
 
+template <class F>
+void HostMemory::for_each_unsettled(const HeapShadow& heap, Span span, Ticket ticket, F&& visit) {
+    for_each_shared(heap, span, [&](Span shared) {
+        heap.states.for_each_part(shared, [&](Span part, const State* state) {
+            if (state != nullptr && *state == State{State::Writing, ticket}) {
+                visit(part);
+            }
+        });
+    });
+}
+
+void HostMemory::take_written(HeapShadow& heap, Span span, Ticket ticket) {
+    std::memcpy(&heap.shadow[span.begin], heap.live + span.begin, span.size());
+    heap.states.assign(span, {State::Written, ticket});
+}
+
 bool HostMemory::start(const Touches& touches, Ticket ticket) {
     bool is_unclear = false;
     for_each_touch(touches, [&](const Resource& resource, HeapShadow& heap, const Touch& touch) {
@@ -51,7 +67,7 @@ bool HostMemory::start(const Touches& touches, Ticket ticket) {
         if (touch.is_shown_to_host) {
             heap.uploads.erase(resource.bytes);
         }
-        touch.bounded_writes.for_each(all_bytes, [&](Span span) {
+        touch.bounded_writes.for_each(trusts_bounds_ ? Span{} : heap.mapped, [&](Span span) {
             for_each_shared(heap, span, [&](Span /*part*/) { is_unclear = true; });
         });
         touch.possible_writes.for_each(all_bytes, [&](Span span) {
@@ -74,10 +90,6 @@ bool HostMemory::start(const Touches& touches, Ticket ticket) {
 void HostMemory::settle(const Touches& touches, Ticket ticket) {
     for_each_touch(touches, [&](const Resource& /*resource*/, HeapShadow& heap,
                                 const Touch& touch) {
-        const auto take = [&](Span part) {
-            std::memcpy(&heap.shadow[part.begin], heap.live + part.begin, part.size());
-            heap.states.assign(part, {State::Written, ticket});
-        };
         const auto for_each_state = [&](Span span, auto&& visit) {
             for_each_shared(heap, span, [&](Span shared) {
                 heap.states.for_each_part(shared, [&](Span part, const State* state) {
@@ -98,18 +110,49 @@ void HostMemory::settle(const Touches& touches, Ticket ticket) {
             });
             for_each_state(has_changed ? span : Span{}, [&](Span part, State state) {
                 if (state.is_in_shadow()) {
-                    take(part);
-                }
-            });
-        });
-        touch.bounded_writes.for_each(all_bytes, [&](Span span) {
-            for_each_state(span, [&](Span part, State state) {
-                if (state == State{State::Writing, ticket}) {
-                    take(part);
+                    take_written(heap, part, ticket);
                 }
             });
         });
     });
+    settle_bounded(touches, ticket);
+}
+
+void HostMemory::settle_bounded(const Touches& touches, Ticket ticket) {
+    for_each_touch(touches,
+                   [&](const Resource& /*resource*/, HeapShadow& heap, const Touch& touch) {
+                       touch.bounded_writes.for_each(all_bytes, [&](Span span) {
+                           for_each_unsettled(heap, span, ticket,
+                                              [&](Span part) { take_written(heap, part, ticket); });
+                       });
+                   });
+}
+
+bool HostMemory::has_unsettled_mapping(HeapId id) const {
+    const auto heap = heaps_.find(id);
+    bool has = false;
+    if (heap != heaps_.end() && !trusts_bounds_) {
+        heap->second.states.for_each_part(
+            heap->second.mapped, [&](Span /*part*/, const State* state) {
+                has = has || (state != nullptr && state->kind == State::Writing);
+            });
+    }
+    return has;
+}
+
+bool HostMemory::writes_mapping(const Touches& touches, Ticket ticket, HeapId id) const {
+    const auto heap = heaps_.find(id);
+    bool writes = false;
+    for (const auto& [touched, touch] : touches) {
+        const Resource* resource = find_resource(touched);
+        if (resource != nullptr && heap != heaps_.end() && resource->heap == &heap->second) {
+            touch.bounded_writes.for_each(resource->heap->mapped, [&](Span span) {
+                for_each_unsettled(*resource->heap, span, ticket,
+                                   [&](Span /*part*/) { writes = true; });
+            });
+        }
+    }
+    return writes;
 }
 
 void HostMemory::leave_unsettled(const Touches& touches, Ticket ticket) {

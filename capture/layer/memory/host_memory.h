@@ -52,8 +52,10 @@ using Ticket = std::uint64_t;
 /// Keeps a shadow of host-visible memory: what a replay of the trace so far would hold there.
 class HostMemory {
 public:
-    HostMemory(TraceBuilder& builder, bool contents, bool outputs_end_frames)
-        : builder_(builder), contents_(contents), outputs_end_frames_(outputs_end_frames) {}
+    /// With `trusts_bounds`, the host is taken to leave alone what is bound for a shader to write.
+    HostMemory(TraceBuilder& builder, bool contents, bool outputs_end_frames, bool trusts_bounds)
+        : builder_(builder), contents_(contents), outputs_end_frames_(outputs_end_frames),
+          trusts_bounds_(trusts_bounds) {}
 
     /// For a trace that starts here: it knows no bytes yet, and no work is in flight.
     void restart(bool contents);
@@ -108,6 +110,12 @@ public:
     /// The work has just run, unknown to the program: what has changed is the device's, and what
     /// changes from now on is the host's. Of several, settle the latest first.
     void settle(const Touches& touches, Ticket ticket);
+    /// The same for bound ranges alone, which may wait until the program maps them.
+    void settle_bounded(const Touches& touches, Ticket ticket);
+    /// Whether some work that has not been settled writes what is mapped of the heap.
+    [[nodiscard]] bool has_unsettled_mapping(HeapId id) const;
+    /// Whether a shader of this work may.
+    [[nodiscard]] bool writes_mapping(const Touches& touches, Ticket ticket, HeapId id) const;
     /// All that changes there until the work has finished is taken for the device's.
     void leave_unsettled(const Touches& touches, Ticket ticket);
     /// Call it for all that a wait covers, and then record_outputs().
@@ -175,6 +183,9 @@ private:
     static std::vector<const Resource*> overlapping(const HeapShadow& heap, Span span);
     template <class F> void for_each_touch(const Touches& touches, F&& visit);
     template <class F> static void for_each_shared(const HeapShadow& heap, Span span, F&& visit);
+    template <class F>
+    static void for_each_unsettled(const HeapShadow& heap, Span span, Ticket ticket, F&& visit);
+    static void take_written(HeapShadow& heap, Span span, Ticket ticket);
     static void find_changes(HeapShadow& heap, Span span, std::vector<Span>& changes);
     void record_changes(const Resource& resource, const RangeSet& read, Span span, CallSiteId site);
     void write_buffer(const Resource& resource, const std::vector<Span>& changes, CallSiteId site);
@@ -184,6 +195,7 @@ private:
     TraceBuilder& builder_;
     bool contents_;
     bool outputs_end_frames_;
+    bool trusts_bounds_;
     BlobId zeros_{};
     std::unordered_map<HeapId, HeapShadow> heaps_;
     std::unordered_map<ObjectId, Resource> resources_;

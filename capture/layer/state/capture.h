@@ -61,7 +61,7 @@ public:
     CallSites call_sites{builder};
     RecentLists recent_lists{builder};
     HostMemory host_memory{builder, settings.contents && !settings.starts_late(),
-                           settings.frame_end.kind == FrameEnd::Readbacks};
+                           settings.frame_end.kind == FrameEnd::Readbacks, settings.keeps_overlap};
     std::vector<VkQueueFamilyProperties> families;
 
     platform::Caller caller;

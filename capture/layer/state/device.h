@@ -29,9 +29,9 @@ struct Device {
     /// then on is undefined.
     VkResult returned(VkResult result) noexcept;
 
-    /// Hold it across a driver call that uses a queue, so that a late start can have them all.
+    /// Hold it across a driver call that uses a queue, so that the layer can borrow them all.
     [[nodiscard]] std::shared_lock<std::shared_mutex> use_queues() {
-        return is_waiting ? std::shared_lock(queues_mutex) : std::shared_lock<std::shared_mutex>();
+        return std::shared_lock(queues_mutex);
     }
 
     VkDevice handle{};

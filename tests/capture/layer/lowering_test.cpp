@@ -60,6 +60,30 @@ TEST(Layer, TellsTheHostsWritesFromAShadersInOneBoundRange) {
     EXPECT_THAT(run_tool({"replay", captured.path}).out, HasSubstr("4 of 4 readbacks"));
 }
 
+TEST(Layer, TellsThemApartInMemoryThatIsMappedWhileTheShaderIsInFlight) {
+    const Captured captured("maps-in-flight");
+    ASSERT_EQ(captured.run.status, 0) << captured.run.err;
+    std::vector<ByteRange> written;
+    for (const HostWrite& write : captured.read().all<HostWrite>()) {
+        written.insert(written.end(), write.ranges.begin(), write.ranges.end());
+    }
+    EXPECT_THAT(written,
+                ElementsAre(ByteRange{8, 1}, ByteRange{12, 1}, ByteRange{16, 1}, ByteRange{20, 1}));
+    EXPECT_THAT(run_tool({"replay", captured.path}).out, HasSubstr("1 of 1 readback"));
+}
+
+TEST(Layer, WaitsForAShaderOnlyWhereTheHostCanWriteBesideIt) {
+    std::vector<std::string> environment = imitation;
+    environment.emplace_back("IMITATION_SHOWS_EMPTY_SUBMITS=1");
+    EXPECT_EQ(Captured("shares-a-buffer", {}, environment).run.out, "....");
+    EXPECT_EQ(Captured("maps-in-flight", {}, environment).run.out, "....");
+    EXPECT_EQ(Captured("shares-a-buffer", {"--keep-overlap"}, environment).run.out, "");
+    EXPECT_EQ(Captured("maps-in-flight", {"--keep-overlap"}, environment).run.out, "");
+    const Captured unmapped("maps-after-waiting", {}, environment);
+    EXPECT_EQ(unmapped.run.out, "");
+    unmapped.expect_faithful(4);
+}
+
 TEST(Layer, StoresLongRunsOfZerosOnce) {
     const Captured captured("mostly-zeros");
     std::size_t stored = 0;

@@ -3,6 +3,7 @@
 // away depths of 24 bits.
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <map>
@@ -85,6 +86,9 @@ VkResult submit(VkQueue /*queue*/, uint32_t count, const VkSubmitInfo* infos, Vk
         }
         is_lost = true;
         return VK_SUCCESS;
+    }
+    if (count == 0 && std::getenv("IMITATION_SHOWS_EMPTY_SUBMITS") != nullptr) {
+        std::putchar('.');
     }
     return NEXT(vkQueueSubmit)(real_queue, count, infos, fence);
 }

@@ -198,7 +198,7 @@ Image Gpu::image(VkImageTiling tiling, std::uint32_t layers, VkImageUsageFlags u
         .tiling = tiling,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
         .queueFamilyIndexCount = 3,
-        .pQueueFamilyIndices = garbage<std::uint32_t>(),
+        .pQueueFamilyIndices = leaves_garbage ? garbage<std::uint32_t>() : nullptr,
         .initialLayout = linear ? VK_IMAGE_LAYOUT_PREINITIALIZED : VK_IMAGE_LAYOUT_UNDEFINED};
     info.usage |= linear ? VkImageUsageFlags{VK_IMAGE_USAGE_SAMPLED_BIT} : usage;
     Image made{};
@@ -246,11 +246,10 @@ VkCommandBuffer Gpu::record(const Record& commands, bool secondary) const {
     must(vkAllocateCommandBuffers(device, &info, &handle));
     const VkCommandBufferInheritanceInfo inherited{
         VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO};
-    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                         .pInheritanceInfo =
-                                             secondary || !begins_with_garbage
-                                                 ? &inherited
-                                                 : garbage<VkCommandBufferInheritanceInfo>()};
+    const VkCommandBufferBeginInfo begin{
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+        .pInheritanceInfo =
+            secondary || !leaves_garbage ? &inherited : garbage<VkCommandBufferInheritanceInfo>()};
     must(vkBeginCommandBuffer(handle, &begin));
     commands(handle);
     must(vkEndCommandBuffer(handle));

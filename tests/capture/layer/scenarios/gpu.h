@@ -81,7 +81,7 @@ struct Gpu {
     VkQueue queue{};
     std::uint32_t family = 0;
     VkBufferUsageFlags modern_usage = 0;
-    bool begins_with_garbage = true;
+    bool leaves_garbage = true;
 };
 
 /// Orders everything, the host's reads included.

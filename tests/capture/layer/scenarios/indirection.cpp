@@ -36,6 +36,31 @@ void shares_a_buffer(const Gpu& gpu) {
     expect(shared.words[0] == 1 + 2 + 3, "each round adds what the host wrote in the one before");
 }
 
+/// The same in memory that is mapped only for each access, and first when the shader is in flight.
+template <bool WaitsFirst> void maps_a_buffer_briefly(const Gpu& gpu) {
+    const OneSet inputs(gpu, {one_buffer});
+    const Buffer shared = gpu.buffer_in(gpu.allocate(buffer_bytes), 0);
+    inputs.store(gpu, 0, shared);
+    gpu.run([&](VkCommandBuffer commands) {
+        vkCmdFillBuffer(commands, shared.handle, 0, buffer_bytes, 0);
+    });
+    VkPipeline add = compute_pipeline(gpu, inputs.layout, add_code);
+    for (std::uint32_t round = 1; round <= 4; ++round) {
+        VkFence fence = gpu.submit(gpu.record([&](VkCommandBuffer commands) {
+            inputs.dispatch(commands, add, round);
+            full_barrier(commands);
+        }));
+        if (WaitsFirst) {
+            gpu.wait(fence);
+        }
+        gpu.map(shared.memory)[round + 1] = round;
+        vkUnmapMemory(gpu.device, shared.memory);
+        gpu.wait(fence);
+    }
+    expect(gpu.map(shared.memory)[0] == 1 + 2 + 3,
+           "each round adds what the host wrote in the one before");
+}
+
 /// One command buffer, submitted again after each change to a table of 100,000 descriptors.
 void bindless(const Gpu& gpu) {
     constexpr std::uint32_t size = 100'000;
@@ -91,6 +116,8 @@ void addresses(const Gpu& gpu) {
 
 Scenarios indirection_scenarios() {
     return {{"shares-a-buffer", {shares_a_buffer}},
+            {"maps-in-flight", {maps_a_buffer_briefly<false>}},
+            {"maps-after-waiting", {maps_a_buffer_briefly<true>}},
             {"bindless", {bindless}},
             {"addresses", {addresses, {VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME}}}};
 }

@@ -6,7 +6,7 @@
 
 #include <sys/eventfd.h>
 
-#include "tests/capture/layer/scenarios/shading.h"
+#include "tests/capture/layer/scenarios/drawing.h"
 
 namespace scenarios {
 #ifdef VK_VERSION_1_4
@@ -47,8 +47,6 @@ constexpr Scope color_writes{VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
                              VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT};
 constexpr Scope shader_accesses{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
-constexpr VkRect2D area{{}, {image_size, image_size}};
-constexpr VkViewport viewport{0, 0, image_size, image_size, 0, 1};
 constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
 constexpr VkShaderStageFlags compute = VK_SHADER_STAGE_COMPUTE_BIT;
 constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, compute};
@@ -65,81 +63,11 @@ void order_unless_racy(VkCommandBuffer commands, Scope from, Scope to,
     }
 }
 
-void begin_rendering(VkCommandBuffer commands, const std::vector<Image>& targets,
-                     VkImageLayout layout = VK_IMAGE_LAYOUT_GENERAL) {
-    std::vector<VkRenderingAttachmentInfo> colors;
-    for (const Image& target : targets) {
-        transition(commands, target, VK_IMAGE_LAYOUT_UNDEFINED, layout);
-        colors.push_back({.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                          .imageView = target.view,
-                          .imageLayout = layout,
-                          .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR});
-    }
-    const VkRenderingInfo info{
-        VK_STRUCTURE_TYPE_RENDERING_INFO,          nullptr,      0, area, 1, 0,
-        static_cast<std::uint32_t>(colors.size()), colors.data()};
-    vkCmdBeginRendering(commands, &info);
-}
-
 void read_texels(VkCommandBuffer commands, VkImage image, const Buffer& buffer) {
     const VkBufferImageCopy whole{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                   .imageExtent = {image_size, image_size, 1}};
     vkCmdCopyImageToBuffer(commands, image, VK_IMAGE_LAYOUT_GENERAL, buffer.handle, 1, &whole);
 }
-
-/// The whole description of a pipeline for dynamic rendering, which a scenario then changes.
-struct Drawing {
-    Drawing(const Gpu& gpu, VkPipelineLayout layout, const Code& vertex, const Code* fragment,
-            std::uint32_t colors) {
-        stages.push_back(stage(gpu, VK_SHADER_STAGE_VERTEX_BIT, vertex));
-        if (fragment != nullptr) {
-            stages.push_back(stage(gpu, VK_SHADER_STAGE_FRAGMENT_BIT, *fragment));
-        }
-        raster.rasterizerDiscardEnable = fragment == nullptr ? VK_TRUE : VK_FALSE;
-        targets.colorAttachmentCount = blending.attachmentCount = colors;
-        info.stageCount = static_cast<std::uint32_t>(stages.size());
-        info.pStages = stages.data();
-        info.layout = layout;
-    }
-
-    [[nodiscard]] VkPipeline create(const Gpu& gpu) const {
-        VkPipeline pipeline{};
-        must(vkCreateGraphicsPipelines(gpu.device, {}, 1, &info, nullptr, &pipeline));
-        return pipeline;
-    }
-
-    std::vector<VkPipelineShaderStageCreateInfo> stages;
-    VkFormat formats[2] = {image_format, image_format};
-    VkPipelineRenderingCreateInfo targets{.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-                                          .pColorAttachmentFormats = formats};
-    VkPipelineVertexInputStateCreateInfo vertices{
-        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
-    VkPipelineInputAssemblyStateCreateInfo assembly{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
-        .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
-    VkPipelineViewportStateCreateInfo viewports{
-        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, nullptr, 0, 1, &viewport, 1, &area};
-    VkPipelineRasterizationStateCreateInfo raster{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
-    VkPipelineMultisampleStateCreateInfo samples{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-        .rasterizationSamples = VK_SAMPLE_COUNT_1_BIT};
-    VkPipelineDepthStencilStateCreateInfo tests{
-        VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO};
-    VkPipelineColorBlendAttachmentState blends[2] = {{.colorWriteMask = 0xf},
-                                                     {.colorWriteMask = 0xf}};
-    VkPipelineColorBlendStateCreateInfo blending{
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .pAttachments = blends};
-    VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                      .pNext = &targets,
-                                      .pVertexInputState = &vertices,
-                                      .pInputAssemblyState = &assembly,
-                                      .pViewportState = &viewports,
-                                      .pRasterizationState = &raster,
-                                      .pMultisampleState = &samples,
-                                      .pDepthStencilState = &tests,
-                                      .pColorBlendState = &blending};
-};
 
 /// Five points are fed back. Their counter then says how many go into a second buffer.
 template <bool RacesOnCounter> void feeds_back(const Gpu& gpu) {
@@ -296,7 +224,7 @@ void binds_shader_objects(const Gpu& gpu) {
         const VkBool32 off = VK_FALSE;
         const VkColorComponentFlags all_channels = 0xf;
         EXTENSION(gpu, vkCmdBindShadersEXT)(commands, 2, stages, shaders);
-        vkCmdSetViewportWithCount(commands, 1, &viewport);
+        vkCmdSetViewportWithCount(commands, 1, &whole_viewport);
         vkCmdSetScissorWithCount(commands, 1, &texel);
         vkCmdSetPrimitiveTopology(commands, VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST);
         vkCmdSetCullMode(commands, VK_CULL_MODE_NONE);
