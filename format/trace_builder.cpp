@@ -1,6 +1,7 @@
 #include "format/trace_builder.h"
 
 #include <cstring>
+#include <utility>
 
 #include <xxhash.h>
 
@@ -14,27 +15,52 @@ constexpr std::size_t window_values = 16384;
 constexpr std::size_t window_bytes = 32U << 20U;
 
 /// Appends a few bytes at a time, without the call that std::string makes for each.
-struct Flat {
+class Flat {
+public:
+    explicit Flat(std::string& room) : room_(room), at_(room.data()), end_(at_ + room.size()) {}
+
     void append(const void* bytes, std::size_t count) {
-        if (size + count > room.size()) {
-            room.resize(2 * (size + count));
+        if (count > static_cast<std::size_t>(end_ - at_)) {
+            grow(count);
         }
-        std::memcpy(room.data() + size, bytes, count);
-        size += count;
+        std::memcpy(std::exchange(at_, at_ + count), bytes, count);
     }
 
-    std::string& room;
-    std::size_t size = 0;
+    [[nodiscard]] std::size_t size() const { return at_ - room_.data(); }
+
+private:
+    [[gnu::noinline]] void grow(std::size_t count) {
+        const std::size_t used = size();
+        room_.resize(2 * (used + count));
+        at_ = room_.data() + used;
+        end_ = room_.data() + room_.size();
+    }
+
+    std::string& room_;
+    char* at_;
+    char* end_;
 };
 
+template <class T> constexpr bool is_plain = std::is_trivially_copyable_v<T> && !Table<T>;
+
 /// Appends bytes that tell `value` from every other value of its type.
-template <class T> void flatten(const T& value, Flat& bytes) {
+template <class T> [[gnu::flatten]] void flatten(const T& value, Flat& bytes) {
     if constexpr (Table<T>) {
-        for_each_field(value, [&](std::string_view, const auto& field) { flatten(field, bytes); });
+        // Gathered first, since each append must load and store its position anew.
+        char plain[sizeof value];
+        std::size_t size = 0;
+        for_each_field(value, [&]<class F>(std::string_view, const F& field) {
+            if constexpr (is_plain<F>) {
+                std::memcpy(plain + std::exchange(size, size + sizeof field), &field, sizeof field);
+            } else {
+                flatten(field, bytes);
+            }
+        });
+        bytes.append(plain, size);
     } else if constexpr (is_variant<T>) {
         flatten(static_cast<std::uint8_t>(value.index()), bytes);
         std::visit([&](const auto& member) { flatten(member, bytes); }, value);
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
+    } else if constexpr (is_plain<T>) {
         bytes.append(&value, sizeof value);
     } else {
         flatten(static_cast<std::uint32_t>(value.size()), bytes);
@@ -63,14 +89,14 @@ std::uint32_t TraceBuilder::new_id() {
     return ++last_id_;
 }
 
-ObjectId TraceBuilder::share_record(Record record) {
+ObjectId TraceBuilder::share_record(Record& record) {
     std::span<const std::uint8_t> bytes;
     if (const auto* blob = std::get_if<Blob>(&record)) {
         bytes = blob->bytes;
     } else {
-        Flat flat{scratch_};
+        Flat flat(scratch_);
         flatten(record, flat);
-        bytes = {reinterpret_cast<const std::uint8_t*>(scratch_.data()), flat.size};
+        bytes = {reinterpret_cast<const std::uint8_t*>(scratch_.data()), flat.size()};
     }
     const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes.data(), bytes.size(), record.index());
     const Digest digest{hash.low64, hash.high64};

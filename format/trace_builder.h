@@ -24,9 +24,15 @@ public:
 
     /// Returns the id of an equal value that was shared lately, or else writes this one. The id
     /// is good until the next evict() or retire(); is_shared() tells whether it still is.
-    template <Object T> auto share(T value) {
+    template <Object T> auto share(T value) { return share_and_keep(value); }
+
+    /// The same for a caller that has further use for the value's memory.
+    template <Object T> auto share_and_keep(T& value) {
         value.id = {};
-        return static_cast<decltype(T::id)>(share_record(Record(std::move(value))));
+        Record record(std::move(value));
+        const ObjectId id = share_record(record);
+        value = std::get<T>(std::move(record));
+        return static_cast<decltype(T::id)>(id);
     }
 
     template <Id I> [[nodiscard]] bool is_shared(I id) const {
@@ -65,7 +71,7 @@ private:
     using SharedList = std::list<Shared>;
 
     std::uint32_t new_id();
-    ObjectId share_record(Record record);
+    ObjectId share_record(Record& record);
     void retire_object(ObjectId id);
     void collect_with_users(ObjectId id, std::vector<ObjectId>& retired);
     void forget(ObjectId id);

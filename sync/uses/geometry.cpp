@@ -88,12 +88,12 @@ ByteRange bytes_of_indices(const Geometry& geometry, Span indices) {
     return within(geometry.indices, indices.begin * size, indices.size() * size);
 }
 
-std::vector<GeometryUses::Fetch> GeometryUses::fetches(const Draw& draw, const Geometry& geometry,
-                                                       bool restarts) const {
-    std::vector<Fetch> found;
+const std::vector<GeometryUses::Fetch>&
+GeometryUses::fetches(const Draw& draw, const Geometry& geometry, bool restarts) {
+    fetches_.clear();
     const auto follow = [&](const DrawArguments& given) {
         const Span elements{given.first, std::uint64_t{given.first} + given.count};
-        Fetch& fetch = found.emplace_back(Fetch{
+        Fetch& fetch = fetches_.emplace_back(Fetch{
             elements, elements,
             Span{given.first_instance, std::uint64_t{given.first_instance} + given.instances}});
         if (given.instances == 0 || given.count == 0) {
@@ -120,9 +120,9 @@ std::vector<GeometryUses::Fetch> GeometryUses::fetches(const Draw& draw, const G
                all && !all->empty()) {
         std::for_each(all->begin(), all->end(), follow);
     } else {
-        found.emplace_back();
+        fetches_.emplace_back();
     }
-    return found;
+    return fetches_;
 }
 
 void GeometryUses::add(Use use, const BufferRange& bound, std::optional<ByteRange> part,

@@ -39,12 +39,13 @@ private:
         std::optional<Span> instances;
     };
 
-    [[nodiscard]] std::vector<Fetch> fetches(const Draw& draw, const Geometry& geometry,
-                                             bool restarts) const;
+    /// Valid until the next call.
+    const std::vector<Fetch>& fetches(const Draw& draw, const Geometry& geometry, bool restarts);
     void add(Use use, const BufferRange& bound, std::optional<ByteRange> part, bool by_data,
              std::vector<Use>& uses);
 
     const KnownBytes* known_;
+    std::vector<Fetch> fetches_;
     /// The bound ranges that other data may reach. Work moves only by whole passes, so one use
     /// stands for all the draws up to the next barrier.
     std::set<std::tuple<BufferId, std::uint64_t, std::uint64_t, Stage>> listed_;

@@ -123,6 +123,11 @@ void CommandBuffer::reset() {
         usual_commands_ = std::max(pieces.front()->commands.size(),
                                    submitted.list_sizes.empty() ? 0 : submitted.list_sizes.front());
     }
+    for (const auto& part : pieces) {
+        if (part.use_count() == 1) {
+            capture->spare_bindings.salvage(part->commands);
+        }
+    }
     static_cast<Recorded&>(*this) = {};
 }
 
@@ -144,13 +149,12 @@ Piece& CommandBuffer::piece() {
     return *open_piece;
 }
 
-void CommandBuffer::add(Operation&& operation) {
+void CommandBuffer::complete(Command& command) {
+    command.site = capture->site();
     if (condition.buffer != BufferId::None) {
-        set_condition(operation, condition);
+        set_condition(command.op, condition);
     }
-    const bool ends_piece = uploads_descriptors(*capture, operation);
-    piece().commands.push_back({std::move(operation), capture->site()});
-    if (ends_piece) {
+    if (uploads_descriptors(*capture, command.op)) {
         open_piece = nullptr;
     }
 }
@@ -198,7 +202,8 @@ const Submitted& CommandBuffer::submit() {
             note_uses(*capture, command, *submitted.touches, unnoted);
         }
         submitted.list_sizes.push_back(list.commands.size());
-        submitted.lists.push_back(builder.share(std::move(list)));
+        submitted.lists.push_back(builder.share_and_keep(list));
+        capture->spare_bindings.salvage(list.commands);
         capture->recent_lists.reuse(submitted.lists.back());
     }
     if (unnoted.addresses) {

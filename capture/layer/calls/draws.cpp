@@ -49,7 +49,7 @@ void add_indirect_draw(CommandBuffer& recording, VkBuffer buffer, VkDeviceSize o
     add_draw(recording, {.indexed = indexed, .indirect = indirect});
 }
 
-void add_dispatch(CommandBuffer& recording, Dispatch dispatch) {
+void add_dispatch(CommandBuffer& recording, Dispatch&& dispatch) {
     if (std::optional<Bindings> bindings = current_bindings(recording, recording.compute)) {
         dispatch.bindings = std::move(*bindings);
         recording.add(std::move(dispatch));
@@ -69,7 +69,7 @@ BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, 
                              : BufferRange{buffer->id, offset, resolve_size(*buffer, offset, size)};
 }
 
-void add_draw(CommandBuffer& recording, Draw draw) {
+void add_draw(CommandBuffer& recording, Draw&& draw) {
     if (draw.indexed && recording.bound_geometry.indices.buffer == BufferId::None) {
         return recording.unsupported("an indexed draw without an index buffer");
     }
@@ -112,7 +112,8 @@ std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& po
     }
     Piece& piece = recording.piece();
     const PipelineLayoutState& layout = *pipeline->layout;
-    Bindings bindings{.pipeline = pipeline_id(*recording.capture, *pipeline)};
+    Bindings bindings = recording.capture->spare_bindings.take();
+    bindings.pipeline = pipeline_id(*recording.capture, *pipeline);
     bindings.groups.resize(layout.sets.size());
     for (std::size_t i = 0; i < std::min(layout.sets.size(), point.sets.size()); ++i) {
         BoundSet& bound = point.sets[i];

@@ -7,6 +7,7 @@
 #include "capture/layer/hooks.h"
 #include "capture/layer/state/command_buffer.h"
 #include "capture/layer/state/recent_lists.h"
+#include "capture/layer/state/spare_bindings.h"
 #include "capture/layer/state/tables.h"
 #include "capture/layer/state/timeline.h"
 #include "platform/system.h"
@@ -60,6 +61,7 @@ public:
     TraceBuilder builder;
     CallSites call_sites{builder};
     RecentLists recent_lists{builder};
+    SpareBindings spare_bindings;
     HostMemory host_memory{builder, settings.contents && !settings.starts_late(),
                            settings.frame_end.kind == FrameEnd::Readbacks, settings.keeps_overlap};
     std::vector<VkQueueFamilyProperties> families;

@@ -110,7 +110,14 @@ public:
 
     /// The piece that the next command will go into.
     Piece& piece();
-    void add(Operation&& operation);
+    template <class Op> void add(Op&& operation) {
+        // Converted in its place, since a command is large.
+        struct InPlace {
+            Op&& operation;
+            operator Command() const { return {std::forward<Op>(operation)}; }
+        };
+        complete(piece().commands.emplace_back(InPlace{std::forward<Op>(operation)}));
+    }
     void unsupported(const char* call);
 
     /// Null for a bind point that isn't modelled.
@@ -128,6 +135,7 @@ public:
     bool is_secondary = false;
 
 private:
+    void complete(Command& command);
     void release_lists();
 
     /// Of the first piece of its last recording, which the next mostly resembles.
@@ -141,7 +149,7 @@ std::optional<Bindings> current_bindings(CommandBuffer& recording, BindPoint& po
 /// No buffer for a null handle.
 BufferRange bound_range(Capture& capture, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size);
 
-void add_draw(CommandBuffer& recording, Draw draw);
+void add_draw(CommandBuffer& recording, Draw&& draw);
 
 /// The graphics pipeline as the pass's attachments are now mapped, whose inputs it also notes.
 const std::shared_ptr<PipelineState>& mapped_pipeline(CommandBuffer& recording);
