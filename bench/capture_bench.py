@@ -137,8 +137,11 @@ def on_the_gpu(runs: int, folder: Path) -> None:
         return 1000 * (time.perf_counter() - start) if status == 0 else FAILS
 
     prefixes: list[list[str]] = [[], OURS.capture, THEIRS.capture]
-    for name in [STRESS[0], *IN_FLIGHT]:
+    for name in ["forty-submissions", STRESS[0], *IN_FLIGHT]:
         print_added(name, [[clock_ms(name, each) for each in prefixes] for _ in range(runs)])
+    prefixes[1] = [*OURS.capture[:-1], "--keep-overlap", "--"]
+    rows = [[clock_ms(IN_FLIGHT[-1], each) for each in prefixes] for _ in range(runs)]
+    print_added(f"{IN_FLIGHT[-1]}, with --keep-overlap", rows)
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 #include "replay/run/measure.h"
 
+#include <algorithm>
 #include <chrono>
 
 #include "platform/paths.h"
@@ -35,6 +36,19 @@ void compare_outputs(const std::filesystem::path& original, const std::filesyste
 
 } // namespace
 
+void remove_drift(std::span<std::vector<double>> times) {
+    std::vector<double> rounds(times.front().size());
+    for (const std::vector<double>& runs : times) {
+        std::ranges::transform(rounds, runs, rounds.begin(), std::plus());
+    }
+    const double usual = spread_of(rounds).median;
+    for (std::vector<double>& runs : times) {
+        std::ranges::transform(runs, rounds, runs.begin(), [&](double time, double round) {
+            return round > 0 ? time * usual / round : time;
+        });
+    }
+}
+
 Measurement measure(const std::filesystem::path& original, const std::filesystem::path& optimized,
                     ReplayOptions options, std::optional<std::uint64_t> runs) {
     Measurement result;
@@ -49,32 +63,24 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
             return TraceReader(sync::stripped(open_records(optimized)),
                                platform::to_utf8(optimized));
         }};
-    // They take turns, so that a drift of the GPU's clocks meets all three alike. Two devices can
-    // differ by several percent on one trace, so each series has new ones, in another order.
+    // Two devices can differ by several percent on one trace, so all three share one.
+    Replayer replayer(options);
+    const auto time = [&](std::size_t index) {
+        TraceReader trace = traces.at(index)();
+        const ReplayResult run = replayer.run(trace);
+        result.device = run.device;
+        return run.times.total;
+    };
+    time(0);
     std::array<std::vector<double>, 3> times;
-    for (std::size_t series = 0; series < traces.size(); ++series) {
-        std::array<Replayer, 3> replayers{Replayer(options), Replayer(options), Replayer(options)};
-        const auto round = [&](bool counts) {
-            for (std::size_t turn = 0; turn < traces.size(); ++turn) {
-                const std::size_t index = (series + turn) % traces.size();
-                TraceReader trace = traces.at(index)();
-                const ReplayResult run = replayers.at(index).run(trace);
-                times.at(index).insert(times.at(index).end(), counts ? 1 : 0, run.times.total);
-                result.device = run.device;
-            }
-        };
-        const auto share = [&](std::uint64_t all) { return all * (series + 1) / traces.size(); };
-        if (result.runs < share(runs.value_or(most_runs))) {
-            round(false);
-        }
-        const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs / traces.size();
-        while (result.runs < share(runs.value_or(fewest_runs)) ||
-               (!runs && result.runs < share(most_runs) &&
-                std::chrono::steady_clock::now() < deadline)) {
-            round(true);
-            ++result.runs;
+    const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs;
+    for (; needs_another_run(result.runs, runs, deadline); ++result.runs) {
+        for (std::size_t turn = 0; turn < traces.size(); ++turn) {
+            const std::size_t index = (result.runs + turn) % traces.size();
+            times.at(index).push_back(time(index));
         }
     }
+    remove_drift(times);
     result.before = spread_of(times[0]);
     result.after = spread_of(times[1]);
     result.stripped = spread_of(times[2]);

@@ -1,6 +1,8 @@
 // Replays a trace and its optimized form in turn, to see what the new barriers gain.
 #pragma once
 
+#include <span>
+
 #include "replay/run/repeats.h"
 
 namespace barrier::replay {
@@ -22,6 +24,10 @@ struct Measurement {
         return before.low <= after.high && after.low <= before.high;
     }
 };
+
+/// Takes the times of several traces that ran in turn, and scales each round to the median one. A
+/// GPU that idles between short runs may lower its clocks to a third within seconds.
+void remove_drift(std::span<std::vector<double>> times);
 
 /// Without a number, it makes as many runs as fit into about six seconds, from 5 to 41.
 Measurement measure(const std::filesystem::path& original, const std::filesystem::path& optimized,

@@ -20,9 +20,11 @@ std::optional<Instability>
 find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
                  ReplayOptions options, const ReplayResult& first, std::uint64_t runs);
 
-inline constexpr std::uint64_t fewest_runs = 5;
-inline constexpr std::uint64_t most_runs = 41;
 inline constexpr std::chrono::seconds time_for_runs{3};
+
+/// Until there are as many as were `asked` for. Without a number, from 5 to 41 by the deadline.
+bool needs_another_run(std::uint64_t done, std::optional<std::uint64_t> asked,
+                       std::chrono::steady_clock::time_point deadline);
 
 /// Of a time in milliseconds over several runs.
 struct Spread {
@@ -41,8 +43,8 @@ struct Timing {
     std::map<std::string, Spread> labels;
 };
 
-/// Times `runs` replays, after one to warm up. Without a number, as many as fit into about three
-/// seconds, from 5 to 41.
+/// Times `runs` replays, after one to warm up. Without a number, as many as fit into
+/// `time_for_runs`.
 Timing time_replays(const OpenInput& open, ReplayOptions options,
                     std::optional<std::uint64_t> runs = {});
 

@@ -76,7 +76,8 @@ class Replayer {
 public:
     explicit Replayer(ReplayOptions options) : options_(std::move(options)) {}
 
-    /// Each reader must be a new one of the same trace. Messages add up over the runs.
+    /// Each reader must be a new one of the same trace, whose barriers may have been rewritten.
+    /// Messages add up over the runs.
     ReplayResult run(TraceReader& trace, const OutputHandler& on_output = {});
 
 private:

@@ -66,6 +66,25 @@ Dependency masks_of(const Need& need) {
     return {need.src_stages, need.src_access, need.dst_stages, need.dst_access};
 }
 
+/// By need. One that can stand where its masks already do goes there, and adds nothing to the call.
+std::vector<std::size_t> choose_positions(const std::vector<Need>& needs,
+                                          const std::vector<std::uint32_t>& by_end,
+                                          const std::vector<std::uint32_t>& gaps) {
+    std::vector<std::size_t> chosen(needs.size());
+    std::map<std::tuple<Stage, Access, Stage, Access>, std::size_t> last_with_masks;
+    for (const std::uint32_t index : by_end) {
+        const Need& need = needs[index];
+        chosen[index] = position_for(need, gaps);
+        if (!need.is_transition) {
+            const std::tuple masks{need.src_stages, need.src_access, need.dst_stages,
+                                   need.dst_access};
+            std::size_t& last = last_with_masks.try_emplace(masks, chosen[index]).first->second;
+            last = chosen[index] = gaps[last] >= need.first ? last : chosen[index];
+        }
+    }
+    return chosen;
+}
+
 /// Joins global dependencies that share one side. Pooling any others would make waits that nothing
 /// asked for.
 std::vector<Dependency> without_twins(std::vector<Dependency> globals) {
@@ -163,8 +182,9 @@ std::vector<Position> positions_for(const Plan& plan, const Objects& objects, bo
         prefer_input_positions(plan, by_end, gaps);
     }
     std::vector<Position> positions(gaps.size());
+    const std::vector<std::size_t> position_of = choose_positions(plan.needs, by_end, gaps);
     for (const std::uint32_t index : chosen) {
-        positions[position_for(plan.needs[index], gaps)].needs.push_back(index);
+        positions[position_of[index]].needs.push_back(index);
     }
     for (std::size_t index = 0; index < gaps.size(); ++index) {
         positions[index].gap = gaps[index];

@@ -22,6 +22,13 @@ void keep_together(std::span<Need> needs) {
     }
 }
 
+/// The Khronos layer doesn't know that a queue runs its transitions in order.
+bool has_finished_on_entry(const Tracker& tracker, const PastAccess& transition) {
+    Clock known;
+    tracker.entry_guarantees().chain_into(known, no_stage);
+    return known.has_finished(transition.queue, transition.time);
+}
+
 } // namespace
 
 /// The transition that is being planned must follow an earlier access.
@@ -32,7 +39,7 @@ bool Planner::follow_transition(const Conflict& conflict) {
     }
     // Where the input left it to a semaphore, a source would only add a wait and a flush.
     if (!planning_->waits && conflict.ordering.is_sure() && earlier.origin.id < submission_id_ &&
-        !earlier.is_transition()) {
+        (!earlier.is_transition() || has_finished_on_entry(tracker_, earlier))) {
         return true;
     }
     const Dependency masks = masks_for(conflict, tracker_.entry_guarantees(), tracker_.queue());

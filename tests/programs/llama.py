@@ -15,7 +15,7 @@ from whole_path import Tool
 def path_taken(command: list[str]) -> list[str]:
     """What llama.cpp says of the device, and the kernels that it compiles where the driver tells."""
     # llama.cpp takes a CPU device only when it is told to.
-    variables = {"GGML_VK_VISIBLE_DEVICES": "0", "GGML_VK_PIPELINE_STATS": ""} | os.environ
+    variables = {"GGML_VK_VISIBLE_DEVICES": "0", "GGML_VK_PIPELINE_STATS": "_"} | os.environ
     done = subprocess.run(command, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return sorted(re.findall(r"uma: .*|(?<=pipeline stats for )\w+", done.stderr))

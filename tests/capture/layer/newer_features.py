@@ -35,7 +35,9 @@ def main() -> None:
 
         def capture(*options: str, **variables: str) -> None:
             command = [tool.path, "capture", "-o", str(trace), *options, "--", scenarios, name]
-            subprocess.run(command, check=True, env=os.environ | variables)
+            status = subprocess.call(command, env=os.environ | variables)
+            # A real GPU may lose the race, and the scenario then says that its result is wrong.
+            assert status == 0 or (status == 1 and "RACY" in variables), status
 
         if name == "hidden-command":
             capture("--no-hide")

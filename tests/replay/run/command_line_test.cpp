@@ -1,5 +1,6 @@
 #include "backends/backend.h"
 #include "format/file/chunk_file.h"
+#include "replay/run/measure.h"
 #include "tests/replay/run/script.h"
 #include "tests/support/run.h"
 #include "tests/support/temp_folder.h"
@@ -59,6 +60,16 @@ TEST_F(ReplayCommand, OptimizeMeasuresThreeFormsOfTheTraceAndComparesTheirOutput
          {"of 2 runs\n", "  before ", "  after ", "  stripped ", "are equal\n"}) {
         EXPECT_THAT(run.out, HasSubstr(line));
     }
+}
+
+TEST(Measuring, AGainShowsThoughTheClocksDriftByMore) {
+    std::vector<double> times[] = {{10, 10, 20, 30, 30}, {9, 9, 18, 27, 27}};
+    replay::remove_drift(times);
+    const replay::Measurement measured{.before = replay::spread_of(times[0]),
+                                       .after = replay::spread_of(times[1])};
+    EXPECT_DOUBLE_EQ(measured.before.median, 20);
+    EXPECT_DOUBLE_EQ(measured.after.median, 18);
+    EXPECT_FALSE(measured.within_noise());
 }
 
 TEST_F(ReplayCommand, AValidationMessageIsAFindingWithItsId) {

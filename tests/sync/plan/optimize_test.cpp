@@ -305,6 +305,38 @@ TEST(Optimize, ATransitionThatLeftItsWaitToASemaphoreGetsNoSource) {
     EXPECT_EQ(masks_of(optimize_clean(frame).barriers.at(0)).first, no_scope);
 }
 
+TEST(Optimize, NorDoesOneThatASemaphoreOrdersAfterAnotherTransition) {
+    Scenario frame;
+    const Part image = frame.image("image", Layout::Undefined);
+    const SemaphoreId prepared = frame.semaphore();
+    frame.transition(image, only(Stage::TopOfPipe), only(Stage::AllTransfer), Layout::Undefined,
+                     Layout::TransferDst);
+    frame.submit({.signals = {{prepared, 0, Stage::AllCommands}}});
+    frame.transition(image, only(Stage::TopOfPipe), compute_write, Layout::TransferDst,
+                     Layout::General);
+    frame.dispatch({writes(image)});
+    frame.submit({.waits = {{prepared, 0, Stage::AllCommands}}});
+    EXPECT_EQ(masks_of(optimize_clean(frame).barriers.at(1)).first, no_scope);
+}
+
+TEST(Optimize, UploadsThatComeTogetherAreMadeVisibleOnceAndNotBeforeEachUse) {
+    Scenario frame;
+    const Part state = frame.buffer("state");
+    const Part uploads[] = {frame.buffer("first"), frame.buffer("second"), frame.buffer("third")};
+    for (const Part& upload : uploads) {
+        frame.fill(upload);
+    }
+    for (const Part& upload : uploads) {
+        frame.barrier({dependency(everything, everything)});
+        frame.dispatch({uniform(upload), writes(state)});
+    }
+    std::vector<std::size_t> entries;
+    for (const auto& call : optimize_clean(frame).barriers) {
+        entries.push_back(call.size());
+    }
+    EXPECT_EQ(entries, (std::vector<std::size_t>{1, 1, 1}));
+}
+
 TEST(Optimize, FixGivesAPresentItsLayoutEvenIfItWaitsForNothing) {
     Scenario frame;
     const Part image = frame.image("swapchain", Layout::ColorAttachment, {.presentable = true});

@@ -300,7 +300,10 @@ VkImage plain_image(const Gpu& gpu, VkFormat format) {
                                           VK_IMAGE_USAGE_SAMPLED_BIT};
     VkImage image{};
     must(vkCreateImage(gpu.device, &info, nullptr, &image));
-    must(vkBindImageMemory(gpu.device, image, gpu.allocate(1 << 16), 0));
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(gpu.device, image, &needs);
+    must(
+        vkBindImageMemory(gpu.device, image, gpu.allocate(needs.size, 0, needs.memoryTypeBits), 0));
     return image;
 }
 

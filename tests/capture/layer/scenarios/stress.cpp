@@ -105,6 +105,13 @@ template <bool StaysMapped> void results_in_flight(const Gpu& gpu) {
     });
 }
 
+/// What a capture costs whatever the program does.
+void forty_submissions(const Gpu& gpu) {
+    for (int round = 0; round < 40; ++round) {
+        gpu.run([](VkCommandBuffer /*empty*/) {});
+    }
+}
+
 void million_commands(const Gpu& gpu) {
     const Buffer filled = gpu.buffer();
     for (std::uint32_t round = 0; round < 100; ++round) {
@@ -151,6 +158,7 @@ Scenarios stress_scenarios() {
     return {{"draws-in-flight", {without_garbage<draws_in_flight>}},
             {"mapped-results-in-flight", {without_garbage<results_in_flight<true>>}},
             {"unmapped-results-in-flight", {without_garbage<results_in_flight<false>>}},
+            {"forty-submissions", {without_garbage<forty_submissions>}},
             {"million-commands", {without_garbage<million_commands>}},
             {"megabyte-of-gigabyte", {without_garbage<gigabyte_mapped<1 << 20, 200>>}},
             {"whole-gigabyte", {without_garbage<gigabyte_mapped<1 << 30, 5>>}}};
