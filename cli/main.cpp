@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
     std::vector<std::string> words = platform::start_as_utf8(argc, argv);
     std::vector<char*> pointers(words.size());
     std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    platform::keep_freed_memory();
     platform::remove_temporaries_on_signals();
     on_read_progress = [](std::uint64_t done, std::uint64_t total) {
         report::show_progress("of this pass over the trace", done, total);

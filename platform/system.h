@@ -52,6 +52,9 @@ private:
     int output_;
 };
 
+/// For a program that frees large blocks and soon wants others: fresh pages cost more than a copy.
+void keep_freed_memory();
+
 /// Zeroes memory. Where it can, it gives whole pages back to the system instead of writing them.
 void zero_lazily(std::span<std::uint8_t> bytes);
 

@@ -1,8 +1,6 @@
 #include "format/io/valid_shaders.h"
 
-#include <atomic>
 #include <fstream>
-#include <future>
 #include <mutex>
 #include <unordered_set>
 
@@ -12,7 +10,7 @@
 
 #include "format/error.h"
 #include "format/validate/validate.h"
-#include "platform/system.h"
+#include "platform/parallel.h"
 
 namespace barrier {
 namespace {
@@ -82,23 +80,16 @@ void note_valid(const Shader& shader) {
 }
 
 void validate_shaders(std::span<const Shader* const> shaders) {
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-        for (std::size_t index = next++; index < shaders.size(); index = next++) {
-            try {
-                if (!is_known_valid(*shaders[index])) {
-                    validate_with_cache(*shaders[index]);
-                }
-            } catch (const BadInput&) {
-                return; // the reader says so when it gets there
+    platform::for_each_in_parallel(shaders, [](const Shader* shader) {
+        try {
+            if (!is_known_valid(*shader)) {
+                validate_with_cache(*shader);
             }
+            return true;
+        } catch (const BadInput&) {
+            return false; // the reader says so when it gets there
         }
-    };
-    std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min(shaders.size(), platform::usable_cores())) {
-        helpers.push_back(std::async(std::launch::async, work));
-    }
-    work();
+    });
 }
 
 } // namespace barrier

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -43,6 +44,13 @@ std::size_t usable_cores() {
     cpu_set_t cores{};
     sched_getaffinity(0, sizeof cores, &cores);
     return std::max(CPU_COUNT(&cores), 1);
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }
 
 bool is_terminal(Stream stream) {

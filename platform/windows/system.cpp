@@ -66,6 +66,9 @@ std::size_t usable_cores() {
     return std::max(std::popcount(ours), 1);
 }
 
+// The heap has no such setting.
+void keep_freed_memory() {}
+
 bool is_terminal(Stream stream) {
     HANDLE console = GetStdHandle(stream == Stream::Output ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
     DWORD mode = 0;

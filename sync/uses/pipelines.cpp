@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "format/error.h"
 #include "format/formats.h"
+#include "platform/parallel.h"
 
 namespace barrier::sync {
 namespace {
@@ -175,6 +177,31 @@ std::vector<ImageViewId> attached_views(const BeginPass& pass) {
     }
     std::erase(views, ImageViewId::None);
     return views;
+}
+
+void analyze_ahead(const Objects& objects, std::span<const PipelineId> pipelines) {
+    // Less is done before a thread has started, and more is not remembered.
+    constexpr std::size_t least_words = 16 << 10;
+    constexpr std::size_t most_words = 4 << 20;
+    std::vector<std::pair<const Shader*, const PipelineShader*>> stages;
+    std::size_t words = 0;
+    for (const PipelineId id : pipelines) {
+        if (const Pipeline* pipeline = words < most_words ? objects.find(id) : nullptr) {
+            for (const PipelineShader& stage : pipeline->shaders) {
+                words +=
+                    stages.emplace_back(&objects.get(stage.shader), &stage).first->spirv.size();
+            }
+        }
+    }
+    stages.resize(words < least_words ? 0 : stages.size());
+    platform::for_each_in_parallel(stages, [](const auto& each) {
+        try {
+            shader_uses(*each.first, *each.second);
+            return true;
+        } catch (const BadInput&) {
+            return false; // that matters only once a command uses it
+        }
+    });
 }
 
 PipelineUses::PipelineUses(const Objects& objects, const Pipeline& pipeline)

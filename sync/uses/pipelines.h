@@ -44,6 +44,9 @@ struct ShaderContext {
     bool in_pass = false;
 };
 
+/// Analyzes the shaders of those that are alive on all cores, so that their PipelineUses are quick.
+void analyze_ahead(const Objects& objects, std::span<const PipelineId> pipelines);
+
 class PipelineUses {
 public:
     PipelineUses(const Objects& objects, const Pipeline& pipeline);

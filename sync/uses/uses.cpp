@@ -309,6 +309,7 @@ struct UseFinder::State {
     const PipelineUses& shaders_of(const Bindings& bindings) {
         auto found = pipelines.find(bindings.pipeline);
         if (found == pipelines.end()) {
+            analyze_ahead(objects, std::exchange(new_pipelines, {}));
             found =
                 pipelines.try_emplace(bindings.pipeline, objects, objects.get(bindings.pipeline))
                     .first;
@@ -349,6 +350,7 @@ struct UseFinder::State {
     KnownBytes known;
     GeometryUses geometry;
     std::unordered_map<PipelineId, PipelineUses> pipelines;
+    std::vector<PipelineId> new_pipelines;
     PassUses pass;
     std::vector<Use> feedback;
     std::vector<Use> uses;
@@ -385,18 +387,16 @@ void UseFinder::follow_d3d12(bool is_d3d12) { state_->is_d3d12 = is_d3d12; }
 bool UseFinder::last_was_opaque() const { return state_->opaque; }
 
 void UseFinder::take(const Record& record) {
-    if (const auto* retire = std::get_if<Retire>(&record)) {
-        for (const ObjectId id : retire->objects) {
-            state_->padded_rows.forget(static_cast<BufferId>(id));
-        }
-    }
-    if (const auto* write = std::get_if<HostWrite>(&record)) {
+    if (const auto* pipeline = std::get_if<Pipeline>(&record); pipeline && state_->contract) {
+        state_->new_pipelines.push_back(pipeline->id);
+    } else if (const auto* write = std::get_if<HostWrite>(&record)) {
         state_->context.stored.follow(*write);
         if (state_->contract) {
             state_->known.follow(*write);
         }
     } else if (const auto* retire = std::get_if<Retire>(&record)) {
         for (const ObjectId id : retire->objects) {
+            state_->padded_rows.forget(static_cast<BufferId>(id));
             state_->pipelines.erase(static_cast<PipelineId>(id));
             state_->context.stored.forget(id);
             state_->context.rays.forget(id);
