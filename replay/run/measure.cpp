@@ -63,21 +63,28 @@ Measurement measure(const std::filesystem::path& original, const std::filesystem
             return TraceReader(sync::stripped(open_records(optimized)),
                                platform::to_utf8(optimized));
         }};
-    // Two devices can differ by several percent on one trace, so all three share one.
-    Replayer replayer(options);
-    const auto time = [&](std::size_t index) {
-        TraceReader trace = traces.at(index)();
-        const ReplayResult run = replayer.run(trace);
-        result.device = run.device;
-        return run.times.total;
-    };
-    time(0);
+    // Two devices can differ by several percent on one trace, so all three share one. A driver may
+    // raise the clocks only for a device's first seconds, so each short series has a new one.
+    constexpr std::uint64_t all_series = 3;
     std::array<std::vector<double>, 3> times;
-    const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs;
-    for (; needs_another_run(result.runs, runs, deadline); ++result.runs) {
-        for (std::size_t turn = 0; turn < traces.size(); ++turn) {
-            const std::size_t index = (result.runs + turn) % traces.size();
-            times.at(index).push_back(time(index));
+    for (std::uint64_t series = 1; series <= all_series; ++series) {
+        Replayer replayer(options);
+        const auto time = [&](std::size_t index) {
+            TraceReader trace = traces.at(index)();
+            const ReplayResult run = replayer.run(trace);
+            result.device = run.device;
+            return run.times.total;
+        };
+        const RunCount share = RunCount(runs).share(series, all_series);
+        if (result.runs < share.most) {
+            time(0);
+        }
+        const auto deadline = std::chrono::steady_clock::now() + 2 * time_for_runs / all_series;
+        for (; share.wants_more(result.runs, deadline); ++result.runs) {
+            for (std::size_t turn = 0; turn < traces.size(); ++turn) {
+                const std::size_t index = (result.runs + turn) % traces.size();
+                times.at(index).push_back(time(index));
+            }
         }
     }
     remove_drift(times);

@@ -19,7 +19,7 @@ std::vector<backends::GpuTimes> sample(const OpenInput& open, const ReplayOption
     }
     const auto deadline = std::chrono::steady_clock::now() + time_for_runs;
     std::vector<backends::GpuTimes> samples;
-    while (needs_another_run(samples.size(), runs, deadline)) {
+    while (RunCount(runs).wants_more(samples.size(), deadline)) {
         samples.push_back(once());
     }
     return samples;
@@ -47,14 +47,6 @@ find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
         }
     }
     return found;
-}
-
-bool needs_another_run(std::uint64_t done, std::optional<std::uint64_t> asked,
-                       std::chrono::steady_clock::time_point deadline) {
-    constexpr std::uint64_t fewest = 5;
-    constexpr std::uint64_t most = 41;
-    return done < asked.value_or(fewest) ||
-           (!asked && done < most && std::chrono::steady_clock::now() < deadline);
 }
 
 Spread spread_of(std::vector<double> samples) {

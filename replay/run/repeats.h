@@ -22,9 +22,26 @@ find_instability(const std::function<TraceReader(const ReplayOptions&)>& open,
 
 inline constexpr std::chrono::seconds time_for_runs{3};
 
-/// Until there are as many as were `asked` for. Without a number, from 5 to 41 by the deadline.
-bool needs_another_run(std::uint64_t done, std::optional<std::uint64_t> asked,
-                       std::chrono::steady_clock::time_point deadline);
+/// As many as were asked for. Without a number, from 5 to 41, as time allows.
+struct RunCount {
+    explicit RunCount(std::optional<std::uint64_t> asked)
+        : fewest(asked.value_or(5)), most(asked.value_or(41)) {}
+
+    [[nodiscard]] bool wants_more(std::uint64_t done,
+                                  std::chrono::steady_clock::time_point deadline) const {
+        return done < fewest || (done < most && std::chrono::steady_clock::now() < deadline);
+    }
+
+    [[nodiscard]] RunCount share(std::uint64_t parts, std::uint64_t of) const {
+        RunCount less = *this;
+        less.fewest = fewest * parts / of;
+        less.most = most * parts / of;
+        return less;
+    }
+
+    std::uint64_t fewest;
+    std::uint64_t most;
+};
 
 /// Of a time in milliseconds over several runs.
 struct Spread {

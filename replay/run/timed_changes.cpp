@@ -30,7 +30,7 @@ ChangeTimes time_changes(const OpenInput& open, sync::Examination& examined, Rep
     ChangeTimes result;
     std::vector<std::vector<double>> savings(variants.size());
     const auto deadline = std::chrono::steady_clock::now() + 5 * time_for_runs;
-    while (needs_another_run(result.runs, runs, deadline)) {
+    while (RunCount(runs).wants_more(result.runs, deadline)) {
         std::vector<double> round(variants.size());
         for (std::size_t turn = 0; turn < variants.size(); ++turn) {
             const std::size_t variant = (turn + result.runs) % variants.size();
