@@ -20,6 +20,8 @@ struct Unsettled {
 const Unsettled unsettled_programs[] = {
     // The first run finds no better order for the input's transitions, and the second for its own.
     {"NewTransitionsAllowAnotherOrder", 8100, 14, Barriers::Right, {.reorder = true}},
+    // A late call has the masks for the job of the next submission's first.
+    {"ALateCallTakesOverTheFirstCallOfTheNextSubmission", 7997, 14, Barriers::Right, {}},
     // The new order has a late call that can do the job of the next submission's first.
     {"AMovedCallTakesOverTheFirstCallOfTheNextSubmission",
      7997,
