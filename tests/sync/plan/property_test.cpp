@@ -35,6 +35,21 @@ const Unsettled unsettled_programs[] = {
      Barriers::Faulty,
      {.fix = true}},
     {"TwoSubmissionsShareTheJobOfAThirdCall", 9578, 17, Barriers::Faulty, {.fix = true}},
+    {"AnAddedCallTakesOverTheLastCallOfTheSubmissionBeforeTheLast",
+     6629,
+     12,
+     Barriers::Faulty,
+     {.fix = true}},
+    {"AnAddedCallTakesOverTheFirstCallOfTheNextSubmission",
+     7864,
+     14,
+     Barriers::Faulty,
+     {.fix = true}},
+    {"AnAddedCallTakesOverTheOnlyCallOfTheSubmissionBefore",
+     8928,
+     16,
+     Barriers::Faulty,
+     {.fix = true}},
 };
 
 bool is_unsettled(std::uint32_t seed, const ProgramShape& shape, const OptimizeOptions& options) {
