@@ -59,14 +59,10 @@ constexpr StandIn stand_ins[] = {
     {5371, SpvOpTypeEvent, "0"},                          // OpTypeTensorViewNV
 };
 
-/// They make a value of other values, and touch no memory.
-constexpr std::uint32_t computations[] = {
-    4459, matrix_length,                         // of cooperative matrices
-    5110, 5111,                                  // of quads
-    5293, 5390,                                  // conversions of matrices
-    5372, 5373,          5374, 5375, 5376, 5384, // of tensor layouts
-    5377, 5378,          5379, 5382,             // of tensor views
-};
+/// They make a value of other values and touch no memory: those of matrices and quads, and from
+/// 5372 to 5384 those of tensors' layouts and views.
+constexpr std::uint32_t computations[] = {4459, matrix_length, 5110, 5111, 5293, 5372, 5373, 5374,
+                                          5375, 5376,          5377, 5378, 5379, 5382, 5384, 5390};
 
 struct Instruction {
     std::uint32_t op;
@@ -146,8 +142,9 @@ std::optional<std::vector<std::uint32_t>> in_older_words(std::span<const std::ui
     std::vector<std::uint32_t> older(code.begin(), code.begin() + spirv_header_words);
     for_each_instruction<std::uint32_t>(code, [&](std::uint32_t op, auto operands) {
         const auto [stand_in, words] = older_form(op, operands);
-        older.push_back(static_cast<std::uint32_t>(words.size() + 1) << SpvWordCountShift |
-                        stand_in);
+        // A stand-in that has grown too long gets no length, and so doesn't parse.
+        const std::uint32_t length = words.size() < UINT16_MAX ? words.size() + 1 : 0;
+        older.push_back(length << SpvWordCountShift | stand_in);
         older.insert(older.end(), words.begin(), words.end());
     });
     return older;

@@ -232,6 +232,14 @@ TEST(ShaderUses, TheFunctionsThatADeviceCallsForAMatrixAreFollowed) {
                 testing::EndsWith("w"));
 }
 
+TEST(ShaderUses, ACallForAMatrixWithTooManyOperandsIsRefused) {
+    std::string longest = "%m = OpCompositeConstruct %uint %zero %store";
+    for (int word = 5; word < UINT16_MAX; ++word) {
+        longest += " !65536";
+    }
+    EXPECT_THROW(uses_with_tensors(5369, longest), BadInput);
+}
+
 TEST(ShaderUses, AMissingEntryPointIsNamed) {
     EXPECT_THAT([] { uses_of(kinds_code, ShaderStage::Vertex); },
                 testing::ThrowsMessage<BadInput>(
