@@ -36,7 +36,7 @@ def without_uploads(records: Records) -> Records:
 
 def with_fresh_buffers(records: Records) -> Records:
     buffers, groups = by_id(records, "Buffer"), by_id(records, "BindGroup")
-    last_id = max(it["record"].get("id", 0) for it in records)
+    last_id: int = max(it["record"].get("id", 0) for it in records)
     result: Records = []
     latest: dict[int, int] = {}
     added = 0

@@ -13,7 +13,7 @@ from whole_path import Tool
 
 
 def path_taken(command: list[str]) -> list[str]:
-    """What llama.cpp says of the device, and the kernels that it compiles where the driver tells."""
+    """What llama.cpp says of the device, and its kernels where the driver tells of them."""
     # llama.cpp takes a CPU device only when it is told to.
     variables = {"GGML_VK_VISIBLE_DEVICES": "0", "GGML_VK_PIPELINE_STATS": "_"} | os.environ
     done = subprocess.run(command, env=variables, capture_output=True, text=True)
