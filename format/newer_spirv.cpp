@@ -44,6 +44,7 @@ struct StandIn {
     std::string_view picks;
 };
 constexpr StandIn stand_ins[] = {
+    {SpvOpTypeFloat, SpvOpTypeFloat, "01"},               // without its encoding
     {4433, SpvOpExtInst, "0+"},                           // OpExtInstWithForwardRefsKHR
     {4456, SpvOpTypeCooperativeMatrixNV, "01234"},        // OpTypeCooperativeMatrixKHR
     {4457, SpvOpCooperativeMatrixLoadNV, "01233"},        // OpCooperativeMatrixLoadKHR
@@ -108,9 +109,6 @@ Instruction older_form(std::uint32_t op, Operands operands) {
     if (std::count(std::begin(computations), std::end(computations), op) != 0 ||
         (op == SpvOpSpecConstantOp && operands.size() > 2 && operands[2] == matrix_length)) {
         return picked(SpvOpUndef, operands, "01");
-    }
-    if (op == SpvOpTypeFloat) {
-        return picked(SpvOpTypeFloat, operands, "01");
     }
     if (op == load_tensor && has_decoder(operands)) {
         return {SpvOpFunctionCall, {operands[0], operands[1], operands.back(), operands[2]}};

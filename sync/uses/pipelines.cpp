@@ -193,7 +193,9 @@ void analyze_ahead(const Objects& objects, std::span<const PipelineId> pipelines
             }
         }
     }
-    stages.resize(words < least_words ? 0 : stages.size());
+    if (words < least_words) {
+        return;
+    }
     platform::for_each_in_parallel(stages, [](const auto& each) {
         try {
             shader_uses(*each.first, *each.second);

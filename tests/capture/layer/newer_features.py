@@ -1,4 +1,7 @@
-"""Takes a scenario of scenarios/newer.cpp, and its racy twin, through the tool."""
+"""Takes a scenario of scenarios/newer.cpp, and its racy twin, through the tool.
+
+Usage: newer_features.py TOOL SCENARIOS NAME [--real-gpu]
+"""
 
 import os
 import subprocess
@@ -30,14 +33,15 @@ ACCESSES = {
 
 def main() -> None:
     tool, scenarios, name = Tool(Path(sys.argv[1])), sys.argv[2], sys.argv[3]
+    # A real GPU may lose the race, and the scenario then says that its result is wrong.
+    may_lose_race = sys.argv[4:] == ["--real-gpu"]
     with tempfile.TemporaryDirectory() as folder:
         trace, optimized = Path(folder, "t.fbs"), Path(folder, "o.fbs")
 
         def capture(*options: str, **variables: str) -> None:
             command = [tool.path, "capture", "-o", str(trace), *options, "--", scenarios, name]
             status = subprocess.call(command, env=os.environ | variables)
-            # A real GPU may lose the race, and the scenario then says that its result is wrong.
-            assert status == 0 or (status == 1 and "RACY" in variables), status
+            assert status == 0 or (status == 1 and may_lose_race and "RACY" in variables), status
 
         if name == "hidden-command":
             capture("--no-hide")

@@ -6,18 +6,12 @@
 namespace scenarios {
 namespace {
 
-const Code add_code = {
-#include "add.comp.inc"
-};
 const Code table_code = {
 #include "table.comp.inc"
 };
 const Code list_code = {
 #include "list.comp.inc"
 };
-
-constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                                                  VK_SHADER_STAGE_COMPUTE_BIT};
 
 /// The host writes the next round's input into a buffer while a shader writes elsewhere in it.
 void shares_a_buffer(const Gpu& gpu) {

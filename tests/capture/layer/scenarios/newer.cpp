@@ -12,15 +12,6 @@ namespace scenarios {
 #ifdef VK_VERSION_1_4
 namespace newer {
 
-const Code add_code = {
-#include "add.comp.inc"
-};
-const Code cover_code = {
-#include "cover.vert.inc"
-};
-const Code green_code = {
-#include "green.frag.inc"
-};
 const Code swap_code = {
 #include "swap.frag.inc"
 };
@@ -49,7 +40,6 @@ constexpr Scope shader_accesses{VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                 VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT};
 constexpr auto graphics = VK_PIPELINE_BIND_POINT_GRAPHICS;
 constexpr VkShaderStageFlags compute = VK_SHADER_STAGE_COMPUTE_BIT;
-constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, compute};
 
 void order(VkCommandBuffer commands, Scope from, Scope to, VkDependencyFlags flags = 0) {
     const VkMemoryBarrier all{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, from.access, to.access};

@@ -7,12 +7,6 @@
 namespace scenarios {
 namespace {
 
-const Code cover_code = {
-#include "cover.vert.inc"
-};
-const Code green_code = {
-#include "green.frag.inc"
-};
 const Code swap_code = {
 #include "swap.frag.inc"
 };

@@ -7,6 +7,19 @@ namespace scenarios {
 
 using Code = std::vector<std::uint32_t>;
 
+inline const Code add_code = {
+#include "add.comp.inc"
+};
+inline const Code cover_code = {
+#include "cover.vert.inc"
+};
+inline const Code green_code = {
+#include "green.frag.inc"
+};
+
+inline constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
+                                                         VK_SHADER_STAGE_COMPUTE_BIT};
+
 VkPipelineShaderStageCreateInfo stage(const Gpu& gpu, VkShaderStageFlagBits which,
                                       const Code& code);
 

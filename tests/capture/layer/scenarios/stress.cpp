@@ -7,18 +7,6 @@
 namespace scenarios {
 namespace stress {
 
-const Code add_code = {
-#include "add.comp.inc"
-};
-const Code cover_code = {
-#include "cover.vert.inc"
-};
-const Code green_code = {
-#include "green.frag.inc"
-};
-
-constexpr VkDescriptorSetLayoutBinding one_buffer{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1,
-                                                  VK_SHADER_STAGE_COMPUTE_BIT};
 constexpr std::uint32_t frames = 200;
 constexpr std::uint32_t slots = 3;
 
